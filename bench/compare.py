@@ -1,0 +1,167 @@
+"""Times wgx beside its peer in one run, and prints a Markdown table.
+
+The peer is PyTorch on CUDA for a GPU, and NumPy for the CPU back end. It gets the shapes and the number of queued
+calls that `wgx bench` reports. The exit status is 1 if a target is missed.
+"""
+
+import argparse
+import json
+import statistics
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+# The peer's time over ours.
+GPU_TARGETS = {
+    "scale": 0.95, "chain": 8, "sum": 0.95, "sum_rows": 0.95, "sum_cols": 0.9, "argmax": 0.95, "transpose": 2.5,
+    "matmul": 0.8, "matvec": 1, "tiny": 2, "round_trip": 0.6, "upload": 2, "download": 1.5,
+}  # fmt: skip
+CPU_TARGETS = {row: 4 if row == "chain" else 0.9 for row in GPU_TARGETS}
+# The share of its row's throughput that a near shape must reach.
+NEAR_TARGET = 0.75
+NOT_BOUND_BY_DEVICE_MEMORY = {"tiny", "round_trip", "upload", "download"}
+
+Work = Callable[[], object]
+Result = dict[str, Any]
+
+
+class NumPy:
+    def __init__(self) -> None:
+        import numpy
+
+        self.xp: Any = numpy
+        self.name = f"NumPy {numpy.__version__}"
+
+    def random(self, *shape: int) -> Any:
+        return self.xp.random.default_rng().random(shape, dtype="float32") * 2 - 1
+
+    def wait(self) -> None:
+        pass
+
+    def own_work(self, x: Any) -> dict[str, Work]:
+        host = x.copy()
+        return {
+            "transpose": lambda: self.xp.ascontiguousarray(x.T),
+            "round_trip": lambda: (x * 2).copy(),
+            "upload": lambda: self.xp.array(host),
+            "download": lambda: self.xp.copyto(host, x),
+            "copy": lambda: self.xp.copyto(host, x),
+        }
+
+
+class PyTorch:
+    def __init__(self) -> None:
+        import torch
+
+        torch.backends.cuda.matmul.allow_tf32 = False
+        torch.backends.cudnn.allow_tf32 = False
+        torch.backends.cudnn.benchmark = True
+        self.xp: Any = torch
+        self.name = f"PyTorch {torch.__version__}"
+
+    def random(self, *shape: int) -> Any:
+        return self.xp.rand(shape, device="cuda") * 2 - 1
+
+    def wait(self) -> None:
+        self.xp.cuda.synchronize()
+
+    def own_work(self, x: Any) -> dict[str, Work]:
+        host, other = x.cpu(), x.clone()
+        return {
+            "transpose": lambda: x.T.contiguous(),
+            "round_trip": lambda: (x * 2).cpu(),
+            "upload": lambda: host.cuda(),
+            "download": lambda: host.copy_(x),
+            "copy": lambda: other.copy_(x),
+            "gelu": lambda: self.xp.nn.functional.gelu(x, approximate="tanh"),
+        }
+
+
+def time_peer(peer: NumPy | PyTorch, row: str, like: Result) -> float:
+    shape = like["shape"]
+    x = peer.random(*shape[:2])
+    y = peer.random(*shape[1:])
+    work: Work = {
+        "scale": lambda: x * 2,
+        "tiny": lambda: x * 2,
+        "chain": lambda: 0.5 * x * (1 + peer.xp.tanh(0.7978845608 * (x + 0.044715 * x * x * x))),
+        "sum": lambda: x.sum(),
+        "sum_rows": lambda: x.sum(1),
+        "sum_cols": lambda: x.sum(0),
+        "argmax": lambda: x.argmax(),
+        "matmul": lambda: x @ y,
+        "matvec": lambda: x @ y,
+        **peer.own_work(x),
+    }[row]
+    times = []
+    for _ in range(2 + 9):
+        start = time.perf_counter()
+        for _ in range(like["calls"]):
+            work()
+        peer.wait()
+        times.append((time.perf_counter() - start) / like["calls"])
+    return float(statistics.median(times[2:]))
+
+
+def throughput(result: Result) -> float:
+    return float((result["flops"] or result["bytes"]) / result["seconds"])
+
+
+def rate(result: Result) -> str:
+    return f"{throughput(result) / 1e12:.2f} TFLOP/s" if result["flops"] else f"{throughput(result) / 1e9:.1f} GB/s"
+
+
+def micros(seconds: float) -> str:
+    return f"{seconds * 1e6:.{2 if seconds < 1e-5 else 1 if seconds < 1e-3 else 0}f}"
+
+
+def verdict(value: float, target: float) -> str:
+    return f"{target}" if value >= target else f"{target}, **missed**"
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--wgx", default=Path(__file__).parent.parent / "build/bin/wgx", help="the tool")
+    parser.add_argument("--device", default="auto")
+    parser.add_argument("--near", action="store_true", help="also time shapes near each row's")
+    arguments = parser.parse_args()
+    command = [arguments.wgx, "bench", "--json", "--device", arguments.device, *["--near"] * arguments.near]
+    ours = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    results = {result["id"]: result for result in ours["results"]}
+    on_cpu = ours["backend"] == "cpu"
+    peer = NumPy() if on_cpu else PyTorch()
+    targets = CPU_TARGETS if on_cpu else GPU_TARGETS
+
+    theirs = {row: time_peer(peer, row, results[row]) for row in targets}
+    bandwidth = results["scale"]["bytes"] / time_peer(peer, "copy", results["scale"])
+    arithmetic = results["matmul"]["flops"] / theirs["matmul"]
+    lines = [
+        f"{ours['device']}, beside {peer.name}.",
+        f"Ceilings: the peer's copy, {bandwidth / 1e9:.0f} GB/s, and its matmul, {arithmetic / 1e12:.2f} TFLOP/s.",
+    ]
+    if not on_cpu:
+        lines.append(f"PyTorch's own GELU kernel takes {micros(time_peer(peer, 'gelu', results['chain']))} µs.")
+    lines += ["", "| row | wgx, µs | peer, µs | ratio | target | rate | of ceiling |", "| --- " * 7 + "|"]
+    for row, target in targets.items():
+        result = results[row]
+        ratio = theirs[row] / result["seconds"]
+        share = throughput(result) / (arithmetic if result["flops"] else bandwidth)
+        cells = [f"`{row}`", micros(result["seconds"]), micros(theirs[row]), f"{ratio:.2f}", verdict(ratio, target)]
+        cells += [rate(result), "" if row in NOT_BOUND_BY_DEVICE_MEMORY else f"{share:.0%}"]
+        lines.append(f"| {' | '.join(cells)} |")
+    if arguments.near:
+        lines += ["", "| near shape | shape | rate | of its row | target |", "| --- " * 5 + "|"]
+        for name, result in results.items():
+            if "/" in name:
+                share = throughput(result) / throughput(results[name.split("/")[0]])
+                shape = " × ".join(map(str, result["shape"]))
+                lines.append(f"| `{name}` | {shape} | {rate(result)} | {share:.2f} | {verdict(share, NEAR_TARGET)} |")
+    print(*lines, sep="\n")
+    return int(any("missed" in line for line in lines))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

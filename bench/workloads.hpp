@@ -1,0 +1,36 @@
+// What `wgx bench` times. bench/compare.py has the same work for PyTorch and NumPy.
+#pragma once
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "wgx/wgx.hpp"
+
+namespace bench {
+
+// A workload with its inputs in place.
+struct Job {
+  // Queues the work once, allocation included.
+  std::function<void()> call;
+  // Does the work, and compares it with a reference in doubles.
+  std::function<bool()> check;
+  // The least that one call must move or compute.
+  double bytes = 0;
+  double flops = 0;
+};
+
+struct Workload {
+  std::string row;
+  // Empty for the row itself, else what is different about this shape near it.
+  std::string variant;
+  wgx::Shape shape;
+  // How many are queued before each wait.
+  int calls;
+  std::function<Job()> prepare;
+};
+
+// Sized for the kind of device.
+std::vector<Workload> workloads(const wgx::DeviceInfo& device);
+
+}  // namespace bench

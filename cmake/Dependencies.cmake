@@ -1,0 +1,98 @@
+# Finds each dependency, and fetches the pinned copy (pins.ini) of those that are not installed.
+# Each becomes the target wgx_dep::NAME. WGX_BUNDLED lists the fetched shared libraries that an install must carry.
+
+set(WGX_DEPS_DIR "${PROJECT_BINARY_DIR}/deps" CACHE PATH "Where fetched dependencies go")
+option(WGX_FETCH_ALL "Use the pinned copy of every dependency, even of an installed one" OFF)
+set(wgx_prefix "${WGX_DEPS_DIR}/libraries")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${CMAKE_CURRENT_LIST_DIR}/pins.ini")
+
+# For each: a header, the library's names, and a condition that a copy which is recent enough meets.
+# The conditions spare us the packages' own CMake files, whose targets would collide with a parent project's.
+macro(wgx_dependency name header libraries condition)
+  list(APPEND wgx_needed ${name})
+  set(wgx_${name}_header "${header}")
+  set(wgx_${name}_libraries "${libraries}")
+  set(wgx_${name}_condition "${condition}")
+endmacro()
+
+# Other versions of wgpu-native renumber the enums.
+wgx_dependency(wgpu wgpu.h wgpu_native
+               "WGPUNativeFeature_PushConstants == 0x30001 && sizeof(WGPUInstanceExtras::budgetForDeviceLoss)")
+wgx_dependency(hwy hwy/base.h "" "HWY_MAJOR == 1 && HWY_MINOR >= 3")
+wgx_dependency(openblas cblas.h "openblas" "sizeof(OPENBLAS_VERSION) && sizeof(blasint) == 4")
+wgx_dependency(fmt fmt/base.h fmt "FMT_VERSION >= 110000")
+wgx_dependency(json nlohmann/json_fwd.hpp "" "NLOHMANN_JSON_VERSION_MAJOR == 3 && NLOHMANN_JSON_VERSION_MINOR >= 11")
+wgx_dependency(zlib zlib.h z "ZLIB_VERNUM >= 0x12b0")
+wgx_dependency(png png.h "png16;png" "PNG_LIBPNG_VER >= 10631")
+wgx_dependency(jpeg jpeglib.h jpeg "LIBJPEG_TURBO_VERSION_NUMBER >= 2000000")
+if(WGX_BUILD_TOOL)
+  wgx_dependency(cli11 CLI/Version.hpp "" "CLI11_VERSION_MAJOR == 2 && CLI11_VERSION_MINOR >= 3")
+endif()
+if(WGX_BUILD_TESTS)
+  wgx_dependency(gtest gtest/gtest.h gtest "sizeof(GTEST_FLAG_GET(brief))")
+endif()
+
+# Sets wgx_NAME_include and wgx_NAME_library. Further arguments go to find_path and find_library.
+macro(wgx_locate name)
+  unset(wgx_${name}_include)
+  unset(wgx_${name}_library)
+  find_path(wgx_${name}_include ${wgx_${name}_header} PATH_SUFFIXES include openblas webgpu NO_CACHE ${ARGN})
+  if(wgx_${name}_libraries)
+    find_library(wgx_${name}_library NAMES ${wgx_${name}_libraries} PATH_SUFFIXES lib NO_CACHE ${ARGN})
+  endif()
+endmacro()
+
+include(CheckCXXSourceCompiles)
+function(wgx_usable name result)
+  set(${result} FALSE PARENT_SCOPE)
+  if(WGX_FETCH_ALL OR NOT wgx_${name}_include OR (wgx_${name}_libraries AND NOT wgx_${name}_library))
+    return()
+  endif()
+  set(CMAKE_REQUIRED_INCLUDES "${wgx_${name}_include}")
+  set(CMAKE_REQUIRED_QUIET TRUE)
+  set(CMAKE_CXX_STANDARD 20)
+  set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)
+  check_cxx_source_compiles("#include <cstdio>\n#include <${wgx_${name}_header}>
+                             static_assert(${wgx_${name}_condition});" WGX_INSTALLED_${name})
+  set(${result} ${WGX_INSTALLED_${name}} PARENT_SCOPE)
+endfunction()
+
+set(wgx_missing)
+foreach(name IN LISTS wgx_needed)
+  wgx_locate(${name})
+  wgx_usable(${name} usable)
+  if(NOT usable)
+    list(APPEND wgx_missing ${name})
+  endif()
+endforeach()
+
+if(wgx_missing)
+  find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+  execute_process(COMMAND "${Python3_EXECUTABLE}" "${CMAKE_CURRENT_LIST_DIR}/fetch.py" libraries "${wgx_prefix}"
+                          ${wgx_missing} RESULT_VARIABLE failed)
+  if(failed)
+    message(FATAL_ERROR "Could not fetch: ${wgx_missing}. Install the versions in cmake/pins.ini yourself, "
+                        "and name their folder in CMAKE_PREFIX_PATH.")
+  endif()
+endif()
+
+# The fetched shared OpenBLAS needs a Fortran runtime. The static one gives us only what we call.
+set(wgx_openblas_libraries "${CMAKE_STATIC_LIBRARY_PREFIX}openblas${CMAKE_STATIC_LIBRARY_SUFFIX}")
+set(WGX_BUNDLED)
+foreach(name IN LISTS wgx_needed)
+  if(name IN_LIST wgx_missing)
+    wgx_locate(${name} PATHS "${wgx_prefix}" NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH REQUIRED)
+    if(wgx_${name}_library MATCHES "\\${CMAKE_SHARED_LIBRARY_SUFFIX}$" AND NOT name STREQUAL gtest)
+      list(APPEND WGX_BUNDLED "${wgx_${name}_library}")
+    endif()
+  endif()
+  if(name STREQUAL wgpu)
+    # It has no SONAME, so a link by path would record this machine's folders in libwgx.
+    add_library(wgx_dep::${name} SHARED IMPORTED)
+    set_target_properties(wgx_dep::${name} PROPERTIES IMPORTED_LOCATION "${wgx_wgpu_library}" IMPORTED_NO_SONAME TRUE)
+  else()
+    add_library(wgx_dep::${name} INTERFACE IMPORTED)
+    target_link_libraries(wgx_dep::${name} INTERFACE ${wgx_${name}_library})
+  endif()
+  target_include_directories(wgx_dep::${name} INTERFACE "${wgx_${name}_include}")
+endforeach()

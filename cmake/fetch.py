@@ -1,0 +1,87 @@
+"""Installs pinned dependencies into a folder, without root.
+
+    fetch.py libraries FOLDER NAME...   conda-forge packages, without their dependencies
+    fetch.py programs FOLDER NAME...    conda-forge packages, with them
+    fetch.py python FOLDER NAME...      PyPI packages, into a virtual environment
+
+The names are those of pins.ini. A folder that already holds what is asked for is left alone.
+"""
+
+import asyncio
+import configparser
+import os
+import re
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+
+def pins(section: str, names: list[str]) -> list[str]:
+    table = configparser.ConfigParser()
+    table.read(Path(__file__).with_name("pins.ini"))
+    return sorted({spec for name in names for spec in table[section][name].split()})
+
+
+def interpreter(environment: Path) -> Path:
+    return environment / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+
+
+def pip_install(environment: Path, specs: list[str]) -> None:
+    python = interpreter(environment)
+    if not python.exists():
+        venv.create(environment, symlinks=os.name != "nt")
+    # Debian splits pip and ensurepip off Python, and a machine may have either.
+    own_pip = [str(python), "-m", "pip"]
+    outer_pip = [sys.executable, "-m", "pip", "--python", str(python)]
+    if not succeeds([*outer_pip, "--version"]) and not succeeds([*own_pip, "--version"]):
+        if not succeeds([str(python), "-m", "ensurepip"]):
+            sys.exit("This Python has neither pip nor ensurepip. On Debian or Ubuntu, install python3-venv.")
+    pip = own_pip if succeeds([*own_pip, "--version"]) else outer_pip
+    subprocess.run([*pip, "install", "--quiet", *specs], check=True)
+
+
+def succeeds(command: list[str]) -> bool:
+    return subprocess.run(command, capture_output=True, check=False).returncode == 0
+
+
+async def conda_install(prefix: Path, specs: list[str], with_dependencies: bool) -> None:
+    import rattler  # Only the environment that main() makes has it.
+
+    matches = [re.sub(r"(?<=\d)=", " ", spec.replace("==", " ==")) for spec in specs]
+    records = await rattler.solve(["conda-forge"], matches, virtual_packages=rattler.VirtualPackage.detect())
+    if not with_dependencies:
+        # Libraries use the system's C++ runtime: a second one would shadow it in users' programs.
+        wanted = {spec.split("=")[0] for spec in specs}
+        records = [record for record in records if record.name.normalized in wanted]
+    await rattler.install(records, prefix, show_progress=False)
+
+
+def main(section: str, folder: Path, names: list[str]) -> None:
+    specs = pins(section, names)
+    stamp = folder / f"wgx-{'-'.join(names) if section == 'python' else section}.txt"
+    if stamp.exists() and stamp.read_text().split() == specs:
+        return
+    fetcher = folder.parent / "fetcher"
+    if section == "python":
+        print("Installing", *specs, flush=True)
+        pip_install(folder, specs)
+    elif Path(sys.prefix).resolve() != fetcher:
+        main("python", fetcher, ["fetch"])
+        subprocess.run([interpreter(fetcher), "-I", __file__, section, folder, *names], check=True)
+    else:
+        print("Installing", *specs, flush=True)
+        asyncio.run(conda_install(folder, specs, with_dependencies=section == "programs"))
+        stamp.write_text("\n".join(specs))
+        # The installer's threads can crash an interpreter that is shutting down.
+        os._exit(0)
+    stamp.write_text("\n".join(specs))
+
+
+if __name__ == "__main__":
+    if len(sys.argv) < 4:
+        sys.exit(__doc__)
+    try:
+        main(sys.argv[1], Path(sys.argv[2]).resolve(), sys.argv[3:])
+    except subprocess.CalledProcessError:
+        sys.exit(f"Could not install {' '.join(sys.argv[3:])}: see the message above.")

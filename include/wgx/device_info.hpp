@@ -1,0 +1,81 @@
+/// The plain data that describes and configures a Device.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace wgx {
+
+enum class PowerPreference : std::uint8_t { high_performance, low_power };
+enum class GraphicsApi : std::uint8_t { automatic, vulkan, metal, d3d12 };
+
+/// What is left unset comes from the environment variable named beside it.
+struct DeviceOptions {
+  /// "auto", "gpu", "gpu:N" or "cpu". WGX_DEVICE, else "auto".
+  std::string device{};
+  /// Ask for WebGPU's baseline limits and no optional feature. WGX_LIMITS=baseline.
+  std::optional<bool> baseline_limits{};
+  /// Lowers the limit on one storage binding; at least 1024. WGX_MAX_BINDING_BYTES.
+  std::optional<std::uint64_t> max_binding_bytes{};
+  /// Lowers the limit on one buffer, and so on one tensor.
+  std::optional<std::uint64_t> max_buffer_bytes{};
+  /// How much freed memory is kept for reuse. By default 2 GiB on a discrete GPU and 1 GiB elsewhere.
+  std::optional<std::uint64_t> max_pool_bytes{};
+  /// Whether "auto" and "gpu" take a discrete or an integrated GPU where there are both.
+  PowerPreference power_preference = PowerPreference::high_performance;
+  GraphicsApi graphics_api = GraphicsApi::automatic;
+};
+
+/// The limits in force. Those that mean nothing on the CPU back end are 0 there.
+struct DeviceLimits {
+  std::uint64_t max_buffer_bytes = 0;
+  std::uint64_t max_binding_bytes = 0;
+  std::uint32_t max_storage_buffers = 0;
+  std::uint32_t max_workgroup_bytes = 0;
+  std::uint32_t max_workgroup_threads = 0;
+  std::uint32_t max_workgroups_per_axis = 0;
+};
+
+struct DeviceInfo {
+  std::string id;       ///< "cpu" or "gpu:N": what names it to Device.
+  std::string name;     ///< The hardware's own name.
+  std::string backend;  ///< "webgpu" or "cpu".
+  std::string kind;     ///< "discrete", "integrated", "other", "software" or "cpu".
+  std::string api;      ///< "vulkan", "metal", "d3d12", or the SIMD instruction set of the CPU back end.
+  std::string driver;
+  DeviceLimits limits;
+  std::vector<std::string> features;
+};
+
+enum class DeviceStatus : std::uint8_t {
+  closed,  ///< Not opened yet, or closed. The next new tensor opens it.
+  open,
+  lost,  ///< Its tensors raise. The next new tensor opens it again.
+};
+
+/// What a device has done since it opened, or since Device::reset_counters.
+struct Counters {
+  std::uint64_t dispatches = 0;        ///< Kernels launched.
+  std::uint64_t submits = 0;           ///< Batches of them sent to the GPU.
+  std::uint64_t compiles = 0;          ///< Kernels compiled.
+  std::uint64_t bytes_uploaded = 0;    ///< From the caller's memory into tensors.
+  std::uint64_t bytes_downloaded = 0;  ///< From tensors into the caller's memory.
+  std::uint64_t peak_bytes = 0;        ///< The most that tensors and scratch held at once.
+  std::uint64_t fallbacks = 0;         ///< Work that was meant for this device and ran on the CPU.
+  std::uint64_t live_bytes = 0;        ///< What tensors hold now. Not reset.
+  std::uint64_t pooled_bytes = 0;      ///< Freed memory that is kept for reuse. Not reset.
+};
+
+/// One kernel's share of a profile.
+struct KernelProfile {
+  std::string name;
+  /// Its WGSL, or on the CPU back end a listing of its program.
+  std::string source;
+  std::uint64_t launches = 0;
+  /// For all its launches. Unset on a GPU that has no timestamps.
+  std::optional<double> seconds;
+};
+
+}  // namespace wgx

@@ -1,0 +1,77 @@
+/// Element types, and plain numbers.
+#pragma once
+
+#include <concepts>
+#include <cstddef>
+#include <cstdint>
+#include <string_view>
+#include <type_traits>
+
+#include "wgx/detail/api.hpp"
+
+namespace wgx {
+
+enum class DType : std::uint8_t { bool_, uint8, int32, uint32, float16, float32 };
+
+inline constexpr DType bool_ = DType::bool_;
+inline constexpr DType uint8 = DType::uint8;
+inline constexpr DType int32 = DType::int32;
+inline constexpr DType uint32 = DType::uint32;
+inline constexpr DType float16 = DType::float16;
+inline constexpr DType float32 = DType::float32;
+
+/// NumPy's name for the dtype.
+WGX_API std::string_view name(DType dtype);
+
+/// The bytes of one element, on the host and on every device.
+constexpr std::size_t itemsize(DType dtype) {
+  if (dtype == bool_ || dtype == uint8) return 1;
+  return dtype == float16 ? 2 : 4;
+}
+
+constexpr bool is_floating(DType dtype) { return dtype == float16 || dtype == float32; }
+
+/// A float16 on the host, to move data in and out.
+struct WGX_API Half {
+  std::uint16_t bits = 0;
+
+  Half() = default;
+  /// Rounds to the nearest, ties to even.
+  explicit Half(double value);
+  explicit operator float() const;
+};
+
+namespace detail {
+struct Access;
+}
+
+/// A plain number. It has no dtype of its own: beside a tensor it takes the tensor's.
+class Scalar {
+ public:
+  enum class Kind : std::uint8_t { boolean, integer, floating };
+
+  template <class T>
+    requires std::is_arithmetic_v<T>
+  constexpr Scalar(T value) : value_(static_cast<double>(value)), kind_(kind_of<T>()) {
+    if constexpr (std::integral<T>) integer_bits_ = static_cast<std::uint64_t>(value);
+  }
+
+  [[nodiscard]] constexpr Kind kind() const { return kind_; }
+  /// A double holds every value of every dtype exactly.
+  [[nodiscard]] constexpr double value() const { return value_; }
+
+ private:
+  friend struct detail::Access;
+
+  template <class T>
+  static constexpr Kind kind_of() {
+    if (std::same_as<T, bool>) return Kind::boolean;
+    return std::integral<T> ? Kind::integer : Kind::floating;
+  }
+
+  double value_;
+  std::uint64_t integer_bits_ = 0;  // A seed needs all 64.
+  Kind kind_;
+};
+
+}  // namespace wgx

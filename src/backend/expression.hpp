@@ -1,0 +1,71 @@
+// The work that a back end is handed: a Program, and where its operands lie.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "core/layout.hpp"
+#include "expr/program.hpp"
+
+namespace wgx::backend {
+
+// One buffer of one opening of a device.
+class Storage {
+ public:
+  explicit Storage(std::uint64_t bytes) : bytes_(bytes) {}
+  Storage(const Storage&) = delete;
+  Storage& operator=(const Storage&) = delete;
+  virtual ~Storage() = default;
+
+  [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
+
+ private:
+  std::uint64_t bytes_;
+};
+
+struct Operand {
+  enum class Source : std::uint8_t {
+    memory,    // The element of `storage` at the layout's position.
+    position,  // That position itself, wrapped to 32 bits: what generators are made of.
+    product,   // The result of the matmul whose tail this is.
+  };
+
+  const Storage* storage = nullptr;
+  DType dtype = uint32;
+  Layout layout;
+  Source source = Source::memory;
+
+  static Operand dense(const Storage& storage, DType dtype, const Shape& shape) {
+    return {&storage, dtype, Layout::dense(shape)};
+  }
+};
+
+struct Expression {
+  expr::Program program;
+  Shape shape;
+  std::vector<Operand> operands;       // Each of that shape.
+  std::vector<std::uint32_t> scalars;  // The bits of each, in its lane.
+
+  // One operand as it is.
+  static Expression of(const Operand& operand);
+  // op(a, b), for two operands of one shape, in `dtype`.
+  static Expression of(expr::Op op, DType dtype, const Operand& a, const Operand& b);
+
+  // Whether it is one operand as it is.
+  [[nodiscard]] bool is_plain() const { return program.steps().size() == 1 && operands.size() == 1; }
+  // A matmul's tail that reads the product from dense storage, for when it cannot run in the matmul's kernel.
+  [[nodiscard]] Expression reading_product_from(const Storage& storage) const;
+};
+
+enum class Reduction : std::uint8_t { sum, prod, min, max, argmin, argmax };
+
+constexpr bool gives_position(Reduction reduction) { return reduction >= Reduction::argmin; }
+std::string_view name(Reduction reduction);
+
+// Bit i stands for axis i.
+using AxisSet = std::uint32_t;
+
+constexpr bool has_axis(AxisSet axes, std::size_t axis) { return ((axes >> axis) & 1U) != 0; }
+
+}  // namespace wgx::backend

@@ -1,0 +1,138 @@
+#include "core/parallel.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <cstdlib>
+#include <cstring>
+#include <mutex>
+#include <system_error>
+#include <thread>
+
+#include "core/numbers.hpp"
+
+namespace wgx {
+namespace {
+
+class Pool {
+ public:
+  // False if another caller has the pool.
+  bool try_run(std::int64_t count, const std::function<void(std::int64_t)>& task, int helpers) {
+    if (busy_.exchange(true)) return false;
+    Job job{task, count};
+    {
+      const std::scoped_lock lock(mutex_);
+      grow(helpers);
+      job_ = &job;
+      seats_ = helpers;
+    }
+    wake_.notify_all();
+    job.work();
+    {
+      const std::scoped_lock lock(mutex_);
+      seats_ = 0;
+    }
+    while (job.helpers > 0) std::this_thread::yield();
+    busy_ = false;
+    if (job.error) std::rethrow_exception(job.error);
+    return true;
+  }
+
+ private:
+  struct Job {
+    const std::function<void(std::int64_t)>& task;
+    std::int64_t count;
+    std::atomic<std::int64_t> next{0};
+    std::atomic<int> helpers{0};
+    std::atomic<bool> failed{false};
+    std::exception_ptr error{};
+
+    void work() {
+      try {
+        for (std::int64_t i = next++; i < count; i = next++) task(i);
+      } catch (...) {
+        next = count;
+        if (!failed.exchange(true)) error = std::current_exception();
+      }
+    }
+  };
+
+  void grow(int helpers) {
+    try {
+      for (; threads_ < helpers; ++threads_) std::thread([this] { serve(); }).detach();
+    } catch (const std::system_error&) {
+      return;  // The threads that there are do all the work.
+    }
+  }
+
+  void serve() {
+    for (;;) {
+      // Jobs come in bursts, and waking a thread takes as long as a small one.
+      const auto until = std::chrono::steady_clock::now() + std::chrono::microseconds(200);
+      while (seats_ == 0 && std::chrono::steady_clock::now() < until) std::this_thread::yield();
+      std::unique_lock lock(mutex_);
+      wake_.wait(lock, [&] { return seats_ > 0; });
+      --seats_;
+      Job& job = *job_;
+      ++job.helpers;
+      lock.unlock();
+      job.work();
+      --job.helpers;
+    }
+  }
+
+  std::atomic<bool> busy_{false};
+  std::mutex mutex_;
+  std::condition_variable wake_;
+  Job* job_ = nullptr;
+  std::atomic<int> seats_{0};  // How many more threads may join the job.
+  int threads_ = 0;
+};
+
+int count_processors() {
+  int count = static_cast<int>(std::thread::hardware_concurrency());
+#ifdef __linux__
+  cpu_set_t allowed;
+  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) count = CPU_COUNT(&allowed);
+#endif
+  if (const char* value = std::getenv("OMP_NUM_THREADS")) {
+    const long asked = std::strtol(value, nullptr, 10);
+    if (asked > 0 && asked < count) count = static_cast<int>(asked);
+  }
+  return std::max(count, 1);
+}
+
+}  // namespace
+
+int thread_count() {
+  static const int count = count_processors();
+  return count;
+}
+
+void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& task, int threads) {
+  // Never destroyed: its threads sleep until the process ends.
+  static auto* const pool = new Pool;
+  const auto helpers = static_cast<int>(std::min<std::int64_t>(std::min(threads, thread_count()), count)) - 1;
+  if (helpers > 0 && pool->try_run(count, task, helpers)) return;
+  for (std::int64_t i = 0; i < count; ++i) task(i);
+}
+
+void parallel_copy(void* destination, const void* source, std::size_t bytes) {
+  constexpr std::size_t piece = std::size_t{512} << 10;
+  constexpr int enough_to_fill_the_bus = 8;
+  if (bytes <= piece) {
+    if (bytes > 0) std::memcpy(destination, source, bytes);
+    return;
+  }
+  const auto copy = [&](std::int64_t i) {
+    const std::size_t at = static_cast<std::size_t>(i) * piece;
+    std::memcpy(static_cast<std::byte*>(destination) + at, static_cast<const std::byte*>(source) + at,
+                std::min(piece, bytes - at));
+  };
+  parallel_for(static_cast<std::int64_t>(ceil_div(bytes, piece)), copy, enough_to_fill_the_bus);
+}
+
+}  // namespace wgx

@@ -1,0 +1,18 @@
+// Helpers for messages about names that users typed.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace wgx {
+
+// "; did you mean 'x'?" for the nearest known name, or "" if none is near.
+std::string suggestion(std::string_view typed, const std::vector<std::string>& known);
+
+// Text from a file, in quotes, cut short and with control characters escaped.
+std::string quote(std::string_view raw);
+
+std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
+
+}  // namespace wgx

@@ -1,0 +1,120 @@
+#include "cpu/backend.hpp"
+
+#include <sys/mman.h>
+
+#include <fstream>
+
+#include "core/parallel.hpp"
+#include "cpu/simd.hpp"
+
+namespace wgx::cpu {
+namespace {
+
+using Block = Backend::Block;
+
+class Buffer final : public backend::Storage {
+ public:
+  Buffer(std::shared_ptr<Pool<Block>> pool, std::uint64_t bytes, Block block)
+      : Storage(bytes), pool_(std::move(pool)), block_(std::move(block)) {}
+  Buffer(const Buffer&) = delete;
+  Buffer& operator=(const Buffer&) = delete;
+  ~Buffer() override { pool_->give(bytes(), std::move(block_)); }
+
+  [[nodiscard]] std::byte* memory() const { return block_.get(); }
+
+ private:
+  std::shared_ptr<Pool<Block>> pool_;
+  Block block_;
+};
+
+Block new_block(std::uint64_t bytes) {
+  constexpr std::size_t vector_bytes = max_lanes * sizeof(Word);
+  constexpr std::size_t huge_page = std::size_t{2} << 20;
+  const std::size_t alignment = bytes >= 2 * huge_page ? huge_page : vector_bytes;
+  Block block(static_cast<std::byte*>(std::aligned_alloc(alignment, round_up(bytes + vector_bytes, alignment))));
+  if (!block) fail<OutOfMemoryError>("allocate", "the host has no room for {} bytes", bytes);
+#ifdef MADV_HUGEPAGE
+  if (alignment == huge_page) madvise(block.get(), bytes, MADV_HUGEPAGE);
+#endif
+  return block;
+}
+
+std::string processor_name() {
+  std::ifstream file("/proc/cpuinfo");
+  for (std::string line; std::getline(file, line);) {
+    const std::size_t colon = line.find(": ");
+    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
+  }
+  return "CPU";
+}
+
+std::uint64_t buffer_limit(const DeviceOptions& options) {
+  constexpr std::uint64_t largest_tensor = 4 * (max_elements + 1);
+  return std::min(options.max_buffer_bytes.value_or(largest_tensor), largest_tensor);
+}
+
+}  // namespace
+
+DeviceInfo describe(const DeviceOptions& options) {
+  return {.id = "cpu",
+          .name = processor_name(),
+          .backend = "cpu",
+          .kind = "cpu",
+          .api = simd().name,
+          .driver = text("{} thread{}", thread_count(), thread_count() == 1 ? "" : "s"),
+          .limits = {.max_buffer_bytes = buffer_limit(options)}};
+}
+
+std::byte* memory_of(const backend::Storage& storage) { return static_cast<const Buffer&>(storage).memory(); }
+
+Backend::Backend(const DeviceOptions& options)
+    : max_buffer_bytes_(buffer_limit(options)),
+      pool_(std::make_shared<Pool<Block>>(max_buffer_bytes_, options.max_pool_bytes.value_or(std::uint64_t{1} << 30))) {}
+
+std::shared_ptr<backend::Storage> Backend::allocate(std::uint64_t bytes) {
+  return std::make_shared<Buffer>(pool_, bytes, pool_->take(bytes, new_block, [] {}));
+}
+
+void Backend::upload(const backend::Storage& storage, std::span<const std::byte> bytes) {
+  parallel_copy(memory_of(storage), bytes.data(), bytes.size());
+  uploaded_ += bytes.size();
+}
+
+void Backend::download(const backend::Storage& storage, std::uint64_t offset, std::span<std::byte> bytes) {
+  parallel_copy(bytes.data(), memory_of(storage) + offset, bytes.size());
+  downloaded_ += bytes.size();
+}
+
+void Backend::close() {
+  closed_ = true;
+  pool_->close();
+}
+
+void Backend::require_open() const {
+  if (closed_) fail<DeviceLostError>("device", "the tensor's device was closed (cpu)");
+}
+
+void Backend::start_profile() {
+  const std::scoped_lock lock(mutex);
+  if (!profile_) profile_.emplace();
+}
+
+std::vector<KernelProfile> Backend::stop_profile() {
+  const std::scoped_lock lock(mutex);
+  return std::exchange(profile_, std::nullopt).value_or(backend::Profile()).take();
+}
+
+void Backend::reset_counters() {
+  const std::scoped_lock lock(mutex);
+  dispatches_ = uploaded_ = downloaded_ = 0;
+  pool_->reset_peak();
+}
+
+Counters Backend::counters() {
+  const std::scoped_lock lock(mutex);
+  Counters counters{.dispatches = dispatches_, .bytes_uploaded = uploaded_, .bytes_downloaded = downloaded_};
+  pool_->report(counters);
+  return counters;
+}
+
+}  // namespace wgx::cpu

@@ -1,0 +1,75 @@
+// The native back end. Its kernels run at once, on the calling thread and the shared pool.
+#pragma once
+
+#include <atomic>
+#include <chrono>
+#include <cstdlib>
+
+#include "backend/backend.hpp"
+#include "backend/profile.hpp"
+#include "core/pool.hpp"
+
+namespace wgx::cpu {
+
+using backend::Expression;
+using backend::Operand;
+
+DeviceInfo describe(const DeviceOptions& options);
+
+// Where an operand's storage starts. A whole vector can be read from any of its elements.
+std::byte* memory_of(const backend::Storage& storage);
+
+class Backend final : public backend::Backend {
+ public:
+  struct Free {
+    void operator()(std::byte* memory) const { std::free(memory); }
+  };
+  using Block = std::unique_ptr<std::byte, Free>;
+
+  explicit Backend(const DeviceOptions& options);
+  ~Backend() override { pool_->close(); }
+
+  std::shared_ptr<backend::Storage> allocate(std::uint64_t bytes) override;
+  void map(const Expression& expression, const Operand& out) override;
+  void reduce(backend::Reduction reduction, const Expression& input, backend::AxisSet axes,
+              const backend::Storage& out) override;
+  void matmul(const backend::Matrices& matrices, const Expression& tail, const Operand& out) override;
+
+  void upload(const backend::Storage& storage, std::span<const std::byte> bytes) override;
+  void download(const backend::Storage& storage, std::uint64_t offset, std::span<std::byte> bytes) override;
+  void synchronize() override { require_open(); }
+  void throttle() override {}
+  void close() override;
+  void start_profile() override;
+  std::vector<KernelProfile> stop_profile() override;
+  void reset_counters() override;
+  [[nodiscard]] Counters counters() override;
+  [[nodiscard]] DeviceStatus status() const override { return closed_ ? DeviceStatus::closed : DeviceStatus::open; }
+  void require_open() const override;
+  [[nodiscard]] std::size_t max_operands() const override { return most_operands; }
+  [[nodiscard]] std::uint64_t max_buffer_bytes() const override { return max_buffer_bytes_; }
+
+  static constexpr std::size_t most_operands = 16;
+
+  // Runs a kernel, counts it, and times it for a profile.
+  template <class Kernel>
+  void launch(std::string_view name, const expr::Program& program, Kernel kernel) {
+    ++dispatches_;
+    if (!profile_) return kernel();
+    const auto start = std::chrono::steady_clock::now();
+    kernel();
+    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
+    profile_->add(program.title(name), program.listing(), time.count());
+  }
+
+ private:
+  std::uint64_t max_buffer_bytes_;
+  std::shared_ptr<Pool<Block>> pool_;
+  std::optional<backend::Profile> profile_;
+  std::atomic<bool> closed_{false};
+  std::uint64_t dispatches_ = 0;
+  std::atomic<std::uint64_t> uploaded_{0};
+  std::atomic<std::uint64_t> downloaded_{0};
+};
+
+}  // namespace wgx::cpu

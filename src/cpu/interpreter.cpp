@@ -1,0 +1,84 @@
+#include "cpu/interpreter.hpp"
+
+namespace wgx::cpu {
+
+using Kind = expr::Step::Kind;
+
+Interpreter& Interpreter::prepared(const Expression& expression, const backend::Box& box, std::size_t axis) {
+  thread_local Interpreter interpreter;
+  Interpreter& self = interpreter;
+  self.simd_ = &simd();
+  self.expression_ = &expression;
+  self.box_ = &box;
+  self.axis_ = axis;
+  self.assign_registers();
+  return self;
+}
+
+// Registers are reused once their value is dead, so that a long chain stays in the first cache.
+void Interpreter::assign_registers() {
+  const std::vector<expr::Step>& steps = expression_->program.steps();
+  const auto arguments = [&](const expr::Step& step) {
+    return std::span(step.arguments.data(), step.kind == Kind::op ? expr::info(step.op).arity : 0);
+  };
+  if (values_.size() < steps.size()) {
+    values_.resize(steps.size());
+    last_use_.resize(steps.size());
+    register_of_.resize(steps.size());
+  }
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    for (const expr::Value value : arguments(steps[i])) last_use_[value] = i;
+  }
+  free_.clear();
+  std::size_t used = 0;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    // Taken before the arguments' are freed: a repeated vector must outlast the loop that reads it.
+    register_of_[i] = free_.empty() ? used++ : free_.back();
+    if (!free_.empty()) free_.pop_back();
+    for (const expr::Value value : arguments(steps[i])) {
+      if (last_use_[value] != i) continue;
+      free_.push_back(register_of_[value]);
+      last_use_[value] = 0;
+    }
+  }
+  if (registers_.size() < used) registers_.resize(used);
+}
+
+Run Interpreter::load(const Operand& operand, std::int64_t position, Word* room, std::size_t count) const {
+  const std::int64_t stride = operand.layout.strides[axis_];
+  if (stride == 0) count = max_lanes;
+  if (operand.source == Operand::Source::position) {
+    for (std::size_t i = 0; i < count; ++i) room[i] = static_cast<Word>(position) + static_cast<Word>(i) * static_cast<Word>(stride);
+  } else {
+    const std::byte* first = memory_of(*operand.storage) + position * static_cast<std::int64_t>(itemsize(operand.dtype));
+    if (stride == 1 && itemsize(operand.dtype) == sizeof(Word)) return {reinterpret_cast<const Word*>(first), every_element};
+    simd_->loads[static_cast<std::size_t>(operand.dtype)](first, stride, room, count);
+  }
+  return {room, stride == 0 ? 0 : every_element};
+}
+
+const Word* Interpreter::run(const Positions& positions, std::size_t count, Word* hint) {
+  const std::vector<expr::Step>& steps = expression_->program.steps();
+  Word* room = nullptr;
+  for (std::size_t i = 0; i < steps.size(); ++i) {
+    const expr::Step& step = steps[i];
+    const std::size_t first = step.arguments[0];
+    room = registers_[register_of_[i]].words.data();
+    if (step.kind == Kind::scalar) {
+      std::fill_n(room, max_lanes, expression_->scalars[first]);
+      values_[i] = {room, 0};
+    } else if (step.kind == Kind::operand) {
+      values_[i] = load(box_->operands[first], positions[first], room, count);
+    } else {
+      const std::array arguments{values_[first], values_[step.arguments[1]], values_[step.arguments[2]], values_[step.arguments[3]]};
+      if (hint != nullptr && i + 1 == steps.size()) room = hint;
+      simd_->loop(step.op, step.argument_lane)(arguments.data(), room, count);
+      values_[i] = {room, every_element};
+    }
+  }
+  const Run& result = values_[steps.size() - 1];
+  if (result.mask == 0) std::fill_n(room, count, Word{result.data[0]});
+  return result.data;
+}
+
+}  // namespace wgx::cpu

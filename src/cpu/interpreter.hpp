@@ -1,0 +1,39 @@
+// Runs a Program, one op at a time over a run of elements.
+#pragma once
+
+#include <vector>
+
+#include "cpu/cursor.hpp"
+#include "cpu/simd.hpp"
+
+namespace wgx::cpu {
+
+class Interpreter {
+ public:
+  // This thread's, set up for runs along `axis`. It is good until the thread's next call.
+  static Interpreter& prepared(const Expression& expression, const backend::Box& box, std::size_t axis);
+
+  // Gives the values of a run. They are in `hint`, if that is not null and the last step is an op.
+  const Word* run(const Positions& positions, std::size_t count, Word* hint = nullptr);
+
+ private:
+  struct alignas(64) Register {
+    std::array<Word, longest_run + max_lanes> words;  // The extra vector keeps registers in different cache sets.
+  };
+
+  void assign_registers();
+  Run load(const Operand& operand, std::int64_t position, Word* room, std::size_t count) const;
+
+  const Simd* simd_ = nullptr;
+  const Expression* expression_ = nullptr;
+  const backend::Box* box_ = nullptr;
+  std::size_t axis_ = 0;
+  std::vector<Register> registers_;
+  // For each step.
+  std::vector<std::size_t> register_of_;
+  std::vector<std::size_t> last_use_;
+  std::vector<Run> values_;
+  std::vector<std::size_t> free_;
+};
+
+}  // namespace wgx::cpu

@@ -1,0 +1,177 @@
+// Reductions. The work is cut up by shape alone, so the number of threads does not change the result.
+#include <bit>
+#include <cstring>
+#include <limits>
+
+#include "core/parallel.hpp"
+#include "cpu/interpreter.hpp"
+
+namespace wgx::cpu {
+namespace {
+
+using backend::Reduction;
+
+template <class T>
+class Reducer {
+ public:
+  Reducer(Reduction reduction, const Expression& input, const backend::ReductionBox& box)
+      : reduction_(reduction), input_(input), box_(box.box), runs_(Runs::choose(box_)), folds_runs_(box.is_reduced(runs_.axis)) {
+    for (std::size_t axis = 0; axis < box_.rank(); ++axis) {
+      (box.is_reduced(axis) ? reduced_axes_ : kept_axes_).push_back(static_cast<std::int64_t>(axis));
+    }
+  }
+
+  void run() {
+    constexpr std::int64_t enough_tasks = 64;
+    const std::int64_t kept = Cursor::steps(box_, runs_, kept_axes_);
+    const std::int64_t reduced = Cursor::steps(box_, runs_, reduced_axes_);
+    const std::int64_t run = std::min(runs_.length, box_.shape()[runs_.axis]);
+    const std::int64_t width = folds_runs_ ? 1 : run;
+    const std::int64_t runs_per_task = ceil_div(task_size, run);
+    // With 2048 elements to a part, the parts take under 1% of the input.
+    const std::int64_t chunk = std::max({runs_per_task, 2048 * width / run, ceil_div(reduced, ceil_div(enough_tasks, kept))});
+    const std::int64_t splits = ceil_div(reduced, chunk);
+
+    if (splits == 1) {
+      const std::int64_t per_task = ceil_div(runs_per_task, reduced);
+      return parallel_for(ceil_div(kept, per_task), [&](std::int64_t task) {
+        Interpreter& interpreter = Interpreter::prepared(input_, box_, runs_.axis);
+        std::vector<Total> totals(width);
+        Cursor outputs(box_, runs_, kept_axes_, origin(box_), task * per_task);
+        for (std::int64_t i = task * per_task; i < std::min(kept, (task + 1) * per_task); ++i, outputs.advance()) {
+          accumulate(interpreter, outputs, 0, reduced, totals.data());
+          finish(outputs, totals.data());
+        }
+      });
+    }
+    std::vector<Total> parts(splits * kept * width);
+    parallel_for(splits * kept, [&](std::int64_t task) {
+      const Cursor outputs(box_, runs_, kept_axes_, origin(box_), task % kept);
+      std::vector<Total> own(width);  // Neighbouring parts share cache lines.
+      accumulate(Interpreter::prepared(input_, box_, runs_.axis), outputs, task / kept * chunk,
+                 std::min(reduced, (task / kept + 1) * chunk), own.data());
+      std::ranges::copy(own, parts.begin() + task * width);
+    });
+    for (std::int64_t i = kept * width; i < std::ssize(parts); ++i) merge(parts[i % (kept * width)], parts[i]);
+    Cursor outputs(box_, runs_, kept_axes_, origin(box_), 0);
+    for (std::int64_t i = 0; i < kept; ++i, outputs.advance()) finish(outputs, &parts[i * width]);
+  }
+
+ private:
+  using Wide = std::conditional_t<std::is_floating_point_v<T>, double, T>;
+  using Wrapping = std::conditional_t<std::is_floating_point_v<T>, double, Word>;
+
+  struct Total {
+    Wide value;
+    Word position;
+  };
+
+  [[nodiscard]] bool smallest_wins() const { return reduction_ == Reduction::min || reduction_ == Reduction::argmin; }
+
+  // The reduction of values that this one rests on, as an index of Simd::folds.
+  [[nodiscard]] std::size_t fold_number() const {
+    return static_cast<std::size_t>(reduction_ < Reduction::min ? reduction_ : smallest_wins() ? Reduction::min : Reduction::max);
+  }
+
+  [[nodiscard]] Total neutral() const {
+    using Limits = std::numeric_limits<Wide>;
+    if (reduction_ < Reduction::min) return {static_cast<Wide>(reduction_ == Reduction::prod), 0};
+    if constexpr (Limits::has_infinity) return {smallest_wins() ? Limits::infinity() : -Limits::infinity(), ~Word{0}};
+    return {smallest_wins() ? Limits::max() : Limits::min(), ~Word{0}};
+  }
+
+  static bool same(Wide a, Wide b) { return a == b || (std::isnan(a) && std::isnan(b)); }
+
+  [[nodiscard]] bool beats(const Total& challenger, const Total& holder) const {
+    if (same(challenger.value, holder.value)) return challenger.position < holder.position;
+    return std::isnan(challenger.value) || (smallest_wins() ? challenger.value < holder.value : challenger.value > holder.value);
+  }
+
+  void merge(Total& total, const Total& more) const {
+    const auto a = static_cast<Wrapping>(total.value);
+    const auto b = static_cast<Wrapping>(more.value);
+    if (reduction_ < Reduction::min) {
+      total.value = static_cast<Wide>(reduction_ == Reduction::sum ? a + b : a * b);
+    } else if (beats(more, total)) {
+      total = more;
+    }
+  }
+
+  [[nodiscard]] std::size_t outputs_at(const Cursor& outputs) const { return folds_runs_ ? 1 : outputs.run_length(); }
+
+  // Reduces steps `first` to `end` of the reduced axes, for one output or one run of them.
+  void accumulate(Interpreter& interpreter, const Cursor& outputs, std::int64_t first, std::int64_t end, Total* totals) const {
+    constexpr std::int64_t runs_between_merges = 64;  // Few enough that rounding in floats stays small.
+    constexpr std::array ops{expr::Op::add, expr::Op::multiply, expr::Op::minimum, expr::Op::maximum};
+    const Simd::Loop combine = simd_.loop(ops[fold_number()], input_.program.result_lane());
+    alignas(64) std::array<Word, longest_run> recent;  // NOLINT(*-member-init): written before it is read.
+    std::fill_n(totals, outputs_at(outputs), neutral());
+
+    Cursor cursor(box_, runs_, reduced_axes_, outputs.positions, first);
+    for (std::int64_t step = first; step < end; ++step, cursor.advance()) {
+      const std::size_t count = folds_runs_ ? cursor.run_length() : outputs.run_length();
+      const Word* values = interpreter.run(cursor.positions, count);
+      const auto position = static_cast<Word>(gives_position(reduction_) ? cursor.positions[input_.operands.size()] : 0);
+      if (folds_runs_) {
+        fold_run(values, count, position, *totals);
+        continue;
+      }
+      if (!gives_position(reduction_)) {
+        const std::int64_t since_merge = (step - first) % runs_between_merges;
+        const std::array both{Run{recent.data(), every_element}, Run{values, every_element}};
+        if (since_merge == 0) {
+          std::copy_n(values, round_up(count, max_lanes), recent.data());
+        } else {
+          combine(both.data(), recent.data(), count);
+        }
+        if (since_merge + 1 < runs_between_merges && step + 1 < end) continue;
+        values = recent.data();
+      }
+      for (std::size_t i = 0; i < count; ++i) merge(totals[i], {std::bit_cast<T>(values[i]), position});
+    }
+  }
+
+  void fold_run(const Word* values, std::size_t count, Word position, Total& total) const {
+    const Simd::Fold fold = simd_.folds[fold_number()][static_cast<std::size_t>(input_.program.result_lane())];
+    Total found{std::bit_cast<T>(fold(values, count)), position};
+    if (gives_position(reduction_) && beats(found, total)) {
+      const Word* first = std::find_if(values, values + count, [&](Word word) { return same(std::bit_cast<T>(word), found.value); });
+      found.position += static_cast<Word>((first - values) * box_.operands[input_.operands.size()].layout.strides[runs_.axis]);
+    }
+    merge(total, found);
+  }
+
+  void finish(const Cursor& outputs, const Total* totals) const {
+    const Operand& out = box_.operands.back();
+    Word* first = reinterpret_cast<Word*>(memory_of(*out.storage)) + outputs.positions[box_.operands.size() - 1];
+    const auto stride = static_cast<std::size_t>(out.layout.strides[runs_.axis]);
+    for (std::size_t i = 0, count = outputs_at(outputs); i < count; ++i) {
+      first[i * stride] = gives_position(reduction_) ? totals[i].position : std::bit_cast<Word>(static_cast<T>(totals[i].value));
+    }
+  }
+
+  const Simd& simd_ = simd();
+  Reduction reduction_;
+  const Expression& input_;
+  const backend::Box& box_;
+  Runs runs_;
+  // Whether a run lies along a reduced axis. If not, each of its elements has an output of its own.
+  bool folds_runs_;
+  Shape kept_axes_;
+  Shape reduced_axes_;
+};
+
+}  // namespace
+
+void Backend::reduce(Reduction reduction, const Expression& input, backend::AxisSet axes, const backend::Storage& out) {
+  launch(name(reduction), input.program, [&] {
+    const backend::ReductionBox box = reduction_box(reduction, input, axes, out);
+    switch (input.program.result_lane()) {
+      case expr::Lane::f32: return Reducer<float>(reduction, input, box).run();
+      case expr::Lane::i32: return Reducer<std::int32_t>(reduction, input, box).run();
+      case expr::Lane::u32: return Reducer<std::uint32_t>(reduction, input, box).run();
+    }
+  });
+}
+
+}  // namespace wgx::cpu

@@ -1,0 +1,186 @@
+// The loops round the functions of lanes_*.hpp. Highway compiles this file once for each instruction set.
+#include "cpu/simd.hpp"
+
+#include <bit>
+#include <cstdlib>
+#include <limits>
+#include <numbers>
+#include <utility>
+
+#include "cpu/scalar_ops.hpp"
+
+// On x86, SSE2, AVX2 and AVX-512 only: each further set adds much to the build and little to the speed.
+// The code keeps vectors in structs, which those of a size unknown to the compiler do not allow.
+#define HWY_DISABLED_TARGETS                                                                                    \
+  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_ALL_SVE | HWY_RVV | \
+   HWY_SCALAR)
+#define HWY_HEADER_ONLY
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "cpu/simd.cpp"
+#include <hwy/foreach_target.h>
+// These must follow it.
+#include <hwy/contrib/math/math-inl.h>
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace wgx::cpu::HWY_NAMESPACE {
+namespace {
+
+namespace hn = hwy::HWY_NAMESPACE;
+using expr::Lane;
+using expr::Op;
+
+#include "cpu/lanes_basic.hpp"
+#include "cpu/lanes_math.hpp"
+#include "cpu/lanes_random.hpp"
+
+template <Op op>
+struct Function;
+#define WGX_OP(name, ...)                  \
+  template <>                              \
+  struct Function<Op::name> {              \
+    template <class... V>                  \
+    HWY_INLINE static auto call(V... v) {  \
+      return name(v...);                   \
+    }                                      \
+  };
+#include "expr/all_ops.def"
+#undef WGX_OP
+
+template <class T>
+HWY_INLINE auto load(const Word* words) { return hn::BitCast(Tag<T>(), hn::LoadU(du, words)); }
+
+template <Op op, class T, std::size_t... I>
+void loop(const Run* arguments, Word* out, std::size_t count) {
+  const std::array runs{arguments[I]...};
+  for (std::size_t i = 0; i < count; i += hn::Lanes(du)) {
+    hn::StoreU(hn::BitCast(du, Function<op>::call(load<T>(runs[I].data + (i & runs[I].mask))...)), du, out + i);
+  }
+}
+
+template <Op op, class T, Lane lane, std::size_t... I>
+constexpr Simd::Loop loop_if_defined(std::index_sequence<I...> /*arguments*/) {
+  if constexpr (expr::info(op).takes(lane)) { return &loop<op, T, I...>; } else { return nullptr; }
+}
+
+template <Op op>
+constexpr std::array<Simd::Loop, 3> loops_of() {
+  constexpr auto arguments = std::make_index_sequence<expr::info(op).arity>();
+  return {loop_if_defined<op, float, Lane::f32>(arguments), loop_if_defined<op, std::int32_t, Lane::i32>(arguments),
+          loop_if_defined<op, std::uint32_t, Lane::u32>(arguments)};
+}
+
+template <Op op, class T>
+Word fold(const Word* values, std::size_t count) {
+  const Tag<T> d;
+  const std::size_t lanes = hn::Lanes(d);
+  // Taking an element twice does not change an extreme.
+  const auto neutral = hn::Set(d, op == Op::add ? T{0} : op == Op::multiply ? T{1} : std::bit_cast<T>(values[0]));
+  auto a = neutral;
+  auto b = neutral;
+  auto c = neutral;
+  auto e = neutral;
+  std::size_t i = 0;
+  for (; i + 4 * lanes <= count; i += 4 * lanes) {
+    a = Function<op>::call(a, load<T>(values + i));
+    b = Function<op>::call(b, load<T>(values + i + lanes));
+    c = Function<op>::call(c, load<T>(values + i + 2 * lanes));
+    e = Function<op>::call(e, load<T>(values + i + 3 * lanes));
+  }
+  for (; i < count; i += lanes) a = Function<op>::call(a, hn::IfThenElse(hn::FirstN(d, count - i), load<T>(values + i), neutral));
+  a = Function<op>::call(Function<op>::call(a, b), Function<op>::call(c, e));
+  for (std::size_t half = lanes / 2; half > 0; half /= 2) a = Function<op>::call(a, hn::SlideDownLanes(d, a, half));
+  return std::bit_cast<Word>(hn::GetLane(a));
+}
+
+template <Op op>
+constexpr std::array<Simd::Fold, 3> folds_of() { return {&fold<op, float>, &fold<op, std::int32_t>, &fold<op, std::uint32_t>}; }
+
+// The compiler vectorises the dense cases.
+template <class From, class To>
+HWY_INLINE void convert(const From* HWY_RESTRICT from, std::int64_t from_stride, To* HWY_RESTRICT to, std::int64_t to_stride, std::size_t count) {
+  const auto n = static_cast<std::int64_t>(count);
+  if (from_stride == 1 && to_stride == 1) {
+    for (std::int64_t i = 0; i < n; ++i) to[i] = static_cast<To>(from[i]);
+  } else {
+    for (std::int64_t i = 0; i < n; ++i) to[i * to_stride] = static_cast<To>(from[i * from_stride]);
+  }
+}
+
+template <class Stored>
+void load_run(const std::byte* from, std::int64_t stride, Word* to, std::size_t count) {
+  convert(reinterpret_cast<const Stored*>(from), stride, to, 1, count);
+  if constexpr (sizeof(Stored) == 2) {
+    for (std::size_t i = 0; i < count; i += hn::Lanes(du)) hn::StoreU(hn::BitCast(du, from_half_bits(hn::LoadU(du, to + i))), du, to + i);
+  }
+}
+
+template <class Stored>
+void store_run(const Word* from, std::byte* to, std::int64_t stride, std::size_t count) {
+  auto* stored = reinterpret_cast<Stored*>(to);
+  if constexpr (sizeof(Stored) == 2) {
+    std::array<Word, 16 * max_lanes> halves{};
+    for (std::size_t done = 0; done < count; done += halves.size()) {
+      const std::size_t n = std::min(halves.size(), count - done);
+      for (std::size_t i = 0; i < n; i += hn::Lanes(du)) hn::StoreU(to_half_bits(load<float>(from + done + i)), du, &halves[i]);
+      convert(halves.data(), 1, stored + static_cast<std::int64_t>(done) * stride, stride, n);
+    }
+  } else {
+    convert(from, 1, stored, stride, count);
+  }
+}
+
+void multiply_add(Word factor, const Word* HWY_RESTRICT row, Word* HWY_RESTRICT total, std::size_t count) {
+  for (std::size_t i = 0; i < count; ++i) total[i] += factor * row[i];
+}
+
+}  // namespace
+
+const Simd* table() {
+  using std::uint16_t;
+  using std::uint8_t;
+  static const Simd functions{
+      hwy::TargetName(HWY_TARGET),
+      {
+#define WGX_OP(name, ...) loops_of<Op::name>(),
+#include "expr/all_ops.def"
+#undef WGX_OP
+      },
+      {folds_of<Op::add>(), folds_of<Op::multiply>(), folds_of<Op::minimum>(), folds_of<Op::maximum>()},
+      {load_run<uint8_t>, load_run<uint8_t>, load_run<Word>, load_run<Word>, load_run<uint16_t>, load_run<Word>},
+      {store_run<uint8_t>, store_run<uint8_t>, store_run<Word>, store_run<Word>, store_run<uint16_t>, store_run<Word>},
+      multiply_add};
+  return &functions;
+}
+
+}  // namespace wgx::cpu::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace wgx::cpu {
+
+namespace {
+
+// Highway's own dispatch is in its shared library, whose packaged builds need a newer C++ runtime than we do.
+const Simd* best_table() {
+#if HWY_ARCH_X86
+  // Tests use this to reach the code for older processors.
+  const char* const variable = std::getenv("WGX_DEBUG_SIMD");
+  const std::string_view most = variable != nullptr ? variable : "";
+  const bool avx2 = most != "sse2" && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
+  const bool avx512 = avx2 && most != "avx2" && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+  const Simd* (*const chosen)() = avx512 ? HWY_CHOOSE_AVX3(table) : avx2 ? HWY_CHOOSE_AVX2(table) : &HWY_STATIC_DISPATCH(table);
+  if (chosen != nullptr) return chosen();
+#endif
+  return HWY_STATIC_DISPATCH(table)();
+}
+
+}  // namespace
+
+const Simd& simd() {
+  static const Simd* const best = best_table();
+  return *best;
+}
+
+}  // namespace wgx::cpu
+#endif

@@ -1,0 +1,51 @@
+// The vector code, compiled for several instruction sets. The best that this processor has is chosen at run time.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "backend/expression.hpp"
+
+namespace wgx::cpu {
+
+// A value of any lane.
+using Word = std::uint32_t;
+
+// Loops work in whole vectors of up to this many words: they read and write that far past `count`.
+inline constexpr std::size_t max_lanes = 16;
+
+// An argument of a loop: element i is data[i & mask]. A mask of 0 repeats one vector.
+struct Run {
+  const Word* data;
+  std::size_t mask;
+};
+
+inline constexpr std::size_t every_element = ~std::size_t{0};
+
+struct Simd {
+  using Loop = void (*)(const Run* arguments, Word* out, std::size_t count);
+  using Fold = Word (*)(const Word* values, std::size_t count);
+  // Strides count elements.
+  using Load = void (*)(const std::byte* from, std::int64_t stride, Word* to, std::size_t count);
+  using Store = void (*)(const Word* from, std::byte* to, std::int64_t stride, std::size_t count);
+
+  const char* name;
+  // By op, and the lane of its last argument.
+  std::array<std::array<Loop, 3>, expr::op_table.size()> loops;
+  // By sum, prod, min or max, and lane.
+  std::array<std::array<Fold, 3>, 4> folds;
+  // By dtype. These touch exactly `count` elements of the tensor.
+  std::array<Load, 6> loads;
+  std::array<Store, 6> stores;
+  // total[i] += factor * row[i], wrapping, for exactly `count` elements.
+  void (*multiply_add)(Word factor, const Word* row, Word* total, std::size_t count);
+
+  [[nodiscard]] Loop loop(expr::Op op, expr::Lane lane) const {
+    return loops[static_cast<std::size_t>(op)][static_cast<std::size_t>(lane)];
+  }
+};
+
+const Simd& simd();
+
+}  // namespace wgx::cpu

@@ -1,0 +1,104 @@
+// Launching kernels for pending nodes.
+#include "graph/flatten.hpp"
+#include "graph/graph.hpp"
+#include "graph/schedule.hpp"
+
+namespace wgx::graph {
+namespace {
+
+using backend::Operand;
+using Kind = Node::Kind;
+using Use = Flattener::Use;
+
+// Flattens `root`, after computing whatever stands in the way. That may turn `root` itself into data.
+// The result is good until this thread's next call.
+Flattener& flattened(Node& root, Use use) {
+  thread_local Flattener flattener;
+  while (Node* blocker = flattener.flatten(root, use)) compute_locked(*blocker);
+  return flattener;
+}
+
+}  // namespace
+
+void compute_locked(Node& node) {
+  if (node.kind == Kind::view && element_count(node.shape) >= element_count(node.arguments[0]->shape)) {
+    compute_locked(*node.arguments[0]);
+  }
+  if (node.kind == Kind::data) return;
+  backend::Backend& backend = *node.backend;
+  const Layout dense = Layout::dense(node.shape);
+  if (dense.count() == 0) return node.become_data(backend.allocate(0), dense);
+
+  Flattener& flattener = flattened(node, Use::keep);
+  if (node.kind == Kind::view && node.arguments[0]->kind == Kind::data) {
+    return node.become_data(node.arguments[0]->storage, node.layout);
+  }
+  auto storage = backend.allocate(node.bytes());
+  const Operand out{storage.get(), node.dtype, dense};
+  if (const Node* product = flattener.product()) {
+    backend.matmul({product->arguments[0]->operand(), product->arguments[1]->operand()}, flattener.expression(), out);
+  } else {
+    backend.map(flattener.expression(), out);
+  }
+  flattener.mark_fused();
+  node.become_data(std::move(storage), dense);
+}
+
+void compute(const NodePtr& node) {
+  with_device(*node->backend, [&] { compute_locked(*node); });
+}
+
+NodePtr dense(const NodePtr& node) {
+  bool strided = false;
+  with_device(*node->backend, [&] {
+    strided = (node->kind == Kind::data || node->kind == Kind::view) && !node->layout.is_dense();
+    if (!strided) compute_locked(*node);
+  });
+  if (!strided) return node;
+  NodePtr copy = cast(node, node->dtype);
+  compute(copy);
+  return copy;
+}
+
+NodePtr reduce(backend::Reduction reduction, const NodePtr& input, backend::AxisSet axes, bool again) {
+  Shape kept;
+  for (std::size_t axis = 0; axis < input->shape.size(); ++axis) {
+    if (!backend::has_axis(axes, axis)) kept.push_back(input->shape[axis]);
+  }
+  const DType dtype = backend::gives_position(reduction) ? int32 : expr::dtype_of(expr::lane_of(input->dtype));
+  NodePtr result = empty(input->backend, dtype, kept);
+  with_device(*input->backend, [&] {
+    Flattener& flattener = flattened(*input, Use::consume);
+    input->backend->reduce(reduction, flattener.expression(), axes, *result->storage);
+    if (!again) flattener.mark_fused();
+  });
+  return result;
+}
+
+bool is_writable(const NodePtr& node) {
+  const std::scoped_lock lock(node->backend->mutex);
+  return node.use_count() == 1 && node->kind == Kind::data && node->storage.use_count() == 1 && node->layout.is_dense();
+}
+
+void write(const NodePtr& target, const LayoutChange& where, const NodePtr& value) {
+  if (element_count(value->shape) == 0) return;
+  with_device(*target->backend, [&] {
+    Flattener& flattener = flattened(*value, Use::consume);
+    target->backend->map(flattener.expression(), {target->storage.get(), target->dtype, where(target->layout)});
+    flattener.mark_fused();
+  });
+}
+
+void compute_over(const NodePtr& value, const NodePtr& target) {
+  if (element_count(value->shape) == 0) return compute(value);
+  with_device(*value->backend, [&] {
+    if (value->kind == Kind::data) return;
+    Flattener& flattener = flattened(*value, Use::replace);
+    if (value->kind == Kind::data) return;
+    value->backend->map(flattener.expression(), target->operand());
+    flattener.mark_fused();
+    value->become_data(target->storage, target->layout);
+  });
+}
+
+}  // namespace wgx::graph

@@ -1,0 +1,72 @@
+// Turns a pending node into one kernel's Expression.
+#pragma once
+
+#include <bitset>
+#include <vector>
+
+#include "graph/node.hpp"
+
+namespace wgx::graph {
+
+// A chain is cut at this many pending nodes, which also bounds every recursion over a graph.
+inline constexpr std::size_t max_chain = 64;
+
+// Reused, so that a launch allocates nothing here.
+class Flattener {
+ public:
+  enum class Use : std::uint8_t {
+    keep,     // The root becomes new data. Only then can a matmul be part of the kernel.
+    replace,  // The root becomes data in storage that it reads.
+    consume,  // The root feeds a reduction or a write, and stays pending.
+  };
+
+  // Gives null if expression() is ready. Otherwise gives a node that must be computed first.
+  Node* flatten(Node& root, Use use);
+
+  [[nodiscard]] const backend::Expression& expression() const { return expression_; }
+  // The matmul whose tail the expression is, if there is one.
+  [[nodiscard]] const Node* product() const { return product_; }
+  // Notes on each node that a kernel has run it.
+  void mark_fused();
+
+ private:
+  // Which operands a value depends on. The last two bits stand for a product, which binds two matrices.
+  using Operands = std::bitset<max_chain * expr::max_arity>;
+
+  // How the root sees a node.
+  struct Path {
+    std::size_t view = 0;    // 0 for as it is, else 1 + its place in views_.
+    Node* viewed = nullptr;  // The source of the nearest view above.
+    bool under_fused = false;
+  };
+
+  struct Visit {
+    Node* node;
+    std::size_t view;
+    expr::Value value;
+    Operands operands;
+    int edges;
+  };
+
+  // Each gives a place in visits_, or nothing after setting blocker_.
+  using Result = std::optional<std::size_t>;
+  Result visit(Node& node, Path path);
+  Result visit_leaf(Node& node, const Path& path);
+  Result visit_view(Node& node, const Path& path);
+  Result visit_op(Node& node, const Path& path);
+  Result visit_product(Node& node, const Path& path);
+  Result record(Node& node, const Path& path, expr::Value value, const Operands& operands);
+  Result blocked_by(Node* node);
+  [[nodiscard]] std::optional<Layout> seen_through(const Path& path, const Layout& layout) const;
+
+  backend::Expression expression_;
+  std::vector<expr::Value> operand_values_;
+  std::vector<Visit> visits_;
+  std::vector<Layout> views_;
+  Node* root_ = nullptr;
+  Node* product_ = nullptr;
+  Node* blocker_ = nullptr;
+  Use use_ = Use::keep;
+};
+
+}  // namespace wgx::graph

@@ -1,0 +1,45 @@
+// Building pending nodes, and computing them. Each function takes the device's mutex itself.
+#pragma once
+
+#include <functional>
+
+#include "graph/node.hpp"
+
+namespace wgx::graph {
+
+// Dense data whose contents are undefined.
+NodePtr empty(const BackendPtr& backend, DType dtype, const Shape& shape);
+// `value` is one that the dtype holds.
+NodePtr scalar(const BackendPtr& backend, DType dtype, const Shape& shape, double value);
+// A uint32 array of the layout's positions.
+NodePtr positions(const BackendPtr& backend, const Layout& layout);
+// The arguments have one shape. Unless the op is a cast, they have the dtypes that its rule asks for.
+NodePtr apply(expr::Op op, DType dtype, std::span<const NodePtr> arguments);
+// Also to its own dtype, which makes a copy.
+NodePtr cast(const NodePtr& node, DType dtype);
+
+using LayoutChange = std::function<Layout(const Layout&)>;
+
+NodePtr view(const NodePtr& node, const LayoutChange& change);
+NodePtr reshape(const NodePtr& node, const Shape& shape);
+
+// For a of (batch..., m, k) and b of (batch..., k, n), of one dtype and not empty. The result has that dtype's lane.
+NodePtr product(const NodePtr& a, const NodePtr& b);
+
+// Turns a node into data, which may be strided.
+void compute(const NodePtr& node);
+// A node of dense data with the same values.
+NodePtr dense(const NodePtr& node);
+
+// The result has the kept axes. With `again`, the caller is about to reduce the input once more and prefers running
+// it twice to keeping it.
+NodePtr reduce(backend::Reduction reduction, const NodePtr& input, backend::AxisSet axes, bool again = false);
+
+// Whether it is dense data that nothing else can see.
+bool is_writable(const NodePtr& node);
+// Writes `value`, of the target's dtype, over a view of a writable node.
+void write(const NodePtr& target, const LayoutChange& where, const NodePtr& value);
+// Computes `value` into the storage of `target`, which was writable before `value` was built on it.
+void compute_over(const NodePtr& value, const NodePtr& target);
+
+}  // namespace wgx::graph

@@ -1,0 +1,22 @@
+// What graph.hpp's functions share.
+#pragma once
+
+#include "graph/node.hpp"
+
+namespace wgx::graph {
+
+// Runs `work` under the device's mutex. Afterwards, without it, waits if the device has fallen far behind.
+template <class Work>
+void with_device(backend::Backend& backend, Work work) {
+  {
+    const std::scoped_lock lock(backend.mutex);
+    backend.require_open();
+    work();
+  }
+  backend.throttle();
+}
+
+// graph::compute, for a caller that holds the mutex.
+void compute_locked(Node& node);
+
+}  // namespace wgx::graph

@@ -1,0 +1,74 @@
+#include "io/file.hpp"
+
+#include <unistd.h>
+
+#include <cerrno>
+#include <random>
+#include <system_error>
+
+namespace wgx::io {
+namespace {
+
+namespace fs = std::filesystem;
+
+[[noreturn]] void refuse_with_errno(std::string_view action) { refuse("cannot {} it: {}", action, std::generic_category().message(errno)); }
+
+}  // namespace
+
+InputFile::InputFile(const fs::path& path) {
+  std::error_code error;
+  if (fs::is_directory(path, error)) refuse("it is a folder");
+  if (fs::is_other(path, error)) refuse("it is a pipe or a device, not a file");
+  file_.reset(std::fopen(path.c_str(), "rb"));
+  if (!file_) refuse_with_errno("open");
+  if (fseeko(file_.get(), 0, SEEK_END) != 0) refuse_with_errno("read");
+  size_ = static_cast<std::uint64_t>(ftello(file_.get()));
+}
+
+void InputFile::require(std::uint64_t offset, std::uint64_t bytes, std::string_view what) const {
+  if (offset > size_ || bytes > size_ - offset) {
+    refuse("it is cut off or damaged: {} needs {} bytes from byte {}, and the file has {}", what, bytes, offset, size_);
+  }
+}
+
+Bytes InputFile::read(std::uint64_t offset, std::uint64_t bytes, std::string_view what) const {
+  require(offset, bytes, what);
+  Bytes result(bytes);
+  if (fseeko(file_.get(), static_cast<off_t>(offset), SEEK_SET) != 0) refuse_with_errno("read");
+  if (bytes > 0 && std::fread(result.data(), 1, bytes, file_.get()) != bytes) {
+    if (std::ferror(file_.get()) != 0) refuse_with_errno("read");
+    refuse("it got shorter while it was being read");
+  }
+  return result;
+}
+
+OutputFile::OutputFile(const fs::path& path) : target_(path) {
+  std::error_code error;
+  // Write through a link, as opening it would.
+  for (int hops = 0; hops < 40 && fs::is_symlink(target_, error); ++hops) target_ = target_.parent_path() / fs::read_symlink(target_, error);
+  const fs::file_status status = fs::status(target_, error);
+  if (fs::exists(status) && !fs::is_regular_file(status)) refuse("it exists, and is not a plain file");
+  if (fs::exists(status) && access(target_.c_str(), W_OK) != 0) refuse_with_errno("write");
+  temporary_ = target_.parent_path() / text(".wgx-{:08x}.tmp", std::random_device()());
+  file_.reset(std::fopen(temporary_.c_str(), "wbx"));
+  if (!file_) refuse_with_errno("write");
+  if (fs::exists(status)) fs::permissions(temporary_, status.permissions(), error);
+}
+
+OutputFile::~OutputFile() {
+  std::error_code ignored;
+  fs::remove(temporary_, ignored);
+}
+
+void OutputFile::write(std::span<const std::byte> bytes) {
+  if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) refuse_with_errno("write");
+  position_ += bytes.size();
+}
+
+void OutputFile::commit() {
+  if (std::fflush(file_.get()) != 0 || fsync(fileno(file_.get())) != 0) refuse_with_errno("write");
+  file_.reset();
+  if (std::rename(temporary_.c_str(), target_.c_str()) != 0) refuse_with_errno("replace");
+}
+
+}  // namespace wgx::io

@@ -1,0 +1,74 @@
+// Reading files with their size in view, and writing them whole or not at all.
+#pragma once
+
+#include <cstdio>
+#include <filesystem>
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/fail.hpp"
+
+namespace wgx::io {
+
+using Bytes = std::vector<std::byte>;
+
+struct CloseFile {
+  void operator()(std::FILE* file) const { std::fclose(file); }
+};
+
+class InputFile {
+ public:
+  explicit InputFile(const std::filesystem::path& path);
+
+  [[nodiscard]] std::uint64_t size() const { return size_; }
+  // Raises, before it allocates, if the range is not all in the file. `what` names the range.
+  [[nodiscard]] Bytes read(std::uint64_t offset, std::uint64_t bytes, std::string_view what) const;
+  void require(std::uint64_t offset, std::uint64_t bytes, std::string_view what) const;
+
+ private:
+  std::unique_ptr<std::FILE, CloseFile> file_;
+  std::uint64_t size_ = 0;
+};
+
+// Writes a temporary file beside the target, which commit() then replaces.
+class OutputFile {
+ public:
+  explicit OutputFile(const std::filesystem::path& path);
+  OutputFile(const OutputFile&) = delete;
+  OutputFile& operator=(const OutputFile&) = delete;
+  ~OutputFile();
+
+  void write(std::span<const std::byte> bytes);
+  void write(std::string_view bytes) { write(std::as_bytes(std::span(bytes))); }
+  [[nodiscard]] std::uint64_t position() const { return position_; }
+  void commit();
+
+ private:
+  std::filesystem::path target_;
+  std::filesystem::path temporary_;
+  std::unique_ptr<std::FILE, CloseFile> file_;
+  std::uint64_t position_ = 0;
+};
+
+// load() and save() put their name and the file's before the message.
+template <class E = FileError, class... Args>
+[[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... arguments) {
+  throw E(text(format, std::forward<Args>(arguments)...));
+}
+
+inline std::string_view as_text(std::span<const std::byte> bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
+
+inline std::uint64_t little_endian(std::span<const std::byte> bytes, std::size_t at, std::size_t width) {
+  if (at > bytes.size() || width > bytes.size() - at) refuse("a header ends too soon");
+  std::uint64_t value = 0;
+  for (std::size_t i = width; i-- > 0;) value = value << 8U | std::to_integer<std::uint64_t>(bytes[at + i]);
+  return value;
+}
+
+inline void append_little_endian(std::string& out, std::uint64_t value, std::size_t width) {
+  for (std::size_t i = 0; i < width; ++i) out += static_cast<char>(value >> (8 * i));
+}
+
+}  // namespace wgx::io

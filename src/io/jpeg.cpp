@@ -1,0 +1,95 @@
+// JPEG, through libjpeg.
+#include <cstdio>
+// jpeglib.h needs FILE.
+#include <jpeglib.h>
+// And this needs jpeglib.h.
+#include <jerror.h>
+
+#include "io/formats.hpp"
+#include "io/guarded.hpp"
+
+namespace wgx::io {
+namespace {
+
+constexpr std::string_view failure = "the JPEG is cut off or damaged";
+
+void on_error(j_common_ptr state) {
+  std::array<char, JMSG_LENGTH_MAX> why{};
+  state->err->format_message(state, why.data());
+  static_cast<Guard*>(state->client_data)->escape(why.data());
+}
+
+// libjpeg only warns of lost data, and fills in grey. Some warnings lose nothing, and real cameras cause them.
+void on_message(j_common_ptr state, int level) {
+  const int code = state->err->msg_code;
+  const bool harmless = code == JWRN_EXTRANEOUS_DATA || code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM || code == JWRN_NOT_SEQUENTIAL;
+  if (level < 0 && !harmless) on_error(state);
+}
+
+struct Decoder {
+  Decoder() {
+    state.err = jpeg_std_error(&errors);
+    errors.error_exit = on_error;
+    errors.emit_message = on_message;
+    state.client_data = &guard;
+  }
+  Decoder(const Decoder&) = delete;
+  Decoder& operator=(const Decoder&) = delete;
+  ~Decoder() { jpeg_destroy_decompress(&state); }
+
+  Guard guard;
+  jpeg_error_mgr errors{};
+  jpeg_decompress_struct state{};
+};
+
+// Files store the four inks inverted, as Photoshop wrote them.
+void inks_to_rgb(Array& picture) {
+  Bytes& bytes = picture.bytes;
+  for (std::size_t pixel = 0; pixel < bytes.size() / 4; ++pixel) {
+    const auto white = std::to_integer<unsigned>(bytes[4 * pixel + 3]);
+    for (std::size_t c = 0; c < 3; ++c) {
+      bytes[3 * pixel + c] = static_cast<std::byte>((std::to_integer<unsigned>(bytes[4 * pixel + c]) * white + 127) / 255);
+    }
+  }
+  bytes.resize(bytes.size() / 4 * 3);
+  picture.shape[2] = 3;
+}
+
+}  // namespace
+
+Array read_jpeg(const InputFile& file) {
+  const Bytes bytes = file.read(0, file.size(), "the picture");
+  Decoder decoder;
+  jpeg_decompress_struct* state = &decoder.state;
+  decoder.guard.run(failure, [&] {
+    jpeg_create_decompress(state);
+    jpeg_mem_src(state, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
+    jpeg_save_markers(state, JPEG_APP0 + 1, 0xffff);
+    jpeg_read_header(state, TRUE);
+    jpeg_calc_output_dimensions(state);
+  });
+  Array picture{HostType::uint8, {state->output_height, state->output_width, state->output_components}};
+  // Each block of 8 by 8 pixels takes at least a bit.
+  if (std::uint64_t{state->output_height} * state->output_width / 64 > 8 * file.size()) {
+    refuse("{}: {} bytes cannot hold {} by {} pixels", failure, file.size(), state->output_width, state->output_height);
+  }
+  checked_bytes(picture.shape, picture.type);
+  for (const jpeg_marker_struct* marker = state->marker_list; marker != nullptr; marker = marker->next) {
+    const auto data = std::as_bytes(std::span(marker->data, marker->data_length));
+    if (data.size() <= 6 || !as_text(data).starts_with("Exif")) continue;
+    apply_exif(picture, data.subspan(6));
+    break;
+  }
+
+  decoder.guard.run(failure, [&] { jpeg_start_decompress(state); });
+  const std::size_t pitch = picture.shape[1] * picture.shape[2];
+  while (state->output_scanline < state->output_height) {
+    picture.bytes.resize((state->output_scanline + 1) * pitch);
+    auto* row = reinterpret_cast<JSAMPROW>(picture.bytes.data() + state->output_scanline * pitch);
+    decoder.guard.run(failure, [&] { jpeg_read_scanlines(state, &row, 1); });
+  }
+  if (state->out_color_space == JCS_CMYK) inks_to_rgb(picture);
+  return picture;
+}
+
+}  // namespace wgx::io

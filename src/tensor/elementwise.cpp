@@ -1,0 +1,132 @@
+#include "wgx/elementwise.hpp"
+
+#include "core/strings.hpp"
+#include "tensor/elementwise.hpp"
+#include "tensor/rules.hpp"
+#include "wgx/make.hpp"
+#include "wgx/views.hpp"
+
+namespace wgx {
+namespace {
+
+using expr::Op;
+using expr::Rule;
+using Arguments = std::span<const Argument* const>;
+
+DType common_dtype(Arguments arguments, std::string_view function) {
+  DType dtype = bool_;
+  for (const Argument* argument : arguments) {
+    if (const Tensor* tensor = argument->tensor()) dtype = promote(dtype, tensor->dtype(), function);
+  }
+  for (const Argument* argument : arguments) {
+    if (const Scalar* number = argument->number()) dtype = promote(dtype, *number);
+  }
+  return dtype;
+}
+
+// The dtype that the arguments are cast to.
+DType working_dtype(Rule rule, Arguments arguments, std::string_view function) {
+  if (rule == Rule::logical) return bool_;
+  const DType dtype = common_dtype(arguments.subspan(rule == Rule::choice ? 1 : 0), function);
+  if (rule == Rule::no_bool && dtype == bool_) {
+    fail<DTypeError>(function, "is not defined for bool; use a logical function, or cast with astype");
+  }
+  if ((rule == Rule::bits || rule == Rule::integer) && is_floating(dtype)) {
+    fail<DTypeError>(function, "takes integers or bool, and was given {}", dtype);
+  }
+  if ((rule == Rule::floating || rule == Rule::float_test) && !is_floating(dtype)) return float32;
+  return (rule == Rule::number || rule == Rule::integer) && dtype == bool_ ? int32 : dtype;
+}
+
+Tensor& update(Tensor& x, Op op, const Argument& value, std::string_view function) {
+  const bool in_place = graph::is_writable(node_of(x, function));
+  const Tensor result = apply_to(op, function, x, value);
+  if (result.shape() != x.shape()) {
+    fail<ShapeError>(function, "the result has shape {}, and cannot replace a tensor of shape {}", result.shape(), x.shape());
+  }
+  const bool same_kind = is_floating(x.dtype()) || (x.dtype() == uint8 && result.dtype() == uint32);
+  if (result.dtype() != x.dtype() && !same_kind) {
+    fail<DTypeError>(function, "the result is {}, and cannot replace a tensor of {}", result.dtype(), x.dtype());
+  }
+  const NodePtr node = as_dtype(node_of(result, function), x.dtype());
+  if (in_place) graph::compute_over(node, node_of(x, function));
+  return x = wrap(node);
+}
+
+}  // namespace
+
+Tensor apply(Op op, Arguments arguments, std::string_view function, const std::optional<Device>& device) {
+  const Rule rule = expr::info(op).rule;
+  if (function.empty()) function = expr::info(op).name;
+  const graph::Node* first = nullptr;
+  Shape shape;
+  for (const Argument* argument : arguments) {
+    if (argument->tensor() == nullptr) continue;
+    const graph::Node& node = *node_of(*argument->tensor(), function);
+    if (first != nullptr) require_same_device(*first, node, function);
+    shape = first == nullptr || node.shape == shape ? node.shape : broadcast_shapes(shape, node.shape, function);
+    first = &node;
+  }
+  const DType dtype = working_dtype(rule, arguments, function);
+  if (op == Op::bitwise_invert && dtype == bool_) op = Op::logical_not;
+  if (op == Op::pow && !is_floating(dtype) && arguments[1]->number() != nullptr && arguments[1]->number()->value() < 0) {
+    fail<ArgumentError>(function, "integers have no negative powers; cast the base to a float");
+  }
+
+  const BackendPtr opened = first != nullptr ? nullptr : open(device);
+  std::array<NodePtr, expr::max_arity> nodes;
+  for (std::size_t i = 0; i < arguments.size(); ++i) {
+    const DType wanted = rule == Rule::choice && i == 0 ? bool_ : dtype;
+    if (const Scalar* number = arguments[i]->number()) {
+      nodes[i] = graph::scalar(first != nullptr ? first->backend : opened, wanted, shape, value_as(*number, wanted, function));
+    } else {
+      nodes[i] = as_dtype(broadcast(node_of(*arguments[i]->tensor(), function), shape), wanted);
+    }
+  }
+  DType result = rule == Rule::comparison || rule == Rule::float_test ? bool_ : dtype;
+  if (rule == Rule::random) result = float32;
+  return wrap(graph::apply(op, result, {nodes.data(), arguments.size()}));
+}
+
+#define WGX_ARGUMENTS_1 a
+#define WGX_ARGUMENTS_2 a, b
+#define WGX_ARGUMENTS_3 a, b, c
+#define WGX_OP(name, arity, ...) \
+  Tensor name(WGX_PARAMETERS_##arity) { return apply_to(Op::name, {}, WGX_ARGUMENTS_##arity); }
+#include "wgx/detail/ops.def"
+#undef WGX_OP
+
+Tensor clip(const Argument& x, const std::optional<Argument>& min, const std::optional<Argument>& max) {
+  const Tensor raised = min ? apply_to(Op::maximum, "clip", x, *min) : asarray(x);
+  return max ? apply_to(Op::minimum, "clip", raised, *max) : raised;
+}
+
+Tensor gelu(const Argument& x, std::string_view approximate) {
+  if (approximate != "none" && approximate != "tanh") {
+    fail<ArgumentError>("gelu", "approximate is {}, and must be 'none' or 'tanh'", quote(approximate));
+  }
+  return apply_to(approximate == "tanh" ? Op::gelu_tanh : Op::gelu, "gelu", x);
+}
+
+Tensor& operator+=(Tensor& x, const Argument& value) { return update(x, Op::add, value, "+="); }
+Tensor& operator-=(Tensor& x, const Argument& value) { return update(x, Op::subtract, value, "-="); }
+Tensor& operator*=(Tensor& x, const Argument& value) { return update(x, Op::multiply, value, "*="); }
+Tensor& operator/=(Tensor& x, const Argument& value) { return update(x, Op::divide, value, "/="); }
+Tensor& operator%=(Tensor& x, const Argument& value) { return update(x, Op::remainder, value, "%="); }
+Tensor& operator&=(Tensor& x, const Argument& value) { return update(x, Op::bitwise_and, value, "&="); }
+Tensor& operator|=(Tensor& x, const Argument& value) { return update(x, Op::bitwise_or, value, "|="); }
+Tensor& operator^=(Tensor& x, const Argument& value) { return update(x, Op::bitwise_xor, value, "^="); }
+Tensor& operator<<=(Tensor& x, const Argument& value) { return update(x, Op::bitwise_left_shift, value, "<<="); }
+Tensor& operator>>=(Tensor& x, const Argument& value) { return update(x, Op::bitwise_right_shift, value, ">>="); }
+
+Tensor detail::map_result(const Argument& result, const std::vector<Tensor>& inputs) {
+  Shape shape;
+  for (const Tensor& input : inputs) shape = broadcast_shapes(shape, node_of(input, "map")->shape, "map");
+  const Tensor value = result.tensor() != nullptr ? *result.tensor() : asarray(result, {.device = inputs[0].device()});
+  if (!broadcasts_to(value.shape(), shape)) {
+    fail<ShapeError>("map", "the function gave shape {} for inputs of shape {}", value.shape(), shape);
+  }
+  return broadcast_to(value, shape);
+}
+
+}  // namespace wgx

@@ -1,0 +1,19 @@
+// Applying an op of the table to tensors and numbers.
+#pragma once
+
+#include "tensor/access.hpp"
+
+namespace wgx {
+
+// Checks, promotes and broadcasts the arguments. Errors name `function`, or else the op.
+// `device` is for when all the arguments are numbers.
+Tensor apply(expr::Op op, std::span<const Argument* const> arguments, std::string_view function,
+             const std::optional<Device>& device = {});
+
+template <class... Arguments>
+Tensor apply_to(expr::Op op, std::string_view function, const Arguments&... arguments) {
+  const auto bound = [&](const auto&... each) { return apply(op, std::array<const Argument*, sizeof...(each)>{&each...}, function); };
+  return bound(static_cast<const Argument&>(arguments)...);
+}
+
+}  // namespace wgx

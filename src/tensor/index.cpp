@@ -1,0 +1,97 @@
+// NumPy's basic indexing, for reading and for writing.
+#include <algorithm>
+
+#include "tensor/rules.hpp"
+#include "wgx/views.hpp"
+
+namespace wgx {
+namespace {
+
+void apply_slice(Layout& layout, std::size_t axis, const Slice& slice, std::string_view function) {
+  if (slice.step == 0) fail<ArgumentError>(function, "the step of a slice cannot be 0");
+  const std::int64_t size = layout.shape[axis];
+  const std::int64_t step = std::clamp(slice.step, -max_elements, max_elements);
+  const std::int64_t lowest = step > 0 ? 0 : -1;
+  const auto bound = [&](std::optional<std::int64_t> given, bool at_low_end) {
+    if (!given) return at_low_end ? lowest : lowest + size;
+    return std::clamp(*given < 0 ? *given + size : *given, lowest, lowest + size);
+  };
+  const std::int64_t start = bound(slice.start, step > 0);
+  const std::int64_t distance = (bound(slice.stop, step < 0) - start) * (step > 0 ? 1 : -1);
+  layout.slice(axis, start, distance > 0 ? (distance - 1) / std::abs(step) + 1 : 0, step);
+}
+
+Layout indexed(Layout layout, const std::vector<Index>& index, std::string_view function) {
+  const auto count = [&]<class Entry>(Entry) {
+    return static_cast<std::size_t>(std::ranges::count_if(index, [](const Index& i) { return std::holds_alternative<Entry>(i.entry()); }));
+  };
+  const std::size_t used = count(std::int64_t{}) + count(Slice{});
+  if (count(ellipsis) > 1) fail<IndexError>(function, "an index can have only one ellipsis");
+  if (used > layout.rank()) fail<IndexError>(function, "{} indices are too many for shape {}", used, layout.shape);
+
+  Layout result;
+  std::size_t axis = 0;
+  const auto keep_axis = [&] {
+    result.add_axis(layout.shape[axis], layout.strides[axis]);
+    ++axis;
+  };
+  for (const Index& item : index) {
+    if (const auto* position = std::get_if<std::int64_t>(&item.entry())) {
+      const std::int64_t size = layout.shape[axis];
+      if (*position < -size || *position >= size) {
+        fail<IndexError>(function, "index {} is out of range for axis {} of size {}", *position, axis, size);
+      }
+      layout.slice(axis++, *position < 0 ? *position + size : *position, 1);
+    } else if (const auto* slice = std::get_if<Slice>(&item.entry())) {
+      apply_slice(layout, axis, *slice, function);
+      keep_axis();
+    } else if (std::holds_alternative<NewAxis>(item.entry())) {
+      result.add_axis(1, 0);
+    } else {
+      for (std::size_t i = used; i < layout.rank(); ++i) keep_axis();
+    }
+  }
+  while (axis < layout.rank()) keep_axis();
+  result.offset = layout.offset;
+  return result;
+}
+
+// The value as a node of the target's dtype and the selection's shape.
+NodePtr fitted(const Argument& value, const graph::Node& target, const Shape& shape, std::string_view function) {
+  if (const Scalar* number = value.number()) {
+    return graph::scalar(target.backend, target.dtype, shape, value_as(*number, target.dtype, function));
+  }
+  Tensor tensor = *value.tensor();
+  const Shape given = node_of(tensor, function)->shape;
+  require_same_device(target, *node_of(tensor, function), function);
+  while (tensor.shape().size() > shape.size() && tensor.shape(0) == 1) tensor = squeeze(tensor, 0);
+  if (!broadcasts_to(tensor.shape(), shape)) fail<ShapeError>(function, "cannot write shape {} over a selection of shape {}", given, shape);
+  return as_dtype(broadcast(node_of(tensor, function), shape), target.dtype);
+}
+
+}  // namespace
+
+Tensor Tensor::index(const std::vector<Index>& index) const {
+  return wrap(graph::view(node_of(*this, "index"), [&](const Layout& layout) { return indexed(layout, index, "index"); }));
+}
+
+void Tensor::assign(const std::vector<Index>& index, const Argument& value) {
+  constexpr std::string_view function = "slice_update";
+  const auto select = [&](const Layout& layout) { return indexed(layout, index, function); };
+  const Shape shape = select(Layout::dense(node_of(*this, function)->shape)).shape;
+  const NodePtr source = fitted(value, *node_, shape, function);
+  graph::compute(node_);
+  if (!graph::is_writable(node_)) {
+    NodePtr copy = graph::cast(node_, node_->dtype);
+    graph::compute(copy);
+    node_ = std::move(copy);
+  }
+  graph::write(node_, select, source);
+}
+
+Tensor slice_update(Tensor x, const std::vector<Index>& index, const Argument& value) {
+  x.assign(index, value);
+  return x;
+}
+
+}  // namespace wgx

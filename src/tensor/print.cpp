@@ -1,0 +1,151 @@
+// Tensors as text, the way NumPy prints arrays.
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+#include <ostream>
+
+#include "tensor/access.hpp"
+#include "wgx/views.hpp"
+
+namespace wgx {
+namespace {
+
+constexpr std::int64_t most_shown = 1000;
+constexpr std::int64_t edge_items = 3;
+constexpr std::size_t line_width = 75;
+constexpr int most_decimals = 8;
+
+// A float's text in pieces, so that a column can line up.
+struct Digits {
+  std::string whole;
+  std::string fraction;
+  int exponent = 0;
+};
+
+Digits split(const std::string& number) {
+  const std::size_t e = std::min(number.find('e'), number.size());
+  const std::size_t point = std::min(number.find('.'), e);
+  Digits digits{number.substr(0, point), point < e ? number.substr(point + 1, e - point - 1) : ""};
+  if (e < number.size()) digits.exponent = std::stoi(number.substr(e + 1));
+  return digits;
+}
+
+// The fewest digits that give the value back in its dtype.
+Digits shortest(double value, DType dtype, bool scientific, int decimals) {
+  std::string number;
+  for (int precision = 0; precision <= decimals; ++precision) {
+    number = scientific ? text("{:.{}e}", value, precision) : text("{:.{}f}", value, precision);
+    double back = 0;
+    std::from_chars(number.data(), number.data() + number.size(), back);
+    if (value == (dtype == float16 ? static_cast<float>(Half(back)) : static_cast<float>(back))) break;
+  }
+  Digits digits = split(number);
+  digits.fraction.erase(digits.fraction.find_last_not_of('0') + 1);
+  return digits;
+}
+
+bool needs_exponent(double size, DType dtype) { return size >= (dtype == float16 ? 1e3 : 1e6) || size < 1e-4; }
+std::string special(double value) { return std::isnan(value) ? "nan" : value < 0 ? "-inf" : "inf"; }
+
+std::string lone_float(double value, DType dtype) {
+  if (!std::isfinite(value)) return special(value);
+  const bool scientific = value != 0 && needs_exponent(std::abs(value), dtype);
+  const Digits digits = shortest(value, dtype, scientific, 2 * most_decimals);
+  if (!scientific) return digits.whole + "." + (digits.fraction.empty() ? "0" : digits.fraction);
+  return text("{}{}{}e{:+03d}", digits.whole, digits.fraction.empty() ? "" : ".", digits.fraction, digits.exponent);
+}
+
+std::vector<std::string> float_cells(const std::vector<double>& values, DType dtype) {
+  double largest = 0;
+  double smallest = INFINITY;
+  for (const double value : values) {
+    if (!std::isfinite(value) || value == 0) continue;
+    largest = std::max(largest, std::abs(value));
+    smallest = std::min(smallest, std::abs(value));
+  }
+  const bool scientific = largest > 0 && (needs_exponent(largest, dtype) || needs_exponent(smallest, dtype) || largest / smallest > 1000);
+  std::size_t decimals = 0;
+  for (const double value : values) {
+    if (std::isfinite(value)) decimals = std::max(decimals, shortest(value, dtype, scientific, most_decimals).fraction.size());
+  }
+  std::vector<std::string> cells;
+  for (const double value : values) {
+    if (!std::isfinite(value)) {
+      cells.push_back(special(value));
+    } else if (scientific) {
+      cells.push_back(text("{:#.{}e}", value, decimals));
+    } else {
+      const Digits digits = shortest(value, dtype, false, most_decimals);
+      cells.push_back(text("{}.{:{}}", digits.whole, digits.fraction, decimals));
+    }
+  }
+  return cells;
+}
+
+std::vector<std::string> cells_of(const Tensor& x) {
+  const std::vector<double> values = x.to_vector<double>();
+  if (is_floating(x.dtype())) return x.ndim() == 0 ? std::vector{lone_float(values[0], x.dtype())} : float_cells(values, x.dtype());
+  std::vector<std::string> cells(values.size());
+  const char* yes = x.ndim() == 0 ? "True" : " True";
+  std::ranges::transform(values, cells.begin(), [&](double value) {
+    return x.dtype() == bool_ ? (value != 0 ? yes : "False") : text("{:.0f}", value);
+  });
+  return cells;
+}
+
+class Printer {
+ public:
+  explicit Printer(Tensor x) : whole_shape_(x.shape()) {
+    const bool abridged = x.size() > most_shown;
+    for (int axis = 0; abridged && axis < x.ndim(); ++axis) {
+      if (x.shape(axis) <= 2 * edge_items) continue;
+      std::vector<Index> first(axis, Slice{});
+      std::vector<Index> last = first;
+      first.emplace_back(Slice{0, edge_items});
+      last.emplace_back(Slice{-edge_items});
+      x = concat({x.index(first), x.index(last)}, axis);
+    }
+    shape_ = x.shape();
+    cells_ = cells_of(x);
+    const std::size_t width = std::ranges::max(cells_, {}, &std::string::size).size();
+    for (std::string& cell : cells_) cell.insert(0, width - cell.size(), ' ');
+  }
+
+  std::string block(std::size_t axis) {
+    if (axis == shape_.size()) return cells_[next_++];
+    std::vector<std::string> items;
+    for (std::int64_t i = 0; i < shape_[axis]; ++i) {
+      if (i == edge_items && shape_[axis] != whole_shape_[axis]) items.emplace_back("...");
+      items.push_back(block(axis + 1));
+    }
+    const std::string indent(axis + 1, ' ');
+    std::string result = "[" + items[0];
+    std::size_t column = indent.size() + items[0].size();
+    for (std::size_t i = 1; i < items.size(); ++i) {
+      column += 1 + items[i].size();
+      if (axis + 1 < shape_.size() || column + shape_.size() > line_width) {
+        result.erase(result.find_last_not_of(' ') + 1);
+        result.append(std::max<std::size_t>(1, shape_.size() - axis - 1), '\n').append(indent);
+        column = indent.size() + items[i].size();
+      } else {
+        result += ' ';
+      }
+      result += items[i];
+    }
+    return result + "]";
+  }
+
+ private:
+  Shape whole_shape_;
+  Shape shape_;
+  std::vector<std::string> cells_;
+  std::size_t next_ = 0;
+};
+
+}  // namespace
+
+std::string to_string(const Tensor& x) { return x.size() == 0 ? "[]" : Printer(x).block(0); }
+
+std::ostream& operator<<(std::ostream& out, const Tensor& x) { return out << to_string(x); }
+
+}  // namespace wgx

@@ -1,0 +1,112 @@
+#include "tensor/rules.hpp"
+
+#include <algorithm>
+
+#include "core/numbers.hpp"
+
+namespace wgx {
+
+void require_same_device(const graph::Node& a, const graph::Node& b, std::string_view function) {
+  if (a.backend == b.backend) return;
+  a.backend->require_open();
+  b.backend->require_open();
+  fail<ArgumentError>(function, "the tensors are on different devices, {} and {}; move one with to_device",
+                      device_of(*a.backend).info().id, device_of(*b.backend).info().id);
+}
+
+Shape broadcast_shapes(const Shape& a, const Shape& b, std::string_view function) {
+  const Shape& shorter = a.size() < b.size() ? a : b;
+  Shape result = a.size() < b.size() ? b : a;
+  for (std::size_t i = 0; i < shorter.size(); ++i) {
+    std::int64_t& size = result[result.size() - shorter.size() + i];
+    if (size != shorter[i] && size != 1 && shorter[i] != 1) {
+      fail<ShapeError>(function, "cannot broadcast shapes {} and {} together", a, b);
+    }
+    if (size == 1) size = shorter[i];
+  }
+  check_shape(result, function);
+  return result;
+}
+
+bool broadcasts_to(const Shape& from, const Shape& to) {
+  const auto fits = [](std::int64_t size, std::int64_t wanted) { return size == wanted || size == 1; };
+  return from.size() <= to.size() && std::equal(from.begin(), from.end(), to.end() - from.size(), fits);
+}
+
+NodePtr broadcast(const NodePtr& node, const Shape& shape) {
+  return node->shape == shape ? node : graph::view(node, [&](const Layout& layout) { return layout.broadcast(shape); });
+}
+
+Shape resolve_shape(Shape shape, std::int64_t count, std::string_view function) {
+  const Shape asked = shape;
+  if (std::ranges::count(shape, -1) > 1) fail<ShapeError>(function, "shape {} has more than one -1", asked);
+  std::int64_t* unknown = std::ranges::find(shape, -1);
+  if (unknown != shape.end()) *unknown = 1;
+  check_shape(shape, function);
+  const std::int64_t known = element_count(shape);
+  if (unknown != shape.end() && known > 0) *unknown = count / known;
+  if (element_count(shape) != count || (unknown != shape.end() && known == 0)) {
+    fail<ShapeError>(function, "cannot arrange {} elements in shape {}", count, asked);
+  }
+  check_shape(shape, function);
+  return shape;
+}
+
+std::size_t resolve_axis(std::int64_t axis, std::size_t rank, std::string_view function) {
+  const auto count = static_cast<std::int64_t>(rank);
+  if (axis < -count || axis >= count) fail<ShapeError>(function, "axis {} is out of range for {} dimensions", axis, rank);
+  return static_cast<std::size_t>(axis < 0 ? axis + count : axis);
+}
+
+Shape resolve_axes(const Axes& axes, std::size_t rank, std::string_view function) {
+  Shape result;
+  while (axes.all() && result.size() < rank) result.push_back(std::ssize(result));
+  for (const std::int64_t given : axes.list()) {
+    const auto axis = static_cast<std::int64_t>(resolve_axis(given, rank, function));
+    if (std::ranges::count(result, axis) > 0) fail<ShapeError>(function, "axis {} is given twice", axis);
+    result.push_back(axis);
+  }
+  return result;
+}
+
+backend::AxisSet axis_set(const Axes& axes, std::size_t rank, std::string_view function) {
+  backend::AxisSet set = 0;
+  for (const std::int64_t axis : resolve_axes(axes, rank, function)) set |= 1U << axis;
+  return set;
+}
+
+DType promote(DType a, DType b, std::string_view function) {
+  if (std::min(a, b) == int32 && std::max(a, b) == uint32) {
+    fail<DTypeError>(function, "no dtype holds both int32 and uint32; cast one of them with astype");
+  }
+  return std::max(a, b);  // DType lists them in the order of promotion.
+}
+
+DType dtype_for(Scalar number) {
+  if (number.kind() == Scalar::Kind::boolean) return bool_;
+  return number.kind() == Scalar::Kind::integer ? int32 : float32;
+}
+
+DType promote(DType dtype, Scalar number) {
+  const bool wider_kind = dtype == bool_ || (number.kind() == Scalar::Kind::floating && !is_floating(dtype));
+  return wider_kind ? dtype_for(number) : dtype;
+}
+
+double value_as(Scalar number, DType dtype, std::string_view function) {
+  const double value = number.value();
+  double result = 0;
+  switch (dtype) {
+    case bool_: return value != 0 ? 1 : 0;
+    case float16: return static_cast<float>(Half(value));
+    case float32: return static_cast<float>(value);
+    case uint8: result = saturate<std::uint8_t>(value); break;
+    case int32: result = saturate<std::int32_t>(value); break;
+    case uint32: result = saturate<std::uint32_t>(value); break;
+  }
+  if (number.kind() == Scalar::Kind::integer && result != value) {
+    fail<DTypeError>(function, "the integer {:.0f} does not fit in {}", value, dtype);
+  }
+  return result;
+}
+
+}  // namespace wgx

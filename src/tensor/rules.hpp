@@ -1,0 +1,36 @@
+// The rules that every function's arguments follow: devices, shapes, axes and dtypes.
+#pragma once
+
+#include "tensor/access.hpp"
+
+namespace wgx {
+
+void require_same_device(const graph::Node& a, const graph::Node& b, std::string_view function);
+
+// The shape that both broadcast to.
+Shape broadcast_shapes(const Shape& a, const Shape& b, std::string_view function);
+bool broadcasts_to(const Shape& from, const Shape& to);
+// The caller has checked the shapes.
+NodePtr broadcast(const NodePtr& node, const Shape& shape);
+
+// `shape` with its -1, if it has one, worked out so that it has `count` elements.
+Shape resolve_shape(Shape shape, std::int64_t count, std::string_view function);
+
+// From 0 to below `rank`.
+std::size_t resolve_axis(std::int64_t axis, std::size_t rank, std::string_view function);
+// In their own order. None may repeat.
+Shape resolve_axes(const Axes& axes, std::size_t rank, std::string_view function);
+backend::AxisSet axis_set(const Axes& axes, std::size_t rank, std::string_view function);
+
+DType promote(DType a, DType b, std::string_view function);
+// bool, int32 or float32.
+DType dtype_for(Scalar number);
+// The dtype of a tensor combined with a plain number.
+DType promote(DType dtype, Scalar number);
+
+// The number as that dtype holds it. Floats are cast; an integer that does not fit raises.
+double value_as(Scalar number, DType dtype, std::string_view function);
+
+inline NodePtr as_dtype(const NodePtr& node, DType dtype) { return node->dtype == dtype ? node : graph::cast(node, dtype); }
+
+}  // namespace wgx

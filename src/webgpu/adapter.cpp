@@ -1,0 +1,136 @@
+#include "webgpu/adapter.hpp"
+
+#include <dlfcn.h>
+
+#include <algorithm>
+
+#include "core/fail.hpp"
+
+namespace wgx::webgpu {
+namespace {
+
+constexpr std::array<std::string_view, 4> kinds{"discrete", "integrated", "other", "software"};
+
+Adapter describe(WGPUAdapter raw) {
+  Adapter adapter{AdapterHandle(raw)};
+  WGPUAdapterInfo info{};
+  wgpuAdapterGetInfo(raw, &info);
+  adapter.info.name = from_wgpu(info.device);
+  adapter.info.backend = "webgpu";
+  adapter.info.driver = text("{} {}", from_wgpu(info.vendor), from_wgpu(info.description));
+  switch (info.adapterType) {
+    case WGPUAdapterType_DiscreteGPU: adapter.info.kind = "discrete"; break;
+    case WGPUAdapterType_IntegratedGPU: adapter.info.kind = "integrated"; break;
+    case WGPUAdapterType_CPU: adapter.info.kind = "software"; break;
+    default: adapter.info.kind = "other";
+  }
+  switch (info.backendType) {
+    case WGPUBackendType_Metal: std::tie(adapter.api, adapter.info.api) = std::pair(GraphicsApi::metal, "metal"); break;
+    case WGPUBackendType_D3D12: std::tie(adapter.api, adapter.info.api) = std::pair(GraphicsApi::d3d12, "d3d12"); break;
+    default: std::tie(adapter.api, adapter.info.api) = std::pair(GraphicsApi::vulkan, "vulkan");
+  }
+  wgpuAdapterInfoFreeMembers(info);
+  return adapter;
+}
+
+std::vector<Adapter> find_adapters() {
+  // OpenGL would list each GPU a second time, and its compute shaders are too limited.
+  WGPUInstanceExtras extras{.chain = {.sType = static_cast<WGPUSType>(WGPUSType_InstanceExtras)},
+                            .backends = WGPUInstanceBackend_Primary,
+                            .flags = WGPUInstanceFlag_DiscardHalLabels};
+  const WGPUInstanceDescriptor descriptor{.nextInChain = &extras.chain};
+  const InstanceHandle instance(wgpuCreateInstance(&descriptor));
+  if (!instance) return {};
+  std::vector<WGPUAdapter> raw(wgpuInstanceEnumerateAdapters(instance.get(), nullptr, nullptr));
+  if (!raw.empty()) wgpuInstanceEnumerateAdapters(instance.get(), nullptr, raw.data());
+
+  std::vector<Adapter> found;
+  std::ranges::transform(raw, std::back_inserter(found), describe);
+  std::ranges::stable_sort(found, {}, [](const Adapter& adapter) { return std::ranges::find(kinds, adapter.info.kind); });
+  for (std::size_t i = 0; i < found.size(); ++i) found[i].info.id = text("gpu:{}", i);
+  return found;
+}
+
+void lower_to_baseline(WGPULimits& limits) {
+  const auto lower = []<class T>(T& limit, std::uint64_t to) { limit = std::min(limit, static_cast<T>(to)); };
+  lower(limits.maxBufferSize, 256U << 20U);
+  lower(limits.maxStorageBufferBindingSize, 128U << 20U);
+  lower(limits.maxUniformBufferBindingSize, 64U << 10U);
+  lower(limits.maxStorageBuffersPerShaderStage, 8);
+  lower(limits.maxUniformBuffersPerShaderStage, 12);
+  lower(limits.maxStorageTexturesPerShaderStage, 4);
+  lower(limits.maxTextureDimension2D, 8192);
+  lower(limits.maxBindGroups, 4);
+  lower(limits.maxComputeWorkgroupStorageSize, 16U << 10U);
+  lower(limits.maxComputeInvocationsPerWorkgroup, 256);
+  lower(limits.maxComputeWorkgroupSizeX, 256);
+  lower(limits.maxComputeWorkgroupSizeY, 256);
+  lower(limits.maxComputeWorkgroupSizeZ, 64);
+  lower(limits.maxComputeWorkgroupsPerDimension, 65535);
+  limits.minStorageBufferOffsetAlignment = 256;
+  limits.minUniformBufferOffsetAlignment = 256;
+}
+
+}  // namespace
+
+const std::vector<Adapter>& adapters() {
+  // Never destroyed: drivers unload at exit in no reliable order.
+  static const auto* const found = new auto(find_adapters());
+  return *found;
+}
+
+const Adapter* best_adapter(const DeviceOptions& options) {
+  const Adapter* best = nullptr;
+  for (const Adapter& adapter : adapters()) {
+    if (options.graphics_api != GraphicsApi::automatic && options.graphics_api != adapter.api) continue;
+    if (options.power_preference == PowerPreference::low_power && adapter.info.kind == "integrated") return &adapter;
+    if (best == nullptr) best = &adapter;
+  }
+  return best;
+}
+
+std::string explain_missing_gpu() {
+  const std::string drivers =
+      "Install the GPU's Vulkan driver: NVIDIA's comes with its graphics driver (a container needs "
+      "NVIDIA_DRIVER_CAPABILITIES=all), and AMD's and Intel's are in mesa-vulkan-drivers.";
+  if (!adapters().empty()) return "Only a software adapter was found. " + drivers;
+#ifdef __linux__
+  const std::unique_ptr<void, Releaser<dlclose>> loader(dlopen("libvulkan.so.1", RTLD_LAZY));
+  if (!loader) return "The Vulkan loader, libvulkan.so.1, is missing: install libvulkan1 or vulkan-loader. " + drivers;
+#endif
+  return "No graphics driver offers a device. " + drivers;
+}
+
+Capabilities capabilities(const Adapter& adapter, const DeviceOptions& options) {
+  Capabilities result{.info = adapter.info};
+  WGPUNativeLimits native{.chain = {.sType = static_cast<WGPUSType>(WGPUSType_NativeLimits)}};
+  WGPULimits& limits = result.limits;
+  limits.nextInChain = &native.chain;
+  wgpuAdapterGetLimits(adapter.handle.get(), &limits);
+  limits.nextInChain = nullptr;
+
+  const auto has = [&](auto feature) {
+    return wgpuAdapterHasFeature(adapter.handle.get(), static_cast<WGPUFeatureName>(feature)) != 0;
+  };
+  if (options.baseline_limits.value_or(false)) {
+    lower_to_baseline(limits);
+  } else {
+    if (has(WGPUNativeFeature_PushConstants)) result.push_constant_bytes = std::min(native.maxPushConstantSize, 256U);
+    result.timestamps = has(WGPUFeatureName_TimestampQuery);
+  }
+  if (result.push_constant_bytes > 0) result.info.features.emplace_back("push-constants");
+  if (result.timestamps) result.info.features.emplace_back("timestamp-query");
+
+  const auto capped = [](std::uint64_t limit, std::optional<std::uint64_t> cap) {
+    return std::min(limit, cap.value_or(limit)) / 16 * 16;
+  };
+  result.info.limits = {.max_buffer_bytes = capped(limits.maxBufferSize, options.max_buffer_bytes),
+                        .max_binding_bytes = capped(limits.maxStorageBufferBindingSize, options.max_binding_bytes),
+                        .max_storage_buffers = limits.maxStorageBuffersPerShaderStage,
+                        .max_workgroup_bytes = limits.maxComputeWorkgroupStorageSize,
+                        .max_workgroup_threads = limits.maxComputeInvocationsPerWorkgroup,
+                        .max_workgroups_per_axis = limits.maxComputeWorkgroupsPerDimension};
+  return result;
+}
+
+}  // namespace wgx::webgpu

@@ -1,0 +1,39 @@
+// Finding GPUs, and deciding what to ask of one.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "webgpu/handle.hpp"
+#include "wgx/device_info.hpp"
+
+namespace wgx::webgpu {
+
+struct Adapter {
+  AdapterHandle handle;
+  DeviceInfo info;  // Without limits and features, which depend on the options.
+  GraphicsApi api = GraphicsApi::automatic;
+
+  [[nodiscard]] bool is_software() const { return info.kind == "software"; }
+};
+
+// Discrete GPUs, integrated ones, others, then software. They are looked for once.
+const std::vector<Adapter>& adapters();
+
+// The best that the options allow, or null.
+const Adapter* best_adapter(const DeviceOptions& options);
+
+// Why there is no hardware adapter, and what to install.
+std::string explain_missing_gpu();
+
+// What a device is opened with.
+struct Capabilities {
+  WGPULimits limits{};
+  std::uint32_t push_constant_bytes = 0;
+  bool timestamps = false;
+  DeviceInfo info;  // With the limits that wgx keeps to, which the options may lower.
+};
+
+Capabilities capabilities(const Adapter& adapter, const DeviceOptions& options);
+
+}  // namespace wgx::webgpu

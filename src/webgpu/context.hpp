@@ -1,0 +1,54 @@
+// An open WGPUDevice, with its errors turned into exceptions.
+#pragma once
+
+#include <atomic>
+#include <functional>
+#include <mutex>
+#include <string>
+
+#include "webgpu/adapter.hpp"
+
+namespace wgx::webgpu {
+
+class Context {
+ public:
+  Context(const Adapter& adapter, Capabilities capabilities);
+  Context(const Context&) = delete;
+  Context& operator=(const Context&) = delete;
+  ~Context() = default;
+
+  [[nodiscard]] WGPUDevice device() const { return device_.get(); }
+  [[nodiscard]] WGPUQueue queue() const { return queue_.get(); }
+  [[nodiscard]] const Capabilities& capabilities() const { return capabilities_; }
+
+  [[nodiscard]] DeviceStatus status() const { return status_; }
+  // Raises DeviceLostError unless it is open.
+  void require_open() const;
+  // From now on require_open() raises, and gives the first reason.
+  void end(DeviceStatus status, std::string_view reason);
+
+  // Runs `work`, and gives the first error that WebGPU reported meanwhile, or "". Running out of memory raises.
+  // Errors belong to the device and not to a thread, so the caller holds the device's mutex.
+  std::string attempt(const std::function<void()>& work);
+  // The same, but any error raises.
+  void check(std::string_view what, const std::function<void()>& work);
+
+  BufferHandle create_buffer(std::uint64_t bytes, WGPUBufferUsage usage);
+
+  // Runs the callbacks that are due.
+  void poll() const;
+  // Polls until `done`, or raises if the device ends first. Other threads go on using the device meanwhile.
+  void wait_until(const std::function<bool()>& done) const;
+
+ private:
+  Capabilities capabilities_;
+  std::atomic<DeviceStatus> status_{DeviceStatus::open};
+  mutable std::mutex message_mutex_;
+  std::string end_reason_;
+  std::string error_;
+  // Last, since releasing them can call back.
+  DeviceHandle device_;
+  QueueHandle queue_;
+};
+
+}  // namespace wgx::webgpu

@@ -1,0 +1,103 @@
+#include "webgpu/runtime.hpp"
+
+namespace wgx::webgpu {
+namespace {
+
+constexpr std::uint64_t max_in_flight = 16;
+
+std::uint64_t pool_bytes(const Adapter& adapter, const DeviceOptions& options) {
+  return options.max_pool_bytes.value_or(std::uint64_t{adapter.info.kind == "discrete" ? 2U : 1U} << 30);
+}
+
+}  // namespace
+
+Runtime::Runtime(const Adapter& adapter, const DeviceOptions& options)
+    : context_(std::make_shared<Context>(adapter, capabilities(adapter, options))),
+      memory_(std::make_shared<Memory>(context_, pool_bytes(adapter, options))),
+      pipelines_(*context_),
+      stream_(*context_, *memory_),
+      transfers_(*context_, stream_, mutex) {}
+
+Runtime::~Runtime() { memory_->pool.close(); }
+
+std::shared_ptr<backend::Storage> Runtime::allocate(std::uint64_t bytes) {
+  const auto make = [&](std::uint64_t size) {
+    constexpr WGPUBufferUsage usage = WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst;
+    return std::make_unique<Memory::Allocation>(context_->create_buffer(size, usage), ++memory_->made, memory_->freed);
+  };
+  // Released buffers come back once the work that uses them is done. This is the one wait under the mutex.
+  const auto settle = [&] {
+    const std::uint64_t submit = stream_.flush();
+    context_->wait_until([&] { return stream_.has_finished(submit); });
+  };
+  return std::make_shared<Buffer>(memory_, bytes, memory_->pool.take(bytes, make, settle));
+}
+
+void Runtime::dispatch(Stream::Dispatch dispatch) {
+  if (timer_) timer_->add(*context_, dispatch);
+  stream_.dispatch(std::move(dispatch));
+}
+
+void Runtime::upload(const backend::Storage& storage, std::span<const std::byte> bytes) {
+  transfers_.upload(Buffer::of(storage), bytes);
+  uploaded_ += bytes.size();
+}
+
+void Runtime::download(const backend::Storage& storage, std::uint64_t offset, std::span<std::byte> bytes) {
+  transfers_.download(Buffer::of(storage).handle(), offset, bytes);
+  downloaded_ += bytes.size();
+}
+
+void Runtime::synchronize() {
+  std::unique_lock lock(mutex);
+  require_open();
+  const std::uint64_t submit = stream_.flush();
+  lock.unlock();
+  context_->wait_until([&] { return stream_.has_finished(submit); });
+}
+
+void Runtime::throttle() {
+  if (stream_.in_flight() > max_in_flight) context_->wait_until([&] { return stream_.in_flight() <= max_in_flight; });
+}
+
+void Runtime::close() {
+  const std::scoped_lock lock(mutex);
+  context_->end(DeviceStatus::closed, "the tensor's device was closed");
+  memory_->pool.close();
+  stream_.discard();
+}
+
+void Runtime::start_profile() {
+  const std::scoped_lock lock(mutex);
+  if (!timer_) timer_.emplace();
+}
+
+std::vector<KernelProfile> Runtime::stop_profile() {
+  std::unique_lock lock(mutex);
+  std::optional<Timer> timer = std::exchange(timer_, std::nullopt);
+  if (!timer) return {};
+  timer->resolve(stream_);
+  lock.unlock();
+  synchronize();
+  return timer->collect(*context_, transfers_);
+}
+
+void Runtime::reset_counters() {
+  const std::scoped_lock lock(mutex);
+  stream_.dispatches = stream_.submits = pipelines_.compiles = 0;
+  uploaded_ = downloaded_ = 0;
+  memory_->pool.reset_peak();
+}
+
+Counters Runtime::counters() {
+  const std::scoped_lock lock(mutex);
+  Counters counters{.dispatches = stream_.dispatches,
+                    .submits = stream_.submits,
+                    .compiles = pipelines_.compiles,
+                    .bytes_uploaded = uploaded_,
+                    .bytes_downloaded = downloaded_};
+  memory_->pool.report(counters);
+  return counters;
+}
+
+}  // namespace wgx::webgpu

@@ -1,0 +1,45 @@
+// The half of the WebGPU back end that knows no kernel: memory, transfers, launches and waiting.
+#pragma once
+
+#include "backend/backend.hpp"
+#include "webgpu/timer.hpp"
+
+namespace wgx::webgpu {
+
+class Runtime : public backend::Backend {
+ public:
+  Runtime(const Adapter& adapter, const DeviceOptions& options);
+  ~Runtime() override;
+
+  std::shared_ptr<backend::Storage> allocate(std::uint64_t bytes) final;
+  void upload(const backend::Storage& storage, std::span<const std::byte> bytes) final;
+  void download(const backend::Storage& storage, std::uint64_t offset, std::span<std::byte> bytes) final;
+  void synchronize() final;
+  void throttle() final;
+  void close() final;
+  void start_profile() final;
+  std::vector<KernelProfile> stop_profile() final;
+  void reset_counters() final;
+  [[nodiscard]] Counters counters() final;
+  [[nodiscard]] DeviceStatus status() const final { return context_->status(); }
+  void require_open() const final { context_->require_open(); }
+  [[nodiscard]] std::uint64_t max_buffer_bytes() const final { return limits().max_buffer_bytes; }
+
+  // For kernels, which run under the mutex.
+  [[nodiscard]] const DeviceLimits& limits() const { return context_->capabilities().info.limits; }
+  [[nodiscard]] Context& context() { return *context_; }
+  [[nodiscard]] Pipelines& pipelines() { return pipelines_; }
+  void dispatch(Stream::Dispatch dispatch);
+
+ private:
+  std::shared_ptr<Context> context_;
+  std::shared_ptr<Memory> memory_;
+  Pipelines pipelines_;
+  Stream stream_;
+  Transfers transfers_;
+  std::optional<Timer> timer_;
+  std::atomic<std::uint64_t> uploaded_{0};
+  std::atomic<std::uint64_t> downloaded_{0};
+};
+
+}  // namespace wgx::webgpu

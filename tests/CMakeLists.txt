@@ -1,0 +1,25 @@
+file(GLOB public_tests CONFIGURE_DEPENDS support/*.cpp tensor/*.cpp graph/*.cpp wgsl/*.cpp formula/*.cpp)
+add_executable(wgx_tests main.cpp ${public_tests})
+target_link_libraries(wgx_tests PRIVATE wgx::wgx wgx_dep::gtest Threads::Threads)
+
+# These reach below the public interface.
+file(GLOB inner_tests CONFIGURE_DEPENDS core/*.cpp webgpu/*.cpp)
+add_executable(wgx_inner_tests main.cpp ${inner_tests})
+target_link_libraries(wgx_inner_tests PRIVATE wgx_objects wgx_dep::gtest)
+
+foreach(target wgx_tests wgx_inner_tests)
+  target_include_directories(${target} PRIVATE .)
+  target_compile_options(${target} PRIVATE -O1)  # They take longer to optimise than to run.
+endforeach()
+
+# One set of tests, on each kind of device.
+function(wgx_add_run name environment)
+  add_test(NAME ${name} COMMAND ${ARGN} --gtest_brief=1)
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "WGX_LIMITS=;WGX_MAX_BINDING_BYTES=;${environment}")
+endfunction()
+wgx_add_run(webgpu "WGX_DEVICE=gpu" wgx_tests)
+wgx_add_run(webgpu_baseline "WGX_DEVICE=gpu;WGX_LIMITS=baseline;WGX_MAX_BINDING_BYTES=16384" wgx_tests)
+wgx_add_run(cpu "WGX_DEVICE=cpu" wgx_tests)
+wgx_add_run(cpu_avx2 "WGX_DEVICE=cpu;WGX_DEBUG_SIMD=avx2" wgx_tests)
+wgx_add_run(cpu_sse2 "WGX_DEVICE=cpu;WGX_DEBUG_SIMD=sse2" wgx_tests)
+wgx_add_run(inner "" wgx_inner_tests)

@@ -1,0 +1,54 @@
+"""The tests in Python drive the built tool, with NumPy and Pillow as independent references."""
+
+import os
+import subprocess
+from pathlib import Path
+
+import numpy
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+
+class Tool:
+    def __init__(self, folder):
+        self.folder = folder
+        self.path = ROOT / "build/bin/wgx"
+
+    def run(self, *arguments, env=None, **options):
+        clean = {name: value for name, value in os.environ.items() if not name.startswith("WGX_")}
+        return subprocess.run(
+            [self.path, *map(str, arguments)],
+            cwd=self.folder,
+            env={**clean, "WGX_DEVICE": "cpu", **(env or {})},
+            capture_output=True,
+            text=True,
+            errors="replace",
+            timeout=300,
+            **options,
+        )
+
+    def ok(self, *arguments, **options):
+        result = self.run(*arguments, **options)
+        assert result.returncode == 0, result.stderr
+        return result
+
+    def fails(self, *arguments, status=1, **options):
+        result = self.run(*arguments, **options)
+        assert (result.returncode, result.stdout) == (status, ""), result.stderr
+        return result.stderr
+
+    def eval(self, *arguments):
+        self.ok("eval", *arguments, "-o", "result.npy")
+        return numpy.load(self.folder / "result.npy")
+
+
+@pytest.fixture
+def wgx(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    return Tool(tmp_path)
+
+
+@pytest.fixture
+def root():
+    return ROOT
