@@ -32,7 +32,8 @@ bool agrees(const Tensor& result, double tolerance, const std::function<double(s
   return good(count - 1);
 }
 
-Job unary(const Tensor& x, int passes, const std::function<Tensor(const Tensor&)>& work, double tolerance, const Expected& expected) {
+Job unary(const Tensor& x, int passes, const std::function<Tensor(const Tensor&)>& work, double tolerance,
+          const Expected& expected) {
   const auto check = [=] {
     const Floats values = x.to_vector<float>();
     return agrees(work(x), tolerance, [&](std::int64_t i) { return expected(values, i); });
@@ -41,7 +42,9 @@ Job unary(const Tensor& x, int passes, const std::function<Tensor(const Tensor&)
 }
 
 Job scale(const Shape& shape, Form form) {
-  return unary(input(shape, form), 2, [](const Tensor& x) { return x * 2; }, 0, [](const Floats& x, std::int64_t i) { return 2 * x[i]; });
+  return unary(
+      input(shape, form), 2, [](const Tensor& x) { return x * 2; }, 0,
+      [](const Floats& x, std::int64_t i) { return 2 * x[i]; });
 }
 
 Job chain(const Shape& shape, Form form) {
@@ -56,18 +59,21 @@ double strided_sum(const Floats& x, std::int64_t first, std::int64_t count, std:
 }
 
 Job sum(const Shape& shape, Form form) {
-  return unary(input(shape, form), 1, [](const Tensor& x) { return wgx::sum(x); }, 0.05,
-               [](const Floats& x, std::int64_t) { return strided_sum(x, 0, std::ssize(x), 1); });
+  return unary(
+      input(shape, form), 1, [](const Tensor& x) { return wgx::sum(x); }, 0.05,
+      [](const Floats& x, std::int64_t) { return strided_sum(x, 0, std::ssize(x), 1); });
 }
 
 Job sum_rows(const Shape& shape, Form form) {
-  return unary(input(shape, form), 1, [](const Tensor& x) { return wgx::sum(x, 1); }, 0.01,
-               [=](const Floats& x, std::int64_t i) { return strided_sum(x, i * shape[1], shape[1], 1); });
+  return unary(
+      input(shape, form), 1, [](const Tensor& x) { return wgx::sum(x, 1); }, 0.01,
+      [=](const Floats& x, std::int64_t i) { return strided_sum(x, i * shape[1], shape[1], 1); });
 }
 
 Job sum_cols(const Shape& shape, Form form) {
-  return unary(input(shape, form), 1, [](const Tensor& x) { return wgx::sum(x, 0); }, 0.01,
-               [=](const Floats& x, std::int64_t i) { return strided_sum(x, i, shape[0], shape[1]); });
+  return unary(
+      input(shape, form), 1, [](const Tensor& x) { return wgx::sum(x, 0); }, 0.01,
+      [=](const Floats& x, std::int64_t i) { return strided_sum(x, i, shape[0], shape[1]); });
 }
 
 Job argmax(const Shape& shape, Form form) {
@@ -80,8 +86,9 @@ Job argmax(const Shape& shape, Form form) {
 }
 
 Job transpose(const Shape& shape, Form form) {
-  return unary(input(shape, form), 2, [](const Tensor& x) { return wgx::contiguous(x.T()); }, 0,
-               [=](const Floats& x, std::int64_t i) { return x[i % shape[0] * shape[1] + i / shape[0]]; });
+  return unary(
+      input(shape, form), 2, [](const Tensor& x) { return wgx::contiguous(x.T()); }, 0,
+      [=](const Floats& x, std::int64_t i) { return x[i % shape[0] * shape[1] + i / shape[0]]; });
 }
 
 Job product(const Tensor& a, const Tensor& b) {
@@ -96,11 +103,14 @@ Job product(const Tensor& a, const Tensor& b) {
       return total;
     });
   };
-  return {[=] { wgx::compute(wgx::matmul(a, b)); }, check, 4.0 * static_cast<double>(a.size() + b.size() + a.shape(0) * n),
+  return {[=] { wgx::compute(wgx::matmul(a, b)); }, check,
+          4.0 * static_cast<double>(a.size() + b.size() + a.shape(0) * n),
           n > 1 ? 2.0 * static_cast<double>(a.size() * n) : 0};
 }
 
-Job matmul(const Shape& mkn, Form left, Form right) { return product(input({mkn[0], mkn[1]}, left), input({mkn[1], mkn[2]}, right, 2)); }
+Job matmul(const Shape& mkn, Form left, Form right) {
+  return product(input({mkn[0], mkn[1]}, left), input({mkn[1], mkn[2]}, right, 2));
+}
 Job matvec(const Shape& shape, Form form) { return product(input(shape, form), input(shape[1], Form::dense, 2)); }
 
 Job round_trip(const Shape& shape, Form form) {
@@ -111,7 +121,8 @@ Job round_trip(const Shape& shape, Form form) {
 
 Job upload(const Shape& shape, Form form) {
   const auto host = std::make_shared<Floats>(input(shape, form).to_vector<float>());
-  return {[=] { wgx::asarray(*host); }, [=] { return wgx::asarray(*host).to_vector<float>() == *host; }, 4.0 * static_cast<double>(host->size())};
+  return {[=] { wgx::asarray(*host); }, [=] { return wgx::asarray(*host).to_vector<float>() == *host; },
+          4.0 * static_cast<double>(host->size())};
 }
 
 Job download(const Shape& shape, Form /*form*/) {
@@ -119,7 +130,8 @@ Job download(const Shape& shape, Form /*form*/) {
   const auto host = std::make_shared<Floats>(x.size());
   const auto check = [=] {
     x.copy_to(*host);
-    return std::ranges::all_of(*host, [&](const float& value) { return value == static_cast<float>((&value - host->data()) % 1000003); });
+    return std::ranges::all_of(
+        *host, [&](const float& value) { return value == static_cast<float>((&value - host->data()) % 1000003); });
   };
   return {[=] { x.copy_to(*host); }, check, 4.0 * static_cast<double>(host->size())};
 }

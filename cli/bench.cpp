@@ -21,7 +21,8 @@ double measure(const bench::Job& job, int calls, const wgx::Device& device) {
     const auto start = std::chrono::steady_clock::now();
     for (int i = 0; i < calls; ++i) job.call();
     device.synchronize();
-    if (sample >= 0) times.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls);
+    if (sample >= 0)
+      times.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls);
   }
   std::ranges::sort(times);
   return times[samples / 2];
@@ -33,7 +34,8 @@ void run_bench(const BenchArguments& arguments) {
   const wgx::Device device = wgx::default_device();
   const std::vector<bench::Workload> workloads = bench::workloads(device.info());
   for (const std::string& row : arguments.only) {
-    if (std::ranges::count(workloads, row, &bench::Workload::row) == 0) throw UsageError("there is no workload '" + row + "'");
+    if (std::ranges::count(workloads, row, &bench::Workload::row) == 0)
+      throw UsageError("there is no workload '" + row + "'");
   }
   if (!arguments.json) std::cout << device.info().name << '\n';
   Json results = Json::array();
@@ -44,13 +46,21 @@ void run_bench(const BenchArguments& arguments) {
     const bench::Job job = workload.prepare();
     if (!job.check()) throw std::runtime_error("the result of " + id + " is wrong");
     const double seconds = measure(job, workload.calls, device);
-    results.push_back({{"id", id}, {"seconds", seconds}, {"shape", std::vector(workload.shape.begin(), workload.shape.end())},
-                       {"calls", workload.calls}, {"bytes", job.bytes}, {"flops", job.flops}});
+    results.push_back({{"id", id},
+                       {"seconds", seconds},
+                       {"shape", std::vector(workload.shape.begin(), workload.shape.end())},
+                       {"calls", workload.calls},
+                       {"bytes", job.bytes},
+                       {"flops", job.flops}});
     if (arguments.json) continue;
-    const std::string rate = job.flops > 0 ? fmt::format("{:8.2f} TFLOP/s", job.flops / seconds / 1e12) : fmt::format("{:8.1f} GB/s", job.bytes / seconds / 1e9);
-    std::cout << fmt::format("{:<22} {:<20} {:12.2f} us {}\n", id, to_string(workload.shape), seconds * 1e6, rate) << std::flush;
+    const std::string rate = job.flops > 0 ? fmt::format("{:8.2f} TFLOP/s", job.flops / seconds / 1e12)
+                                           : fmt::format("{:8.1f} GB/s", job.bytes / seconds / 1e9);
+    std::cout << fmt::format("{:<22} {:<20} {:12.2f} us {}\n", id, to_string(workload.shape), seconds * 1e6, rate)
+              << std::flush;
   }
-  if (arguments.json) std::cout << to_text({{"device", device.info().name}, {"backend", device.info().backend}, {"results", results}}) << '\n';
+  if (arguments.json)
+    std::cout << to_text({{"device", device.info().name}, {"backend", device.info().backend}, {"results", results}})
+              << '\n';
 }
 
 }  // namespace cli

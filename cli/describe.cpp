@@ -33,7 +33,8 @@ std::string default_id() {
 std::string signature(const wgx::FunctionInfo& function) {
   std::vector<std::string> parameters;
   parameters.reserve(function.parameters.size());
-  for (const auto& [name, default_value] : function.parameters) parameters.push_back(default_value ? name + "=" + *default_value : name);
+  for (const auto& [name, default_value] : function.parameters)
+    parameters.push_back(default_value ? name + "=" + *default_value : name);
   return fmt::format("{}({})", function.name, fmt::join(parameters, ", "));
 }
 
@@ -45,15 +46,25 @@ void print_info(bool json) {
   Json list = Json::array();
   for (const wgx::DeviceInfo& device : wgx::devices()) {
     const Json limits = limits_of(device);
-    list.push_back({{"id", device.id}, {"name", device.name}, {"backend", device.backend}, {"kind", device.kind}, {"api", device.api},
-                    {"driver", device.driver}, {"limits", limits}, {"features", device.features}});
+    list.push_back({{"id", device.id},
+                    {"name", device.name},
+                    {"backend", device.backend},
+                    {"kind", device.kind},
+                    {"api", device.api},
+                    {"driver", device.driver},
+                    {"limits", limits},
+                    {"features", device.features}});
     if (json) continue;
-    std::cout << fmt::format("{}: {}{}\n  {}, {}, {}\n", device.id, device.name, device.id == chosen ? "  [default]" : "", device.kind, device.api, device.driver);
-    for (const auto& limit : limits.items()) std::cout << fmt::format("  {:<24} {}\n", limit.key(), limit.value().dump());
-    if (!device.features.empty()) std::cout << fmt::format("  {:<24} {}\n", "features", fmt::join(device.features, ", "));
+    std::cout << fmt::format("{}: {}{}\n  {}, {}, {}\n", device.id, device.name,
+                             device.id == chosen ? "  [default]" : "", device.kind, device.api, device.driver);
+    for (const auto& limit : limits.items())
+      std::cout << fmt::format("  {:<24} {}\n", limit.key(), limit.value().dump());
+    if (!device.features.empty())
+      std::cout << fmt::format("  {:<24} {}\n", "features", fmt::join(device.features, ", "));
   }
   if (json) {
-    std::cout << to_text({{"version", wgx::version()}, {"default", chosen}, {"devices", list}, {"advice", advice}}, 2) << '\n';
+    std::cout << to_text({{"version", wgx::version()}, {"default", chosen}, {"devices", list}, {"advice", advice}}, 2)
+              << '\n';
   } else if (!advice.empty()) {
     std::cout << "\nThere is no GPU. " << advice << '\n';
   }
@@ -68,7 +79,10 @@ void print_ops(bool json) {
       parameters.push_back({{"name", name}});
       if (default_value) parameters.back()["default"] = *default_value;
     }
-    list.push_back({{"name", function.name}, {"family", function.family}, {"parameters", parameters}, {"summary", function.summary}});
+    list.push_back({{"name", function.name},
+                    {"family", function.family},
+                    {"parameters", parameters},
+                    {"summary", function.summary}});
     if (json) continue;
     if (function.family != family) std::cout << (family.empty() ? "" : "\n") << function.family << '\n';
     family = function.family;

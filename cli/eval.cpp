@@ -12,7 +12,8 @@ void run_eval(const EvalArguments& arguments) {
   }
   const std::vector<wgx::Tensor> results = wgx::eval_all(arguments.formula, read_values(arguments.values));
   if (!outputs.empty() && outputs.size() != results.size()) {
-    throw UsageError("give one -o for each result: the formula has " + std::to_string(results.size()) + ", and -o names " + std::to_string(outputs.size()));
+    throw UsageError("give one -o for each result: the formula has " + std::to_string(results.size()) +
+                     ", and -o names " + std::to_string(outputs.size()));
   }
   for (std::size_t i = 0; i < results.size(); ++i) {
     if (outputs.empty()) {

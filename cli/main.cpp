@@ -57,7 +57,8 @@ wgx::Device choose_device(const std::string& name) {
 int run(const Common& common, bool computes, const std::function<void()>& command) {
   std::optional<wgx::Device> device;
   const int status = guarded([&] {
-    if (computes || common.stats || !common.device.empty()) wgx::set_default_device(device.emplace(choose_device(common.device)));
+    if (computes || common.stats || !common.device.empty())
+      wgx::set_default_device(device.emplace(choose_device(common.device)));
     const bool traces = computes && (common.profile || common.explain);
     if (traces) wgx::default_device().start_profile();
     command();
@@ -92,10 +93,13 @@ int parse_and_run(int argc, char** argv) {
 
   cli::EvalArguments eval_arguments;
   CLI::App* eval = add_common(app.add_subcommand("eval", "Compute a formula"));
-  eval->add_option("FORMULA", eval_arguments.formula, "In Python's syntax, such as 'sum(tanh(x * k), axis=0)'")->required();
+  eval->add_option("FORMULA", eval_arguments.formula, "In Python's syntax, such as 'sum(tanh(x * k), axis=0)'")
+      ->required();
   eval->add_option("VALUES", eval_arguments.values,
-                   "Each as NAME=VALUE: a number, a list such as 1,0.5,0, or a file: .npy, .png, .jpg, FILE.npz:KEY or FILE.safetensors:KEY");
-  eval->add_option("-o,--output", eval_arguments.outputs, "A file for each result: .npy, .npz, .safetensors or .png (default: print them)")
+                   "Each as NAME=VALUE: a number, a list such as 1,0.5,0, or a file: .npy, .png, .jpg, FILE.npz:KEY or "
+                   "FILE.safetensors:KEY");
+  eval->add_option("-o,--output", eval_arguments.outputs,
+                   "A file for each result: .npy, .npz, .safetensors or .png (default: print them)")
       ->allow_extra_args(false);
 
   cli::BenchArguments bench_arguments;

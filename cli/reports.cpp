@@ -9,7 +9,8 @@
 namespace cli {
 
 void print_sources(const std::vector<wgx::KernelProfile>& kernels) {
-  for (const wgx::KernelProfile& kernel : kernels) std::cerr << "// ---- " << kernel.name << " ----\n" << kernel.source << '\n';
+  for (const wgx::KernelProfile& kernel : kernels)
+    std::cerr << "// ---- " << kernel.name << " ----\n" << kernel.source << '\n';
 }
 
 void print_times(const std::vector<wgx::KernelProfile>& kernels) {

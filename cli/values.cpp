@@ -41,7 +41,8 @@ std::optional<wgx::Tensor> parse_list(std::string_view text) {
   if (kind == wgx::Scalar::Kind::boolean) return wgx::asarray(values, {.dtype = wgx::bool_});
   // Through int64, so that one that does not fit in int32 is an error.
   std::vector<std::int64_t> integers(values.size());
-  std::ranges::transform(values, integers.begin(), [](double value) { return static_cast<std::int64_t>(std::min(value, 0x1p62)); });
+  std::ranges::transform(values, integers.begin(),
+                         [](double value) { return static_cast<std::int64_t>(std::min(value, 0x1p62)); });
   return wgx::asarray(integers);
 }
 
@@ -49,8 +50,10 @@ wgx::Tensor load(const std::string& text) {
   // Both a path and a key may have colons, so the file is the longest start that exists.
   std::error_code error;
   if (std::filesystem::exists(text, error)) return wgx::load(text);
-  for (std::size_t colon = text.rfind(':'); colon != std::string::npos && colon > 0; colon = text.rfind(':', colon - 1)) {
-    if (std::filesystem::exists(text.substr(0, colon), error)) return wgx::load(text.substr(0, colon), text.substr(colon + 1));
+  for (std::size_t colon = text.rfind(':'); colon != std::string::npos && colon > 0;
+       colon = text.rfind(':', colon - 1)) {
+    if (std::filesystem::exists(text.substr(0, colon), error))
+      return wgx::load(text.substr(0, colon), text.substr(colon + 1));
   }
   throw std::runtime_error("'" + text + "' is not a number, a list of numbers, or a file that exists");
 }
@@ -74,7 +77,8 @@ std::map<std::string, wgx::Argument> read_values(const std::vector<std::string>&
   for (const std::string& argument : arguments) {
     const std::string name = argument.substr(0, argument.find('='));
     if (!is_name(name) || name.size() + 1 >= argument.size()) throw UsageError("'" + argument + "' is not NAME=VALUE");
-    if (!texts.emplace(name, argument.substr(name.size() + 1)).second) throw UsageError("'" + name + "' is given twice");
+    if (!texts.emplace(name, argument.substr(name.size() + 1)).second)
+      throw UsageError("'" + name + "' is given twice");
   }
   std::map<std::string, wgx::Argument> values;
   for (const auto& [name, text] : texts) values.emplace(name, read_value(text));

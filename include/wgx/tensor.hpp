@@ -80,7 +80,7 @@ class WGX_API Tensor {
     requires detail::Element<std::ranges::range_value_t<R>>
   void copy_to(R&& destination) const {
     detail::to_host(*this, std::ranges::data(destination), std::ranges::size(destination),
-         detail::host_type_of<std::ranges::range_value_t<R>>(), "copy_to");
+                    detail::host_type_of<std::ranges::range_value_t<R>>(), "copy_to");
   }
 
  private:

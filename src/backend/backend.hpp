@@ -1,6 +1,7 @@
 // What a device implements. Arguments have been checked, and nothing here is given an empty array.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -28,6 +29,11 @@ class Backend {
   virtual void reduce(Reduction reduction, const Expression& input, AxisSet axes, const Storage& out) = 0;
   // out = tail(a @ b). `tail` and `out`, which is dense, have any one shape with the product's number of elements.
   virtual void matmul(const Matrices& matrices, const Expression& tail, const Operand& out) = 0;
+
+  // Waits for a result and copies it out. It is called once, without `mutex`.
+  using Readback = std::function<void(std::span<std::byte>)>;
+  // As map(), for a result that only the host wants. Empty, with nothing done, where map() and download() are as fast.
+  virtual Readback map_to_host(const Expression& /*expression*/, DType /*dtype*/) { return {}; }
 
   // These may wait for the device. The caller does not hold `mutex`.
 

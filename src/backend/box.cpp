@@ -78,7 +78,8 @@ Box elementwise_box(const Expression& expression, const Operand& out) {
 std::optional<std::size_t> transposed_axis(const Operand& operand) {
   constexpr std::int64_t long_enough = 16;
   const Layout& layout = operand.layout;
-  if (operand.storage == nullptr || layout.shape.back() < long_enough || std::abs(layout.strides.back()) <= 1) return {};
+  if (operand.storage == nullptr || layout.shape.back() < long_enough || std::abs(layout.strides.back()) <= 1)
+    return {};
   for (std::size_t axis = 0; axis + 1 < layout.rank(); ++axis) {
     if (std::abs(layout.strides[axis]) == 1 && layout.shape[axis] >= long_enough) return axis;
   }

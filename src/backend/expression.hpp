@@ -54,6 +54,8 @@ struct Expression {
 
   // Whether it is one operand as it is.
   [[nodiscard]] bool is_plain() const { return program.steps().size() == 1 && operands.size() == 1; }
+  // About how many bytes one element reads, with its arithmetic counted as bytes too.
+  [[nodiscard]] std::int64_t weight() const { return 4 * std::ssize(operands) + program.cost() / 8; }
   // A matmul's tail that reads the product from dense storage, for when it cannot run in the matmul's kernel.
   [[nodiscard]] Expression reading_product_from(const Storage& storage) const;
 };

@@ -37,6 +37,10 @@ template <class T>
   requires std::same_as<T, wgx::Shape> || std::same_as<T, wgx::DType>
 struct fmt::formatter<T> {
   constexpr auto parse(format_parse_context& context) { return context.begin(); }
-  auto format(const wgx::Shape& shape, format_context& context) const { return format_to(context.out(), "{}", wgx::to_string(shape)); }
-  auto format(wgx::DType dtype, format_context& context) const { return format_to(context.out(), "{}", wgx::name(dtype)); }
+  auto format(const wgx::Shape& shape, format_context& context) const {
+    return format_to(context.out(), "{}", wgx::to_string(shape));
+  }
+  auto format(wgx::DType dtype, format_context& context) const {
+    return format_to(context.out(), "{}", wgx::name(dtype));
+  }
 };

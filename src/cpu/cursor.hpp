@@ -55,7 +55,9 @@ class Cursor {
   }
 
   // Of the current run, if its axis is one of ours.
-  [[nodiscard]] std::size_t run_length() const { return std::min(runs_.length, box_.shape()[runs_.axis] - at_[runs_.axis]); }
+  [[nodiscard]] std::size_t run_length() const {
+    return std::min(runs_.length, box_.shape()[runs_.axis] - at_[runs_.axis]);
+  }
 
   void advance() {
     for (std::size_t i = axes_.size(); i-- > 0;) {

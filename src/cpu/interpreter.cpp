@@ -48,10 +48,13 @@ Run Interpreter::load(const Operand& operand, std::int64_t position, Word* room,
   const std::int64_t stride = operand.layout.strides[axis_];
   if (stride == 0) count = max_lanes;
   if (operand.source == Operand::Source::position) {
-    for (std::size_t i = 0; i < count; ++i) room[i] = static_cast<Word>(position) + static_cast<Word>(i) * static_cast<Word>(stride);
+    for (std::size_t i = 0; i < count; ++i)
+      room[i] = static_cast<Word>(position) + static_cast<Word>(i) * static_cast<Word>(stride);
   } else {
-    const std::byte* first = memory_of(*operand.storage) + position * static_cast<std::int64_t>(itemsize(operand.dtype));
-    if (stride == 1 && itemsize(operand.dtype) == sizeof(Word)) return {reinterpret_cast<const Word*>(first), every_element};
+    const std::byte* first =
+        memory_of(*operand.storage) + position * static_cast<std::int64_t>(itemsize(operand.dtype));
+    if (stride == 1 && itemsize(operand.dtype) == sizeof(Word))
+      return {reinterpret_cast<const Word*>(first), every_element};
     simd_->loads[static_cast<std::size_t>(operand.dtype)](first, stride, room, count);
   }
   return {room, stride == 0 ? 0 : every_element};
@@ -70,7 +73,8 @@ const Word* Interpreter::run(const Positions& positions, std::size_t count, Word
     } else if (step.kind == Kind::operand) {
       values_[i] = load(box_->operands[first], positions[first], room, count);
     } else {
-      const std::array arguments{values_[first], values_[step.arguments[1]], values_[step.arguments[2]], values_[step.arguments[3]]};
+      const std::array arguments{values_[first], values_[step.arguments[1]], values_[step.arguments[2]],
+                                 values_[step.arguments[3]]};
       if (hint != nullptr && i + 1 == steps.size()) room = hint;
       simd_->loop(step.op, step.argument_lane)(arguments.data(), room, count);
       values_[i] = {room, every_element};

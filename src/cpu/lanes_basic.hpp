@@ -16,11 +16,17 @@ inline constexpr bool is_float = hwy::IsFloat<hn::TFromV<V>>();
 HWY_INLINE F32 f32(float value) { return hn::Set(df, value); }
 HWY_INLINE U32 u32(std::uint32_t value) { return hn::Set(du, value); }
 template <class V>
-HWY_INLINE V zero_like(V /*x*/) { return hn::Zero(hn::DFromV<V>()); }
+HWY_INLINE V zero_like(V /*x*/) {
+  return hn::Zero(hn::DFromV<V>());
+}
 template <class V>
-HWY_INLINE V one_like(V /*x*/) { return hn::Set(hn::DFromV<V>(), 1); }
+HWY_INLINE V one_like(V /*x*/) {
+  return hn::Set(hn::DFromV<V>(), 1);
+}
 template <class M>
-HWY_INLINE U32 flag(M mask) { return hn::IfThenElseZero(hn::RebindMask(du, mask), u32(1)); }
+HWY_INLINE U32 flag(M mask) {
+  return hn::IfThenElseZero(hn::RebindMask(du, mask), u32(1));
+}
 
 // `fast`, with slow(a, b) in the lanes that are not `good`.
 template <class Slow>
@@ -34,31 +40,54 @@ HWY_INLINE F32 patched(F32 fast, hn::Mask<Tag<float>> good, F32 a, F32 b, Slow s
   return hn::IfThenElse(good, fast, hn::LoadU(df, x.data()));
 }
 
-template <class V> HWY_INLINE V add(V a, V b) { return hn::Add(a, b); }
-template <class V> HWY_INLINE V subtract(V a, V b) { return hn::Sub(a, b); }
-template <class V> HWY_INLINE V multiply(V a, V b) { return hn::Mul(a, b); }
-template <class V> HWY_INLINE V square(V x) { return hn::Mul(x, x); }
+template <class V>
+HWY_INLINE V add(V a, V b) {
+  return hn::Add(a, b);
+}
+template <class V>
+HWY_INLINE V subtract(V a, V b) {
+  return hn::Sub(a, b);
+}
+template <class V>
+HWY_INLINE V multiply(V a, V b) {
+  return hn::Mul(a, b);
+}
+template <class V>
+HWY_INLINE V square(V x) {
+  return hn::Mul(x, x);
+}
 HWY_INLINE F32 divide(F32 a, F32 b) { return hn::Div(a, b); }
 HWY_INLINE F32 reciprocal(F32 x) { return hn::Div(f32(1), x); }
 
 template <class V>
 HWY_INLINE V negative(V x) {
-  if constexpr (is_float<V>) { return hn::Neg(x); } else { return hn::Sub(zero_like(x), x); }
+  if constexpr (is_float<V>) {
+    return hn::Neg(x);
+  } else {
+    return hn::Sub(zero_like(x), x);
+  }
 }
 
 template <class V>
 HWY_INLINE V abs(V x) {
-  if constexpr (hwy::IsSigned<hn::TFromV<V>>()) { return hn::Abs(x); } else { return x; }
+  if constexpr (hwy::IsSigned<hn::TFromV<V>>()) {
+    return hn::Abs(x);
+  } else {
+    return x;
+  }
 }
 
 HWY_INLINE F32 floor_divide(F32 a, F32 b) { return patched(a, hn::MaskFalse(df), a, b, scalar::floor_divide); }
-HWY_INLINE U32 floor_divide(U32 a, U32 b) { return hn::IfThenZeroElse(hn::Eq(b, u32(0)), hn::Div(a, hn::Max(b, u32(1)))); }
+HWY_INLINE U32 floor_divide(U32 a, U32 b) {
+  return hn::IfThenZeroElse(hn::Eq(b, u32(0)), hn::Div(a, hn::Max(b, u32(1))));
+}
 HWY_INLINE I32 floor_divide(I32 a, I32 b) {
   const U32 top = hn::BitCast(du, hn::Abs(a));
   const U32 bottom = hn::BitCast(du, hn::Abs(b));
   const U32 quotient = floor_divide(top, bottom);
   const U32 inexact = flag(hn::And(hn::Ne(hn::Mul(quotient, bottom), top), hn::Ne(bottom, u32(0))));
-  return hn::IfNegativeThenElse(hn::Xor(a, b), hn::Neg(hn::BitCast(di, hn::Add(quotient, inexact))), hn::BitCast(di, quotient));
+  return hn::IfNegativeThenElse(hn::Xor(a, b), hn::Neg(hn::BitCast(di, hn::Add(quotient, inexact))),
+                                hn::BitCast(di, quotient));
 }
 
 template <class V>
@@ -84,16 +113,46 @@ HWY_INLINE I32 pow(I32 base, I32 exponent) {
   return hn::IfThenZeroElse(hn::And(hn::IsNegative(exponent), hn::Ne(hn::Abs(base), one_like(base))), result);
 }
 
-template <class V> HWY_INLINE U32 equal(V a, V b) { return flag(hn::Eq(a, b)); }
-template <class V> HWY_INLINE U32 not_equal(V a, V b) { return flag(hn::Not(hn::Eq(a, b))); }
-template <class V> HWY_INLINE U32 less(V a, V b) { return flag(hn::Lt(a, b)); }
-template <class V> HWY_INLINE U32 less_equal(V a, V b) { return flag(hn::Le(a, b)); }
-template <class V> HWY_INLINE U32 greater(V a, V b) { return less(b, a); }
-template <class V> HWY_INLINE U32 greater_equal(V a, V b) { return less_equal(b, a); }
-template <class V> HWY_INLINE V bitwise_and(V a, V b) { return hn::And(a, b); }
-template <class V> HWY_INLINE V bitwise_or(V a, V b) { return hn::Or(a, b); }
-template <class V> HWY_INLINE V bitwise_xor(V a, V b) { return hn::Xor(a, b); }
-template <class V> HWY_INLINE V bitwise_invert(V x) { return hn::Not(x); }
+template <class V>
+HWY_INLINE U32 equal(V a, V b) {
+  return flag(hn::Eq(a, b));
+}
+template <class V>
+HWY_INLINE U32 not_equal(V a, V b) {
+  return flag(hn::Not(hn::Eq(a, b)));
+}
+template <class V>
+HWY_INLINE U32 less(V a, V b) {
+  return flag(hn::Lt(a, b));
+}
+template <class V>
+HWY_INLINE U32 less_equal(V a, V b) {
+  return flag(hn::Le(a, b));
+}
+template <class V>
+HWY_INLINE U32 greater(V a, V b) {
+  return less(b, a);
+}
+template <class V>
+HWY_INLINE U32 greater_equal(V a, V b) {
+  return less_equal(b, a);
+}
+template <class V>
+HWY_INLINE V bitwise_and(V a, V b) {
+  return hn::And(a, b);
+}
+template <class V>
+HWY_INLINE V bitwise_or(V a, V b) {
+  return hn::Or(a, b);
+}
+template <class V>
+HWY_INLINE V bitwise_xor(V a, V b) {
+  return hn::Xor(a, b);
+}
+template <class V>
+HWY_INLINE V bitwise_invert(V x) {
+  return hn::Not(x);
+}
 
 template <class V>
 HWY_INLINE V bitwise_left_shift(V a, V b) {
@@ -117,10 +176,22 @@ HWY_INLINE V sign(V x) {
 }
 
 // Emulated rounding, on old processors, loses the sign of a zero.
-template <class V> HWY_INLINE V floor(V x) { return x; }
-template <class V> HWY_INLINE V ceil(V x) { return x; }
-template <class V> HWY_INLINE V round(V x) { return x; }
-template <class V> HWY_INLINE V trunc(V x) { return x; }
+template <class V>
+HWY_INLINE V floor(V x) {
+  return x;
+}
+template <class V>
+HWY_INLINE V ceil(V x) {
+  return x;
+}
+template <class V>
+HWY_INLINE V round(V x) {
+  return x;
+}
+template <class V>
+HWY_INLINE V trunc(V x) {
+  return x;
+}
 HWY_INLINE F32 floor(F32 x) { return hn::CopySign(hn::Floor(x), x); }
 HWY_INLINE F32 ceil(F32 x) { return hn::CopySign(hn::Ceil(x), x); }
 HWY_INLINE F32 round(F32 x) { return hn::CopySign(hn::Round(x), x); }
@@ -128,12 +199,26 @@ HWY_INLINE F32 trunc(F32 x) { return hn::CopySign(hn::Trunc(x), x); }
 HWY_INLINE F32 fract(F32 x) { return hn::Sub(x, floor(x)); }
 
 // NaN wins, and -0 is below 0.
-template <class V> HWY_INLINE V minimum(V a, V b) { return hn::Min(a, b); }
-template <class V> HWY_INLINE V maximum(V a, V b) { return hn::Max(a, b); }
-HWY_INLINE F32 minimum(F32 a, F32 b) { return hn::IfThenElse(hn::Lt(a, b), a, hn::IfThenElse(hn::Lt(b, a), b, hn::Or(a, b))); }
+template <class V>
+HWY_INLINE V minimum(V a, V b) {
+  return hn::Min(a, b);
+}
+template <class V>
+HWY_INLINE V maximum(V a, V b) {
+  return hn::Max(a, b);
+}
+HWY_INLINE F32 minimum(F32 a, F32 b) {
+  return hn::IfThenElse(hn::Lt(a, b), a, hn::IfThenElse(hn::Lt(b, a), b, hn::Or(a, b)));
+}
 HWY_INLINE F32 maximum(F32 a, F32 b) { return hn::Neg(minimum(hn::Neg(a), hn::Neg(b))); }
-template <class V> HWY_INLINE V relu(V x) { return hn::IfThenZeroElse(hn::Le(x, zero_like(x)), x); }
-template <class V> HWY_INLINE V step(V edge, V x) { return hn::IfThenElseZero(hn::Ge(x, edge), one_like(x)); }
+template <class V>
+HWY_INLINE V relu(V x) {
+  return hn::IfThenZeroElse(hn::Le(x, zero_like(x)), x);
+}
+template <class V>
+HWY_INLINE V step(V edge, V x) {
+  return hn::IfThenElseZero(hn::Ge(x, edge), one_like(x));
+}
 
 HWY_INLINE U32 isnan(F32 x) { return flag(hn::IsNaN(x)); }
 HWY_INLINE U32 isinf(F32 x) { return flag(hn::IsInf(x)); }
@@ -155,11 +240,26 @@ HWY_INLINE F32 smoothstep(F32 edge0, F32 edge1, F32 x) {
   return hn::Mul(square(t), hn::Sub(f32(3), hn::Add(t, t)));
 }
 
-template <class V> HWY_INLINE U32 to_bool(V x) { return not_equal(x, zero_like(x)); }
-template <class V> HWY_INLINE I32 to_int32(V x) { return hn::BitCast(di, x); }
-template <class V> HWY_INLINE U32 to_uint32(V x) { return hn::BitCast(du, x); }
-template <class V> HWY_INLINE U32 to_uint8(V x) { return hn::And(hn::BitCast(du, x), u32(255)); }
-template <class V> HWY_INLINE F32 to_float32(V x) { return hn::ConvertTo(df, x); }
+template <class V>
+HWY_INLINE U32 to_bool(V x) {
+  return not_equal(x, zero_like(x));
+}
+template <class V>
+HWY_INLINE I32 to_int32(V x) {
+  return hn::BitCast(di, x);
+}
+template <class V>
+HWY_INLINE U32 to_uint32(V x) {
+  return hn::BitCast(du, x);
+}
+template <class V>
+HWY_INLINE U32 to_uint8(V x) {
+  return hn::And(hn::BitCast(du, x), u32(255));
+}
+template <class V>
+HWY_INLINE F32 to_float32(V x) {
+  return hn::ConvertTo(df, x);
+}
 HWY_INLINE I32 to_int32(F32 x) { return hn::ConvertTo(di, hn::IfThenZeroElse(hn::IsNaN(x), x)); }
 HWY_INLINE U32 to_uint32(F32 x) { return hn::ConvertTo(du, hn::IfThenElseZero(hn::Gt(x, f32(0)), x)); }
 HWY_INLINE U32 to_uint8(F32 x) { return hn::Min(to_uint32(x), u32(255)); }

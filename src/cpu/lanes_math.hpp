@@ -17,7 +17,8 @@ HWY_INLINE F32 in_doubles(F32 a, F32 b) {
 
 // `fast` where x is from `low` to `high`, and slow(x) elsewhere.
 HWY_INLINE F32 within(F32 x, float low, float high, F32 fast, float (*slow)(float)) {
-  return patched(fast, hn::And(hn::Ge(x, f32(low)), hn::Le(x, f32(high))), x, x, [slow](float a, float) { return slow(a); });
+  return patched(fast, hn::And(hn::Ge(x, f32(low)), hn::Le(x, f32(high))), x, x,
+                 [slow](float a, float) { return slow(a); });
 }
 
 // The same for an odd function, whose zeros keep their sign.
@@ -28,7 +29,11 @@ HWY_INLINE F32 odd_within(F32 x, float limit, F32 fast, float (*slow)(float)) {
 template <class V, class... Higher>
 HWY_INLINE V polynomial(V x, double constant, Higher... higher) {
   const V first = hn::Set(hn::DFromV<V>(), static_cast<hn::TFromV<V>>(constant));
-  if constexpr (sizeof...(higher) == 0) { return first; } else { return hn::MulAdd(polynomial(x, higher...), x, first); }
+  if constexpr (sizeof...(higher) == 0) {
+    return first;
+  } else {
+    return hn::MulAdd(polynomial(x, higher...), x, first);
+  }
 }
 
 inline constexpr float largest = std::numeric_limits<float>::max();
@@ -115,7 +120,22 @@ HWY_INLINE F32 cosh(F32 x) {
   const F32 half = hn::Mul(hn::Exp(df, hn::Abs(x)), f32(0.5F));
   return within(x, -80, 80, hn::Add(half, hn::Div(f32(0.25F), half)), ::coshf);
 }
-HWY_INLINE F32 tanh(F32 x) { return odd_within(x, infinity, hn::Tanh(df, x), ::tanhf); }
+
+// As in src/wgsl/math/exponential.wgsl, which takes half the work of Highway's.
+HWY_INLINE F32 tanh(F32 x) {
+  const F32 size = hn::Abs(x);
+  const F32 twice = hn::IfThenElse(hn::Gt(size, f32(10)), f32(20), hn::Add(size, size));
+  // Adding this rounds to a whole number, and leaves that, with the bias of an exponent, in the low bits.
+  const F32 rounder = f32(0x1.8p23F + 127);
+  const F32 shifted = hn::MulAdd(twice, f32(std::numbers::log2e_v<float>), rounder);
+  const F32 n = hn::Sub(shifted, rounder);
+  const F32 power = hn::BitCast(df, hn::ShiftLeft<23>(hn::BitCast(du, shifted)));
+  const F32 r = hn::NegMulAdd(n, f32(1.428606765e-6F), hn::NegMulAdd(n, f32(0.693145751953125F), twice));
+  const F32 series = polynomial(r, 0.5, 1.666666649e-1, 4.166646543e-2, 8.333373186e-3, 1.393361389e-3, 1.984952450e-4);
+  const F32 t = hn::MulAdd(power, hn::MulAdd(square(r), series, r), hn::Sub(power, f32(1)));
+  return hn::CopySignToAbs(hn::Div(t, hn::Add(t, f32(2))), x);
+}
+
 HWY_INLINE F32 asinh(F32 x) { return odd_within(x, largest, hn::Asinh(df, x), ::asinhf); }
 HWY_INLINE F32 acosh(F32 x) { return within(x, 1, largest, hn::Acosh(df, x), ::acoshf); }
 HWY_INLINE F32 atanh(F32 x) { return odd_within(x, 0.99999994F, hn::Atanh(df, x), ::atanhf); }
@@ -125,7 +145,8 @@ HWY_INLINE F32 times_sigmoid(F32 x, F32 w) {
   const F32 e = hn::Exp(df, hn::Neg(hn::Abs(w)));
   const F32 fast = hn::Div(hn::IfThenElse(hn::Lt(w, f32(0)), hn::Mul(x, e), x), hn::Add(f32(1), e));
   // Below -87, e is subnormal, though the result may not be.
-  return patched(fast, hn::Ge(w, f32(-87)), x, w, [](double a, double b) { return static_cast<float>(a / (1 + std::exp(-b))); });
+  return patched(fast, hn::Ge(w, f32(-87)), x, w,
+                 [](double a, double b) { return static_cast<float>(a / (1 + std::exp(-b))); });
 }
 HWY_INLINE F32 sigmoid(F32 x) { return times_sigmoid(f32(1), x); }
 HWY_INLINE F32 silu(F32 x) { return times_sigmoid(x, x); }

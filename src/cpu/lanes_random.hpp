@@ -37,6 +37,7 @@ HWY_INLINE F32 normal(U32 low, U32 high, U32 key0, U32 key1) {
   const RandomPair pair = random_pair(low, high, key0, key1);
   const F32 radius = hn::Sqrt(hn::Mul(f32(-2), hn::Log(df, fraction(hn::Add(pair.first, u32(1))))));
   const U32 quarters = hn::ShiftRight<22>(hn::Add(pair.second, u32(0x200000)));
-  const F32 rest = hn::Mul(fraction(hn::Sub(pair.second, hn::ShiftLeft<22>(quarters))), f32(2 * std::numbers::pi_v<float>));
+  const F32 rest =
+      hn::Mul(fraction(hn::Sub(pair.second, hn::ShiftLeft<22>(quarters))), f32(2 * std::numbers::pi_v<float>));
   return hn::Mul(radius, sine({rest, hn::BitCast(di, hn::Sub(quarters, hn::And(low, u32(1))))}, 1));
 }

@@ -32,7 +32,8 @@ void map_box(const Expression& expression, const backend::Box& box) {
       std::byte* destination = memory_of(*out.storage) + cursor.positions[box.operands.size() - 1] * bytes;
       // Loops write whole vectors.
       const bool direct = bytes == sizeof(Word) && stride == 1 && count % max_lanes == 0;
-      const Word* values = interpreter.run(cursor.positions, count, direct ? reinterpret_cast<Word*>(destination) : nullptr);
+      const Word* values =
+          interpreter.run(cursor.positions, count, direct ? reinterpret_cast<Word*>(destination) : nullptr);
       if (static_cast<const void*>(values) != destination) store(values, destination, stride, count);
     }
   };
@@ -41,7 +42,8 @@ void map_box(const Expression& expression, const backend::Box& box) {
   if (total == 1) return do_runs(0, 1);
   const std::int64_t work = std::min(runs.length, box.shape()[runs.axis]) * (1 + expression.program.cost() / 8);
   const std::int64_t per_task = ceil_div(task_size, work);
-  parallel_for(ceil_div(total, per_task), [&](std::int64_t task) { do_runs(task * per_task, std::min(total, (task + 1) * per_task)); });
+  parallel_for(ceil_div(total, per_task),
+               [&](std::int64_t task) { do_runs(task * per_task, std::min(total, (task + 1) * per_task)); });
 }
 
 }  // namespace

@@ -14,7 +14,8 @@ using backend::Matrices;
 class Side {
  public:
   Side(Backend& backend, const Operand& operand) : operand_(operand) {
-    const bool usable = itemsize(operand.dtype) == 4 && (is_dense_along(1) || (operand.dtype == float32 && is_dense_along(0)));
+    const bool usable =
+        itemsize(operand.dtype) == 4 && (is_dense_along(1) || (operand.dtype == float32 && is_dense_along(0)));
     if (!usable) copy(backend);
   }
 
@@ -24,7 +25,9 @@ class Side {
     const int across = is_dense_along(1) ? 0 : 1;
     return static_cast<int>(size(across) == 1 ? size(1 - across) : stride(across));
   }
-  [[nodiscard]] int size(int axis) const { return static_cast<int>(operand_.layout.shape[operand_.layout.rank() - 2 + axis]); }
+  [[nodiscard]] int size(int axis) const {
+    return static_cast<int>(operand_.layout.shape[operand_.layout.rank() - 2 + axis]);
+  }
   // The distance between neighbours along an axis.
   [[nodiscard]] int step(int axis) const { return (axis == 1) == is_dense_along(1) ? 1 : pitch(); }
 
@@ -39,7 +42,9 @@ class Side {
   }
 
  private:
-  [[nodiscard]] std::int64_t stride(int axis) const { return operand_.layout.strides[operand_.layout.rank() - 2 + axis]; }
+  [[nodiscard]] std::int64_t stride(int axis) const {
+    return operand_.layout.strides[operand_.layout.rank() - 2 + axis];
+  }
   [[nodiscard]] bool is_dense_along(int axis) const {
     return (size(axis) == 1 || stride(axis) == 1) && (size(1 - axis) == 1 || stride(1 - axis) >= size(axis));
   }
@@ -50,7 +55,8 @@ class Side {
       if (operand_.layout.strides[axis] == 0) operand_.layout.shape[axis] = 1;  // A repeated matrix is copied once.
     }
     storage_ = backend.allocate(4 * operand_.layout.count());
-    const Operand dense = Operand::dense(*storage_, expr::dtype_of(expr::lane_of(operand_.dtype)), operand_.layout.shape);
+    const Operand dense =
+        Operand::dense(*storage_, expr::dtype_of(expr::lane_of(operand_.dtype)), operand_.layout.shape);
     backend.map(Expression::of(operand_), dense);
     operand_ = {storage_.get(), dense.dtype, dense.layout.broadcast(shape)};
   }
@@ -60,10 +66,12 @@ class Side {
 };
 
 // out = matrix @ vector, or vector @ matrix.
-void multiply_vector(const Side& matrix, bool vector_first, const float* entries, const float* vector, int step, float* out) {
+void multiply_vector(const Side& matrix, bool vector_first, const float* entries, const float* vector, int step,
+                     float* out) {
   const bool stored_transposed = matrix.transpose() == CblasTrans;
-  cblas_sgemv(CblasRowMajor, stored_transposed != vector_first ? CblasTrans : CblasNoTrans, matrix.size(stored_transposed ? 1 : 0),
-              matrix.size(stored_transposed ? 0 : 1), 1, entries, matrix.pitch(), vector, step, 0, out, 1);
+  cblas_sgemv(CblasRowMajor, stored_transposed != vector_first ? CblasTrans : CblasNoTrans,
+              matrix.size(stored_transposed ? 1 : 0), matrix.size(stored_transposed ? 0 : 1), 1, entries,
+              matrix.pitch(), vector, step, 0, out, 1);
 }
 
 void multiply_floats(const Side& a, const Side& b, std::int64_t batches, float* out) {
@@ -77,7 +85,8 @@ void multiply_floats(const Side& a, const Side& b, std::int64_t batches, float* 
     if (m == 1 || n == 1) std::fill_n(product, m * n, 0.0F);  // Some versions of gemv keep a NaN that they find there.
     if (n == 1) return multiply_vector(a, false, left, right, b.step(0), product);
     if (m == 1) return multiply_vector(b, true, right, left, a.step(1), product);
-    cblas_sgemm(CblasRowMajor, a.transpose(), b.transpose(), m, n, k, 1, left, a.pitch(), right, b.pitch(), 0, product, n);
+    cblas_sgemm(CblasRowMajor, a.transpose(), b.transpose(), m, n, k, 1, left, a.pitch(), right, b.pitch(), 0, product,
+                n);
   };
   // OpenBLAS runs products up to this size on one thread, so ours share out the batch.
   const std::int64_t work = std::int64_t{m} * n * k;
@@ -122,11 +131,13 @@ void Backend::matmul(const Matrices& matrices, const Expression& tail, const Ope
   multiply_then_map(*this, dtype, tail, out, [&](const backend::Storage& product) {
     // A long dot product is more accurate as a sum, and a few integers do not fill a vector.
     const bool narrow = dtype == float32 ? matrices.m() * matrices.n() == 1 : matrices.n() < 16;
-    if (narrow && matrices.can_sum_terms()) return reduce(backend::Reduction::sum, matrices.terms(), matrices.k_axis(), product);
+    if (narrow && matrices.can_sum_terms())
+      return reduce(backend::Reduction::sum, matrices.terms(), matrices.k_axis(), product);
     const Side a(*this, matrices.a);
     const Side b(*this, matrices.b);
     launch("matmul", {}, [&] {
-      if (dtype == float32) return multiply_floats(a, b, matrices.batches(), reinterpret_cast<float*>(memory_of(product)));
+      if (dtype == float32)
+        return multiply_floats(a, b, matrices.batches(), reinterpret_cast<float*>(memory_of(product)));
       multiply_integers(a, b, matrices.batches(), reinterpret_cast<Word*>(memory_of(product)));
     });
   });

@@ -15,7 +15,11 @@ template <class T>
 class Reducer {
  public:
   Reducer(Reduction reduction, const Expression& input, const backend::ReductionBox& box)
-      : reduction_(reduction), input_(input), box_(box.box), runs_(Runs::choose(box_)), folds_runs_(box.is_reduced(runs_.axis)) {
+      : reduction_(reduction),
+        input_(input),
+        box_(box.box),
+        runs_(Runs::choose(box_)),
+        folds_runs_(box.is_reduced(runs_.axis)) {
     for (std::size_t axis = 0; axis < box_.rank(); ++axis) {
       (box.is_reduced(axis) ? reduced_axes_ : kept_axes_).push_back(static_cast<std::int64_t>(axis));
     }
@@ -29,7 +33,8 @@ class Reducer {
     const std::int64_t width = folds_runs_ ? 1 : run;
     const std::int64_t runs_per_task = ceil_div(task_size, run);
     // With 2048 elements to a part, the parts take under 1% of the input.
-    const std::int64_t chunk = std::max({runs_per_task, 2048 * width / run, ceil_div(reduced, ceil_div(enough_tasks, kept))});
+    const std::int64_t chunk =
+        std::max({runs_per_task, 2048 * width / run, ceil_div(reduced, ceil_div(enough_tasks, kept))});
     const std::int64_t splits = ceil_div(reduced, chunk);
 
     if (splits == 1) {
@@ -70,7 +75,9 @@ class Reducer {
 
   // The reduction of values that this one rests on, as an index of Simd::folds.
   [[nodiscard]] std::size_t fold_number() const {
-    return static_cast<std::size_t>(reduction_ < Reduction::min ? reduction_ : smallest_wins() ? Reduction::min : Reduction::max);
+    return static_cast<std::size_t>(reduction_ < Reduction::min ? reduction_
+                                    : smallest_wins()           ? Reduction::min
+                                                                : Reduction::max);
   }
 
   [[nodiscard]] Total neutral() const {
@@ -84,7 +91,8 @@ class Reducer {
 
   [[nodiscard]] bool beats(const Total& challenger, const Total& holder) const {
     if (same(challenger.value, holder.value)) return challenger.position < holder.position;
-    return std::isnan(challenger.value) || (smallest_wins() ? challenger.value < holder.value : challenger.value > holder.value);
+    return std::isnan(challenger.value) ||
+           (smallest_wins() ? challenger.value < holder.value : challenger.value > holder.value);
   }
 
   void merge(Total& total, const Total& more) const {
@@ -100,7 +108,8 @@ class Reducer {
   [[nodiscard]] std::size_t outputs_at(const Cursor& outputs) const { return folds_runs_ ? 1 : outputs.run_length(); }
 
   // Reduces steps `first` to `end` of the reduced axes, for one output or one run of them.
-  void accumulate(Interpreter& interpreter, const Cursor& outputs, std::int64_t first, std::int64_t end, Total* totals) const {
+  void accumulate(Interpreter& interpreter, const Cursor& outputs, std::int64_t first, std::int64_t end,
+                  Total* totals) const {
     constexpr std::int64_t runs_between_merges = 64;  // Few enough that rounding in floats stays small.
     constexpr std::array ops{expr::Op::add, expr::Op::multiply, expr::Op::minimum, expr::Op::maximum};
     const Simd::Loop combine = simd_.loop(ops[fold_number()], input_.program.result_lane());
@@ -111,7 +120,8 @@ class Reducer {
     for (std::int64_t step = first; step < end; ++step, cursor.advance()) {
       const std::size_t count = folds_runs_ ? cursor.run_length() : outputs.run_length();
       const Word* values = interpreter.run(cursor.positions, count);
-      const auto position = static_cast<Word>(gives_position(reduction_) ? cursor.positions[input_.operands.size()] : 0);
+      const auto position =
+          static_cast<Word>(gives_position(reduction_) ? cursor.positions[input_.operands.size()] : 0);
       if (folds_runs_) {
         fold_run(values, count, position, *totals);
         continue;
@@ -135,8 +145,10 @@ class Reducer {
     const Simd::Fold fold = simd_.folds[fold_number()][static_cast<std::size_t>(input_.program.result_lane())];
     Total found{std::bit_cast<T>(fold(values, count)), position};
     if (gives_position(reduction_) && beats(found, total)) {
-      const Word* first = std::find_if(values, values + count, [&](Word word) { return same(std::bit_cast<T>(word), found.value); });
-      found.position += static_cast<Word>((first - values) * box_.operands[input_.operands.size()].layout.strides[runs_.axis]);
+      const Word* first =
+          std::find_if(values, values + count, [&](Word word) { return same(std::bit_cast<T>(word), found.value); });
+      found.position +=
+          static_cast<Word>((first - values) * box_.operands[input_.operands.size()].layout.strides[runs_.axis]);
     }
     merge(total, found);
   }
@@ -146,7 +158,8 @@ class Reducer {
     Word* first = reinterpret_cast<Word*>(memory_of(*out.storage)) + outputs.positions[box_.operands.size() - 1];
     const auto stride = static_cast<std::size_t>(out.layout.strides[runs_.axis]);
     for (std::size_t i = 0, count = outputs_at(outputs); i < count; ++i) {
-      first[i * stride] = gives_position(reduction_) ? totals[i].position : std::bit_cast<Word>(static_cast<T>(totals[i].value));
+      first[i * stride] =
+          gives_position(reduction_) ? totals[i].position : std::bit_cast<Word>(static_cast<T>(totals[i].value));
     }
   }
 

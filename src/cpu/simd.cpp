@@ -11,9 +11,8 @@
 
 // On x86, SSE2, AVX2 and AVX-512 only: each further set adds much to the build and little to the speed.
 // The code keeps vectors in structs, which those of a size unknown to the compiler do not allow.
-#define HWY_DISABLED_TARGETS                                                                                    \
-  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_ALL_SVE | HWY_RVV | \
-   HWY_SCALAR)
+#define HWY_DISABLED_TARGETS \
+  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_AVX3_ZEN4 | HWY_AVX3_SPR | HWY_AVX10_2 | HWY_ALL_SVE | HWY_RVV | HWY_SCALAR)
 #define HWY_HEADER_ONLY
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "cpu/simd.cpp"
@@ -36,23 +35,26 @@ using expr::Op;
 
 template <Op op>
 struct Function;
-#define WGX_OP(name, ...)                  \
-  template <>                              \
-  struct Function<Op::name> {              \
-    template <class... V>                  \
-    HWY_INLINE static auto call(V... v) {  \
-      return name(v...);                   \
-    }                                      \
+#define WGX_OP(name, ...)                 \
+  template <>                             \
+  struct Function<Op::name> {             \
+    template <class... V>                 \
+    HWY_INLINE static auto call(V... v) { \
+      return name(v...);                  \
+    }                                     \
   };
 #include "expr/all_ops.def"
 #undef WGX_OP
 
 template <class T>
-HWY_INLINE auto load(const Word* words) { return hn::BitCast(Tag<T>(), hn::LoadU(du, words)); }
+HWY_INLINE auto load(const Word* words) {
+  return hn::BitCast(Tag<T>(), hn::LoadU(du, words));
+}
 
 template <Op op, class T, std::size_t... I>
 void loop(const Run* arguments, Word* out, std::size_t count) {
   const std::array runs{arguments[I]...};
+  HWY_UNROLL(2)
   for (std::size_t i = 0; i < count; i += hn::Lanes(du)) {
     hn::StoreU(hn::BitCast(du, Function<op>::call(load<T>(runs[I].data + (i & runs[I].mask))...)), du, out + i);
   }
@@ -60,7 +62,11 @@ void loop(const Run* arguments, Word* out, std::size_t count) {
 
 template <Op op, class T, Lane lane, std::size_t... I>
 constexpr Simd::Loop loop_if_defined(std::index_sequence<I...> /*arguments*/) {
-  if constexpr (expr::info(op).takes(lane)) { return &loop<op, T, I...>; } else { return nullptr; }
+  if constexpr (expr::info(op).takes(lane)) {
+    return &loop<op, T, I...>;
+  } else {
+    return nullptr;
+  }
 }
 
 template <Op op>
@@ -87,18 +93,22 @@ Word fold(const Word* values, std::size_t count) {
     c = Function<op>::call(c, load<T>(values + i + 2 * lanes));
     e = Function<op>::call(e, load<T>(values + i + 3 * lanes));
   }
-  for (; i < count; i += lanes) a = Function<op>::call(a, hn::IfThenElse(hn::FirstN(d, count - i), load<T>(values + i), neutral));
+  for (; i < count; i += lanes)
+    a = Function<op>::call(a, hn::IfThenElse(hn::FirstN(d, count - i), load<T>(values + i), neutral));
   a = Function<op>::call(Function<op>::call(a, b), Function<op>::call(c, e));
   for (std::size_t half = lanes / 2; half > 0; half /= 2) a = Function<op>::call(a, hn::SlideDownLanes(d, a, half));
   return std::bit_cast<Word>(hn::GetLane(a));
 }
 
 template <Op op>
-constexpr std::array<Simd::Fold, 3> folds_of() { return {&fold<op, float>, &fold<op, std::int32_t>, &fold<op, std::uint32_t>}; }
+constexpr std::array<Simd::Fold, 3> folds_of() {
+  return {&fold<op, float>, &fold<op, std::int32_t>, &fold<op, std::uint32_t>};
+}
 
 // The compiler vectorises the dense cases.
 template <class From, class To>
-HWY_INLINE void convert(const From* HWY_RESTRICT from, std::int64_t from_stride, To* HWY_RESTRICT to, std::int64_t to_stride, std::size_t count) {
+HWY_INLINE void convert(const From* HWY_RESTRICT from, std::int64_t from_stride, To* HWY_RESTRICT to,
+                        std::int64_t to_stride, std::size_t count) {
   const auto n = static_cast<std::int64_t>(count);
   if (from_stride == 1 && to_stride == 1) {
     for (std::int64_t i = 0; i < n; ++i) to[i] = static_cast<To>(from[i]);
@@ -111,7 +121,8 @@ template <class Stored>
 void load_run(const std::byte* from, std::int64_t stride, Word* to, std::size_t count) {
   convert(reinterpret_cast<const Stored*>(from), stride, to, 1, count);
   if constexpr (sizeof(Stored) == 2) {
-    for (std::size_t i = 0; i < count; i += hn::Lanes(du)) hn::StoreU(hn::BitCast(du, from_half_bits(hn::LoadU(du, to + i))), du, to + i);
+    for (std::size_t i = 0; i < count; i += hn::Lanes(du))
+      hn::StoreU(hn::BitCast(du, from_half_bits(hn::LoadU(du, to + i))), du, to + i);
   }
 }
 
@@ -122,7 +133,8 @@ void store_run(const Word* from, std::byte* to, std::int64_t stride, std::size_t
     std::array<Word, 16 * max_lanes> halves{};
     for (std::size_t done = 0; done < count; done += halves.size()) {
       const std::size_t n = std::min(halves.size(), count - done);
-      for (std::size_t i = 0; i < n; i += hn::Lanes(du)) hn::StoreU(to_half_bits(load<float>(from + done + i)), du, &halves[i]);
+      for (std::size_t i = 0; i < n; i += hn::Lanes(du))
+        hn::StoreU(to_half_bits(load<float>(from + done + i)), du, &halves[i]);
       convert(halves.data(), 1, stored + static_cast<std::int64_t>(done) * stride, stride, n);
     }
   } else {
@@ -167,9 +179,13 @@ const Simd* best_table() {
   // Tests use this to reach the code for older processors.
   const char* const variable = std::getenv("WGX_DEBUG_SIMD");
   const std::string_view most = variable != nullptr ? variable : "";
-  const bool avx2 = most != "sse2" && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") && __builtin_cpu_supports("bmi2");
-  const bool avx512 = avx2 && most != "avx2" && __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
-  const Simd* (*const chosen)() = avx512 ? HWY_CHOOSE_AVX3(table) : avx2 ? HWY_CHOOSE_AVX2(table) : &HWY_STATIC_DISPATCH(table);
+  const bool avx2 = most != "sse2" && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                    __builtin_cpu_supports("bmi2");
+  const bool avx512 = avx2 && most != "avx2" && __builtin_cpu_supports("avx512vl") &&
+                      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+  const Simd* (*const chosen)() = avx512 ? HWY_CHOOSE_AVX3(table)
+                                  : avx2 ? HWY_CHOOSE_AVX2(table)
+                                         : &HWY_STATIC_DISPATCH(table);
   if (chosen != nullptr) return chosen();
 #endif
   return HWY_STATIC_DISPATCH(table)();

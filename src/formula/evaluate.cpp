@@ -16,17 +16,32 @@ using Kind = Syntax::Kind;
 using Names = std::map<std::string, Value, std::less<>>;
 
 Names constants() {
-  Names names{{"True", true}, {"False", false}, {"None", None{}}, {"inf", HUGE_VAL}, {"nan", std::nan("")}, {"pi", std::numbers::pi}};
+  Names names{{"True", true},    {"False", false},      {"None", None{}},
+              {"inf", HUGE_VAL}, {"nan", std::nan("")}, {"pi", std::numbers::pi}};
   for (const DType dtype : {bool_, uint8, int32, uint32, float16, float32}) names.emplace(name(dtype), dtype);
   return names;
 }
 
 std::string_view function_for(std::string_view op) {
-  static const auto* const table = new std::map<std::string_view, std::string_view>{
-      {"+", "add"}, {"-", "subtract"}, {"*", "multiply"}, {"/", "divide"}, {"//", "floor_divide"}, {"%", "remainder"},
-      {"**", "pow"}, {"@", "matmul"}, {"==", "equal"}, {"!=", "not_equal"}, {"<", "less"}, {"<=", "less_equal"},
-      {">", "greater"}, {">=", "greater_equal"}, {"&", "bitwise_and"}, {"|", "bitwise_or"}, {"^", "bitwise_xor"},
-      {"<<", "bitwise_left_shift"}, {">>", "bitwise_right_shift"}};
+  static const auto* const table = new std::map<std::string_view, std::string_view>{{"+", "add"},
+                                                                                    {"-", "subtract"},
+                                                                                    {"*", "multiply"},
+                                                                                    {"/", "divide"},
+                                                                                    {"//", "floor_divide"},
+                                                                                    {"%", "remainder"},
+                                                                                    {"**", "pow"},
+                                                                                    {"@", "matmul"},
+                                                                                    {"==", "equal"},
+                                                                                    {"!=", "not_equal"},
+                                                                                    {"<", "less"},
+                                                                                    {"<=", "less_equal"},
+                                                                                    {">", "greater"},
+                                                                                    {">=", "greater_equal"},
+                                                                                    {"&", "bitwise_and"},
+                                                                                    {"|", "bitwise_or"},
+                                                                                    {"^", "bitwise_xor"},
+                                                                                    {"<<", "bitwise_left_shift"},
+                                                                                    {">>", "bitwise_right_shift"}};
   return table->at(op);
 }
 
@@ -41,10 +56,14 @@ class Evaluator {
   std::vector<Tensor> results() {
     const std::vector<Syntax> statements = parse(source_);
     const Syntax& last = statements.back();
-    if (last.kind == Kind::assignment) fail_at(source_, last.at, "a formula must end in an expression, which is its result");
+    if (last.kind == Kind::assignment)
+      fail_at(source_, last.at, "a formula must end in an expression, which is its result");
     Value value;
     for (const Syntax& statement : statements) value = evaluate(statement);
-    return at(last, [&] { return is_tuple(value) ? convert(value, "a result").tensors() : std::vector{convert(value, "the result").tensor()}; });
+    return at(last, [&] {
+      return is_tuple(value) ? convert(value, "a result").tensors()
+                             : std::vector{convert(value, "the result").tensor()};
+    });
   }
 
  private:
@@ -59,7 +78,9 @@ class Evaluator {
     }
   }
 
-  [[nodiscard]] Converter convert(const Value& value, std::string_view what) const { return {value, device_, "eval", what}; }
+  [[nodiscard]] Converter convert(const Value& value, std::string_view what) const {
+    return {value, device_, "eval", what};
+  }
 
   Value run(std::string_view function, const std::vector<Value>& values) {
     const Function& found = *find_function(function);
@@ -98,15 +119,19 @@ class Evaluator {
 
   Value& look_up(const Syntax& node) {
     if (const auto found = names.find(node.text); found != names.end()) return found->second;
-    if (find_function(node.text) != nullptr) fail_at(source_, node.at, text("{0} is a function: call it as {0}(...)", node.text));
+    if (find_function(node.text) != nullptr)
+      fail_at(source_, node.at, text("{0} is a function: call it as {0}(...)", node.text));
     std::vector<std::string> known;
     for (const auto& [name, value] : names) known.push_back(name);
     fail_at(source_, node.at, text("unknown name {}{}", quote(node.text), suggestion(node.text, known)));
   }
 
   Value unary(std::string_view op, const Value& value) {
-    if (!value.is_number()) return op == "+" ? convert(value, "the operand").tensor() : run(op == "-" ? "negative" : "bitwise_invert", {value});
-    if (op == "~") return value.as<bool>() != nullptr ? Value(!*value.as<bool>()) : combine_numbers("^", value, Integer{-1});
+    if (!value.is_number())
+      return op == "+" ? convert(value, "the operand").tensor()
+                       : run(op == "-" ? "negative" : "bitwise_invert", {value});
+    if (op == "~")
+      return value.as<bool>() != nullptr ? Value(!*value.as<bool>()) : combine_numbers("^", value, Integer{-1});
     return combine_numbers("*", value, Integer{op == "-" ? -1 : 1});
   }
 
@@ -130,7 +155,9 @@ class Evaluator {
     for (std::size_t i = 1; i < node.children.size(); ++i) {
       const Syntax& link = node.children[i];
       Value right = evaluate(link.children[0]);
-      all = at(link, [&] { return i == 1 ? binary(link.text, left, right) : binary("&", all, binary(link.text, left, right)); });
+      all = at(link, [&] {
+        return i == 1 ? binary(link.text, left, right) : binary("&", all, binary(link.text, left, right));
+      });
       left = std::move(right);
     }
     return all;
@@ -138,14 +165,16 @@ class Evaluator {
 
   Value follow(const Value& value, const Syntax& link) {
     if (link.kind == Kind::method) return call(link, {value});
-    if (link.kind == Kind::attribute) return at(link, [&] { return attribute(convert(value, "what has attributes").tensor(), link.text); });
+    if (link.kind == Kind::attribute)
+      return at(link, [&] { return attribute(convert(value, "what has attributes").tensor(), link.text); });
     const Value right = evaluate(link.children[0]);
     return at(link, [&]() -> Value {
       if (link.kind == Kind::binary) return binary(link.text, value, right);
       if (!is_tuple(value)) return convert(value, "what is indexed").tensor().index(convert(right, "an index").index());
       const std::vector<Value>& items = *value.as<Sequence>()->items;
       const std::int64_t i = convert(right, "the index of a tuple").integer();
-      if (i < -std::ssize(items) || i >= std::ssize(items)) fail<IndexError>("eval", "index {} is out of range for a tuple of {}", i, items.size());
+      if (i < -std::ssize(items) || i >= std::ssize(items))
+        fail<IndexError>("eval", "index {} is out of range for a tuple of {}", i, items.size());
       return items[i < 0 ? i + std::ssize(items) : i];
     });
   }
@@ -155,7 +184,9 @@ class Evaluator {
     if (name == "size") return Integer{x.size()};
     if (name == "ndim") return Integer{x.ndim()};
     if (name == "dtype") return x.dtype();
-    if (name != "shape") fail<ArgumentError>("eval", "a tensor has the attributes T, shape, size, ndim and dtype, and not {}", quote(name));
+    if (name != "shape")
+      fail<ArgumentError>("eval", "a tensor has the attributes T, shape, size, ndim and dtype, and not {}",
+                          quote(name));
     std::vector<Value> sizes;
     for (const std::int64_t size : x.shape()) sizes.emplace_back(Integer{size});
     return Sequence(std::move(sizes), true);
@@ -173,22 +204,27 @@ class Evaluator {
     const auto keywords = std::ranges::find_if(node.children, is_keyword);
     for (auto child = node.children.begin(); child != keywords; ++child) values.push_back(evaluate(*child));
     if (node.kind == Kind::method && node.text == "reshape" && values.size() > 2) {
-      values = {values[0], at(node, [&] { return Sequence({values.begin() + 1, values.end()}, true); })};  // x.reshape(2, 3)
+      values = {values[0],
+                at(node, [&] { return Sequence({values.begin() + 1, values.end()}, true); })};  // x.reshape(2, 3)
     }
     const std::vector<Value> bound = bind(node, function->info, values, {keywords, node.children.end()});
     return at(node, [&] { return function->run({function->info, bound, device_}); });
   }
 
-  std::vector<Value> bind(const Syntax& node, const FunctionInfo& info, const std::vector<Value>& positional, std::span<const Syntax> keywords) {
+  std::vector<Value> bind(const Syntax& node, const FunctionInfo& info, const std::vector<Value>& positional,
+                          std::span<const Syntax> keywords) {
     std::vector<std::string> parameters;
     for (const ParameterInfo& parameter : info.parameters) parameters.push_back(parameter.name);
     const std::string signature = text("{}({})", info.name, join(parameters));
-    if (positional.size() > parameters.size()) fail_at(source_, node.at, text("{} was given {} arguments", signature, positional.size()));
+    if (positional.size() > parameters.size())
+      fail_at(source_, node.at, text("{} was given {} arguments", signature, positional.size()));
     std::vector<std::optional<Value>> given(positional.begin(), positional.end());
     given.resize(parameters.size());
     for (const Syntax& keyword : keywords) {
       const auto i = static_cast<std::size_t>(std::ranges::find(parameters, keyword.text) - parameters.begin());
-      if (i == given.size()) fail_at(source_, keyword.at, text("{} has no parameter {}{}", signature, quote(keyword.text), suggestion(keyword.text, parameters)));
+      if (i == given.size())
+        fail_at(source_, keyword.at,
+                text("{} has no parameter {}{}", signature, quote(keyword.text), suggestion(keyword.text, parameters)));
       if (given[i]) fail_at(source_, keyword.at, text("{} was given {} twice", signature, quote(keyword.text)));
       given[i] = evaluate(keyword);
     }
@@ -223,9 +259,11 @@ class Evaluator {
       names[std::string(target.text)] = value;
     } else if (target.kind == Kind::tuple) {
       const auto* sequence = value.as<Sequence>();
-      if (sequence == nullptr || sequence->items->size() != parts.size()) fail_at(source_, target.at, text("these names need a tuple of {} values", parts.size()));
+      if (sequence == nullptr || sequence->items->size() != parts.size())
+        fail_at(source_, target.at, text("these names need a tuple of {} values", parts.size()));
       for (std::size_t i = 0; i < parts.size(); ++i) store(parts[i], (*sequence->items)[i]);
-    } else if (target.kind == Kind::chain && parts.size() == 2 && parts[0].kind == Kind::name && parts[1].kind == Kind::index) {
+    } else if (target.kind == Kind::chain && parts.size() == 2 && parts[0].kind == Kind::name &&
+               parts[1].kind == Kind::index) {
       const Value index = evaluate(parts[1].children[0]);
       Value& named = look_up(parts[0]);
       at(parts[1], [&] {
@@ -251,14 +289,16 @@ Value from_number(Scalar number) {
 
 namespace wgx {
 
-std::vector<Tensor> eval_all(std::string_view formula, const std::map<std::string, Argument>& values, const EvalOptions& options) {
+std::vector<Tensor> eval_all(std::string_view formula, const std::map<std::string, Argument>& values,
+                             const EvalOptions& options) {
   std::optional<Device> device = options.device;
   for (const auto& [name, value] : values) {
     if (!device && value.tensor() != nullptr) device = value.tensor()->device();
   }
   if (!device) device = default_device();
   formula::Evaluator evaluator(formula, *device);
-  for (const auto& [name, value] : values) evaluator.names[name] = value.tensor() != nullptr ? *value.tensor() : formula::from_number(*value.number());
+  for (const auto& [name, value] : values)
+    evaluator.names[name] = value.tensor() != nullptr ? *value.tensor() : formula::from_number(*value.number());
   return evaluator.results();
 }
 

@@ -11,7 +11,8 @@ namespace {
 class Table {
  public:
   // `parameters` is as in Python: "x, axis=None".
-  void add(std::string_view name, std::string_view parameters, std::string_view summary, std::function<Value(const Call&)> run) {
+  void add(std::string_view name, std::string_view parameters, std::string_view summary,
+           std::function<Value(const Call&)> run) {
     FunctionInfo info{std::string(name), family, {}, std::string(summary)};
     while (!parameters.empty()) {
       const std::string_view one = parameters.substr(0, parameters.find(", "));
@@ -59,25 +60,33 @@ PadMode pad_mode(const Converter& given) {
 
 void add_make(Table& t) {
   t.family = "make";
-  t.add("asarray", "x, dtype=None", "A tensor from a number or from nested lists", [](const Call& c) { return c[0].tensor(c[1].dtype()); });
+  t.add("asarray", "x, dtype=None", "A tensor from a number or from nested lists",
+        [](const Call& c) { return c[0].tensor(c[1].dtype()); });
   t.add("zeros", "shape, dtype=None", "All 0", [](const Call& c) { return zeros(c[0].integers(), made(c, 1)); });
   t.add("ones", "shape, dtype=None", "All 1", [](const Call& c) { return ones(c[0].integers(), made(c, 1)); });
-  t.add("full", "shape, fill_value, dtype=None", "All one number", [](const Call& c) { return full(c[0].integers(), c[1].scalar(), made(c, 2)); });
-  t.add("zeros_like", "x, dtype=None", "All 0, with the shape of x", [](const Call& c) { return zeros_like(c[0].tensor(), {c[1].dtype()}); });
-  t.add("ones_like", "x, dtype=None", "All 1, with the shape of x", [](const Call& c) { return ones_like(c[0].tensor(), {c[1].dtype()}); });
+  t.add("full", "shape, fill_value, dtype=None", "All one number",
+        [](const Call& c) { return full(c[0].integers(), c[1].scalar(), made(c, 2)); });
+  t.add("zeros_like", "x, dtype=None", "All 0, with the shape of x",
+        [](const Call& c) { return zeros_like(c[0].tensor(), {c[1].dtype()}); });
+  t.add("ones_like", "x, dtype=None", "All 1, with the shape of x",
+        [](const Call& c) { return ones_like(c[0].tensor(), {c[1].dtype()}); });
   t.add("full_like", "x, fill_value, dtype=None", "All one number, with the shape of x",
         [](const Call& c) { return full_like(c[0].tensor(), c[1].scalar(), {c[2].dtype()}); });
-  t.add("arange", "start, stop=None, step=1, dtype=None", "From start up to but without stop; arange(n) is 0 to n - 1", [](const Call& c) {
-    if (c[1].value().is_none()) return arange(0, c[0].scalar(), c[2].scalar(), made(c, 3));
-    return arange(c[0].scalar(), c[1].scalar(), c[2].scalar(), made(c, 3));
+  t.add("arange", "start, stop=None, step=1, dtype=None", "From start up to but without stop; arange(n) is 0 to n - 1",
+        [](const Call& c) {
+          if (c[1].value().is_none()) return arange(0, c[0].scalar(), c[2].scalar(), made(c, 3));
+          return arange(c[0].scalar(), c[1].scalar(), c[2].scalar(), made(c, 3));
+        });
+  t.add("linspace", "start, stop, num=50, endpoint=True, dtype=None", "Evenly spaced values", [](const Call& c) {
+    return linspace(c[0].real(), c[1].real(), c[2].integer(), {c[3].flag(), c[4].dtype(), c.device});
   });
-  t.add("linspace", "start, stop, num=50, endpoint=True, dtype=None", "Evenly spaced values",
-        [](const Call& c) { return linspace(c[0].real(), c[1].real(), c[2].integer(), {c[3].flag(), c[4].dtype(), c.device}); });
-  t.add("eye", "n_rows, n_cols=None, k=0, dtype=None", "Ones on a diagonal",
-        [](const Call& c) { return eye(c[0].integer(), c[c[1].value().is_none() ? 0 : 1].integer(), {c[2].integer(), c[3].dtype(), c.device}); });
+  t.add("eye", "n_rows, n_cols=None, k=0, dtype=None", "Ones on a diagonal", [](const Call& c) {
+    return eye(c[0].integer(), c[c[1].value().is_none() ? 0 : 1].integer(), {c[2].integer(), c[3].dtype(), c.device});
+  });
   const auto random = [&](std::string_view name, std::string_view summary, auto* function) {
-    t.add(name, "shape, seed=0, offset=0, dtype=None", summary,
-          [=](const Call& c) { return function(c[0].integers(), c[1].unsigned_integer(), c[2].unsigned_integer(), made(c, 3)); });
+    t.add(name, "shape, seed=0, offset=0, dtype=None", summary, [=](const Call& c) {
+      return function(c[0].integers(), c[1].unsigned_integer(), c[2].unsigned_integer(), made(c, 3));
+    });
   };
   random("uniform", "Random floats in [0, 1), the same on every device", uniform);
   random("normal", "Random floats from the standard normal distribution", normal);
@@ -88,9 +97,11 @@ void add_views(Table& t) {
   const auto along = [&](std::string_view name, std::string_view parameters, std::string_view summary, auto* function) {
     t.add(name, parameters, summary, [=](const Call& c) { return function(c[0].tensor(), c[1].axes()); });
   };
-  t.add("reshape", "x, shape", "The same elements in another shape; one size may be -1", [](const Call& c) { return reshape(c[0].tensor(), c[1].integers()); });
+  t.add("reshape", "x, shape", "The same elements in another shape; one size may be -1",
+        [](const Call& c) { return reshape(c[0].tensor(), c[1].integers()); });
   along("permute_dims", "x, axes=None", "The axes in another order", permute_dims);
-  t.add("broadcast_to", "x, shape", "Repeated to a shape", [](const Call& c) { return broadcast_to(c[0].tensor(), c[1].integers()); });
+  t.add("broadcast_to", "x, shape", "Repeated to a shape",
+        [](const Call& c) { return broadcast_to(c[0].tensor(), c[1].integers()); });
   along("expand_dims", "x, axis=0", "With new axes of size 1", expand_dims);
   along("squeeze", "x, axis=None", "Without axes of size 1", squeeze);
   along("flip", "x, axis=None", "Reversed along axes", flip);
@@ -100,9 +111,12 @@ void add_views(Table& t) {
     for (Tensor& part : parts) part = reshape(part, -1);
     return concat(parts);
   });
-  t.add("stack", "tensors, axis=0", "Joined along a new axis", [](const Call& c) { return stack(c[0].tensors(), c[1].axis()); });
-  t.add("roll", "x, shift, axis=None", "Moved along axes, wrapping round", [](const Call& c) { return roll(c[0].tensor(), c[1].integers(), c[2].axes()); });
-  t.add("pad", "x, pad_width, mode='constant', constant_values=0", "With margins: 'constant', 'edge', 'reflect' or 'wrap'",
+  t.add("stack", "tensors, axis=0", "Joined along a new axis",
+        [](const Call& c) { return stack(c[0].tensors(), c[1].axis()); });
+  t.add("roll", "x, shift, axis=None", "Moved along axes, wrapping round",
+        [](const Call& c) { return roll(c[0].tensor(), c[1].integers(), c[2].axes()); });
+  t.add("pad", "x, pad_width, mode='constant', constant_values=0",
+        "With margins: 'constant', 'edge', 'reflect' or 'wrap'",
         [](const Call& c) { return pad(c[0].tensor(), pad_widths(c[1]), {pad_mode(c[2]), c[3].scalar()}); });
   t.add("astype", "x, dtype", "Cast; float to integer truncates and saturates", [](const Call& c) {
     const std::optional<DType> dtype = c[1].dtype();
@@ -115,9 +129,12 @@ void add_views(Table& t) {
     compute(x);
     return x;
   });
-  t.add("slice_update", "x, index, value", "A copy of x with x[index] = value", [](const Call& c) { return slice_update(c[0].tensor(), c[1].index(), c[2].argument()); });
+  t.add("slice_update", "x, index, value", "A copy of x with x[index] = value",
+        [](const Call& c) { return slice_update(c[0].tensor(), c[1].index(), c[2].argument()); });
   t.add("slice", "start, stop, step=None", "start:stop:step, for slice_update", [](const Call& c) {
-    const auto bound = [&](std::size_t i) { return c[i].value().is_none() ? std::nullopt : std::optional(c[i].integer()); };
+    const auto bound = [&](std::size_t i) {
+      return c[i].value().is_none() ? std::nullopt : std::optional(c[i].integer());
+    };
     return Slice{bound(0), bound(1), bound(2).value_or(1)};
   });
 }
@@ -137,10 +154,12 @@ void add_elementwise(Table& t) {
 void add_reductions(Table& t) {
   t.family = "reduce";
   const auto plain = [&](std::string_view name, std::string_view summary, auto* function) {
-    t.add(name, "x, axis=None, keepdims=False", summary, [=](const Call& c) { return function(c[0].tensor(), c[1].axes(), {c[2].flag()}); });
+    t.add(name, "x, axis=None, keepdims=False", summary,
+          [=](const Call& c) { return function(c[0].tensor(), c[1].axes(), {c[2].flag()}); });
   };
   const auto spread = [&](std::string_view name, std::string_view summary, auto* function) {
-    t.add(name, "x, axis=None, correction=0, keepdims=False", summary, [=](const Call& c) { return function(c[0].tensor(), c[1].axes(), {c[3].flag(), c[2].real()}); });
+    t.add(name, "x, axis=None, correction=0, keepdims=False", summary,
+          [=](const Call& c) { return function(c[0].tensor(), c[1].axes(), {c[3].flag(), c[2].real()}); });
   };
   plain("sum", "The sum", sum);
   plain("prod", "The product", prod);
@@ -154,10 +173,13 @@ void add_reductions(Table& t) {
   plain("count_nonzero", "How many are not zero", count_nonzero);
   plain("argmin", "The position of the first NaN, else of the first smallest", argmin);
   plain("argmax", "The position of the first NaN, else of the first largest", argmax);
-  t.add("allclose", "a, b, rtol=1e-5, atol=1e-8, equal_nan=False", "Whether abs(a - b) <= atol + rtol * abs(b) everywhere",
-        [](const Call& c) { return allclose(c[0].tensor(), c[1].argument(), {c[2].real(), c[3].real(), c[4].flag()}); });
+  t.add("allclose", "a, b, rtol=1e-5, atol=1e-8, equal_nan=False",
+        "Whether abs(a - b) <= atol + rtol * abs(b) everywhere", [](const Call& c) {
+          return allclose(c[0].tensor(), c[1].argument(), {c[2].real(), c[3].real(), c[4].flag()});
+        });
   t.family = "linear";
-  t.add("matmul", "a, b", "a @ b, with vectors, batches and broadcasting", [](const Call& c) { return matmul(c[0].tensor(), c[1].tensor()); });
+  t.add("matmul", "a, b", "a @ b, with vectors, batches and broadcasting",
+        [](const Call& c) { return matmul(c[0].tensor(), c[1].tensor()); });
 }
 
 std::vector<Function> make_table() {
@@ -177,7 +199,8 @@ const std::vector<Function>& all_functions() {
 }
 
 const Function* find_function(std::string_view name) {
-  const auto found = std::ranges::find(all_functions(), name, [](const Function& function) -> const std::string& { return function.info.name; });
+  const auto found = std::ranges::find(
+      all_functions(), name, [](const Function& function) -> const std::string& { return function.info.name; });
   return found == all_functions().end() ? nullptr : &*found;
 }
 

@@ -10,7 +10,9 @@ namespace {
 // Any sum or product of two such integers can be checked without overflow.
 constexpr Integer limit = Integer{1} << 100;
 
-[[noreturn]] void too_large() { fail<LimitError>("eval", "an integer is over the limit of 2**100; write it as a float"); }
+[[noreturn]] void too_large() {
+  fail<LimitError>("eval", "an integer is over the limit of 2**100; write it as a float");
+}
 
 Integer checked(Integer value) {
   if (value > limit || value < -limit) too_large();
@@ -76,8 +78,12 @@ Value combine_integers(std::string_view op, Integer a, Integer b) {
   return op == "//" ? quotient : a - quotient * b;
 }
 
-Integer whole(const Value& value) { return value.as<bool>() != nullptr ? Integer{*value.as<bool>()} : *value.as<Integer>(); }
-double real(const Value& value) { return value.as<double>() != nullptr ? *value.as<double>() : static_cast<double>(whole(value)); }
+Integer whole(const Value& value) {
+  return value.as<bool>() != nullptr ? Integer{*value.as<bool>()} : *value.as<Integer>();
+}
+double real(const Value& value) {
+  return value.as<double>() != nullptr ? *value.as<double>() : static_cast<double>(whole(value));
+}
 
 }  // namespace
 

@@ -12,9 +12,24 @@ using Kind = Syntax::Kind;
 
 // From 1 for the loosest, which are the comparisons. 0 if it is no binary operator; ** is handled apart.
 int precedence(std::string_view op) {
-  static constexpr std::array<std::pair<std::string_view, int>, 18> table{
-      {{"==", 1}, {"!=", 1}, {"<", 1}, {"<=", 1}, {">", 1}, {">=", 1}, {"|", 2}, {"^", 3}, {"&", 4},
-       {"<<", 5}, {">>", 5}, {"+", 6}, {"-", 6}, {"*", 7}, {"/", 7}, {"//", 7}, {"%", 7}, {"@", 7}}};
+  static constexpr std::array<std::pair<std::string_view, int>, 18> table{{{"==", 1},
+                                                                           {"!=", 1},
+                                                                           {"<", 1},
+                                                                           {"<=", 1},
+                                                                           {">", 1},
+                                                                           {">=", 1},
+                                                                           {"|", 2},
+                                                                           {"^", 3},
+                                                                           {"&", 4},
+                                                                           {"<<", 5},
+                                                                           {">>", 5},
+                                                                           {"+", 6},
+                                                                           {"-", 6},
+                                                                           {"*", 7},
+                                                                           {"/", 7},
+                                                                           {"//", 7},
+                                                                           {"%", 7},
+                                                                           {"@", 7}}};
   const auto* const found = std::ranges::find(table, op, &std::pair<std::string_view, int>::first);
   return found == table.end() ? 0 : found->second;
 }
@@ -47,7 +62,9 @@ class Parser {
 
  private:
   [[nodiscard]] const Token& peek() const { return tokens_[next_]; }
-  [[nodiscard]] bool sees(std::string_view symbol) const { return peek().kind == Token::Kind::symbol && peek().text == symbol; }
+  [[nodiscard]] bool sees(std::string_view symbol) const {
+    return peek().kind == Token::Kind::symbol && peek().text == symbol;
+  }
   const Token& take() { return tokens_[next_++]; }
 
   bool accept(std::string_view symbol) {
@@ -58,7 +75,8 @@ class Parser {
 
   [[noreturn]] void unexpected(std::string_view wanted) const {
     const std::string_view found = peek().text;
-    if (found == "and" || found == "or" || found == "not") fail_at(source_, peek().at, "use &, | and ~ in place of and, or and not");
+    if (found == "and" || found == "or" || found == "not")
+      fail_at(source_, peek().at, "use &, | and ~ in place of and, or and not");
     if (found == "if") fail_at(source_, peek().at, "use where(condition, a, b) in place of if and else");
     const bool ended = found.empty() || found == "\n" || found == "\r";
     fail_at(source_, peek().at, text("expected {}, found {}", wanted, ended ? "the end" : quote(found)));
@@ -82,7 +100,8 @@ class Parser {
     Syntax first = item();
     if (!sees(",")) return first;
     Syntax tuple = with_child(Kind::tuple, {{}, {}, first.at}, std::move(first));
-    while (accept(",") && !sees(")") && !sees("]") && !sees("=") && peek().kind < Token::Kind::separator) tuple.children.push_back(item());
+    while (accept(",") && !sees(")") && !sees("]") && !sees("=") && peek().kind < Token::Kind::separator)
+      tuple.children.push_back(item());
     return tuple;
   }
 
@@ -100,7 +119,9 @@ class Parser {
 
   // All nesting passes through here.
   Syntax unary() {
-    if (depth_++ > max_formula_depth) fail_at<LimitError>(source_, peek().at, text("the formula is nested deeper than the limit of {}", max_formula_depth));
+    if (depth_++ > max_formula_depth)
+      fail_at<LimitError>(source_, peek().at,
+                          text("the formula is nested deeper than the limit of {}", max_formula_depth));
     Syntax result;
     if (sees("-") || sees("+") || sees("~")) {
       const Token& op = take();
@@ -134,7 +155,9 @@ class Parser {
   }
 
   Syntax subscript() {
-    const auto bound = [&] { return sees(":") || sees(",") || sees("]") ? Syntax{Kind::literal, peek().at} : expression(); };
+    const auto bound = [&] {
+      return sees(":") || sees(",") || sees("]") ? Syntax{Kind::literal, peek().at} : expression();
+    };
     if (sees(",") || sees("]")) unexpected("an index");
     Syntax start = bound();
     if (!sees(":")) return start;
@@ -194,7 +217,8 @@ class Parser {
 }  // namespace
 
 std::vector<Syntax> parse(std::string_view source) {
-  if (source.size() > max_formula_bytes) fail<LimitError>("eval", "the formula has {} bytes, and the limit is {}", source.size(), max_formula_bytes);
+  if (source.size() > max_formula_bytes)
+    fail<LimitError>("eval", "the formula has {} bytes, and the limit is {}", source.size(), max_formula_bytes);
   return Parser(source).statements();
 }
 

@@ -11,9 +11,10 @@ namespace wgx::formula {
 namespace {
 
 // The longest first.
-constexpr std::array<std::string_view, 42> symbols{"**=", "//=", "<<=", ">>=", "...", "**", "//", "<<", ">>", "<=", ">=", "==", "!=", "+=",
-                                                   "-=",  "*=",  "/=",  "%=",  "&=",  "|=", "^=", "@=", "+",  "-",  "*",  "/",  "%",  "@",
-                                                   "&",   "|",   "^",   "~",   "<",   ">",  "=",  "(",  ")",  "[",  "]",  ",",  ":",  "."};
+constexpr std::array<std::string_view, 42> symbols{
+    "**=", "//=", "<<=", ">>=", "...", "**", "//", "<<", ">>", "<=", ">=", "==", "!=", "+=",
+    "-=",  "*=",  "/=",  "%=",  "&=",  "|=", "^=", "@=", "+",  "-",  "*",  "/",  "%",  "@",
+    "&",   "|",   "^",   "~",   "<",   ">",  "=",  "(",  ")",  "[",  "]",  ",",  ":",  "."};
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
@@ -35,8 +36,12 @@ class Tokenizer {
   }
 
  private:
-  [[nodiscard]] char peek(std::size_t ahead) const { return at_ + ahead < source_.size() ? source_[at_ + ahead] : '\0'; }
-  [[nodiscard]] Token token(Token::Kind kind, std::size_t length, Value value = {}) const { return {kind, source_.substr(at_, length), at_, std::move(value)}; }
+  [[nodiscard]] char peek(std::size_t ahead) const {
+    return at_ + ahead < source_.size() ? source_[at_ + ahead] : '\0';
+  }
+  [[nodiscard]] Token token(Token::Kind kind, std::size_t length, Value value = {}) const {
+    return {kind, source_.substr(at_, length), at_, std::move(value)};
+  }
 
   void skip_blanks() {
     for (;;) {
@@ -94,7 +99,8 @@ class Tokenizer {
     } else {
       std::uint64_t whole = 0;
       const auto result = std::from_chars(digits.data(), end, whole, base);
-      if (result.ec == std::errc::result_out_of_range) fail_at<LimitError>(source_, at_, "this integer does not fit in 64 bits; write it as a float");
+      if (result.ec == std::errc::result_out_of_range)
+        fail_at<LimitError>(source_, at_, "this integer does not fit in 64 bits; write it as a float");
       if (result.ec == std::errc() && result.ptr == end) return token(Token::Kind::literal, length, Integer{whole});
     }
     fail_at(source_, at_, text("{} is not a number", quote(source_.substr(at_, length))));
@@ -118,13 +124,14 @@ std::string excerpt(std::string_view source, std::size_t at) {
   while (first < at && continues_character(source[first])) ++first;
   while (last < line_end && continues_character(source[last])) ++last;
   const auto width = [&](std::size_t from) {
-    return static_cast<std::size_t>(std::ranges::count_if(source.substr(from, at - from), std::not_fn(continues_character)));
+    return static_cast<std::size_t>(
+        std::ranges::count_if(source.substr(from, at - from), std::not_fn(continues_character)));
   };
   std::string line(source.substr(first, last - first));
   std::ranges::replace_if(line, [](unsigned char c) { return c < ' '; }, ' ');
   const std::string_view before = first > line_start ? "..." : "";
-  return text("\n  at line {}, column {}:\n    {}{}{}\n    {:>{}}", std::ranges::count(source.substr(0, at), '\n') + 1, width(line_start) + 1,
-              before, line, last < line_end ? "..." : "", '^', before.size() + width(first) + 1);
+  return text("\n  at line {}, column {}:\n    {}{}{}\n    {:>{}}", std::ranges::count(source.substr(0, at), '\n') + 1,
+              width(line_start) + 1, before, line, last < line_end ? "..." : "", '^', before.size() + width(first) + 1);
 }
 
 }  // namespace wgx::formula

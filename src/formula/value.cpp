@@ -16,8 +16,10 @@ Sequence::Sequence(std::vector<Value> values, bool is_tuple) : is_tuple(is_tuple
     depth = std::max(depth, inner != nullptr ? inner->depth + 1 : 1);
     leaves += inner != nullptr ? std::max<std::size_t>(inner->leaves, 1) : 1;
   }
-  if (depth > max_formula_depth) fail<LimitError>("eval", "lists are nested deeper than the limit of {}", max_formula_depth);
-  if (leaves > max_formula_bytes) fail<LimitError>("eval", "a list has {} items, and the limit is {}", leaves, max_formula_bytes);
+  if (depth > max_formula_depth)
+    fail<LimitError>("eval", "lists are nested deeper than the limit of {}", max_formula_depth);
+  if (leaves > max_formula_bytes)
+    fail<LimitError>("eval", "a list has {} items, and the limit is {}", leaves, max_formula_bytes);
   items = std::make_shared<const std::vector<Value>>(std::move(values));
 }
 
@@ -101,7 +103,8 @@ bool Converter::gather_numbers(const Shape& shape, std::size_t axis, std::vector
   }
   const auto* sequence = value_.as<Sequence>();
   return sequence != nullptr && std::ssize(*sequence->items) == shape[axis] &&
-         std::ranges::all_of(items(), [&](const Converter& item) { return item.gather_numbers(shape, axis + 1, numbers); });
+         std::ranges::all_of(items(),
+                             [&](const Converter& item) { return item.gather_numbers(shape, axis + 1, numbers); });
 }
 
 Tensor Converter::from_sequence(std::optional<DType> dtype) const {
@@ -132,7 +135,9 @@ Tensor Converter::tensor(std::optional<DType> dtype) const {
 
 Argument Converter::argument() const { return value_.is_number() ? Argument(scalar()) : Argument(tensor()); }
 
-std::optional<Argument> Converter::optional_argument() const { return value_.is_none() ? std::nullopt : std::optional(argument()); }
+std::optional<Argument> Converter::optional_argument() const {
+  return value_.is_none() ? std::nullopt : std::optional(argument());
+}
 
 std::vector<Tensor> Converter::tensors() const {
   if (value_.as<Sequence>() == nullptr) refuse("a list or tuple of tensors");

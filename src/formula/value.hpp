@@ -36,7 +36,9 @@ struct Value : std::variant<None, bool, Integer, double, Tensor, std::string, DT
     return std::get_if<T>(this);
   }
   [[nodiscard]] bool is_none() const { return as<None>() != nullptr; }
-  [[nodiscard]] bool is_number() const { return as<bool>() != nullptr || as<Integer>() != nullptr || as<double>() != nullptr; }
+  [[nodiscard]] bool is_number() const {
+    return as<bool>() != nullptr || as<Integer>() != nullptr || as<double>() != nullptr;
+  }
   // "a tensor", "None" and so on.
   [[nodiscard]] std::string description() const;
 };

@@ -10,12 +10,12 @@ using backend::Expression;
 using backend::Matrices;
 using backend::Operand;
 
-Policy sweep_policy();
 class Backend final : public webgpu::Runtime {
  public:
   using Runtime::Runtime;
 
   void map(const Expression& expression, const Operand& out) override;
+  Readback map_to_host(const Expression& expression, DType dtype) override;
   void reduce(backend::Reduction reduction, const Expression& input, backend::AxisSet axes,
               const backend::Storage& out) override;
   void matmul(const Matrices& matrices, const Expression& tail, const Operand& out) override;
@@ -25,7 +25,7 @@ class Backend final : public webgpu::Runtime {
     return std::min<std::size_t>(16, limits().max_storage_buffers - 2);
   }
 
-  Policy policy = sweep_policy();
+  Policy policy;
 };
 
 }  // namespace wgx::gpu

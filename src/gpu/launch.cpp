@@ -32,16 +32,18 @@ std::int64_t Launch::add_binding(const webgpu::Binding& binding) {
 std::shared_ptr<const webgpu::Pipeline> Launch::pipeline() {
   thread_local std::string key;
   key.assign(path_).append(name_).append(1, static_cast<char>(settings_.size()));
-  for (const Setting& setting : settings_) key.append(reinterpret_cast<const char*>(&setting.value), sizeof(setting.value));
+  for (const Setting& setting : settings_)
+    key.append(reinterpret_cast<const char*>(&setting.value), sizeof(setting.value));
   walk_.add_key(key);
   if (auto found = backend_.pipelines().find(key)) return found;
 
   wgsl::Settings settings;
-  for (const auto& [name, index, value] : settings_) settings.set(name + (index < 0 ? "" : std::to_string(index)), value);
-  return backend_.pipelines().compile(key, expression_.program.title(name_),
-                                      wgsl::link(wgsl::expand(path_, settings) + "\n" + walk_.source()) + "\n" +
-                                          parameters_.declaration(),
-                                      bindings_.size(), parameters_.words().size());
+  for (const auto& [name, index, value] : settings_)
+    settings.set(name + (index < 0 ? "" : std::to_string(index)), value);
+  return backend_.pipelines().compile(
+      key, expression_.program.title(name_),
+      wgsl::link(wgsl::expand(path_, settings) + "\n" + walk_.source()) + "\n" + parameters_.declaration(),
+      bindings_.size(), parameters_.words().size());
 }
 
 void Launch::run(std::int64_t workgroups, std::int64_t weight) {

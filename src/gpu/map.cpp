@@ -10,7 +10,7 @@ namespace {
 using backend::Box;
 
 std::int64_t weight(const Box& box, const Expression& expression) {
-  return element_count(box.shape()) * (4 * std::ssize(box.operands) + expression.program.cost() / 8);
+  return element_count(box.shape()) * (4 + expression.weight());
 }
 
 void map_plain(Backend& backend, Box& box, const Expression& expression) {
@@ -41,17 +41,21 @@ void map_tiled(Backend& backend, Box& box, const Expression& expression, std::si
   const std::int64_t width = box.shape()[y + 1];
 
   const auto is_transposed = [&](const Operand& operand) {
-    return operand.storage != nullptr && std::abs(operand.layout.strides[y]) == 1 && std::abs(operand.layout.strides[y + 1]) > 1;
+    return operand.storage != nullptr && std::abs(operand.layout.strides[y]) == 1 &&
+           std::abs(operand.layout.strides[y + 1]) > 1;
   };
   const MapPolicy& policy = backend.policy.map;
-  const auto tiles_that_fit = [&](std::int64_t side) { return backend.limits().max_workgroup_bytes / (4 * side * (side + 1)); };
+  const auto tiles_that_fit = [&](std::int64_t side) {
+    return backend.limits().max_workgroup_bytes / (4 * side * (side + 1));
+  };
   const bool roomy = std::ranges::count_if(box.operands, is_transposed) <= tiles_that_fit(policy.tile);
   const std::int64_t tile = roomy && std::min(height, width) >= policy.tile ? policy.tile : 32;
   const std::int64_t steps = tile * tile / policy.threads;
 
   Launch launch(backend, "gpu/map_tiled.wgsl", "map tiled", box, expression, {.aligned = false});
   std::int64_t room = tiles_that_fit(tile);
-  for (int i = 0; i < std::ssize(expression.operands); ++i) launch.set("STAGED", is_transposed(box.operands[i]) && room-- > 0, i);
+  for (int i = 0; i < std::ssize(expression.operands); ++i)
+    launch.set("STAGED", is_transposed(box.operands[i]) && room-- > 0, i);
   launch.set("THREADS", policy.threads)
       .set("TILE", tile)
       .set("STEPS", steps)
@@ -88,6 +92,12 @@ void Backend::map(const Expression& expression, const Operand& out) {
     Box part = box;
     for (Operand& operand : part.operands) operand = block.of(operand);
     map_fitting(*this, part, expression);
+  });
+}
+
+Backend::Readback Backend::map_to_host(const Expression& expression, DType dtype) {
+  return write_to_host(element_count(expression.shape) * itemsize(dtype), [&](const webgpu::Buffer& out) {
+    map(expression, Operand::dense(out, dtype, expression.shape));
   });
 }
 

@@ -56,7 +56,8 @@ void multiply_in_blocks(Backend& backend, const Matrices& matrices, const Storag
     const Operand out = without_axis(block.of(operands[2]), k_axis);
     const Operand fresh = product_operand(dtype, out.layout.shape);
     const bool first = block.start[k_axis] == 0;
-    multiply_fitting(backend, part, first ? Expression::of(fresh) : Expression::of(expr::Op::add, dtype, fresh, out), out);
+    multiply_fitting(backend, part, first ? Expression::of(fresh) : Expression::of(expr::Op::add, dtype, fresh, out),
+                     out);
   });
 }
 
@@ -65,13 +66,17 @@ void multiply_in_blocks(Backend& backend, const Matrices& matrices, const Storag
 void Backend::matmul(const Matrices& matrices, const Expression& tail, const Operand& out) {
   const DType dtype = matrices.product_dtype();
   if (suits_reduction(matrices)) {
-    return multiply_then_map(*this, dtype, tail, out, [&](const Storage& product) { reduce(Reduction::sum, matrices.terms(), matrices.k_axis(), product); });
+    return multiply_then_map(*this, dtype, tail, out, [&](const Storage& product) {
+      reduce(Reduction::sum, matrices.terms(), matrices.k_axis(), product);
+    });
   }
   const auto fit = [&](const Operand& operand) { return fits(operand, limits()); };
-  if (fit(matrices.a) && fit(matrices.b) && fit(out) && std::ranges::all_of(tail.operands, fit) && matrices.k() <= longest_k) {
+  if (fit(matrices.a) && fit(matrices.b) && fit(out) && std::ranges::all_of(tail.operands, fit) &&
+      matrices.k() <= longest_k) {
     return multiply_fitting(*this, matrices, tail, out);
   }
-  multiply_then_map(*this, dtype, tail, out, [&](const Storage& product) { multiply_in_blocks(*this, matrices, product); });
+  multiply_then_map(*this, dtype, tail, out,
+                    [&](const Storage& product) { multiply_in_blocks(*this, matrices, product); });
 }
 
 }  // namespace wgx::gpu

@@ -25,7 +25,8 @@ void describe_side(Launch& launch, int side, Operand operand, const MatmulTile& 
 
   const std::size_t dense_axis = along_k ? dense_axis_if_along_k : batch_rank + side;
   int vector = along_k ? tile.load_width : 4;
-  bool aligned = vector > 1 && itemsize(operand.dtype) == 4 && layout.strides[dense_axis] == 1 && layout.offset % vector == 0;
+  bool aligned =
+      vector > 1 && itemsize(operand.dtype) == 4 && layout.strides[dense_axis] == 1 && layout.offset % vector == 0;
   for (std::size_t axis = 0; axis < layout.rank(); ++axis) {
     aligned = aligned && (axis == dense_axis || (layout.strides[axis] >= 0 && layout.strides[axis] % vector == 0));
   }
@@ -80,7 +81,8 @@ TilePlan plan_tiles(const Backend& backend, const Matrices& matrices) {
   return {*best, ceil_div(matrices.k(), chunk), chunk};
 }
 
-void multiply_tiles(Backend& backend, const Matrices& matrices, const TilePlan& plan, const Expression& tail, const Operand& out) {
+void multiply_tiles(Backend& backend, const Matrices& matrices, const TilePlan& plan, const Expression& tail,
+                    const Operand& out) {
   const MatmulTile& tile = plan.tile;
   backend::Box box = elementwise_box(tail, out);
   Launch launch(backend, "gpu/matmul.wgsl", "matmul", box, tail, {.aligned = matrices.n() % 4 == 0});

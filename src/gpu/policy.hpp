@@ -10,9 +10,9 @@ namespace wgx::gpu {
 struct MapPolicy {
   int threads = 256;
   // Quads for each thread, where the program is cheap.
-  int quads = 2;
+  int quads = 1;
   // The side of the tiles that transposed operands go through.
-  int tile = 64;
+  int tile = 32;
 };
 
 struct ReducePolicy {
@@ -20,7 +20,7 @@ struct ReducePolicy {
   // Loads in flight for each thread, where the program is cheap.
   int unroll = 4;
   // Long reductions are split until there are about this many workgroups...
-  int workgroups = 1024;
+  int workgroups = 512;
   // ...but no thread gets fewer quads than this.
   int min_steps = 16;
   // Threads side by side, when neighbouring outputs are neighbours in memory.
@@ -41,8 +41,8 @@ struct MatmulTile {
 
 struct MatmulPolicy {
   // The largest first.
-  std::vector<MatmulTile> tiles{{128, 128, 16, 2, 2, 2}, {128, 128, 8, 2, 2, 1}, {64, 64, 16, 2, 1, 2},
-                                {128, 32, 16, 2, 1, 2},  {16, 128, 16, 1, 1, 2}, {32, 32, 16, 1, 1, 2}};
+  std::vector<MatmulTile> tiles{{128, 128, 8, 4, 2, 2, 2}, {128, 128, 8, 4, 2, 2}, {64, 64, 16, 2, 1, 2},
+                                {128, 32, 16, 2, 1, 2},    {16, 128, 16, 1, 1, 2}, {32, 32, 16, 1, 1, 2}};
   // With fewer workgroups than this, a smaller tile is taken, and then k is split.
   int workgroups = 128;
 };

@@ -30,7 +30,8 @@ class Reducer {
     for (std::size_t axis = 0; axis < block.size(); ++axis) {
       if (!whole.is_reduced(axis)) kept_block[axis] = block[axis];
     }
-    for_each_block(whole.box.shape(), kept_block, [&](const Block& outputs) { reduce_outputs(part(whole, outputs), block); });
+    for_each_block(whole.box.shape(), kept_block,
+                   [&](const Block& outputs) { reduce_outputs(part(whole, outputs), block); });
   }
 
  private:
@@ -53,7 +54,8 @@ class Reducer {
   // Blocks in which the operands fit a binding each, and so do the parts.
   [[nodiscard]] Shape fitting_block(const ReductionBox& whole) const {
     Shape block = block_shape(whole.box.operands, whole.box.shape(), backend_.limits());
-    const auto room = static_cast<std::int64_t>(std::min(backend_.limits().max_binding_bytes, backend_.max_buffer_bytes()));
+    const auto room =
+        static_cast<std::int64_t>(std::min(backend_.limits().max_binding_bytes, backend_.max_buffer_bytes()));
     for (std::size_t axis = 0; axis < block.size();) {
       const ReductionBox first = first_part(whole, block);
       const std::int64_t splits = choose_split(first).splits;
@@ -78,15 +80,18 @@ class Reducer {
   [[nodiscard]] Split choose_split(const ReductionBox& box) const {
     const std::int64_t width = box.along_rows ? 4 : 1;
     const std::int64_t steps = ceil_div(box.reduced_count(), width);
-    const std::int64_t beside = box.along_rows ? 1 : std::min<std::int64_t>(policy_.columns, power_of_two_above(ceil_div(box.kept_count(), 4)));
+    const std::int64_t beside =
+        box.along_rows ? 1 : std::min<std::int64_t>(policy_.columns, power_of_two_above(ceil_div(box.kept_count(), 4)));
     const std::int64_t most_lanes = std::min(policy_.threads / beside, power_of_two_above(steps));
     // Eight lanes read a cache line between them. More only add rounds of merging, unless the GPU would be idle.
-    std::int64_t lanes = std::min(most_lanes, std::max<std::int64_t>(box.along_rows ? 8 : 1, power_of_two_above(steps) / policy_.min_steps));
+    std::int64_t lanes = std::min(
+        most_lanes, std::max<std::int64_t>(box.along_rows ? 8 : 1, power_of_two_above(steps) / policy_.min_steps));
     while (lanes < most_lanes && tiles(box, lanes) < policy_.workgroups / 4) lanes *= 2;
 
     // The most is for accuracy, and because Mesa 22 silently ends a thread after 65535 turns of its loops.
     const std::int64_t most_steps = std::clamp(8192 / (input_.program.cost() + 1), 1, 512);
-    const std::int64_t wanted = ceil_div(steps, lanes * std::max<std::int64_t>(1, policy_.workgroups / tiles(box, lanes)));
+    const std::int64_t wanted =
+        ceil_div(steps, lanes * std::max<std::int64_t>(1, policy_.workgroups / tiles(box, lanes)));
     // With 512 elements to a part, the parts take under 2% of even a bool input.
     const std::int64_t fewest = std::max<std::int64_t>(policy_.min_steps, ceil_div<std::int64_t>(512, lanes * width));
     const std::int64_t chunk = std::min(round_up(std::max(wanted, fewest), policy_.unroll), most_steps) * lanes * width;
@@ -105,7 +110,7 @@ class Reducer {
       Launch launch = prepare(piece, input_, split, false);
       if (parts) launch.set_output(whole(*parts));
       launch.pass("is_last", direct).pass("continues", std::exchange(continues, true));
-      launch.run(tiles(piece, split.lanes) * split.splits, 4 * element_count(elements.shape) * std::ssize(piece.box.operands));
+      launch.run(tiles(piece, split.lanes) * split.splits, element_count(elements.shape) * input_.weight());
     });
     merge_parts(box, parts.get(), split.splits);
   }
@@ -140,7 +145,8 @@ class Reducer {
     const bool extreme = reduction_ >= Reduction::min;
     const auto output = std::ssize(box.box.operands) - 1;
     const int unroll = std::max(2, policy_.unroll / std::max<int>(1, std::ssize(expression.operands) / 2));
-    Launch launch(backend_, "gpu/reduce.wgsl", merges ? "merge parts" : name(reduction_), box.box, expression, {.stores = false});
+    Launch launch(backend_, "gpu/reduce.wgsl", merges ? "merge parts" : name(reduction_), box.box, expression,
+                  {.stores = false});
     launch.set("THREADS", policy_.threads)
         .set("UNROLL", expression.program.cost() <= cheap_program ? unroll : 0)
         .set("ALONG_ROWS", box.along_rows)

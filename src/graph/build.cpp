@@ -34,7 +34,8 @@ bool weighs_too_much(Node& node, std::uint64_t max_pinned) {
       if (!input->storage || std::ranges::count(storages, input->storage.get()) > 0) continue;
       storages.push_back(input->storage.get());
       node.pinned_bytes += input->storage->bytes();
-      if (input->storage.use_count() == 1 && input.use_count() == input->consumers) only_here += input->storage->bytes();
+      if (input->storage.use_count() == 1 && input.use_count() == input->consumers)
+        only_here += input->storage->bytes();
     }
   }
   return node.ops > max_chain || only_here > max_pinned;

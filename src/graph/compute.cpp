@@ -18,6 +18,20 @@ Flattener& flattened(Node& root, Use use) {
   return flattener;
 }
 
+// Turns the flattened node into data.
+void launch(Node& node, Flattener& flattener) {
+  backend::Backend& backend = *node.backend;
+  auto storage = backend.allocate(node.bytes());
+  const Operand out = Operand::dense(*storage, node.dtype, node.shape);
+  if (const Node* product = flattener.product()) {
+    backend.matmul({product->arguments[0]->operand(), product->arguments[1]->operand()}, flattener.expression(), out);
+  } else {
+    backend.map(flattener.expression(), out);
+  }
+  flattener.mark_fused();
+  node.become_data(std::move(storage), out.layout);
+}
+
 }  // namespace
 
 void compute_locked(Node& node) {
@@ -25,23 +39,12 @@ void compute_locked(Node& node) {
     compute_locked(*node.arguments[0]);
   }
   if (node.kind == Kind::data) return;
-  backend::Backend& backend = *node.backend;
-  const Layout dense = Layout::dense(node.shape);
-  if (dense.count() == 0) return node.become_data(backend.allocate(0), dense);
-
+  if (node.bytes() == 0) return node.become_data(node.backend->allocate(0), Layout::dense(node.shape));
   Flattener& flattener = flattened(node, Use::keep);
   if (node.kind == Kind::view && node.arguments[0]->kind == Kind::data) {
     return node.become_data(node.arguments[0]->storage, node.layout);
   }
-  auto storage = backend.allocate(node.bytes());
-  const Operand out{storage.get(), node.dtype, dense};
-  if (const Node* product = flattener.product()) {
-    backend.matmul({product->arguments[0]->operand(), product->arguments[1]->operand()}, flattener.expression(), out);
-  } else {
-    backend.map(flattener.expression(), out);
-  }
-  flattener.mark_fused();
-  node.become_data(std::move(storage), dense);
+  launch(node, flattener);
 }
 
 void compute(const NodePtr& node) {
@@ -58,6 +61,23 @@ NodePtr dense(const NodePtr& node) {
   NodePtr copy = cast(node, node->dtype);
   compute(copy);
   return copy;
+}
+
+void read(const NodePtr& node, void* destination) {
+  backend::Backend& backend = *node->backend;
+  const std::span bytes(static_cast<std::byte*>(destination), node->bytes());
+  backend::Backend::Readback readback;
+  with_device(backend, [&] {
+    // As with any other use, the first runs it inline, and a second computes and keeps it.
+    if (bytes.empty() || node->kind != Kind::op || node->fused) return;
+    Flattener& flattener = flattened(*node, Use::keep);
+    if (flattener.product() == nullptr) readback = backend.map_to_host(flattener.expression(), node->dtype);
+    if (readback) return flattener.mark_fused();
+    launch(*node, flattener);
+  });
+  if (readback) return readback(bytes);
+  const NodePtr data = dense(node);
+  if (!bytes.empty()) backend.download(*data->storage, data->layout.offset * itemsize(data->dtype), bytes);
 }
 
 NodePtr reduce(backend::Reduction reduction, const NodePtr& input, backend::AxisSet axes, bool again) {

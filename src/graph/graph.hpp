@@ -30,6 +30,8 @@ NodePtr product(const NodePtr& a, const NodePtr& b);
 void compute(const NodePtr& node);
 // A node of dense data with the same values.
 NodePtr dense(const NodePtr& node);
+// Waits for its values, and copies them out in row-major order.
+void read(const NodePtr& node, void* destination);
 
 // The result has the kept axes. With `again`, the caller is about to reduce the input once more and prefers running
 // it twice to keeping it.

@@ -11,7 +11,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void refuse_with_errno(std::string_view action) { refuse("cannot {} it: {}", action, std::generic_category().message(errno)); }
+[[noreturn]] void refuse_with_errno(std::string_view action) {
+  refuse("cannot {} it: {}", action, std::generic_category().message(errno));
+}
 
 }  // namespace
 
@@ -45,7 +47,8 @@ Bytes InputFile::read(std::uint64_t offset, std::uint64_t bytes, std::string_vie
 OutputFile::OutputFile(const fs::path& path) : target_(path) {
   std::error_code error;
   // Write through a link, as opening it would.
-  for (int hops = 0; hops < 40 && fs::is_symlink(target_, error); ++hops) target_ = target_.parent_path() / fs::read_symlink(target_, error);
+  for (int hops = 0; hops < 40 && fs::is_symlink(target_, error); ++hops)
+    target_ = target_.parent_path() / fs::read_symlink(target_, error);
   const fs::file_status status = fs::status(target_, error);
   if (fs::exists(status) && !fs::is_regular_file(status)) refuse("it exists, and is not a plain file");
   if (fs::exists(status) && access(target_.c_str(), W_OK) != 0) refuse_with_errno("write");
@@ -61,7 +64,8 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(std::span<const std::byte> bytes) {
-  if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) refuse_with_errno("write");
+  if (!bytes.empty() && std::fwrite(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size())
+    refuse_with_errno("write");
   position_ += bytes.size();
 }
 

@@ -58,7 +58,9 @@ template <class E = FileError, class... Args>
   throw E(text(format, std::forward<Args>(arguments)...));
 }
 
-inline std::string_view as_text(std::span<const std::byte> bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
+inline std::string_view as_text(std::span<const std::byte> bytes) {
+  return {reinterpret_cast<const char*>(bytes.data()), bytes.size()};
+}
 
 inline std::uint64_t little_endian(std::span<const std::byte> bytes, std::size_t at, std::size_t width) {
   if (at > bytes.size() || width > bytes.size() - at) refuse("a header ends too soon");

@@ -51,13 +51,16 @@ Contents contents_of(const InputFile& file) {
   if (start.starts_with("\x89PNG")) return {{only_key, [&file] { return read_png(file); }}};
   if (start.starts_with("\xff\xd8\xff")) return {{only_key, [&file] { return read_jpeg(file); }}};
   if (has_json) return read_safetensors(file);
-  if (start.starts_with("version https://git-lfs")) refuse("it is a Git LFS pointer; run `git lfs pull` to get the file");
+  if (start.starts_with("version https://git-lfs"))
+    refuse("it is a Git LFS pointer; run `git lfs pull` to get the file");
   refuse("it is none of .npy, .npz, .safetensors, PNG and JPEG: it starts with {}", quote(start.substr(0, 12)));
 }
 
 Tensor to_tensor(const Array& array, const fs::path& path, const LoadOptions& options) {
-  if (array.type == HostType::float64) log_message(LogLevel::info, text("{}: float64 is narrowed to float32", path.string()));
-  Tensor x = detail::from_host(array.bytes.data(), array.bytes.size() / itemsize(array.type), array.type, array.shape, {.device = options.device});
+  if (array.type == HostType::float64)
+    log_message(LogLevel::info, text("{}: float64 is narrowed to float32", path.string()));
+  Tensor x = detail::from_host(array.bytes.data(), array.bytes.size() / itemsize(array.type), array.type, array.shape,
+                               {.device = options.device});
   if (!array.flipped.empty()) x = flip(x, array.flipped);
   return array.order.empty() ? x : permute_dims(x, array.order);
 }
@@ -90,7 +93,8 @@ void write(const fs::path& path, const std::vector<Entry>& entries, bool named) 
   std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
   const bool archive = extension == ".npz" || extension == ".safetensors";
   if (!archive && named) refuse("named arrays go to .npz or .safetensors");
-  if (!archive && extension != ".npy" && extension != ".png") refuse("the name must end in .npy, .npz, .safetensors or .png");
+  if (!archive && extension != ".npy" && extension != ".png")
+    refuse("the name must end in .npy, .npz, .safetensors or .png");
   OutputFile file(path);
   if (extension == ".npy") {
     file.write(npy_header(entries[0]));

@@ -22,7 +22,8 @@ void on_error(j_common_ptr state) {
 // libjpeg only warns of lost data, and fills in grey. Some warnings lose nothing, and real cameras cause them.
 void on_message(j_common_ptr state, int level) {
   const int code = state->err->msg_code;
-  const bool harmless = code == JWRN_EXTRANEOUS_DATA || code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM || code == JWRN_NOT_SEQUENTIAL;
+  const bool harmless = code == JWRN_EXTRANEOUS_DATA || code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM ||
+                        code == JWRN_NOT_SEQUENTIAL;
   if (level < 0 && !harmless) on_error(state);
 }
 
@@ -48,7 +49,8 @@ void inks_to_rgb(Array& picture) {
   for (std::size_t pixel = 0; pixel < bytes.size() / 4; ++pixel) {
     const auto white = std::to_integer<unsigned>(bytes[4 * pixel + 3]);
     for (std::size_t c = 0; c < 3; ++c) {
-      bytes[3 * pixel + c] = static_cast<std::byte>((std::to_integer<unsigned>(bytes[4 * pixel + c]) * white + 127) / 255);
+      bytes[3 * pixel + c] =
+          static_cast<std::byte>((std::to_integer<unsigned>(bytes[4 * pixel + c]) * white + 127) / 255);
     }
   }
   bytes.resize(bytes.size() / 4 * 3);

@@ -17,7 +17,8 @@ static_assert(std::endian::native == std::endian::little);
 constexpr std::uint64_t max_header_bytes = 1 << 20;
 constexpr std::string_view magic = "\x93NUMPY";
 // In the order of HostType. NumPy has no bfloat16.
-constexpr std::array<std::string_view, 13> codes{"b1", "u1", "i4", "u4", "f2", "f4", "i1", "i2", "u2", "i8", "u8", "", "f8"};
+constexpr std::array<std::string_view, 13> codes{"b1", "u1", "i4", "u4", "f2", "f4", "i1",
+                                                 "i2", "u2", "i8", "u8", "",   "f8"};
 
 // The header is a Python dict: {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }
 class Header {
@@ -80,7 +81,8 @@ class Header {
     big_endian = descr.starts_with('>');
     const std::string_view code = descr.substr(std::min(descr.find_first_not_of("<>|="), descr.size()));
     const auto* const found = std::ranges::find(codes, code == "?" ? "b1" : code);
-    if (found == codes.end() || code.empty()) refuse("its dtype is {}, and wgx reads only bool, integers and floats of up to 64 bits", quote(descr));
+    if (found == codes.end() || code.empty())
+      refuse("its dtype is {}, and wgx reads only bool, integers and floats of up to 64 bits", quote(descr));
     type = static_cast<HostType>(found - codes.begin());
   }
 
@@ -104,7 +106,8 @@ class Header {
 }  // namespace
 
 std::uint64_t checked_bytes(const Shape& shape, HostType type) {
-  if (std::ranges::any_of(shape, [](std::int64_t size) { return size < 0; })) refuse("its header has the shape {}", shape);
+  if (std::ranges::any_of(shape, [](std::int64_t size) { return size < 0; }))
+    refuse("its header has the shape {}", shape);
   check_shape(shape, "shape");
   return element_count(shape) * itemsize(type);
 }
@@ -121,7 +124,9 @@ Array read_npy(const ReadNext& read, std::uint64_t size) {
 
   const std::uint64_t bytes = checked_bytes(header.shape, header.type);
   const std::uint64_t left = size - start.size() - width - length;
-  if (bytes > left) refuse("it is cut off or damaged: {} of shape {} needs {} bytes, and {} are there", name(header.type), header.shape, bytes, left);
+  if (bytes > left)
+    refuse("it is cut off or damaged: {} of shape {} needs {} bytes, and {} are there", name(header.type), header.shape,
+           bytes, left);
   // Calling numpy.save again on an open file appends a second array. Anything else here means a wrong shape.
   Array array{header.type, header.shape, read(bytes, "the data")};
   if (left > bytes) {
@@ -131,7 +136,8 @@ Array read_npy(const ReadNext& read, std::uint64_t size) {
     log_message(LogLevel::warning, "a .npy file holds several arrays, and only the first is read");
   }
   const auto item = static_cast<std::ptrdiff_t>(itemsize(header.type));
-  for (auto at = array.bytes.begin(); header.big_endian && at != array.bytes.end(); at += item) std::reverse(at, at + item);
+  for (auto at = array.bytes.begin(); header.big_endian && at != array.bytes.end(); at += item)
+    std::reverse(at, at + item);
   if (header.fortran_order) {
     std::ranges::reverse(array.shape);
     array.order.resize(array.shape.size());
@@ -141,8 +147,9 @@ Array read_npy(const ReadNext& read, std::uint64_t size) {
 }
 
 std::string npy_header(const Entry& entry) {
-  std::string dict = text("{{'descr': '{}{}', 'fortran_order': False, 'shape': {}, }}", itemsize(entry.dtype) == 1 ? '|' : '<',
-                          codes[static_cast<std::size_t>(entry.dtype)], entry.shape);
+  std::string dict =
+      text("{{'descr': '{}{}', 'fortran_order': False, 'shape': {}, }}", itemsize(entry.dtype) == 1 ? '|' : '<',
+           codes[static_cast<std::size_t>(entry.dtype)], entry.shape);
   // The data starts at a multiple of 64 bytes.
   dict.append(63 - (magic.size() + 4 + dict.size()) % 64, ' ').append("\n");
   std::string header(magic);

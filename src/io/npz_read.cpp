@@ -22,7 +22,8 @@ class MemberReader {
  public:
   MemberReader(const InputFile& file, const Member& member) : file_(file), member_(member), left_(member.size) {
     if ((member.flags & 1U) != 0) refuse("it is encrypted");
-    if (member.method != 0 && member.method != Z_DEFLATED) refuse("it is packed by zip method {}, and wgx reads stored and deflated", member.method);
+    if (member.method != 0 && member.method != Z_DEFLATED)
+      refuse("it is packed by zip method {}, and wgx reads stored and deflated", member.method);
     const Bytes header = file.read(member.offset, 30, "a member's header");
     if (!as_text(header).starts_with("PK\3\4")) refuse("the archive's directory points to no member");
     next_ = member.offset + header.size() + little_endian(header, 26, 2) + little_endian(header, 28, 2);
@@ -41,13 +42,15 @@ class MemberReader {
     if (bytes > left_) refuse("it is cut off or damaged: {} runs past the end of its member", what);
     left_ -= bytes;
     Bytes result = member_.method == 0 ? file_.read(std::exchange(next_, next_ + bytes), bytes, what) : unpack(bytes);
-    if (result.size() < bytes) refuse("it is damaged: a member unpacks to less than the {} bytes that it claims", member_.size);
+    if (result.size() < bytes)
+      refuse("it is damaged: a member unpacks to less than the {} bytes that it claims", member_.size);
     if (bytes > 0) crc_ = crc32_z(crc_, reinterpret_cast<const Bytef*>(result.data()), result.size());
     return result;
   }
 
   void finish() {
-    if (left_ > 0 || (member_.method != 0 && !unpack(1).empty())) refuse("it is damaged: a member holds more than its header says");
+    if (left_ > 0 || (member_.method != 0 && !unpack(1).empty()))
+      refuse("it is damaged: a member holds more than its header says");
     if (crc_ != member_.crc) refuse("it is damaged: a member's checksum is wrong");
   }
 
@@ -70,7 +73,8 @@ class MemberReader {
       const int status = inflate(&stream_, Z_NO_FLUSH);
       result.resize(result.size() - stream_.avail_out);
       ended_ = status == Z_STREAM_END;
-      if (status != Z_OK && !ended_) refuse("it is damaged: {}", stream_.msg != nullptr ? stream_.msg : "a member ends too soon");
+      if (status != Z_OK && !ended_)
+        refuse("it is damaged: {}", stream_.msg != nullptr ? stream_.msg : "a member ends too soon");
     }
     return result;
   }
@@ -128,7 +132,8 @@ Contents read_npz(const InputFile& file) {
     if (!name.ends_with(".npy") || name.starts_with("__MACOSX/")) continue;
     contents[std::string(name.substr(0, name.size() - 4))] = [&file, member] {
       MemberReader reader(file, member);
-      Array array = read_npy([&](std::uint64_t bytes, std::string_view what) { return reader.read(bytes, what); }, member.size);
+      Array array =
+          read_npy([&](std::uint64_t bytes, std::string_view what) { return reader.read(bytes, what); }, member.size);
       reader.finish();
       return array;
     };

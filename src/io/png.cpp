@@ -12,9 +12,12 @@ namespace {
 // libpng's state, for reading or for writing.
 struct Codec {
   explicit Codec(bool writes) : writes(writes) {
-    const auto on_error = [](png_structp png, png_const_charp why) { static_cast<Guard*>(png_get_error_ptr(png))->escape(why); };
+    const auto on_error = [](png_structp png, png_const_charp why) {
+      static_cast<Guard*>(png_get_error_ptr(png))->escape(why);
+    };
     const auto on_warning = [](png_structp, png_const_charp) {};
-    png = (writes ? png_create_write_struct : png_create_read_struct)(PNG_LIBPNG_VER_STRING, &guard, on_error, on_warning);
+    png = (writes ? png_create_write_struct : png_create_read_struct)(PNG_LIBPNG_VER_STRING, &guard, on_error,
+                                                                      on_warning);
     info = png_create_info_struct(png);
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
   }
@@ -96,12 +99,15 @@ Array read_png(const InputFile& file) {
 
 void write_png(OutputFile& file, const Entry& entry) {
   if (entry.dtype != uint8 && entry.dtype != bool_) {
-    refuse<DTypeError>("a PNG holds uint8, and the tensor is {}; for values from 0 to 1, save astype(round(x * 255), uint8)", entry.dtype);
+    refuse<DTypeError>(
+        "a PNG holds uint8, and the tensor is {}; for values from 0 to 1, save astype(round(x * 255), uint8)",
+        entry.dtype);
   }
   const Shape& shape = entry.shape;
   const std::int64_t channels = shape.size() == 3 ? shape[2] : 1;
   if (shape.size() < 2 || shape.size() > 3 || shape[0] == 0 || shape[1] == 0 || channels < 1 || channels > 4) {
-    refuse<ShapeError>("a PNG holds (height, width) or (height, width, 1 to 4 channels), and the tensor has shape {}", shape);
+    refuse<ShapeError>("a PNG holds (height, width) or (height, width, 1 to 4 channels), and the tensor has shape {}",
+                       shape);
   }
   Bytes pixels = entry.fetch();
   if (entry.dtype == bool_) {
@@ -113,10 +119,11 @@ void write_png(OutputFile& file, const Entry& entry) {
   Sink sink{file};
   codec.guard.run("cannot make a PNG", [&] {
     png_set_write_fn(codec.png, &sink, write_bytes, [](png_structp) {});
-    png_set_IHDR(codec.png, codec.info, static_cast<png_uint_32>(shape[1]), static_cast<png_uint_32>(shape[0]), 8, colours[channels - 1],
-                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    png_set_IHDR(codec.png, codec.info, static_cast<png_uint_32>(shape[1]), static_cast<png_uint_32>(shape[0]), 8,
+                 colours[channels - 1], PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     png_write_info(codec.png, codec.info);
-    for (std::int64_t row = 0; row < shape[0]; ++row) png_write_row(codec.png, reinterpret_cast<png_bytep>(&pixels[row * shape[1] * channels]));
+    for (std::int64_t row = 0; row < shape[0]; ++row)
+      png_write_row(codec.png, reinterpret_cast<png_bytep>(&pixels[row * shape[1] * channels]));
     png_write_end(codec.png, nullptr);
   });
   if (sink.error) std::rethrow_exception(sink.error);

@@ -14,7 +14,8 @@ using Json = nlohmann::json;
 constexpr std::uint64_t max_header_bytes = 100'000'000;  // The format's own limit.
 constexpr std::string_view metadata = "__metadata__";
 // In the order of HostType.
-constexpr std::array<std::string_view, 13> codes{"BOOL", "U8", "I32", "U32", "F16", "F32", "I8", "I16", "U16", "I64", "U64", "BF16", "F64"};
+constexpr std::array<std::string_view, 13> codes{"BOOL", "U8",  "I32", "U32", "F16",  "F32", "I8",
+                                                 "I16",  "U16", "I64", "U64", "BF16", "F64"};
 
 // A real header is three levels deep. A deeper one would only cost memory.
 void require_shallow(std::string_view json) {
@@ -26,7 +27,8 @@ void require_shallow(std::string_view json) {
     if (c == '"') in_string = !in_string;
     if (c == '\\') ++i;
     if (!in_string && (c == ']' || c == '}')) --depth;
-    if (!in_string && (c == '[' || c == '{') && ++depth > max_depth) refuse("its header is nested more than {} deep", max_depth);
+    if (!in_string && (c == '[' || c == '{') && ++depth > max_depth)
+      refuse("its header is nested more than {} deep", max_depth);
   }
 }
 
@@ -39,12 +41,14 @@ std::vector<std::int64_t> whole_numbers(const Json& entry, const char* key, cons
   return *found;
 }
 
-Array read_array(const InputFile& file, const std::string& name, const std::string& code, const Shape& shape, std::uint64_t offset, std::uint64_t bytes) {
+Array read_array(const InputFile& file, const std::string& name, const std::string& code, const Shape& shape,
+                 std::uint64_t offset, std::uint64_t bytes) {
   const auto* const found = std::ranges::find(codes, code);
   if (found == codes.end()) refuse("{} has the dtype {}, which wgx does not read", quote(name), quote(code));
   const auto type = static_cast<HostType>(found - codes.begin());
   if (const std::uint64_t needed = checked_bytes(shape, type); needed != bytes) {
-    refuse("its header is damaged: {} is {} of shape {}, which takes {} bytes, and is given {}", quote(name), code, shape, needed, bytes);
+    refuse("its header is damaged: {} is {} of shape {}, which takes {} bytes, and is given {}", quote(name), code,
+           shape, needed, bytes);
   }
   return {type, shape, file.read(offset, bytes, quote(name))};
 }
@@ -67,12 +71,15 @@ Contents read_safetensors(const InputFile& file) {
     const std::vector<std::int64_t> range = whole_numbers(item.value(), "data_offsets", name);
     const std::vector<std::int64_t> sizes = whole_numbers(item.value(), "shape", name);
     const Json code = item.value().value("dtype", Json());
-    if (range.size() != 2 || range[0] > range[1] || !code.is_string()) refuse("its header is damaged at {}", quote(name));
+    if (range.size() != 2 || range[0] > range[1] || !code.is_string())
+      refuse("its header is damaged at {}", quote(name));
     const std::uint64_t offset = 8 + length + range[0];
     const std::uint64_t bytes = range[1] - range[0];
     file.require(offset, bytes, quote(name));
     if (bytes > 0) ranges.push_back(range);
-    contents[name] = [=, &file, code = code.get<std::string>()] { return read_array(file, name, code, sizes, offset, bytes); };
+    contents[name] = [=, &file, code = code.get<std::string>()] {
+      return read_array(file, name, code, sizes, offset, bytes);
+    };
   }
   // Overlaps would let a small file claim any amount of memory.
   std::ranges::sort(ranges);

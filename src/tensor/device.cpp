@@ -77,7 +77,8 @@ BackendPtr open(const std::optional<Device>& device) {
   const std::scoped_lock lock(state->mutex);
   if (!state->backend || state->backend->status() != DeviceStatus::open) state->backend = new_backend(state);
   // Tensors keep both their opening and their device alive, while those two form no cycle.
-  return {std::make_shared<std::pair<BackendPtr, std::shared_ptr<DeviceState>>>(state->backend, state), state->backend.get()};
+  return {std::make_shared<std::pair<BackendPtr, std::shared_ptr<DeviceState>>>(state->backend, state),
+          state->backend.get()};
 }
 
 Device device_of(const backend::Backend& backend) {

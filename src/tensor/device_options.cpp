@@ -32,7 +32,8 @@ DeviceOptions with_environment(DeviceOptions options) {
   const bool named = !options.device.empty();
   if (!named) options.device = variable("WGX_DEVICE").empty() ? "auto" : variable("WGX_DEVICE");
   if (!is_device_name(options.device)) {
-    fail<ArgumentError>("device", "{}{} is not a device: use auto, gpu, gpu:N or cpu", named ? "" : "WGX_DEVICE=", quote(options.device));
+    fail<ArgumentError>("device", "{}{} is not a device: use auto, gpu, gpu:N or cpu",
+                        named ? "" : "WGX_DEVICE=", quote(options.device));
   }
   if (!options.baseline_limits) {
     const std::string_view limits = variable("WGX_LIMITS");
@@ -43,11 +44,14 @@ DeviceOptions with_environment(DeviceOptions options) {
   }
   if (const std::string_view bytes = variable("WGX_MAX_BINDING_BYTES"); !options.max_binding_bytes && !bytes.empty()) {
     options.max_binding_bytes = whole_number(bytes);
-    if (!options.max_binding_bytes) fail<ArgumentError>("device", "WGX_MAX_BINDING_BYTES is {}, not a number of bytes", quote(bytes));
+    if (!options.max_binding_bytes)
+      fail<ArgumentError>("device", "WGX_MAX_BINDING_BYTES is {}, not a number of bytes", quote(bytes));
   }
-  for (const auto& [what, cap] : {std::pair("binding", options.max_binding_bytes), std::pair("buffer", options.max_buffer_bytes)}) {
+  for (const auto& [what, cap] :
+       {std::pair("binding", options.max_binding_bytes), std::pair("buffer", options.max_buffer_bytes)}) {
     if (cap && *cap < smallest_cap) {
-      fail<ArgumentError>("device", "the limit on one {} is set to {} bytes, and must be at least {}", what, *cap, smallest_cap);
+      fail<ArgumentError>("device", "the limit on one {} is set to {} bytes, and must be at least {}", what, *cap,
+                          smallest_cap);
     }
   }
   return options;
@@ -64,7 +68,8 @@ const webgpu::Adapter* choose_adapter(const DeviceOptions& options) {
     return best;
   }
   const std::uint64_t number = whole_number(std::string_view(options.device).substr(4)).value_or(0);
-  if (number >= all.size()) fail<NoDeviceError>("device", "there is no {}: the last adapter is gpu:{}", options.device, all.size() - 1);
+  if (number >= all.size())
+    fail<NoDeviceError>("device", "there is no {}: the last adapter is gpu:{}", options.device, all.size() - 1);
   return &all[number];
 }
 

@@ -42,7 +42,8 @@ Tensor& update(Tensor& x, Op op, const Argument& value, std::string_view functio
   const bool in_place = graph::is_writable(node_of(x, function));
   const Tensor result = apply_to(op, function, x, value);
   if (result.shape() != x.shape()) {
-    fail<ShapeError>(function, "the result has shape {}, and cannot replace a tensor of shape {}", result.shape(), x.shape());
+    fail<ShapeError>(function, "the result has shape {}, and cannot replace a tensor of shape {}", result.shape(),
+                     x.shape());
   }
   const bool same_kind = is_floating(x.dtype()) || (x.dtype() == uint8 && result.dtype() == uint32);
   if (result.dtype() != x.dtype() && !same_kind) {
@@ -69,7 +70,8 @@ Tensor apply(Op op, Arguments arguments, std::string_view function, const std::o
   }
   const DType dtype = working_dtype(rule, arguments, function);
   if (op == Op::bitwise_invert && dtype == bool_) op = Op::logical_not;
-  if (op == Op::pow && !is_floating(dtype) && arguments[1]->number() != nullptr && arguments[1]->number()->value() < 0) {
+  if (op == Op::pow && !is_floating(dtype) && arguments[1]->number() != nullptr &&
+      arguments[1]->number()->value() < 0) {
     fail<ArgumentError>(function, "integers have no negative powers; cast the base to a float");
   }
 
@@ -78,7 +80,8 @@ Tensor apply(Op op, Arguments arguments, std::string_view function, const std::o
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const DType wanted = rule == Rule::choice && i == 0 ? bool_ : dtype;
     if (const Scalar* number = arguments[i]->number()) {
-      nodes[i] = graph::scalar(first != nullptr ? first->backend : opened, wanted, shape, value_as(*number, wanted, function));
+      nodes[i] =
+          graph::scalar(first != nullptr ? first->backend : opened, wanted, shape, value_as(*number, wanted, function));
     } else {
       nodes[i] = as_dtype(broadcast(node_of(*arguments[i]->tensor(), function), shape), wanted);
     }

@@ -12,7 +12,9 @@ Tensor apply(expr::Op op, std::span<const Argument* const> arguments, std::strin
 
 template <class... Arguments>
 Tensor apply_to(expr::Op op, std::string_view function, const Arguments&... arguments) {
-  const auto bound = [&](const auto&... each) { return apply(op, std::array<const Argument*, sizeof...(each)>{&each...}, function); };
+  const auto bound = [&](const auto&... each) {
+    return apply(op, std::array<const Argument*, sizeof...(each)>{&each...}, function);
+  };
   return bound(static_cast<const Argument&>(arguments)...);
 }
 

@@ -23,7 +23,8 @@ void apply_slice(Layout& layout, std::size_t axis, const Slice& slice, std::stri
 
 Layout indexed(Layout layout, const std::vector<Index>& index, std::string_view function) {
   const auto count = [&]<class Entry>(Entry) {
-    return static_cast<std::size_t>(std::ranges::count_if(index, [](const Index& i) { return std::holds_alternative<Entry>(i.entry()); }));
+    return static_cast<std::size_t>(
+        std::ranges::count_if(index, [](const Index& i) { return std::holds_alternative<Entry>(i.entry()); }));
   };
   const std::size_t used = count(std::int64_t{}) + count(Slice{});
   if (count(ellipsis) > 1) fail<IndexError>(function, "an index can have only one ellipsis");
@@ -65,14 +66,16 @@ NodePtr fitted(const Argument& value, const graph::Node& target, const Shape& sh
   const Shape given = node_of(tensor, function)->shape;
   require_same_device(target, *node_of(tensor, function), function);
   while (tensor.shape().size() > shape.size() && tensor.shape(0) == 1) tensor = squeeze(tensor, 0);
-  if (!broadcasts_to(tensor.shape(), shape)) fail<ShapeError>(function, "cannot write shape {} over a selection of shape {}", given, shape);
+  if (!broadcasts_to(tensor.shape(), shape))
+    fail<ShapeError>(function, "cannot write shape {} over a selection of shape {}", given, shape);
   return as_dtype(broadcast(node_of(tensor, function), shape), target.dtype);
 }
 
 }  // namespace
 
 Tensor Tensor::index(const std::vector<Index>& index) const {
-  return wrap(graph::view(node_of(*this, "index"), [&](const Layout& layout) { return indexed(layout, index, "index"); }));
+  return wrap(
+      graph::view(node_of(*this, "index"), [&](const Layout& layout) { return indexed(layout, index, "index"); }));
 }
 
 void Tensor::assign(const std::vector<Index>& index, const Argument& value) {

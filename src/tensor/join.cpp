@@ -17,7 +17,8 @@ Tensor joined(const std::vector<Tensor>& tensors, std::int64_t given_axis, std::
     require_same_device(first, node, function);
     Shape others = node.shape;
     if (others.size() == shape.size()) others[axis] = shape[axis];
-    if (others != shape) fail<ShapeError>(function, "cannot join shapes {} and {} along axis {}", first.shape, node.shape, axis);
+    if (others != shape)
+      fail<ShapeError>(function, "cannot join shapes {} and {} along axis {}", first.shape, node.shape, axis);
     shape[axis] += node.shape[axis];
     dtype = promote(dtype, node.dtype, function);
   }
@@ -52,7 +53,8 @@ Tensor margin(const Tensor& x, std::size_t axis, std::int64_t width, bool before
 
   // Whole periods of the pattern. `x` starts where they start.
   const auto signed_axis = static_cast<std::int64_t>(axis);
-  Tensor periods = mode == PadMode::wrap ? x : joined({x, stretch(x, axis, size - 2, size - 2, -1)}, signed_axis, "pad");
+  Tensor periods =
+      mode == PadMode::wrap ? x : joined({x, stretch(x, axis, size - 2, size - 2, -1)}, signed_axis, "pad");
   const std::int64_t start = mode == PadMode::wrap ? 0 : size;
   while (periods.shape()[axis] < start + width) periods = joined({periods, periods}, signed_axis, "pad");
   return stretch(periods, axis, before ? periods.shape()[axis] - width : start, width);
@@ -64,7 +66,8 @@ Tensor pad_with_constant(const NodePtr& node, const std::vector<PadWidth>& width
   const auto fill = [&](std::size_t axis, std::int64_t start, std::int64_t size) {
     Layout slab = inside;
     slab.slice(axis, start, size);
-    graph::write(result, [&](const Layout&) { return slab; }, graph::scalar(node->backend, node->dtype, slab.shape, value));
+    graph::write(
+        result, [&](const Layout&) { return slab; }, graph::scalar(node->backend, node->dtype, slab.shape, value));
   };
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     fill(axis, 0, widths[axis].before);
@@ -104,7 +107,8 @@ Tensor roll(const Tensor& x, const std::vector<std::int64_t>& shifts, const Axes
     const std::int64_t size = shape[axis];
     const std::int64_t shift = size == 0 ? 0 : (shifts[i % shifts.size()] % size + size) % size;
     if (shift == 0) continue;
-    result = joined({stretch(result, axis, size - shift, shift), stretch(result, axis, 0, size - shift)}, static_cast<std::int64_t>(axis), "roll");
+    result = joined({stretch(result, axis, size - shift, shift), stretch(result, axis, 0, size - shift)},
+                    static_cast<std::int64_t>(axis), "roll");
   }
   return result;
 }
@@ -112,7 +116,8 @@ Tensor roll(const Tensor& x, const std::vector<std::int64_t>& shifts, const Axes
 Tensor pad(const Tensor& x, const std::vector<PadWidth>& widths, const PadOptions& options) {
   const NodePtr& node = node_of(x, "pad");
   Shape shape = node->shape;
-  if (widths.size() != shape.size() && widths.size() != 1) fail<ShapeError>("pad", "there are {} pairs of widths for shape {}", widths.size(), shape);
+  if (widths.size() != shape.size() && widths.size() != 1)
+    fail<ShapeError>("pad", "there are {} pairs of widths for shape {}", widths.size(), shape);
   const std::vector<PadWidth> each = widths.size() == 1 ? std::vector(shape.size(), widths[0]) : widths;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     for (const std::int64_t width : {each[axis].before, each[axis].after}) {
@@ -125,17 +130,21 @@ Tensor pad(const Tensor& x, const std::vector<PadWidth>& widths, const PadOption
     }
   }
   check_shape(shape, "pad");
-  if (options.mode == PadMode::constant) return pad_with_constant(node, each, shape, value_as(options.constant_values, node->dtype, "pad"));
+  if (options.mode == PadMode::constant)
+    return pad_with_constant(node, each, shape, value_as(options.constant_values, node->dtype, "pad"));
 
   Tensor result = x;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     if (shape[axis] == node->shape[axis]) continue;
-    result = joined({margin(result, axis, each[axis].before, true, options.mode), result, margin(result, axis, each[axis].after, false, options.mode)},
+    result = joined({margin(result, axis, each[axis].before, true, options.mode), result,
+                     margin(result, axis, each[axis].after, false, options.mode)},
                     static_cast<std::int64_t>(axis), "pad");
   }
   return result;
 }
 
-Tensor pad(const Tensor& x, std::int64_t width, const PadOptions& options) { return pad(x, {PadWidth{width, width}}, options); }
+Tensor pad(const Tensor& x, std::int64_t width, const PadOptions& options) {
+  return pad(x, {PadWidth{width, width}}, options);
+}
 
 }  // namespace wgx

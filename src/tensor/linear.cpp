@@ -6,7 +6,9 @@
 namespace wgx {
 namespace {
 
-Shape leading(const Shape& shape, std::size_t dropped) { return std::span(shape.begin(), shape.size() - std::min(dropped, shape.size())); }
+Shape leading(const Shape& shape, std::size_t dropped) {
+  return std::span(shape.begin(), shape.size() - std::min(dropped, shape.size()));
+}
 
 Shape followed_by(Shape shape, std::int64_t rows, std::int64_t columns) {
   shape.push_back(rows);
@@ -30,7 +32,8 @@ Tensor matmul(const Tensor& a, const Tensor& b) {
   const std::int64_t m = a.ndim() > 1 ? a.shape(-2) : 1;
   const std::int64_t k = a.shape(-1);
   const std::int64_t n = b.ndim() > 1 ? b.shape(-1) : 1;
-  if (const std::int64_t inner = b.shape(b.ndim() > 1 ? -2 : -1); inner != k) refuse(text("inner sizes {} and {} differ", k, inner));
+  if (const std::int64_t inner = b.shape(b.ndim() > 1 ? -2 : -1); inner != k)
+    refuse(text("inner sizes {} and {} differ", k, inner));
   Shape batch;
   try {
     batch = broadcast_shapes(leading(left.shape, 2), leading(right.shape, 2), "matmul");
@@ -38,7 +41,8 @@ Tensor matmul(const Tensor& a, const Tensor& b) {
     refuse("their batch sizes do not broadcast");
   }
   const DType dtype = promote(left.dtype, right.dtype, "matmul");
-  if (dtype < int32) fail<DTypeError>("matmul", "takes floats and 32-bit integers, and was given {}; cast with astype", dtype);
+  if (dtype < int32)
+    fail<DTypeError>("matmul", "takes floats and 32-bit integers, and was given {}; cast with astype", dtype);
 
   Shape shape = batch;
   if (a.ndim() > 1) shape.push_back(m);
@@ -50,7 +54,8 @@ Tensor matmul(const Tensor& a, const Tensor& b) {
   const auto prepared = [&](const Tensor& x, std::int64_t rows, std::int64_t columns) {
     const NodePtr data = as_dtype(node_of(x, "matmul"), dtype);
     graph::compute(data);
-    return broadcast(graph::reshape(data, followed_by(leading(data->shape, 2), rows, columns)), followed_by(batch, rows, columns));
+    return broadcast(graph::reshape(data, followed_by(leading(data->shape, 2), rows, columns)),
+                     followed_by(batch, rows, columns));
   };
   NodePtr lhs = prepared(a, m, k);
   NodePtr rhs = prepared(b, k, n);

@@ -11,7 +11,8 @@
 namespace wgx {
 namespace {
 
-Tensor filled(const Shape& shape, Scalar value, DType dtype, const std::optional<Device>& device, std::string_view function) {
+Tensor filled(const Shape& shape, Scalar value, DType dtype, const std::optional<Device>& device,
+              std::string_view function) {
   check_shape(shape, function);
   const double held = value_as(value, dtype, function);
   return wrap(graph::scalar(open(device), dtype, shape, held));
@@ -32,7 +33,8 @@ Tensor integer_ramp(std::int64_t start, std::int64_t step, std::int64_t count, c
 Tensor float_ramp(double start, double step, std::int64_t count, const BackendPtr& backend) {
   // Counting from the element nearest to 0 leaves nothing to cancel.
   const double crossing = step == 0 || !std::isfinite(start / step) ? 0 : std::round(-start / step);
-  const auto anchor = static_cast<std::int64_t>(std::clamp(crossing, 0.0, static_cast<double>(std::max<std::int64_t>(count - 1, 0))));
+  const auto anchor =
+      static_cast<std::int64_t>(std::clamp(crossing, 0.0, static_cast<double>(std::max<std::int64_t>(count - 1, 0))));
   const double base = start + static_cast<double>(anchor) * step;
   const Tensor k = astype(astype(wrap(graph::positions(backend, {{count}, {1}, -anchor})), int32), float32);
 
@@ -51,27 +53,35 @@ Tensor asarray(const std::vector<bool>& data, const Shape& shape, const MakeOpti
 }
 
 Tensor asarray(const Argument& value, const MakeOptions& options) {
-  if (const Scalar* number = value.number()) return filled({}, *number, options.dtype.value_or(dtype_for(*number)), options.device, "asarray");
+  if (const Scalar* number = value.number())
+    return filled({}, *number, options.dtype.value_or(dtype_for(*number)), options.device, "asarray");
   const Tensor cast = astype(*value.tensor(), options.dtype.value_or(node_of(*value.tensor(), "asarray")->dtype));
   return options.device ? to_device(cast, *options.device) : cast;
 }
 
-Tensor zeros(const Shape& shape, const MakeOptions& options) { return filled(shape, 0, options.dtype.value_or(float32), options.device, "zeros"); }
-Tensor ones(const Shape& shape, const MakeOptions& options) { return filled(shape, 1, options.dtype.value_or(float32), options.device, "ones"); }
+Tensor zeros(const Shape& shape, const MakeOptions& options) {
+  return filled(shape, 0, options.dtype.value_or(float32), options.device, "zeros");
+}
+Tensor ones(const Shape& shape, const MakeOptions& options) {
+  return filled(shape, 1, options.dtype.value_or(float32), options.device, "ones");
+}
 Tensor full(const Shape& shape, Scalar value, const MakeOptions& options) {
   return filled(shape, value, options.dtype.value_or(dtype_for(value)), options.device, "full");
 }
 
 Tensor zeros_like(const Tensor& x, const MakeOptions& options) { return filled_like(x, 0, options, "zeros_like"); }
 Tensor ones_like(const Tensor& x, const MakeOptions& options) { return filled_like(x, 1, options, "ones_like"); }
-Tensor full_like(const Tensor& x, Scalar value, const MakeOptions& options) { return filled_like(x, value, options, "full_like"); }
+Tensor full_like(const Tensor& x, Scalar value, const MakeOptions& options) {
+  return filled_like(x, value, options, "full_like");
+}
 
 Tensor arange(Scalar start, Scalar stop, Scalar step, const MakeOptions& options) {
   const double steps = std::ceil((stop.value() - start.value()) / step.value());
   if (step.value() == 0 || std::isnan(steps)) {
     fail<ArgumentError>("arange", "cannot go from {} to {} in steps of {}", start.value(), stop.value(), step.value());
   }
-  if (steps > max_elements) fail<LimitError>("arange", "{} elements are over the limit of {} in a tensor", steps, max_elements);
+  if (steps > max_elements)
+    fail<LimitError>("arange", "{} elements are over the limit of {} in a tensor", steps, max_elements);
   const auto count = static_cast<std::int64_t>(std::max(steps, 0.0));
   const DType dtype = options.dtype.value_or(promote(promote(promote(int32, start), stop), step));
   const BackendPtr backend = open(options.device);
@@ -82,9 +92,11 @@ Tensor arange(Scalar start, Scalar stop, Scalar step, const MakeOptions& options
   const double first = count > 0 ? std::trunc(start.value()) : 0;
   const double stride = count > 1 ? std::trunc(start.value() + step.value()) - first : 0;
   for (const double end : {first, first + stride * static_cast<double>(count - 1)}) {
-    if (value_as(end, dtype, "arange") != end) fail<DTypeError>("arange", "the integer {:.0f} does not fit in {}", end, dtype);
+    if (value_as(end, dtype, "arange") != end)
+      fail<DTypeError>("arange", "the integer {:.0f} does not fit in {}", end, dtype);
   }
-  return astype(integer_ramp(static_cast<std::int64_t>(first), static_cast<std::int64_t>(stride), count, backend), dtype);
+  return astype(integer_ramp(static_cast<std::int64_t>(first), static_cast<std::int64_t>(stride), count, backend),
+                dtype);
 }
 
 Tensor arange(Scalar start, Scalar stop, const MakeOptions& options) { return arange(start, stop, 1, options); }
@@ -99,7 +111,8 @@ Tensor linspace(double start, double stop, std::int64_t num, const LinspaceOptio
   if (!is_floating(dtype) && dtype != bool_) {
     // float32 has too few digits to round these down rightly, so the host works them out.
     std::vector<double> values(num);
-    for (std::int64_t i = 0; i < num; ++i) values[i] = std::floor(i == intervals && i > 0 ? stop : start + static_cast<double>(i) * step);
+    for (std::int64_t i = 0; i < num; ++i)
+      values[i] = std::floor(i == intervals && i > 0 ? stop : start + static_cast<double>(i) * step);
     return asarray(values, MakeOptions{dtype, options.device});
   }
   const BackendPtr backend = open(options.device);

@@ -63,10 +63,12 @@ std::vector<std::string> float_cells(const std::vector<double>& values, DType dt
     largest = std::max(largest, std::abs(value));
     smallest = std::min(smallest, std::abs(value));
   }
-  const bool scientific = largest > 0 && (needs_exponent(largest, dtype) || needs_exponent(smallest, dtype) || largest / smallest > 1000);
+  const bool scientific =
+      largest > 0 && (needs_exponent(largest, dtype) || needs_exponent(smallest, dtype) || largest / smallest > 1000);
   std::size_t decimals = 0;
   for (const double value : values) {
-    if (std::isfinite(value)) decimals = std::max(decimals, shortest(value, dtype, scientific, most_decimals).fraction.size());
+    if (std::isfinite(value))
+      decimals = std::max(decimals, shortest(value, dtype, scientific, most_decimals).fraction.size());
   }
   std::vector<std::string> cells;
   for (const double value : values) {
@@ -84,7 +86,8 @@ std::vector<std::string> float_cells(const std::vector<double>& values, DType dt
 
 std::vector<std::string> cells_of(const Tensor& x) {
   const std::vector<double> values = x.to_vector<double>();
-  if (is_floating(x.dtype())) return x.ndim() == 0 ? std::vector{lone_float(values[0], x.dtype())} : float_cells(values, x.dtype());
+  if (is_floating(x.dtype()))
+    return x.ndim() == 0 ? std::vector{lone_float(values[0], x.dtype())} : float_cells(values, x.dtype());
   std::vector<std::string> cells(values.size());
   const char* yes = x.ndim() == 0 ? "True" : " True";
   std::ranges::transform(values, cells.begin(), [&](double value) {

@@ -27,11 +27,13 @@ class Reducer {
   // The result is in the input's lane.
   [[nodiscard]] Tensor run(Reduction reduction, const Tensor& x, bool keepdims, bool again = false) const {
     if (count() == 0 && reduction >= Reduction::min) {
-      fail<ShapeError>(function_, "has no result for no elements, and shape {} is empty along the reduced axes", shape_);
+      fail<ShapeError>(function_, "has no result for no elements, and shape {} is empty along the reduced axes",
+                       shape_);
     }
     Shape shape;
     for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
-      if (keepdims || !backend::has_axis(axes_, axis)) shape.push_back(backend::has_axis(axes_, axis) ? 1 : shape_[axis]);
+      if (keepdims || !backend::has_axis(axes_, axis))
+        shape.push_back(backend::has_axis(axes_, axis) ? 1 : shape_[axis]);
     }
     const NodePtr& node = node_of(x, function_);
     if (x.size() > 0) return reshape(wrap(graph::reduce(reduction, node, axes_, again)), shape);
@@ -67,19 +69,32 @@ Tensor variance(const Tensor& x, const Axes& axes, const VarianceOptions& option
   return squares / std::max(count - options.correction, 0.0);
 }
 
-Tensor count_where(bool nonzero, const Tensor& x, const Axes& axes, const ReduceOptions& options, std::string_view function) {
+Tensor count_where(bool nonzero, const Tensor& x, const Axes& axes, const ReduceOptions& options,
+                   std::string_view function) {
   const Reducer reducer(x, axes, function);
   return reducer.run(Reduction::sum, astype(nonzero ? astype(x, bool_) : logical_not(x), int32), options.keepdims);
 }
 
 }  // namespace
 
-Tensor sum(const Tensor& x, const Axes& axes, const ReduceOptions& options) { return total(Reduction::sum, x, axes, options); }
-Tensor prod(const Tensor& x, const Axes& axes, const ReduceOptions& options) { return total(Reduction::prod, x, axes, options); }
-Tensor min(const Tensor& x, const Axes& axes, const ReduceOptions& options) { return extreme(Reduction::min, x, axes, options); }
-Tensor max(const Tensor& x, const Axes& axes, const ReduceOptions& options) { return extreme(Reduction::max, x, axes, options); }
-Tensor argmin(const Tensor& x, const Axes& axes, const ReduceOptions& options) { return extreme(Reduction::argmin, x, axes, options); }
-Tensor argmax(const Tensor& x, const Axes& axes, const ReduceOptions& options) { return extreme(Reduction::argmax, x, axes, options); }
+Tensor sum(const Tensor& x, const Axes& axes, const ReduceOptions& options) {
+  return total(Reduction::sum, x, axes, options);
+}
+Tensor prod(const Tensor& x, const Axes& axes, const ReduceOptions& options) {
+  return total(Reduction::prod, x, axes, options);
+}
+Tensor min(const Tensor& x, const Axes& axes, const ReduceOptions& options) {
+  return extreme(Reduction::min, x, axes, options);
+}
+Tensor max(const Tensor& x, const Axes& axes, const ReduceOptions& options) {
+  return extreme(Reduction::max, x, axes, options);
+}
+Tensor argmin(const Tensor& x, const Axes& axes, const ReduceOptions& options) {
+  return extreme(Reduction::argmin, x, axes, options);
+}
+Tensor argmax(const Tensor& x, const Axes& axes, const ReduceOptions& options) {
+  return extreme(Reduction::argmax, x, axes, options);
+}
 
 Tensor mean(const Tensor& x, const Axes& axes, const ReduceOptions& options) {
   const Reducer reducer(x, axes, "mean");
@@ -96,9 +111,15 @@ Tensor std(const Tensor& x, const Axes& axes, const VarianceOptions& options) {
   return astype(result, float_dtype(x));
 }
 
-Tensor any(const Tensor& x, const Axes& axes, const ReduceOptions& options) { return count_where(true, x, axes, options, "any") != 0; }
-Tensor all(const Tensor& x, const Axes& axes, const ReduceOptions& options) { return count_where(false, x, axes, options, "all") == 0; }
-Tensor count_nonzero(const Tensor& x, const Axes& axes, const ReduceOptions& options) { return count_where(true, x, axes, options, "count_nonzero"); }
+Tensor any(const Tensor& x, const Axes& axes, const ReduceOptions& options) {
+  return count_where(true, x, axes, options, "any") != 0;
+}
+Tensor all(const Tensor& x, const Axes& axes, const ReduceOptions& options) {
+  return count_where(false, x, axes, options, "all") == 0;
+}
+Tensor count_nonzero(const Tensor& x, const Axes& axes, const ReduceOptions& options) {
+  return count_where(true, x, axes, options, "count_nonzero");
+}
 
 Tensor allclose(const Argument& a, const Argument& b, const CloseOptions& options) {
   const auto call = [](expr::Op op, const auto&... arguments) { return apply_to(op, "allclose", arguments...); };

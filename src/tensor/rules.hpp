@@ -31,6 +31,8 @@ DType promote(DType dtype, Scalar number);
 // The number as that dtype holds it. Floats are cast; an integer that does not fit raises.
 double value_as(Scalar number, DType dtype, std::string_view function);
 
-inline NodePtr as_dtype(const NodePtr& node, DType dtype) { return node->dtype == dtype ? node : graph::cast(node, dtype); }
+inline NodePtr as_dtype(const NodePtr& node, DType dtype) {
+  return node->dtype == dtype ? node : graph::cast(node, dtype);
+}
 
 }  // namespace wgx

@@ -17,13 +17,6 @@ std::unique_ptr<std::byte[]> host_bytes(std::uint64_t bytes, std::string_view fu
   }
 }
 
-void download(const NodePtr& node, void* destination) {
-  const NodePtr data = graph::dense(node);
-  if (data->bytes() == 0) return;
-  data->backend->download(*data->storage, data->layout.offset * itemsize(data->dtype),
-                          {static_cast<std::byte*>(destination), data->bytes()});
-}
-
 }  // namespace
 
 Shape Tensor::shape() const { return node_of(*this, "shape")->shape; }
@@ -36,15 +29,17 @@ Device Tensor::device() const { return device_of(*node_of(*this, "device")->back
 void detail::to_host(const Tensor& x, void* destination, std::size_t count, HostType type, const char* function) {
   const NodePtr& node = node_of(x, function);
   if (static_cast<std::int64_t>(count) != x.size()) {
-    fail<ShapeError>(function, "a tensor of shape {} has {} elements, and there is room for {}", node->shape, x.size(), count);
+    fail<ShapeError>(function, "a tensor of shape {} has {} elements, and there is room for {}", node->shape, x.size(),
+                     count);
   }
-  if (type == host_type(node->dtype)) return download(node, destination);
+  if (type == host_type(node->dtype)) return graph::read(node, destination);
   const auto raw = host_bytes(node->bytes(), function);
-  download(node, raw.get());
+  graph::read(node, raw.get());
   export_values(raw.get(), node->dtype, destination, type, count, function);
 }
 
-Tensor detail::from_host(const void* data, std::size_t count, HostType type, const Shape& shape, const MakeOptions& options) {
+Tensor detail::from_host(const void* data, std::size_t count, HostType type, const Shape& shape,
+                         const MakeOptions& options) {
   const Shape resolved = resolve_shape(shape, static_cast<std::int64_t>(count), "asarray");
   const DType dtype = options.dtype.value_or(natural_dtype(type));
   const NodePtr node = graph::empty(open(options.device), dtype, resolved);
@@ -53,7 +48,8 @@ Tensor detail::from_host(const void* data, std::size_t count, HostType type, con
   const bool as_it_is = type == host_type(dtype) && dtype != bool_;
   const auto converted = as_it_is ? nullptr : host_bytes(node->bytes(), "asarray");
   if (converted) import_values(data, type, converted.get(), dtype, count, "asarray");
-  node->backend->upload(*node->storage, {converted ? converted.get() : static_cast<const std::byte*>(data), node->bytes()});
+  node->backend->upload(*node->storage,
+                        {converted ? converted.get() : static_cast<const std::byte*>(data), node->bytes()});
   return wrap(node);
 }
 
@@ -70,7 +66,7 @@ Tensor to_device(const Tensor& x, const Device& device) {
   node->backend->require_open();
   if (x.device() == device) return x;
   const auto raw = host_bytes(node->bytes(), "to_device");
-  download(node, raw.get());
+  graph::read(node, raw.get());
   return detail::from_host(raw.get(), x.size(), host_type(node->dtype), node->shape, {.device = device});
 }
 

@@ -33,7 +33,8 @@ Tensor Tensor::T() const { return permute_dims(*this); }
 Tensor broadcast_to(const Tensor& x, const Shape& shape) {
   const NodePtr& node = node_of(x, "broadcast_to");
   check_shape(shape, "broadcast_to");
-  if (!broadcasts_to(node->shape, shape)) fail<ShapeError>("broadcast_to", "cannot broadcast shape {} to {}", node->shape, shape);
+  if (!broadcasts_to(node->shape, shape))
+    fail<ShapeError>("broadcast_to", "cannot broadcast shape {} to {}", node->shape, shape);
   return wrap(broadcast(node, shape));
 }
 
@@ -43,7 +44,8 @@ Tensor expand_dims(const Tensor& x, const Axes& axes) {
   if (rank > max_ndim) fail<LimitError>("expand_dims", "{} dimensions are over the limit of {}", rank, max_ndim);
   const backend::AxisSet added = axes.all() ? 0 : axis_set(axes, rank, "expand_dims");
   Shape shape;
-  for (std::size_t axis = 0, old = 0; axis < rank; ++axis) shape.push_back(backend::has_axis(added, axis) ? 1 : before[old++]);
+  for (std::size_t axis = 0, old = 0; axis < rank; ++axis)
+    shape.push_back(backend::has_axis(added, axis) ? 1 : before[old++]);
   return reshape(x, shape);
 }
 
@@ -53,7 +55,8 @@ Tensor squeeze(const Tensor& x, const Axes& axes) {
   Shape kept;
   for (std::size_t axis = 0; axis < node->shape.size(); ++axis) {
     const bool dropped = backend::has_axis(named, axis) && (!axes.all() || node->shape[axis] == 1);
-    if (dropped && node->shape[axis] != 1) fail<ShapeError>("squeeze", "axis {} of shape {} is not of size 1", axis, node->shape);
+    if (dropped && node->shape[axis] != 1)
+      fail<ShapeError>("squeeze", "axis {} of shape {} is not of size 1", axis, node->shape);
     if (!dropped) kept.push_back(static_cast<std::int64_t>(axis));
   }
   return select_axes(node, kept);

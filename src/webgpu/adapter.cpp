@@ -46,7 +46,8 @@ std::vector<Adapter> find_adapters() {
 
   std::vector<Adapter> found;
   std::ranges::transform(raw, std::back_inserter(found), describe);
-  std::ranges::stable_sort(found, {}, [](const Adapter& adapter) { return std::ranges::find(kinds, adapter.info.kind); });
+  std::ranges::stable_sort(found, {},
+                           [](const Adapter& adapter) { return std::ranges::find(kinds, adapter.info.kind); });
   for (std::size_t i = 0; i < found.size(); ++i) found[i].info.id = text("gpu:{}", i);
   return found;
 }
@@ -117,7 +118,9 @@ Capabilities capabilities(const Adapter& adapter, const DeviceOptions& options) 
   } else {
     if (has(WGPUNativeFeature_PushConstants)) result.push_constant_bytes = std::min(native.maxPushConstantSize, 256U);
     result.timestamps = has(WGPUFeatureName_TimestampQuery);
+    result.mappable_storage = has(WGPUNativeFeature_MappablePrimaryBuffers);
   }
+  if (result.mappable_storage) result.info.features.emplace_back("mappable-primary-buffers");
   if (result.push_constant_bytes > 0) result.info.features.emplace_back("push-constants");
   if (result.timestamps) result.info.features.emplace_back("timestamp-query");
 

@@ -31,6 +31,8 @@ struct Capabilities {
   WGPULimits limits{};
   std::uint32_t push_constant_bytes = 0;
   bool timestamps = false;
+  // Whether kernels can write to buffers that the host maps.
+  bool mappable_storage = false;
   DeviceInfo info;  // With the limits that wgx keeps to, which the options may lower.
 };
 

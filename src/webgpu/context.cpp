@@ -15,6 +15,9 @@ Context::Context(const Adapter& adapter, Capabilities capabilities) : capabiliti
   if (capabilities_.push_constant_bytes > 0) {
     features.push_back(static_cast<WGPUFeatureName>(WGPUNativeFeature_PushConstants));
   }
+  if (capabilities_.mappable_storage) {
+    features.push_back(static_cast<WGPUFeatureName>(WGPUNativeFeature_MappablePrimaryBuffers));
+  }
   WGPUNativeLimits native{.chain = {.sType = static_cast<WGPUSType>(WGPUSType_NativeLimits)},
                           .maxPushConstantSize = capabilities_.push_constant_bytes,
                           .maxNonSamplerBindings = WGPU_LIMIT_U32_UNDEFINED};
@@ -103,7 +106,7 @@ void Context::wait_until(const std::function<bool()>& done) const {
   // A blocking poll wakes tens of microseconds late, and holds a lock that other threads' submits need.
   // A software adapter needs the processors itself, so there the spinning is short.
   using std::chrono::microseconds;
-  const microseconds spin(capabilities_.info.kind == "software" ? 20 : 4000);
+  const microseconds spin(capabilities_.info.kind == "software" ? 20 : 100000);
   const auto start = std::chrono::steady_clock::now();
   while (!done()) {
     poll();

@@ -34,6 +34,8 @@ class Context {
   void check(std::string_view what, const std::function<void()>& work);
 
   BufferHandle create_buffer(std::uint64_t bytes, WGPUBufferUsage usage);
+  // A name for a buffer that is never reused, as its address may be.
+  std::uint64_t next_id() { return ++ids_; }
 
   // Runs the callbacks that are due.
   void poll() const;
@@ -46,6 +48,7 @@ class Context {
   mutable std::mutex message_mutex_;
   std::string end_reason_;
   std::string error_;
+  std::uint64_t ids_ = 0;
   // Last, since releasing them can call back.
   DeviceHandle device_;
   QueueHandle queue_;

@@ -14,7 +14,7 @@ namespace wgx::webgpu {
 struct Memory {
   struct Allocation {
     BufferHandle handle;
-    std::uint64_t id = 0;  // Never reused, as an address may be.
+    std::uint64_t id = 0;
     std::atomic<std::uint64_t>* freed = nullptr;
 
     Allocation(BufferHandle handle, std::uint64_t id, std::atomic<std::uint64_t>& freed)
@@ -29,26 +29,35 @@ struct Memory {
       : context(std::move(context)), pool(this->context->capabilities().info.limits.max_buffer_bytes, max_kept_bytes) {}
 
   std::shared_ptr<Context> context;
-  std::uint64_t made = 0;
   // How many buffers have left the pool for good. Cached bind groups would keep them alive.
   std::atomic<std::uint64_t> freed{0};
   Pool<Block> pool;
 };
 
-class Buffer final : public backend::Storage {
+// What a kernel can bind. It does not own the buffer.
+class Buffer : public backend::Storage {
  public:
-  Buffer(std::shared_ptr<Memory> memory, std::uint64_t bytes, Memory::Block block)
-      : Storage(bytes), memory_(std::move(memory)), block_(std::move(block)) {}
-  Buffer(const Buffer&) = delete;
-  Buffer& operator=(const Buffer&) = delete;
-  ~Buffer() override { memory_->pool.give(bytes(), std::move(block_)); }
+  Buffer(WGPUBuffer handle, std::uint64_t id, std::uint64_t bytes) : Storage(bytes), handle_(handle), id_(id) {}
 
   static const Buffer& of(const backend::Storage& storage) { return static_cast<const Buffer&>(storage); }
 
-  [[nodiscard]] WGPUBuffer handle() const { return block_->handle.get(); }
-  [[nodiscard]] std::uint64_t id() const { return block_->id; }
+  [[nodiscard]] WGPUBuffer handle() const { return handle_; }
+  [[nodiscard]] std::uint64_t id() const { return id_; }
   // What kernels may touch: whole vectors.
   [[nodiscard]] std::uint64_t padded_bytes() const { return round_up(bytes(), 16); }
+
+ private:
+  WGPUBuffer handle_;
+  std::uint64_t id_;
+};
+
+class PooledBuffer final : public Buffer {
+ public:
+  PooledBuffer(std::shared_ptr<Memory> memory, std::uint64_t bytes, Memory::Block block)
+      : Buffer(block->handle.get(), block->id, bytes), memory_(std::move(memory)), block_(std::move(block)) {}
+  PooledBuffer(const PooledBuffer&) = delete;
+  PooledBuffer& operator=(const PooledBuffer&) = delete;
+  ~PooledBuffer() override { memory_->pool.give(bytes(), std::move(block_)); }
 
  private:
   std::shared_ptr<Memory> memory_;

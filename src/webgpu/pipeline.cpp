@@ -26,15 +26,17 @@ WGPUBindGroupLayout Pipelines::binding_layout(const Signature& signature) {
 
   std::vector<WGPUBindGroupLayoutEntry> entries;
   const auto add = [&](WGPUBufferBindingLayout buffer) {
-    entries.push_back(
-        {.binding = static_cast<std::uint32_t>(entries.size()), .visibility = WGPUShaderStage_Compute, .buffer = buffer});
+    entries.push_back({.binding = static_cast<std::uint32_t>(entries.size()),
+                       .visibility = WGPUShaderStage_Compute,
+                       .buffer = buffer});
   };
   add({.type = WGPUBufferBindingType_Storage});
   while (entries.size() < signature.buffers) add({.type = WGPUBufferBindingType_ReadOnlyStorage});
   if (uniform) add({.type = WGPUBufferBindingType_Uniform, .hasDynamicOffset = 1});
   const WGPUBindGroupLayoutDescriptor descriptor{.entryCount = entries.size(), .entries = entries.data()};
   BindGroupLayoutHandle layout;
-  context_.check("lay out bindings", [&] { layout.reset(wgpuDeviceCreateBindGroupLayout(context_.device(), &descriptor)); });
+  context_.check("lay out bindings",
+                 [&] { layout.reset(wgpuDeviceCreateBindGroupLayout(context_.device(), &descriptor)); });
   cached = std::move(layout);
   return cached.get();
 }
@@ -49,7 +51,8 @@ std::shared_ptr<const Pipeline> Pipelines::compile(const std::string& key, std::
   const Signature signature{static_cast<std::uint32_t>(buffers), pushed ? bytes : 0};
   source += pushed ? "\nvar<push_constant> p: Parameters;\n"
                    : text("\n@group(0) @binding({}) var<uniform> p: Parameters;\n", buffers);
-  auto pipeline = std::make_shared<Pipeline>(Pipeline{std::move(name), std::move(source), signature, binding_layout(signature)});
+  auto pipeline =
+      std::make_shared<Pipeline>(Pipeline{std::move(name), std::move(source), signature, binding_layout(signature)});
 
   const std::string error = context_.attempt([&] {
     const WGPUShaderSourceWGSL wgsl{.chain = {.sType = WGPUSType_ShaderSourceWGSL}, .code = to_wgpu(pipeline->source)};
@@ -58,8 +61,9 @@ std::shared_ptr<const Pipeline> Pipelines::compile(const std::string& key, std::
 
     const WGPUPushConstantRange range{WGPUShaderStage_Compute, 0, bytes};
     const WGPUPipelineLayoutExtras extras{{.sType = static_cast<WGPUSType>(WGPUSType_PipelineLayoutExtras)}, 1, &range};
-    const WGPUPipelineLayoutDescriptor layout_descriptor{
-        .nextInChain = pushed ? &extras.chain : nullptr, .bindGroupLayoutCount = 1, .bindGroupLayouts = &pipeline->bindings};
+    const WGPUPipelineLayoutDescriptor layout_descriptor{.nextInChain = pushed ? &extras.chain : nullptr,
+                                                         .bindGroupLayoutCount = 1,
+                                                         .bindGroupLayouts = &pipeline->bindings};
     const PipelineLayoutHandle layout(wgpuDeviceCreatePipelineLayout(context_.device(), &layout_descriptor));
 
     const WGPUComputePipelineDescriptor descriptor{.layout = layout.get(),

@@ -23,14 +23,15 @@ Runtime::~Runtime() { memory_->pool.close(); }
 std::shared_ptr<backend::Storage> Runtime::allocate(std::uint64_t bytes) {
   const auto make = [&](std::uint64_t size) {
     constexpr WGPUBufferUsage usage = WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst;
-    return std::make_unique<Memory::Allocation>(context_->create_buffer(size, usage), ++memory_->made, memory_->freed);
+    return std::make_unique<Memory::Allocation>(context_->create_buffer(size, usage), context_->next_id(),
+                                                memory_->freed);
   };
   // Released buffers come back once the work that uses them is done. This is the one wait under the mutex.
   const auto settle = [&] {
     const std::uint64_t submit = stream_.flush();
     context_->wait_until([&] { return stream_.has_finished(submit); });
   };
-  return std::make_shared<Buffer>(memory_, bytes, memory_->pool.take(bytes, make, settle));
+  return std::make_shared<PooledBuffer>(memory_, bytes, memory_->pool.take(bytes, make, settle));
 }
 
 void Runtime::dispatch(Stream::Dispatch dispatch) {
@@ -46,6 +47,12 @@ void Runtime::upload(const backend::Storage& storage, std::span<const std::byte>
 void Runtime::download(const backend::Storage& storage, std::uint64_t offset, std::span<std::byte> bytes) {
   transfers_.download(Buffer::of(storage).handle(), offset, bytes);
   downloaded_ += bytes.size();
+}
+
+Runtime::Readback Runtime::write_to_host(std::uint64_t bytes, const std::function<void(const Buffer&)>& kernel) {
+  Readback readback = transfers_.download_from(bytes, kernel);
+  if (readback) downloaded_ += bytes;
+  return readback;
 }
 
 void Runtime::synchronize() {

@@ -30,6 +30,8 @@ class Runtime : public backend::Backend {
   [[nodiscard]] Context& context() { return *context_; }
   [[nodiscard]] Pipelines& pipelines() { return pipelines_; }
   void dispatch(Stream::Dispatch dispatch);
+  // See Transfers::download_from.
+  Readback write_to_host(std::uint64_t bytes, const std::function<void(const Buffer&)>& kernel);
 
  private:
   std::shared_ptr<Context> context_;

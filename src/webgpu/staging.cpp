@@ -3,11 +3,20 @@
 #include "core/fail.hpp"
 
 namespace wgx::webgpu {
+namespace {
+
+WGPUBufferUsage usage_for(const Context& context, WGPUMapMode mode) {
+  if (mode == WGPUMapMode_Write) return WGPUBufferUsage_MapWrite | WGPUBufferUsage_CopySrc;
+  return WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst |
+         (context.capabilities().mappable_storage ? WGPUBufferUsage_Storage : 0);
+}
+
+}  // namespace
 
 Staging::Staging(Context& context, std::uint64_t bytes, WGPUMapMode mode)
     : context_(context),
-      buffer_(context.create_buffer(bytes, mode == WGPUMapMode_Read ? WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst
-                                                                    : WGPUBufferUsage_MapWrite | WGPUBufferUsage_CopySrc)),
+      buffer_(context.create_buffer(bytes, usage_for(context, mode))),
+      id_(context.next_id()),
       bytes_(bytes),
       mode_(mode) {}
 
@@ -19,8 +28,9 @@ void Staging::request_map() {
   };
   context_.check("map a buffer", [&] {
     *state_ = State::pending;
-    wgpuBufferMapAsync(handle(), mode_, 0, bytes_,
-                       {.mode = WGPUCallbackMode_AllowSpontaneous, .callback = on_answer, .userdata1 = new Shared(state_)});
+    wgpuBufferMapAsync(
+        handle(), mode_, 0, bytes_,
+        {.mode = WGPUCallbackMode_AllowSpontaneous, .callback = on_answer, .userdata1 = new Shared(state_)});
   });
 }
 

@@ -14,6 +14,7 @@ class Staging {
   Staging(Context& context, std::uint64_t bytes, WGPUMapMode mode);
 
   [[nodiscard]] WGPUBuffer handle() const { return buffer_.get(); }
+  [[nodiscard]] std::uint64_t id() const { return id_; }
   [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
 
   // The caller of these two holds the device's mutex. No command that is yet to be submitted may use the buffer.
@@ -30,6 +31,7 @@ class Staging {
 
   Context& context_;
   BufferHandle buffer_;
+  std::uint64_t id_;
   std::uint64_t bytes_;
   WGPUMapMode mode_;
   // Shared with the callback, which may outlive this.

@@ -9,8 +9,6 @@ namespace {
 constexpr std::size_t max_commands = 128;
 // Work of this weight is worth a submit of its own while the GPU would otherwise run dry.
 constexpr std::uint64_t heavy = std::uint64_t{32} << 20;
-// Systems reset a GPU that spends seconds on one submit.
-constexpr std::uint64_t max_weight = std::uint64_t{4} << 30;
 constexpr std::size_t max_bind_groups = 4096;
 constexpr std::size_t uniform_alignment_words = 64;
 
@@ -19,6 +17,7 @@ constexpr std::size_t uniform_alignment_words = 64;
 Stream::Stream(Context& context, const Memory& memory)
     : context_(context),
       memory_(memory),
+      max_weight_(std::uint64_t{context.capabilities().info.kind == "discrete" ? 32U : 4U} << 30),
       uniform_buffer_(context.create_buffer((max_commands + 1) * max_parameter_bytes,
                                             WGPUBufferUsage_Uniform | WGPUBufferUsage_CopyDst)) {}
 
@@ -38,21 +37,25 @@ WGPUBindGroup Stream::bind_group(const Pipeline& pipeline, std::span<const Bindi
 
   std::vector<WGPUBindGroupEntry> entries;
   const auto add = [&](WGPUBuffer buffer, std::uint64_t offset, std::uint64_t bytes) {
-    entries.push_back({.binding = static_cast<std::uint32_t>(entries.size()), .buffer = buffer, .offset = offset, .size = bytes});
+    entries.push_back(
+        {.binding = static_cast<std::uint32_t>(entries.size()), .buffer = buffer, .offset = offset, .size = bytes});
   };
   for (const Binding& binding : bindings) add(binding.buffer->handle(), binding.offset, binding.bytes);
   if (uniform) add(uniform_buffer_.get(), 0, max_parameter_bytes);
-  const WGPUBindGroupDescriptor descriptor{.layout = pipeline.bindings, .entryCount = entries.size(), .entries = entries.data()};
+  const WGPUBindGroupDescriptor descriptor{
+      .layout = pipeline.bindings, .entryCount = entries.size(), .entries = entries.data()};
   BindGroupHandle group;
   context_.check("bind buffers", [&] { group.reset(wgpuDeviceCreateBindGroup(context_.device(), &descriptor)); });
   return bind_groups_.emplace(key_, std::move(group)).first->second.get();
 }
 
 void Stream::dispatch(Dispatch dispatch) {
-  const std::uint64_t rows = ceil_div(dispatch.workgroups, context_.capabilities().limits.maxComputeWorkgroupsPerDimension);
-  Command command{.bindings = bind_group(*dispatch.pipeline, dispatch.bindings),
-                  .grid = {static_cast<std::uint32_t>(ceil_div(dispatch.workgroups, rows)), static_cast<std::uint32_t>(rows)},
-                  .timestamps = {dispatch.timestamps, dispatch.first_timestamp, dispatch.first_timestamp + 1}};
+  const std::uint64_t rows =
+      ceil_div(dispatch.workgroups, context_.capabilities().limits.maxComputeWorkgroupsPerDimension);
+  Command command{
+      .bindings = bind_group(*dispatch.pipeline, dispatch.bindings),
+      .grid = {static_cast<std::uint32_t>(ceil_div(dispatch.workgroups, rows)), static_cast<std::uint32_t>(rows)},
+      .timestamps = {dispatch.timestamps, dispatch.first_timestamp, dispatch.first_timestamp + 1}};
   uniforms_.resize(round_up(uniforms_.size(), uniform_alignment_words));
   std::vector<std::uint32_t>& words = dispatch.pipeline->signature.push_constant_bytes > 0 ? pushed_ : uniforms_;
   command.parameters = static_cast<std::uint32_t>(words.size());
@@ -63,10 +66,11 @@ void Stream::dispatch(Dispatch dispatch) {
 
   weight_ += dispatch.weight;
   if (weight_ >= heavy && in_flight() >= 2) context_.poll();
-  if (commands_.size() >= max_commands || weight_ >= max_weight || (weight_ >= heavy && in_flight() < 2)) flush();
+  if (commands_.size() >= max_commands || weight_ >= max_weight_ || (weight_ >= heavy && in_flight() < 2)) flush();
 }
 
-void Stream::copy(WGPUBuffer from, std::uint64_t from_offset, WGPUBuffer to, std::uint64_t to_offset, std::uint64_t bytes) {
+void Stream::copy(WGPUBuffer from, std::uint64_t from_offset, WGPUBuffer to, std::uint64_t to_offset,
+                  std::uint64_t bytes) {
   const std::shared_ptr<WGPUBufferImpl> source = share(from);
   const std::shared_ptr<WGPUBufferImpl> destination = share(to);
   record([=](WGPUCommandEncoder encoder) {
@@ -137,9 +141,9 @@ void Stream::submit() {
   const auto on_done = [](WGPUQueueWorkDoneStatus, void* counter, void*) {
     ++**std::unique_ptr<Counter>(static_cast<Counter*>(counter));
   };
-  wgpuQueueOnSubmittedWorkDone(context_.queue(), {.mode = WGPUCallbackMode_AllowSpontaneous,
-                                                  .callback = on_done,
-                                                  .userdata1 = new Counter(finished_owner_)});
+  wgpuQueueOnSubmittedWorkDone(
+      context_.queue(),
+      {.mode = WGPUCallbackMode_AllowSpontaneous, .callback = on_done, .userdata1 = new Counter(finished_owner_)});
   if (after_submit) after_submit();
 }
 

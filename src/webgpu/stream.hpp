@@ -69,6 +69,8 @@ class Stream {
 
   Context& context_;
   const Memory& memory_;
+  // Systems reset a GPU that spends seconds on one submit.
+  std::uint64_t max_weight_;
   std::vector<Command> commands_;
   std::vector<std::uint32_t> pushed_;
   std::vector<std::uint32_t> uniforms_;

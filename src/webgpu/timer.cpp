@@ -12,7 +12,8 @@ void Timer::add(Context& context, Stream::Dispatch& dispatch) {
     Batch batch;
     if (context.capabilities().timestamps) {
       const WGPUQuerySetDescriptor descriptor{.type = WGPUQueryType_Timestamp, .count = 2 * batch_size};
-      context.check("make timers", [&] { batch.queries = QuerySetHandle(wgpuDeviceCreateQuerySet(context.device(), &descriptor)); });
+      context.check("make timers",
+                    [&] { batch.queries = QuerySetHandle(wgpuDeviceCreateQuerySet(context.device(), &descriptor)); });
       batch.ticks = context.create_buffer(2 * sizeof(std::uint64_t) * batch_size,
                                           WGPUBufferUsage_QueryResolve | WGPUBufferUsage_CopySrc);
     }
@@ -44,7 +45,8 @@ std::vector<KernelProfile> Timer::collect(const Context& context, Transfers& tra
     for (std::size_t i = 0; i < batch.pipelines.size(); ++i) {
       const std::uint64_t start = ticks[2 * i];
       const double seconds = tick_seconds * static_cast<double>(std::max(start, ticks[2 * i + 1]) - start);
-      profile.add(batch.pipelines[i]->name, batch.pipelines[i]->source, batch.ticks ? std::optional(seconds) : std::nullopt);
+      profile.add(batch.pipelines[i]->name, batch.pipelines[i]->source,
+                  batch.ticks ? std::optional(seconds) : std::nullopt);
     }
   }
   return profile.take();

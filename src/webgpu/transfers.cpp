@@ -12,6 +12,8 @@ namespace {
 constexpr std::uint64_t piece_bytes = std::uint64_t{8} << 20;
 constexpr std::size_t ring_size = 4;
 constexpr std::uint64_t small_bytes = std::uint64_t{256} << 10;
+// Kernels are slow to write across the bus.
+constexpr std::uint64_t most_direct_bytes = std::uint64_t{16} << 10;
 constexpr std::size_t max_readable = 12;
 
 }  // namespace
@@ -37,7 +39,7 @@ Transfers::StagingPtr Transfers::take_writable(std::deque<StagingPtr>& ring, std
     staging = std::move(ring.front());
     ring.pop_front();
   } else {
-    staging = std::make_unique<Staging>(context_, bytes, WGPUMapMode_Write);
+    staging = std::make_shared<Staging>(context_, bytes, WGPUMapMode_Write);
     staging->request_map();
   }
   return staging;
@@ -76,20 +78,33 @@ void Transfers::upload(const Buffer& buffer, std::span<const std::byte> bytes) {
   }
 }
 
-Transfers::StagingPtr Transfers::start_read(WGPUBuffer buffer, std::uint64_t offset, std::uint64_t bytes) {
+Transfers::StagingPtr Transfers::start_read(std::uint64_t bytes, const std::function<void(const Staging&)>& fill) {
   const std::uint64_t size = bytes <= small_bytes ? small_bytes : piece_bytes;
-  const std::scoped_lock lock(mutex_);
   StagingPtr staging;
   if (const auto found = std::ranges::find(readable_, size, &Staging::bytes); found != readable_.end()) {
     staging = std::move(*found);
     readable_.erase(found);
   } else {
-    staging = std::make_unique<Staging>(context_, size, WGPUMapMode_Read);
+    staging = std::make_shared<Staging>(context_, size, WGPUMapMode_Read);
   }
-  stream_.copy(buffer, offset, staging->handle(), 0, bytes);
+  fill(*staging);
   stream_.flush();
   staging->request_map();
   return staging;
+}
+
+void Transfers::finish_read(const StagingPtr& staging, std::uint64_t skip, std::span<std::byte> bytes) {
+  parallel_copy(bytes.data(), staging->memory().data() + skip, bytes.size());
+  const std::scoped_lock lock(mutex_);
+  staging->unmap();
+  if (readable_.size() < max_readable) readable_.push_back(staging);
+}
+
+std::function<void(std::span<std::byte>)> Transfers::download_from(std::uint64_t bytes,
+                                                                   const std::function<void(const Buffer&)>& kernel) {
+  if (!context_.capabilities().mappable_storage || bytes > most_direct_bytes) return {};
+  const StagingPtr staging = start_read(bytes, [&](const Staging& to) { kernel(Buffer(to.handle(), to.id(), bytes)); });
+  return [this, staging](std::span<std::byte> out) { finish_read(staging, 0, out); };
 }
 
 void Transfers::download(WGPUBuffer buffer, std::uint64_t offset, std::span<std::byte> bytes) {
@@ -100,17 +115,15 @@ void Transfers::download(WGPUBuffer buffer, std::uint64_t offset, std::span<std:
   std::deque<StagingPtr> coming;
   while (!bytes.empty()) {
     for (; next < end && coming.size() < ring_size; next += piece_bytes) {
-      coming.push_back(start_read(buffer, next, std::min(piece_bytes, end - next)));
+      const std::uint64_t size = std::min(piece_bytes, end - next);
+      const std::scoped_lock lock(mutex_);
+      coming.push_back(start_read(size, [&](const Staging& to) { stream_.copy(buffer, next, to.handle(), 0, size); }));
     }
-    StagingPtr staging = std::move(coming.front());
+    const std::uint64_t size = std::min<std::uint64_t>(piece_bytes - skip, bytes.size());
+    finish_read(coming.front(), skip, bytes.first(size));
     coming.pop_front();
-    const std::uint64_t size = std::min(piece_bytes - skip, bytes.size());
-    parallel_copy(bytes.data(), staging->memory().data() + skip, size);
     bytes = bytes.subspan(size);
     skip = 0;
-    const std::scoped_lock lock(mutex_);
-    staging->unmap();
-    if (readable_.size() < max_readable) readable_.push_back(std::move(staging));
   }
 }
 

@@ -17,13 +17,20 @@ class Transfers {
   void upload(const Buffer& buffer, std::span<const std::byte> bytes);
   void download(WGPUBuffer buffer, std::uint64_t offset, std::span<std::byte> bytes);
 
+  // Lets a kernel write a small result straight to a staging buffer, which saves the GPU a copy and a barrier. Gives
+  // what finishes the read, or nothing if that cannot be done. For this one, the caller holds the mutex.
+  std::function<void(std::span<std::byte>)> download_from(std::uint64_t bytes,
+                                                          const std::function<void(const Buffer&)>& kernel);
+
  private:
-  using StagingPtr = std::unique_ptr<Staging>;
+  using StagingPtr = std::shared_ptr<Staging>;
 
   void upload_small(const Buffer& buffer, std::span<const std::byte> bytes);
   // A buffer that is mapped for writing, or soon will be.
   StagingPtr take_writable(std::deque<StagingPtr>& ring, std::uint64_t bytes);
-  StagingPtr start_read(WGPUBuffer buffer, std::uint64_t offset, std::uint64_t bytes);
+  // Submits what `fill` records, and asks to map the buffer. The caller holds the mutex.
+  StagingPtr start_read(std::uint64_t bytes, const std::function<void(const Staging&)>& fill);
+  void finish_read(const StagingPtr& staging, std::uint64_t skip, std::span<std::byte> bytes);
 
   Context& context_;
   Stream& stream_;

@@ -38,7 +38,9 @@ Walk::Access Walk::classify(const Box& box, const Operand& operand, bool aligned
 
 bool Walk::can_store_vectors(const Box& box) { return classify(box, box.operands.back(), true) <= Access::vector; }
 
-Walk::Access Walk::access(std::size_t operand) const { return classify(box_, box_.operands[operand], options_.aligned); }
+Walk::Access Walk::access(std::size_t operand) const {
+  return classify(box_, box_.operands[operand], options_.aligned);
+}
 
 bool Walk::is_output(std::size_t operand) const {
   return options_.stores && box_.operands[operand].storage == box_.operands.back().storage;

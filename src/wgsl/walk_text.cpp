@@ -24,7 +24,8 @@ std::string packed(DType dtype, const std::string& quad) {
 // The element at `at`, from the word that holds it.
 std::string extracted(DType dtype, const std::string& word) {
   if (itemsize(dtype) == 4) return text("bitcast<{}>({})", type_of(dtype), word);
-  return dtype == float16 ? text("from_half({} >> (at % 2u * 16u))", word) : text("({} >> (at % 4u * 8u)) & 255u", word);
+  return dtype == float16 ? text("from_half({} >> (at % 2u * 16u))", word)
+                          : text("({} >> (at % 4u * 8u)) & 255u", word);
 }
 
 }  // namespace
@@ -47,7 +48,8 @@ std::string Walk::position_text(std::size_t operand) const {
   if (!linear) body += " let x = inner_coordinates(i);";
   body += text(" return p.offset{}", operand);
   for (std::size_t axis = 0; axis < (linear ? outer : box_.rank()); ++axis) {
-    body += text(" + {}[{}] * p.stride{}_{}", axis < outer ? "y" : "x", axis < outer ? axis : axis - outer, operand, axis);
+    body +=
+        text(" + {}[{}] * p.stride{}_{}", axis < outer ? "y" : "x", axis < outer ? axis : axis - outer, operand, axis);
   }
   return text("fn at{}(o: u32, i: u32) -> u32 {{{}{}; }}\n", operand, body, linear ? " + i" : "");
 }
@@ -96,9 +98,10 @@ std::string Walk::evaluate_text() const {
     }
     for (std::size_t lane = 0; lane < 4; ++lane) arguments[lane].push_back(text("q{}.{}", operand, "xyzw"[lane]));
   }
-  return text("fn evaluate({}) -> vec4<{}> {{\n{}  return vec4(element({}), element({}), element({}), element({}));\n}}\n",
-              parameters, name(expression_.program.result_lane()), body, join(arguments[0]), join(arguments[1]),
-              join(arguments[2]), join(arguments[3]));
+  return text(
+      "fn evaluate({}) -> vec4<{}> {{\n{}  return vec4(element({}), element({}), element({}), element({}));\n}}\n",
+      parameters, name(expression_.program.result_lane()), body, join(arguments[0]), join(arguments[1]),
+      join(arguments[2]), join(arguments[3]));
 }
 
 std::string Walk::store_text() const {
@@ -106,17 +109,20 @@ std::string Walk::store_text() const {
   const std::string header = text("fn store(i: u32, end: u32, quad: vec4<{}>) {{\n  let o = 0u;\n", type_of(dtype));
   if (in_vectors(output())) {
     // The last quad may end among elements that are not ours.
-    const std::string merged = text("select({}, quad, i + vec4u(0u, 1u, 2u, 3u) < vec4u(end))", unpacked(dtype, "out[at]"));
-    return header + text("  let at = at{}(o, i) / 4u;\n  if (i + 4u <= end) {{ out[at] = {}; }}\n"
-                         "  else if (i < end) {{ out[at] = {}; }}\n}}\n",
-                         output(), packed(dtype, "quad"), packed(dtype, merged));
+    const std::string merged =
+        text("select({}, quad, i + vec4u(0u, 1u, 2u, 3u) < vec4u(end))", unpacked(dtype, "out[at]"));
+    return header + text(
+                        "  let at = at{}(o, i) / 4u;\n  if (i + 4u <= end) {{ out[at] = {}; }}\n"
+                        "  else if (i < end) {{ out[at] = {}; }}\n}}\n",
+                        output(), packed(dtype, "quad"), packed(dtype, merged));
   }
   std::string write = "out[at] = bitcast<u32>(value);";
   if (has_atomic_output()) {
-    write = text("let shift = at % {0}u * {1}u; atomicAnd(&out[at / {0}u], ~({2}u << shift)); "
-                 "atomicOr(&out[at / {0}u], {3} << shift);",
-                 4 / itemsize(dtype), 8 * itemsize(dtype), dtype == float16 ? 0xffff : 0xff,
-                 dtype == float16 ? "to_half(value)" : "value");
+    write = text(
+        "let shift = at % {0}u * {1}u; atomicAnd(&out[at / {0}u], ~({2}u << shift)); "
+        "atomicOr(&out[at / {0}u], {3} << shift);",
+        4 / itemsize(dtype), 8 * itemsize(dtype), dtype == float16 ? 0xffff : 0xff,
+        dtype == float16 ? "to_half(value)" : "value");
   }
   std::string result = text("fn write(at: u32, value: {}) {{ {} }}\n", type_of(dtype), write) + header;
   for (std::uint32_t lane = 0; lane < 4; ++lane) {
@@ -128,7 +134,8 @@ std::string Walk::store_text() const {
 
 std::string Walk::source() const {
   std::string result;
-  if (options_.stores) result += text("@group(0) @binding(0) var<storage, read_write> out: {};\n", array_type(output()));
+  if (options_.stores)
+    result += text("@group(0) @binding(0) var<storage, read_write> out: {};\n", array_type(output()));
   for (std::size_t operand = 0, binding = 1; operand < output(); ++operand) {
     if (!has_binding(operand)) continue;
     result += text("@group(0) @binding({}) var<storage, read> in{}: {};\n", binding++, operand, array_type(operand));

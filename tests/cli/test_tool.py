@@ -38,7 +38,10 @@ def test_a_formula_means_what_it_does_in_numpy(wgx, formula, device):
     [
         *[numpy.float32(x) for x in [3, 0.1, -0.0, 1e-5, 123456789, numpy.nan]],
         *[numpy.float16(0.1), numpy.int32(-7), numpy.True_],
-        *[numpy.array(x, "f4") for x in [[1, 2.5], [0.1, -10], [1e-6, 1.25], [1e10, 1], [1.5, numpy.nan, -numpy.inf], []]],
+        *[
+            numpy.array(x, "f4")
+            for x in [[1, 2.5], [0.1, -10], [1e-6, 1.25], [1e10, 1], [1.5, numpy.nan, -numpy.inf], []]
+        ],
         numpy.array([[True, False]]),
         numpy.array([0.1, 300], "f2"),
         numpy.arange(-5, 55, dtype="i4"),
@@ -62,8 +65,18 @@ def test_values_and_several_results(wgx):
 
 @pytest.mark.parametrize(
     "arguments",
-    [[], ["frobnicate"], ["eval"], ["eval", "1", "--fast"], ["eval", "x", "x"], ["eval", "x", "x="], ["eval", "x", "x=1", "x=2"],
-     ["eval", "1, 2", "-o", "a.npy"], ["eval", "1", "--device", "tpu"], ["bench", "--only", "nothing"]],
+    [
+        [],
+        ["frobnicate"],
+        ["eval"],
+        ["eval", "1", "--fast"],
+        ["eval", "x", "x"],
+        ["eval", "x", "x="],
+        ["eval", "x", "x=1", "x=2"],
+        ["eval", "1, 2", "-o", "a.npy"],
+        ["eval", "1", "--device", "tpu"],
+        ["bench", "--only", "nothing"],
+    ],
 )
 def test_wrong_usage_exits_2(wgx, arguments):
     assert "--help" in wgx.fails(*arguments, status=2)
@@ -79,9 +92,14 @@ def test_failures_exit_1(wgx):
 @pytest.mark.parametrize(("device", "backend"), [("cpu", "cpu"), ("gpu", "webgpu")])
 def test_stats_profile_and_explain(wgx, device, backend):
     numpy.save("x.npy", numpy.ones(100_000, "f4"))
-    result = wgx.ok("eval", "sum(tanh(x * 0.5 + 1) * x)", "x=x.npy", "--device", device, "--stats", "--profile", "--explain")
+    result = wgx.ok(
+        "eval", "sum(tanh(x * 0.5 + 1) * x)", "x=x.npy", "--device", device, "--stats", "--profile", "--explain"
+    )
     stats = json.loads(result.stderr.splitlines()[-1])
-    assert list(stats) == "device backend dispatches submits compiles bytes_uploaded bytes_downloaded peak_bytes fallbacks".split()
+    assert (
+        list(stats)
+        == "device backend dispatches submits compiles bytes_uploaded bytes_downloaded peak_bytes fallbacks".split()
+    )
     assert (stats["backend"], stats["bytes_uploaded"], stats["bytes_downloaded"]) == (backend, 400_000, 4)
     assert 1 <= stats["dispatches"] <= 2
     assert "1  sum(multiply, add, tanh)" in result.stderr

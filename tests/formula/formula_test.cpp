@@ -53,16 +53,38 @@ TEST(Formula, NewTensorsGoWhereItsInputsAre) {
 }
 
 TEST(Formula, MistakesAreShownInPlace) {
-  EXPECT_RAISES(ArgumentError, "unknown function 'tnah'; did you mean 'tanh'?\n  at line 2, column 5:\n    1 + tnah(a)\n        ^", eval("a = 1\n1 + tnah(a)"));
+  EXPECT_RAISES(ArgumentError,
+                "unknown function 'tnah'; did you mean 'tanh'?\n  at line 2, column 5:\n    1 + tnah(a)\n        ^",
+                eval("a = 1\n1 + tnah(a)"));
   EXPECT_RAISES(ShapeError, "(2,) and (3,) together\n  at line 1, column 9:", eval("ones(2) + ones(3)"));
-  const std::vector<std::pair<const char*, const char*>> cases{
-      {"", "empty"}, {"1 +", "expected a value, found the end"}, {"(1", "expected ',' or ')'"}, {"1 2", "expected an operator"},
-      {"1)", "found ')'"}, {"'abc", "never closed"}, {"1.2.3", "not a number"}, {"2x", "not a number"}, {"1 \xc3\x97 2", "'\xc3\x97' has no meaning"},
-      {"speed = 1; sped", "did you mean 'speed'"}, {"sum", "is a function"}, {"sum()", "is missing 'x'"}, {"sum(1, axes=0)", "did you mean 'axis'"},
-      {"sum(1, x=1)", "twice"}, {"abs(1, 2)", "given 2 arguments"}, {"sum(x=1, 2)", "keyword"}, {"zeros(1.5)", "shape must be an integer, not a float"},
-      {"x = 1", "must end in an expression"}, {"1 = 2; 3", "can be assigned to"}, {"a, b = 1, 2, 3; a", "tuple of 2"}, {"1 and 2", "use &"},
-      {"'a' + 1", "must be a tensor"}, {"ones(2).t", "attributes"}, {"ones(2)[]", "expected an index"}, {"ones(2)[0.5]", "an index must be"},
-      {"zeros(1, 'float64')", "float32"}, {"(1, 2) * 2", "tuple"}, {"None", "the result must be"}};
+  const std::vector<std::pair<const char*, const char*>> cases{{"", "empty"},
+                                                               {"1 +", "expected a value, found the end"},
+                                                               {"(1", "expected ',' or ')'"},
+                                                               {"1 2", "expected an operator"},
+                                                               {"1)", "found ')'"},
+                                                               {"'abc", "never closed"},
+                                                               {"1.2.3", "not a number"},
+                                                               {"2x", "not a number"},
+                                                               {"1 \xc3\x97 2", "'\xc3\x97' has no meaning"},
+                                                               {"speed = 1; sped", "did you mean 'speed'"},
+                                                               {"sum", "is a function"},
+                                                               {"sum()", "is missing 'x'"},
+                                                               {"sum(1, axes=0)", "did you mean 'axis'"},
+                                                               {"sum(1, x=1)", "twice"},
+                                                               {"abs(1, 2)", "given 2 arguments"},
+                                                               {"sum(x=1, 2)", "keyword"},
+                                                               {"zeros(1.5)", "shape must be an integer, not a float"},
+                                                               {"x = 1", "must end in an expression"},
+                                                               {"1 = 2; 3", "can be assigned to"},
+                                                               {"a, b = 1, 2, 3; a", "tuple of 2"},
+                                                               {"1 and 2", "use &"},
+                                                               {"'a' + 1", "must be a tensor"},
+                                                               {"ones(2).t", "attributes"},
+                                                               {"ones(2)[]", "expected an index"},
+                                                               {"ones(2)[0.5]", "an index must be"},
+                                                               {"zeros(1, 'float64')", "float32"},
+                                                               {"(1, 2) * 2", "tuple"},
+                                                               {"None", "the result must be"}};
   for (const auto& mistake : cases) EXPECT_RAISES(ArgumentError, mistake.second, eval(mistake.first)) << mistake.first;
   EXPECT_RAISES(ShapeError, "differ", eval("[[1], [2, 3]]"));
   EXPECT_RAISES(DTypeError, "does not fit in int32", eval("[2 ** 31]"));
@@ -72,7 +94,8 @@ TEST(Formula, Limits) {
   EXPECT_TRUE(holds(eval(repeated("(", max_formula_depth) + "1" + repeated(")", max_formula_depth)), {1}));
   EXPECT_TRUE(holds(eval("1" + repeated("+1", 32000)), {32001}));
   EXPECT_TRUE(holds(eval("ones(1)" + repeated(".T", 30000)), {1}));
-  for (const char* opener : {"(", "[", "-", "abs(", "2**", "x["}) EXPECT_RAISES(LimitError, "deeper than the limit of 100", eval(repeated(opener, 10000) + "1"));
+  for (const char* opener : {"(", "[", "-", "abs(", "2**", "x["})
+    EXPECT_RAISES(LimitError, "deeper than the limit of 100", eval(repeated(opener, 10000) + "1"));
   EXPECT_RAISES(LimitError, "the limit is 65536", eval(repeated(" ", 65536) + "1"));
   EXPECT_RAISES(LimitError, "limit", eval("a = 1" + repeated("; a = (a, a)", 50) + "; a"));
   EXPECT_RAISES(LimitError, "limit", eval("a = 1" + repeated("; a = [a]", 5000) + "; a"));

@@ -60,7 +60,8 @@ TEST_F(Fusion, AMatmulThatTwoTensorsNeedRunsOnce) {
   const Tensor product = matmul(a, a);
   compute(product * 2, product + 1, product - max(product));
   std::uint64_t launches = 0;
-  for (const KernelProfile& kernel : default_device().stop_profile()) launches += kernel.name.starts_with("matmul") ? kernel.launches : 0;
+  for (const KernelProfile& kernel : default_device().stop_profile())
+    launches += kernel.name.starts_with("matmul") ? kernel.launches : 0;
   EXPECT_EQ(launches, 1);
 }
 
@@ -117,11 +118,13 @@ TEST_F(Fusion, AHeatStencilRunsInConstantMemoryAndStopsCompiling) {
   std::vector<double> reference = u.to_vector<double>();
   const auto steps = [&](int count) {
     for (int step = 0; step < count; ++step) {
-      const Tensor around = u.index({before, inner}) + u.index({after, inner}) + u.index({inner, before}) + u.index({inner, after});
+      const Tensor around =
+          u.index({before, inner}) + u.index({after, inner}) + u.index({inner, before}) + u.index({inner, after});
       u = slice_update(u, {inner, inner}, u.index({inner, inner}) + 0.01 * (around - 4 * u.index({inner, inner})));
       const std::vector<double> old = reference;
       for (int i = side; i < side * (side - 1); ++i) {
-        if (i % side != 0 && i % side != side - 1) reference[i] += 0.01 * (old[i - side] + old[i + side] + old[i - 1] + old[i + 1] - 4 * old[i]);
+        if (i % side != 0 && i % side != side - 1)
+          reference[i] += 0.01 * (old[i - side] + old[i + side] + old[i - 1] + old[i + 1] - 4 * old[i]);
       }
     }
   };

@@ -1,4 +1,5 @@
-// Seeded random graphs of ops, views, reductions, products and writes. All their ops are exact, so results must be equal.
+// Seeded random graphs of ops, views, reductions, products and writes. All their ops are exact, so results must be
+// equal.
 #include <algorithm>
 
 #include "support/reference.hpp"
@@ -18,7 +19,8 @@ class Graph {
   explicit Graph(std::uint64_t seed) : random_(seed) {
     Shape shape;
     const std::int64_t rank = pick(random_, 1, 4);
-    for (std::int64_t axis = 0; axis < rank; ++axis) shape.push_back(pick(random_, 1, std::array{6000, 90, 20, 9}[rank - 1]));
+    for (std::int64_t axis = 0; axis < rank; ++axis)
+      shape.push_back(pick(random_, 1, std::array{6000, 90, 20, 9}[rank - 1]));
     pairs.push_back(fresh(shape, any_dtype()));
   }
 
@@ -49,7 +51,8 @@ class Graph {
 
   Pair partner(const Pair& x) {
     for (const Pair& other : pairs) {
-      if (other.array.shape == x.array.shape && other.array.dtype == x.array.dtype && pick(random_, 0, 2) == 0) return other;
+      if (other.array.shape == x.array.shape && other.array.dtype == x.array.dtype && pick(random_, 0, 2) == 0)
+        return other;
     }
     Shape shape = x.array.shape;
     for (std::int64_t& size : shape) size = pick(random_, 0, 3) == 0 ? 1 : size;
@@ -60,13 +63,15 @@ class Graph {
     const std::string name = std::array{"add", "subtract", "maximum", "minimum", "add", "step"}[pick(random_, 0, 5)];
     const Pair y = partner(x);
     const DType dtype = x.array.dtype;
-    return {eval(name + "(x, y)", {{"x", x.tensor}, {"y", y.tensor}}), Array::generate(x.array.shape, dtype, [&](const Shape& i) {
+    return {eval(name + "(x, y)", {{"x", x.tensor}, {"y", y.tensor}}),
+            Array::generate(x.array.shape, dtype, [&](const Shape& i) {
               return stored(references().at(name).exact(dtype, x.array.at(i), y.array.at(i)), dtype);
             })};
   }
 
   static Pair cast_to(const Pair& x, DType to) {
-    return {astype(x.tensor, to), Array::generate(x.array.shape, to, [&](const Shape& i) { return cast(x.array.at(i), x.array.dtype, to); })};
+    return {astype(x.tensor, to),
+            Array::generate(x.array.shape, to, [&](const Shape& i) { return cast(x.array.at(i), x.array.dtype, to); })};
   }
   Pair cast_of(const Pair& x) { return cast_to(x, any_dtype()); }
 
@@ -113,7 +118,8 @@ class Graph {
   Pair updated(const Pair& x) {
     const Cut cut = any_cut(x);
     const Pair value = binary(fresh(cut.shape, x.array.dtype));
-    return {slice_update(x.tensor, cut.index, value.tensor), Array::generate(x.array.shape, x.array.dtype, [&](Shape i) {
+    return {slice_update(x.tensor, cut.index, value.tensor),
+            Array::generate(x.array.shape, x.array.dtype, [&](Shape i) {
               const std::int64_t distance = i[cut.axis] - cut.start;
               if (distance % cut.step != 0 || distance / cut.step < 0) return x.array.at(i);
               i[cut.axis] = distance / cut.step;
@@ -130,7 +136,8 @@ class Graph {
     };
     std::vector<int> order;
     while (order.size() < x.array.shape.size()) order.push_back(static_cast<int>(order.size()));
-    return {permute_dims(x.tensor, swap(order)), Array::generate(swap(x.array.shape), x.array.dtype, [&](const Shape& i) { return x.array.at(swap(i)); })};
+    return {permute_dims(x.tensor, swap(order)),
+            Array::generate(swap(x.array.shape), x.array.dtype, [&](const Shape& i) { return x.array.at(swap(i)); })};
   }
 
   // Broadcast back, so that the graph does not shrink away.
@@ -140,7 +147,8 @@ class Graph {
     kept[axis] = 1;
     const Array result = Array::generate(kept, x.array.dtype, [&](Shape i) {
       double most = -inf;
-      for (; i[axis] < x.array.shape[axis]; ++i[axis]) most = references().at("maximum").on_floats(most, x.array.at(i), 0);
+      for (; i[axis] < x.array.shape[axis]; ++i[axis])
+        most = references().at("maximum").on_floats(most, x.array.at(i), 0);
       return most;
     });
     return {broadcast_to(max(x.tensor, axis, {.keepdims = true}), x.array.shape),
@@ -173,7 +181,8 @@ TEST_P(RandomGraph, AgreesWithTheReference) {
     Graph graph(seed);
     for (int step = 0; step < (seed % 10 == 9 ? 150 : 14); ++step) graph.grow();
     const std::size_t size = graph.pairs.size();
-    for (const std::size_t i : {size - 1, size - 2, size / 2}) ASSERT_TRUE(matches(graph.pairs[i].tensor, graph.pairs[i].array)) << "seed " << seed;
+    for (const std::size_t i : {size - 1, size - 2, size / 2})
+      ASSERT_TRUE(matches(graph.pairs[i].tensor, graph.pairs[i].array)) << "seed " << seed;
   }
 }
 

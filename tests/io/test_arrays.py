@@ -44,7 +44,9 @@ def test_npy_of_each_dtype_byte_order_memory_order_and_version(wgx, code):
 
 
 @pytest.mark.parametrize("device", ["cpu", "gpu"])
-@pytest.mark.parametrize("array", [numpy.float32(2.5), numpy.zeros((0, 3), "f2"), numpy.arange(6, dtype="i4").reshape(2, 3).T])
+@pytest.mark.parametrize(
+    "array", [numpy.float32(2.5), numpy.zeros((0, 3), "f2"), numpy.arange(6, dtype="i4").reshape(2, 3).T]
+)
 def test_npy_is_written_as_numpy_writes_it(wgx, array, device):
     numpy.save("x.npy", array)
     assert_array_equal(wgx.eval("x", "x=x.npy", "--device", device), array, strict=True)
@@ -151,7 +153,9 @@ def test_a_bad_file_is_refused_without_taking_memory(wgx, words):
     assert "[load] bad.bin: " in message and words in message
 
 
-@pytest.mark.parametrize("data", [npy_bytes(SAMPLE), zipped(npy_bytes(SAMPLE)), safetensors.numpy.save({"x": SAMPLE})], ids=range(3))
+@pytest.mark.parametrize(
+    "data", [npy_bytes(SAMPLE), zipped(npy_bytes(SAMPLE)), safetensors.numpy.save({"x": SAMPLE})], ids=range(3)
+)
 def test_cut_files_are_refused_and_damaged_ones_never_crash(wgx, data):
     generator = random.Random(0)
     for _ in range(40):
@@ -170,7 +174,9 @@ def test_a_failed_save_leaves_the_old_file(wgx):
     for name in ["a.npy", "a.npz", "a.safetensors", "a.png"]:
         Path(name).write_text("old")
         formula = "astype(uniform((300, 300)) * 255, uint8)"
-        assert "too large" in wgx.fails("eval", formula, "-o", name, preexec_fn=fill_the_disk_early, restore_signals=False)
+        assert "too large" in wgx.fails(
+            "eval", formula, "-o", name, preexec_fn=fill_the_disk_early, restore_signals=False
+        )
         assert Path(name).read_text() == "old"
     assert len(os.listdir()) == 4
     assert "No such file" in wgx.fails("eval", "1", "-o", "missing/a.npy")

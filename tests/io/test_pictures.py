@@ -24,10 +24,18 @@ def png(width, height, rows, interlaced=0):
 
     header = struct.pack(">IIBBBBB", width, height, 8, 0, 0, 0, interlaced)
     gamma = chunk(b"gAMA", struct.pack(">I", 100000))
-    return b"\x89PNG\r\n\x1a\n" + chunk(b"IHDR", header) + gamma + chunk(b"IDAT", zlib.compress(rows)) + chunk(b"IEND", b"")
+    return (
+        b"\x89PNG\r\n\x1a\n"
+        + chunk(b"IHDR", header)
+        + gamma
+        + chunk(b"IDAT", zlib.compress(rows))
+        + chunk(b"IEND", b"")
+    )
 
 
-@pytest.mark.parametrize(("mode", "read_as"), [("1", "L"), ("L", "L"), ("LA", "LA"), ("P", "RGB"), ("RGB", "RGB"), ("RGBA", "RGBA")])
+@pytest.mark.parametrize(
+    ("mode", "read_as"), [("1", "L"), ("L", "L"), ("LA", "LA"), ("P", "RGB"), ("RGB", "RGB"), ("RGBA", "RGBA")]
+)
 def test_png_of_each_kind_is_read_and_written(wgx, mode, read_as):
     picture(mode).save("x.png")
     expected = pixels(picture(mode).convert(read_as))
@@ -76,7 +84,9 @@ def test_a_picture_that_lies_about_its_size_is_refused(wgx):
     Path("x.png").write_bytes(png(40000, 40000, bytes(100)))
     assert "cannot hold 40000 by 40000 pixels" in wgx.fails("eval", "x", "x=x.png")
     picture("RGB").save("x.jpg", progressive=True)
-    Path("x.jpg").write_bytes(Path("x.jpg").read_bytes().replace(struct.pack(">HH", 21, 34), struct.pack(">HH", 20000, 20000)))
+    Path("x.jpg").write_bytes(
+        Path("x.jpg").read_bytes().replace(struct.pack(">HH", 21, 34), struct.pack(">HH", 20000, 20000))
+    )
     assert "cannot hold 20000 by 20000 pixels" in wgx.fails("eval", "x", "x=x.jpg")
 
 

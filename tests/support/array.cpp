@@ -10,7 +10,8 @@ std::int64_t pick(Random& random, std::int64_t low, std::int64_t high) {
 }
 
 Array Array::generate(const Shape& shape, DType dtype, const std::function<double(const Shape&)>& value) {
-  Array array{shape, dtype, std::vector<double>(std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies()))};
+  Array array{shape, dtype,
+              std::vector<double>(std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies()))};
   Shape at = shape;
   std::ranges::fill(at, 0);
   for (double& element : array.values) {
@@ -23,7 +24,8 @@ Array Array::generate(const Shape& shape, DType dtype, const std::function<doubl
 Array Array::random(const Shape& shape, DType dtype, Random& random) {
   return generate(shape, dtype, [&](const Shape&) {
     if (wgx::is_floating(dtype)) return static_cast<double>(pick(random, -16, 16)) / 8;
-    return static_cast<double>(dtype == wgx::bool_ ? pick(random, 0, 1) : pick(random, dtype == wgx::int32 ? -100 : 0, 200));
+    return static_cast<double>(dtype == wgx::bool_ ? pick(random, 0, 1)
+                                                   : pick(random, dtype == wgx::int32 ? -100 : 0, 200));
   });
 }
 
@@ -40,7 +42,8 @@ Tensor Array::tensor() const { return wgx::asarray(values, shape, {.dtype = dtyp
 Tensor Array::scrambled(Random& random) const {
   std::vector<int> order(shape.size());  // Stored axis i is our axis order[i].
   std::iota(order.begin(), order.end(), 0);
-  for (std::size_t i = order.size(); i > 1; --i) std::swap(order[i - 1], order[pick(random, 0, std::ssize(order) - 1) % i]);
+  for (std::size_t i = order.size(); i > 1; --i)
+    std::swap(order[i - 1], order[pick(random, 0, std::ssize(order) - 1) % i]);
   Shape stored_shape;
   Shape starts;
   Shape steps;
@@ -60,7 +63,8 @@ Tensor Array::scrambled(Random& random) const {
       const std::int64_t distance = stored_at[i] - starts[i];
       ours[order[i]] = distance / steps[i];
       // What lies between the elements must never show.
-      if (distance % steps[i] != 0 || ours[order[i]] < 0 || ours[order[i]] >= shape[order[i]]) return wgx::is_floating(dtype) ? nan : 233.0;
+      if (distance % steps[i] != 0 || ours[order[i]] < 0 || ours[order[i]] >= shape[order[i]])
+        return wgx::is_floating(dtype) ? nan : 233.0;
     }
     return at(ours);
   });
@@ -71,7 +75,8 @@ Tensor Array::scrambled(Random& random) const {
 
 double ulp(double value, DType dtype) {
   const int exponent = value == 0 ? -200 : std::ilogb(value);
-  return dtype == wgx::float16 ? std::ldexp(1.0, std::max(exponent, -14) - 10) : std::ldexp(1.0, std::max(exponent, -126) - 23);
+  return dtype == wgx::float16 ? std::ldexp(1.0, std::max(exponent, -14) - 10)
+                               : std::ldexp(1.0, std::max(exponent, -126) - 23);
 }
 
 double stored(double value, DType dtype) {
@@ -95,20 +100,25 @@ double cast(double value, DType from, DType to) {
 
 testing::AssertionResult matches(const Tensor& actual, const Array& expected, double ulps, double absolute) {
   if (actual.shape() != expected.shape || actual.dtype() != expected.dtype) {
-    return testing::AssertionFailure() << "got " << name(actual.dtype()) << " " << actual.shape() << ", expected " << name(expected.dtype) << " " << expected.shape;
+    return testing::AssertionFailure() << "got " << name(actual.dtype()) << " " << actual.shape() << ", expected "
+                                       << name(expected.dtype) << " " << expected.shape;
   }
   const std::vector<double> values = actual.to_vector<double>();
   for (std::size_t i = 0; i < values.size(); ++i) {
     const double wanted = expected.values[i];
     if (values[i] == wanted || (std::isnan(values[i]) && std::isnan(wanted))) continue;
-    if (std::isfinite(wanted) && std::abs(values[i] - wanted) <= ulps * ulp(wanted, expected.dtype) + absolute) continue;
-    return testing::AssertionFailure() << "element " << i << " of " << expected.shape << " is " << values[i] << ", expected " << wanted;
+    if (std::isfinite(wanted) && std::abs(values[i] - wanted) <= ulps * ulp(wanted, expected.dtype) + absolute)
+      continue;
+    return testing::AssertionFailure() << "element " << i << " of " << expected.shape << " is " << values[i]
+                                       << ", expected " << wanted;
   }
   return testing::AssertionSuccess();
 }
 
 testing::AssertionResult holds(const Tensor& actual, const std::vector<double>& values) {
-  const auto same = [](double a, double b) { return (a == b && std::signbit(a) == std::signbit(b)) || (std::isnan(a) && std::isnan(b)); };
+  const auto same = [](double a, double b) {
+    return (a == b && std::signbit(a) == std::signbit(b)) || (std::isnan(a) && std::isnan(b));
+  };
   if (std::ranges::equal(actual.to_vector<double>(), values, same)) return testing::AssertionSuccess();
   return testing::AssertionFailure() << "got " << actual;
 }

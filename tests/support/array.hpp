@@ -77,4 +77,5 @@ class OnRoomyDevice : public testing::Test {
 
 }  // namespace test
 
-#define EXPECT_RAISES(Error, words, ...) EXPECT_TRUE(test::raises<wgx::Error>(words, [&] { static_cast<void>(__VA_ARGS__); }))
+#define EXPECT_RAISES(Error, words, ...) \
+  EXPECT_TRUE(test::raises<wgx::Error>(words, [&] { static_cast<void>(__VA_ARGS__); }))

@@ -27,15 +27,21 @@ double floored_quotient(double a, double b) {
   return std::floor(a / b);
 }
 
-Int integer_quotient(Int a, Int b) { return b == 0 ? 0 : static_cast<Int>(std::floor(static_cast<double>(a) / static_cast<double>(b))); }
-Int wrapping_product(Int a, Int b) { return static_cast<std::uint32_t>(static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b)); }
+Int integer_quotient(Int a, Int b) {
+  return b == 0 ? 0 : static_cast<Int>(std::floor(static_cast<double>(a) / static_cast<double>(b)));
+}
+Int wrapping_product(Int a, Int b) {
+  return static_cast<std::uint32_t>(static_cast<std::uint64_t>(a) * static_cast<std::uint64_t>(b));
+}
 
 Int integer_power(Int a, Int b) {
   if (b < 0) return std::abs(a) == 1 ? integer_power(a, -b) : 0;
   return b == 0 ? 1 : wrapping_product(b % 2 == 1 ? a : 1, integer_power(wrapping_product(a, a), b / 2));
 }
 
-double larger(double a, double b) { return std::isnan(a) || std::isnan(b) ? nan : a == b && std::signbit(a) ? b : std::max(a, b); }
+double larger(double a, double b) {
+  return std::isnan(a) || std::isnan(b) ? nan : a == b && std::signbit(a) ? b : std::max(a, b);
+}
 
 }  // namespace
 
@@ -48,12 +54,18 @@ double Reference::exact(DType arguments, double a, double b, double c) const {
   const DType result = result_dtype(arguments).value_or(wgx::bool_);
   if (wgx::is_floating(result)) return on_floats(stored(a, result), stored(b, result), stored(c, result));
   const bool in_integers = on_integers && !wgx::is_floating(arguments) && !(on_floats && result == wgx::bool_);
-  return stored(in_integers ? static_cast<double>(on_integers(static_cast<Int>(a), static_cast<Int>(b))) : on_floats(a, b, c), result);
+  return stored(
+      in_integers ? static_cast<double>(on_integers(static_cast<Int>(a), static_cast<Int>(b))) : on_floats(a, b, c),
+      result);
 }
 
-#define FLOATS(expression) []([[maybe_unused]] double a, [[maybe_unused]] double b, [[maybe_unused]] double c) -> double { return expression; }
+#define FLOATS(expression) \
+  []([[maybe_unused]] double a, [[maybe_unused]] double b, [[maybe_unused]] double c) -> double { return expression; }
 #define INTEGERS(expression) [](Int a, [[maybe_unused]] Int b) -> Int { return expression; }
-#define LIBRARY(name) {#name, {floats, 6, FLOATS(std::name(a))}}
+#define LIBRARY(name)                          \
+  {                                            \
+    #name, { floats, 6, FLOATS(std::name(a)) } \
+  }
 
 const std::map<std::string, Reference>& references() {
   static const std::map<std::string, Reference> table{
@@ -62,7 +74,8 @@ const std::map<std::string, Reference>& references() {
       {"multiply", {same, 0, FLOATS(a * b), wrapping_product}},
       {"divide", {floats, 0.501, FLOATS(a / b)}},
       {"floor_divide", {widened, 2, FLOATS(floored_quotient(a, b)), integer_quotient}},
-      {"remainder", {widened, 0, FLOATS(floored_remainder(a, b)), INTEGERS(b == 0 ? 0 : a - integer_quotient(a, b) * b)}},
+      {"remainder",
+       {widened, 0, FLOATS(floored_remainder(a, b)), INTEGERS(b == 0 ? 0 : a - integer_quotient(a, b) * b)}},
       {"pow", {widened, 16, FLOATS(std::pow(a, b)), integer_power}},
       {"equal", {truth, 0, FLOATS(a == b)}},
       {"not_equal", {truth, 0, FLOATS(a != b)}},
@@ -78,7 +91,12 @@ const std::map<std::string, Reference>& references() {
       {"bitwise_right_shift", {"iBiI--", 0, {}, INTEGERS(a >> (b < 0 || b > 31 ? 63 : b))}},
       {"negative", {no_bool, 0, FLOATS(-a)}},
       {"abs", {same, 0, FLOATS(std::abs(a))}},
-      {"sign", {no_bool, 0, FLOATS(a > 0 ? 1 : a < 0 ? -1 : a == 0 ? 0 : nan)}},
+      {"sign",
+       {no_bool, 0,
+        FLOATS(a > 0    ? 1
+               : a < 0  ? -1
+               : a == 0 ? 0
+                        : nan)}},
       {"floor", {same, 0, FLOATS(std::floor(a))}},
       {"ceil", {same, 0, FLOATS(std::ceil(a))}},
       {"round", {same, 0, FLOATS(std::nearbyint(a))}},
@@ -90,9 +108,27 @@ const std::map<std::string, Reference>& references() {
       {"rsqrt", {floats, 6, FLOATS(1 / std::sqrt(a))}},
       {"hypot", {floats, 6, FLOATS(std::hypot(a, b))}},
       {"atan2", {floats, 6, FLOATS(std::atan2(a, b))}},
-      LIBRARY(cbrt), LIBRARY(exp), LIBRARY(exp2), LIBRARY(expm1), LIBRARY(log), LIBRARY(log2), LIBRARY(log10), LIBRARY(log1p),
-      LIBRARY(sin), LIBRARY(cos), LIBRARY(tan), LIBRARY(asin), LIBRARY(acos), LIBRARY(atan), LIBRARY(sinh), LIBRARY(cosh),
-      LIBRARY(tanh), LIBRARY(asinh), LIBRARY(acosh), LIBRARY(atanh), LIBRARY(erf),
+      LIBRARY(cbrt),
+      LIBRARY(exp),
+      LIBRARY(exp2),
+      LIBRARY(expm1),
+      LIBRARY(log),
+      LIBRARY(log2),
+      LIBRARY(log10),
+      LIBRARY(log1p),
+      LIBRARY(sin),
+      LIBRARY(cos),
+      LIBRARY(tan),
+      LIBRARY(asin),
+      LIBRARY(acos),
+      LIBRARY(atan),
+      LIBRARY(sinh),
+      LIBRARY(cosh),
+      LIBRARY(tanh),
+      LIBRARY(asinh),
+      LIBRARY(acosh),
+      LIBRARY(atanh),
+      LIBRARY(erf),
       {"minimum", {same, 0, FLOATS(-larger(-a, -b))}},
       {"maximum", {same, 0, FLOATS(larger(a, b))}},
       {"clip", {same, 0, FLOATS(-larger(-larger(a, b), -c))}},
@@ -106,7 +142,9 @@ const std::map<std::string, Reference>& references() {
       {"where", {same, 0, FLOATS(a != 0 ? b : c)}},
       // These two are defined by their steps in float32.
       {"lerp", {floats, 0, FLOATS(stored(a + stored(stored(b - a, wgx::float32) * c, wgx::float32), wgx::float32))}},
-      {"smoothstep", {floats, 6, [](double a, double b, double c) {
+      {"smoothstep",
+       {floats, 6,
+        [](double a, double b, double c) {
           const double t = -larger(-larger(stored(c - a, wgx::float32) / stored(b - a, wgx::float32), 0), -1);
           return t * t * (3 - 2 * t);
         }}},
@@ -115,7 +153,8 @@ const std::map<std::string, Reference>& references() {
       {"sigmoid", {floats, 6, FLOATS(1 / (1 + std::exp(-a)))}},
       {"silu", {floats, 6, FLOATS(a / (1 + std::exp(-a)))}},
       {"gelu", {floats, 6, FLOATS(a * std::erfc(-a / std::numbers::sqrt2) / 2)}},
-      {"gelu_tanh", {floats, 6, FLOATS(a / (1 + std::exp(-2 * std::sqrt(2 / std::numbers::pi) * (a + 0.044715 * a * a * a))))}},
+      {"gelu_tanh",
+       {floats, 6, FLOATS(a / (1 + std::exp(-2 * std::sqrt(2 / std::numbers::pi) * (a + 0.044715 * a * a * a))))}},
   };
   return table;
 }

@@ -97,7 +97,8 @@ TEST_F(Counting, AProfileNamesAndTimesEachKernel) {
   EXPECT_EQ(kernels[0].name, "map(multiply)");
   EXPECT_EQ(kernels[0].launches, 2100);
   EXPECT_NE(kernels[1].source.find("tanh"), std::string::npos);
-  const bool has_clock = device.info().backend == "cpu" || std::ranges::count(device.info().features, "timestamp-query") > 0;
+  const bool has_clock =
+      device.info().backend == "cpu" || std::ranges::count(device.info().features, "timestamp-query") > 0;
   EXPECT_EQ(kernels[0].seconds.value_or(0) > 0, has_clock);
   EXPECT_TRUE(device.stop_profile().empty());
 }

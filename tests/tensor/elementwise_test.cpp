@@ -50,8 +50,9 @@ TEST(Sizes, StraddleEveryVectorWorkgroupAndWindow) {
       for (std::int64_t n = edge - 1; n <= edge + 1; ++n) {
         const Array x = Array::random(n + 1, dtype, random);
         const Tensor t = x.tensor();
-        EXPECT_TRUE(matches(t.index({Slice{0, n}}) + t.index({Slice{1}}),
-                            Array::generate(n, dtype, [&](const Shape& i) { return stored(x.at(i) + x.at(i[0] + 1), dtype); })));
+        EXPECT_TRUE(matches(
+            t.index({Slice{0, n}}) + t.index({Slice{1}}),
+            Array::generate(n, dtype, [&](const Shape& i) { return stored(x.at(i) + x.at(i[0] + 1), dtype); })));
       }
     }
   }
@@ -59,13 +60,15 @@ TEST(Sizes, StraddleEveryVectorWorkgroupAndWindow) {
 
 TEST(Sizes, TransposesStraddleEveryTile) {
   Random random(3);
-  for (const Shape& shape : {Shape{1, 15, 17}, {2, 16, 16}, {1, 31, 33}, {3, 64, 64}, {1, 65, 127}, {2, 130, 63}, {1, 260, 257}}) {
+  for (const Shape& shape :
+       {Shape{1, 15, 17}, {2, 16, 16}, {1, 31, 33}, {3, 64, 64}, {1, 65, 127}, {2, 130, 63}, {1, 260, 257}}) {
     for (const DType dtype : {uint8, float32}) {
       const Array x = Array::random(shape, dtype, random);
       const Array y = Array::random({shape[2], shape[1]}, int32, random);
       const Tensor turned = permute_dims(x.tensor(), {0, 2, 1});
       const auto expected = [&](DType result, double factor) {
-        return Array::generate(turned.shape(), result, [&](const Shape& i) { return x.at({i[0], i[2], i[1]}) + factor * y.at(i); });
+        return Array::generate(turned.shape(), result,
+                               [&](const Shape& i) { return x.at({i[0], i[2], i[1]}) + factor * y.at(i); });
       };
       EXPECT_TRUE(matches(contiguous(turned), expected(dtype, 0)));
       EXPECT_TRUE(matches(turned + y.tensor(), expected(dtype == uint8 ? int32 : float32, 1)));
@@ -80,19 +83,26 @@ TEST(Sizes, ManyTransposedOperands) {
   for (int i = 0; i < 14; ++i) {
     const Array x = Array::random({66, 70}, float32, random);
     total = total + x.tensor().T();
-    expected = Array::generate(expected.shape, float32, [&](const Shape& at) { return expected.at(at) + x.at({at[1], at[0]}); });
+    expected = Array::generate(expected.shape, float32,
+                               [&](const Shape& at) { return expected.at(at) + x.at({at[1], at[0]}); });
   }
   EXPECT_TRUE(matches(total / 1, expected));
 }
 
 TEST(Broadcasting, FollowsNumPy) {
   Random random(5);
-  const std::vector<std::array<Shape, 3>> cases{{Shape{}, {5}, {5}},       {Shape{3, 1}, {4}, {3, 4}}, {Shape{2, 1, 7}, {3, 1}, {2, 3, 7}},
-                                                {Shape{0, 1}, {3}, {0, 3}}, {Shape{}, {}, {}},          {Shape{2, 1, 2, 1, 2, 1, 2, 1}, {3, 1, 3, 1, 3, 1, 3}, {2, 3, 2, 3, 2, 3, 2, 3}}};
+  const std::vector<std::array<Shape, 3>> cases{
+      {Shape{}, {5}, {5}},
+      {Shape{3, 1}, {4}, {3, 4}},
+      {Shape{2, 1, 7}, {3, 1}, {2, 3, 7}},
+      {Shape{0, 1}, {3}, {0, 3}},
+      {Shape{}, {}, {}},
+      {Shape{2, 1, 2, 1, 2, 1, 2, 1}, {3, 1, 3, 1, 3, 1, 3}, {2, 3, 2, 3, 2, 3, 2, 3}}};
   for (const auto& shapes : cases) {
     const Array a = Array::random(shapes[0], float32, random);
     const Array b = Array::random(shapes[1], float32, random);
-    EXPECT_TRUE(matches(a.tensor() - b.tensor(), Array::generate(shapes[2], float32, [&](const Shape& i) { return a.at(i) - b.at(i); })));
+    EXPECT_TRUE(matches(a.tensor() - b.tensor(),
+                        Array::generate(shapes[2], float32, [&](const Shape& i) { return a.at(i) - b.at(i); })));
   }
   EXPECT_RAISES(ShapeError, "[add] cannot broadcast shapes (2, 3) and (2,)", ones({2, 3}) + ones(2));
   EXPECT_RAISES(LimitError, "2147483647", ones({65536, 1}) + ones(65536));
@@ -130,7 +140,8 @@ TEST(Update, IsInPlaceWhereNothingIsShared) {
     EXPECT_EQ(counted([&] { x += 3; }).peak_bytes, 0);
     EXPECT_EQ(counted([&] { x.assign({0}, 9); }).peak_bytes, 0);
     EXPECT_EQ(counted([&] { x = slice_update(std::move(x), {1}, 9); }).peak_bytes, 0);
-    EXPECT_TRUE(matches(x, Array::generate(9000, dtype, [](const Shape& i) { return i[0] < 2 ? 9 : (i[0] + 1) % 100 + 3; })));
+    EXPECT_TRUE(
+        matches(x, Array::generate(9000, dtype, [](const Shape& i) { return i[0] < 2 ? 9 : (i[0] + 1) % 100 + 3; })));
   }
 }
 

@@ -52,7 +52,8 @@ TEST_F(LargeTensors, MoreWorkgroupsThanAnAxisTakes) {
   for (const std::int64_t per_workgroup : {1024, 2048}) {
     const std::int64_t n = 65535 * per_workgroup + 1;
     const Tensor one = contiguous(ones(n, {uint8}));
-    const std::vector<std::uint8_t> values = (per_workgroup == 1024 ? floor_divide(one + 3, 2) : one + 1).to_vector<std::uint8_t>();
+    const std::vector<std::uint8_t> values =
+        (per_workgroup == 1024 ? floor_divide(one + 3, 2) : one + 1).to_vector<std::uint8_t>();
     EXPECT_EQ(std::ranges::count(values, 2), n);
   }
 }

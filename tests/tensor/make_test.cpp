@@ -16,7 +16,8 @@ TEST(Asarray, TakesASnapshotOfAnyHostType) {
   EXPECT_TRUE(matches(asarray(std::vector<std::uint64_t>{4294967295}), {1, uint32, {4294967295}}));
   EXPECT_TRUE(matches(asarray(std::vector<bool>{true, false}), {2, bool_, {1, 0}}));
   EXPECT_TRUE(matches(asarray(2.5), {{}, float32, {2.5}}));
-  EXPECT_RAISES(DTypeError, "int64 value 2147483648 does not fit in int32", asarray(std::vector<std::int64_t>{1, 2147483648}));
+  EXPECT_RAISES(DTypeError, "int64 value 2147483648 does not fit in int32",
+                asarray(std::vector<std::int64_t>{1, 2147483648}));
   EXPECT_RAISES(ShapeError, "4 elements", asarray(data, Shape{3}));
 }
 
@@ -63,18 +64,24 @@ TEST(Make, Arange) {
   EXPECT_TRUE(matches(arange(16777216, 16777218), {2, int32, {16777216, 16777217}}));
   EXPECT_TRUE(matches(arange(254, 256, {uint8}), {2, uint8, {254, 255}}));
   EXPECT_TRUE(matches(arange(3, 1), {0, int32, {}}));
-  EXPECT_TRUE(matches(arange(0, 1, 0.1), Array::generate(10, float32, [](const Shape& i) { return stored(0.1 * static_cast<double>(i[0]), float32); })));
+  EXPECT_TRUE(matches(arange(0, 1, 0.1), Array::generate(10, float32, [](const Shape& i) {
+                        return stored(0.1 * static_cast<double>(i[0]), float32);
+                      })));
   EXPECT_RAISES(ArgumentError, "steps of 0", arange(0, 1, 0));
   EXPECT_RAISES(DTypeError, "256 does not fit", arange(257, {uint8}));
   EXPECT_RAISES(LimitError, "over the limit", arange(inf));
 }
 
 TEST(Make, LinspaceIsAccurateNearZeroAndExactAtItsEnds) {
-  for (const auto& [start, stop, count] : std::vector<std::tuple<double, double, int>>{{-1, 1, 11}, {-3.7, 900.1, 100001}, {1e-30, 1, 7}, {5, -5, 4}, {2, 2, 3}}) {
+  for (const auto& [start, stop, count] : std::vector<std::tuple<double, double, int>>{
+           {-1, 1, 11}, {-3.7, 900.1, 100001}, {1e-30, 1, 7}, {5, -5, 4}, {2, 2, 3}}) {
     const double step = (stop - start) / (count - 1);
     const double first = start;
-    EXPECT_TRUE(matches(linspace(start, stop, count), Array::generate(count, float32, [&](const Shape& i) { return first + static_cast<double>(i[0]) * step; }), 2));
-    EXPECT_TRUE(holds(linspace(start, stop, count).index({Slice{.step = count - 1}}), {stored(start, float32), stored(stop, float32)}));
+    EXPECT_TRUE(matches(
+        linspace(start, stop, count),
+        Array::generate(count, float32, [&](const Shape& i) { return first + static_cast<double>(i[0]) * step; }), 2));
+    EXPECT_TRUE(holds(linspace(start, stop, count).index({Slice{.step = count - 1}}),
+                      {stored(start, float32), stored(stop, float32)}));
   }
   EXPECT_TRUE(holds(linspace(0, 1, 4, {.endpoint = false}), {0, 0.25, 0.5, 0.75}));
   EXPECT_TRUE(holds(linspace(3, 9, 1), {3}));
@@ -86,14 +93,16 @@ std::array<std::uint32_t, 4> philox(std::array<std::uint32_t, 4> c, std::uint32_
   for (int round = 0; round < 10; ++round, k0 += 0x9e3779b9, k1 += 0xbb67ae85) {
     const std::uint64_t p = 0xd2511f53ULL * c[0];
     const std::uint64_t q = 0xcd9e8d57ULL * c[2];
-    c = {static_cast<std::uint32_t>(q >> 32U) ^ c[1] ^ k0, static_cast<std::uint32_t>(q), static_cast<std::uint32_t>(p >> 32U) ^ c[3] ^ k1, static_cast<std::uint32_t>(p)};
+    c = {static_cast<std::uint32_t>(q >> 32U) ^ c[1] ^ k0, static_cast<std::uint32_t>(q),
+         static_cast<std::uint32_t>(p >> 32U) ^ c[3] ^ k1, static_cast<std::uint32_t>(p)};
   }
   return c;
 }
 
 double fraction(std::uint64_t seed, std::uint64_t number) {
   const auto low = [](std::uint64_t x) { return static_cast<std::uint32_t>(x); };
-  return (philox({low(number >> 2U), low(number >> 34U), 0, 0}, low(seed), low(seed >> 32U))[number % 4] >> 8U) * 0x1p-24;
+  return (philox({low(number >> 2U), low(number >> 34U), 0, 0}, low(seed), low(seed >> 32U))[number % 4] >> 8U) *
+         0x1p-24;
 }
 
 TEST(Make, RandomNumbersArePhilox) {
@@ -101,12 +110,18 @@ TEST(Make, RandomNumbersArePhilox) {
   ASSERT_EQ(philox({}, 0, 0), (std::array<std::uint32_t, 4>{0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8}));
   const std::uint64_t seed = 0xfedcba9876543210;
   for (const std::uint64_t offset : {0ULL, 0x7fffffffbULL}) {  // The second carries into the upper word.
-    EXPECT_TRUE(matches(uniform({3, 333}, seed, offset), Array::generate({3, 333}, float32, [&](const Shape& i) { return fraction(seed, offset + 333 * i[0] + i[1]); })));
-    EXPECT_TRUE(matches(normal(999, seed, offset), Array::generate(999, float32, [&](const Shape& i) {
-                          const std::uint64_t n = offset + i[0];
-                          const double angle = 2 * M_PI * fraction(seed, n | 1U);
-                          return std::sqrt(-2 * std::log(fraction(seed, n & ~1ULL) + 0x1p-24)) * (n % 2 == 0 ? std::cos(angle) : std::sin(angle));
-                        }), 8, 1e-12));
+    EXPECT_TRUE(matches(uniform({3, 333}, seed, offset), Array::generate({3, 333}, float32, [&](const Shape& i) {
+                          return fraction(seed, offset + 333 * i[0] + i[1]);
+                        })));
+    EXPECT_TRUE(matches(normal(999, seed, offset),
+                        Array::generate(999, float32,
+                                        [&](const Shape& i) {
+                                          const std::uint64_t n = offset + i[0];
+                                          const double angle = 2 * M_PI * fraction(seed, n | 1U);
+                                          return std::sqrt(-2 * std::log(fraction(seed, n & ~1ULL) + 0x1p-24)) *
+                                                 (n % 2 == 0 ? std::cos(angle) : std::sin(angle));
+                                        }),
+                        8, 1e-12));
   }
   const Tensor many = normal(1 << 18, 3);
   EXPECT_NEAR(mean(many).item<double>(), 0, 0.01);

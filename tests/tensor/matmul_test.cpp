@@ -24,8 +24,22 @@ Tensor stored_transposed(const Array& x) { return contiguous(x.tensor().T()).T()
 
 TEST(Matmul, SizesStraddleEveryTile) {
   Random random(12);
-  for (const Shape& mkn : {Shape{1, 1, 1}, {3, 5, 2}, {1, 300, 70}, {70, 300, 1}, {1, 5000, 1}, {9, 1, 9}, {15, 7, 17}, {16, 16, 128},
-                           {32, 32, 32}, {33, 17, 31}, {64, 8, 64}, {65, 15, 63}, {260, 20, 30}, {12, 3000, 10}, {40, 1100, 36}, {127, 33, 129}}) {
+  for (const Shape& mkn : {Shape{1, 1, 1},
+                           {3, 5, 2},
+                           {1, 300, 70},
+                           {70, 300, 1},
+                           {1, 5000, 1},
+                           {9, 1, 9},
+                           {15, 7, 17},
+                           {16, 16, 128},
+                           {32, 32, 32},
+                           {33, 17, 31},
+                           {64, 8, 64},
+                           {65, 15, 63},
+                           {260, 20, 30},
+                           {12, 3000, 10},
+                           {40, 1100, 36},
+                           {127, 33, 129}}) {
     SCOPED_TRACE(to_string(mkn));
     const Array a = Array::random({mkn[0], mkn[1]}, float32, random);
     const Array b = Array::random({mkn[1], mkn[2]}, float32, random);
@@ -64,11 +78,12 @@ TEST(Matmul, OtherDTypes) {
 
 TEST(Matmul, BatchesBroadcast) {
   Random random(15);
-  const std::vector<std::array<Shape, 3>> cases{{Shape{5, 20, 9}, {9, 12}, {5, 20, 12}},
-                                                {Shape{20, 9}, {5, 9, 12}, {5, 20, 12}},
-                                                {Shape{2, 1, 33, 600}, {3, 600, 10}, {2, 3, 33, 10}},
-                                                {Shape{700, 3, 3}, {700, 3, 3}, {700, 3, 3}},
-                                                {Shape{2, 1, 2, 1, 2, 1, 9, 3}, {2, 1, 2, 1, 2, 3, 9}, {2, 2, 2, 2, 2, 2, 9, 9}}};
+  const std::vector<std::array<Shape, 3>> cases{
+      {Shape{5, 20, 9}, {9, 12}, {5, 20, 12}},
+      {Shape{20, 9}, {5, 9, 12}, {5, 20, 12}},
+      {Shape{2, 1, 33, 600}, {3, 600, 10}, {2, 3, 33, 10}},
+      {Shape{700, 3, 3}, {700, 3, 3}, {700, 3, 3}},
+      {Shape{2, 1, 2, 1, 2, 1, 9, 3}, {2, 1, 2, 1, 2, 3, 9}, {2, 2, 2, 2, 2, 2, 9, 9}}};
   for (const auto& [left, right, shape] : cases) {
     const Array a = Array::random(left, float32, random);
     const Array b = Array::random(right, float32, random);
@@ -85,7 +100,8 @@ TEST(Matmul, VectorsEmptiesAndMistakes) {
   EXPECT_TRUE(matches(matmul(arange(2), stack({m, m})), {{2, 3}, int32, {3, 4, 5, 3, 4, 5}}));
   EXPECT_TRUE(matches(matmul(ones({2, 0}), ones({0, 1})), {{2, 1}, float32, {0, 0}}));
   EXPECT_TRUE(matches(matmul(ones({0, 2}), ones({2, 3})), {{0, 3}, float32, {}}));
-  EXPECT_RAISES(ShapeError, "[matmul] cannot multiply shapes (3, 4) and (5, 6): inner sizes 4 and 5 differ", matmul(ones({3, 4}), ones({5, 6})));
+  EXPECT_RAISES(ShapeError, "[matmul] cannot multiply shapes (3, 4) and (5, 6): inner sizes 4 and 5 differ",
+                matmul(ones({3, 4}), ones({5, 6})));
   EXPECT_RAISES(ShapeError, "batch", matmul(ones({2, 1, 1}), ones({3, 1, 1})));
   EXPECT_RAISES(ShapeError, "0-d", matmul(ones({}), ones(1)));
   EXPECT_RAISES(DTypeError, "astype", matmul(m > 0, m.T() > 0));
@@ -93,7 +109,8 @@ TEST(Matmul, VectorsEmptiesAndMistakes) {
 
 TEST(Matmul, NaNReachesJustItsRow) {
   const Tensor a = slice_update(ones({20, 21}), {3, 20}, nan);
-  EXPECT_TRUE(matches(matmul(a, zeros({21, 18})), Array::generate({20, 18}, float32, [](const Shape& i) { return i[0] == 3 ? nan : 0; })));
+  EXPECT_TRUE(matches(matmul(a, zeros({21, 18})),
+                      Array::generate({20, 18}, float32, [](const Shape& i) { return i[0] == 3 ? nan : 0; })));
 }
 
 TEST(Matmul, TailsOfEveryKind) {
@@ -104,13 +121,18 @@ TEST(Matmul, TailsOfEveryKind) {
     const Array bias = Array::random(mkn[2], float32, random);
     const Array c = product(a, b, {mkn[0], mkn[2]});
     const auto ab = [&] { return matmul(a.tensor(), b.tensor()); };
-    const auto expect = [&](DType dtype, const std::function<double(const Shape&)>& value) { return Array::generate(c.shape, dtype, value); };
-    EXPECT_TRUE(matches(relu(ab() + bias.tensor()), expect(float32, [&](const Shape& i) { return std::max(0.0, c.at(i) + bias.at(i)); })));
+    const auto expect = [&](DType dtype, const std::function<double(const Shape&)>& value) {
+      return Array::generate(c.shape, dtype, value);
+    };
+    EXPECT_TRUE(matches(relu(ab() + bias.tensor()),
+                        expect(float32, [&](const Shape& i) { return std::max(0.0, c.at(i) + bias.at(i)); })));
     EXPECT_TRUE(matches(ab() > 0, expect(bool_, [&](const Shape& i) { return c.at(i) > 0; })));
     EXPECT_TRUE(matches(atan(ab()), expect(float32, [&](const Shape& i) { return std::atan(c.at(i)); }), 6));
     EXPECT_TRUE(matches(ab() + ab(), expect(float32, [&](const Shape& i) { return 2 * c.at(i); })));
     EXPECT_TRUE(matches((ab().T() * 2).T(), expect(float32, [&](const Shape& i) { return 2 * c.at(i); })));
-    EXPECT_TRUE(matches(reshape(ab(), -1) + arange(mkn[0] * mkn[2]), Array::generate(c.values.size(), float32, [&](const Shape& i) { return c.values[i[0]] + static_cast<double>(i[0]); })));
+    EXPECT_TRUE(matches(reshape(ab(), -1) + arange(mkn[0] * mkn[2]),
+                        Array::generate(c.values.size(), float32,
+                                        [&](const Shape& i) { return c.values[i[0]] + static_cast<double>(i[0]); })));
   }
 }
 

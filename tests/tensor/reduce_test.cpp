@@ -10,7 +10,8 @@ using namespace wgx;
 using Values = std::vector<double>;
 
 // fold(the elements of each result, in row-major order), with the reduced axes kept.
-Array reduced(const Array& x, const std::vector<int>& axes, DType dtype, const std::function<double(const Values&)>& fold) {
+Array reduced(const Array& x, const std::vector<int>& axes, DType dtype,
+              const std::function<double(const Values&)>& fold) {
   Shape kept = x.shape;
   Shape folded = x.shape;
   std::ranges::fill(folded, 1);
@@ -33,9 +34,21 @@ struct Case {
 };
 
 TEST(Reduce, ShapesStraddleEveryLaneSplitAndWindow) {
-  std::vector<Case> cases{{{}, {}},           {{300, 3}, {1}},     {{5000, 3}, {0}},    {{3, 20001}, {1}},      {{3, 20001}, {0}},
-                          {{257, 129}, {0}},  {{257, 129}, {1}},   {{64, 1024}, {0}},   {{64, 1024}, {1}},      {{9000, 36}, {0}},
-                          {{7, 1}, {1}},      {{33, 65}, {0, 1}},  {{9, 130, 11}, {1}}, {{40, 6, 52}, {0, 2}},  {{2, 3, 2, 3, 2, 3, 2, 3}, {1, 3, 4, 7}}};
+  std::vector<Case> cases{{{}, {}},
+                          {{300, 3}, {1}},
+                          {{5000, 3}, {0}},
+                          {{3, 20001}, {1}},
+                          {{3, 20001}, {0}},
+                          {{257, 129}, {0}},
+                          {{257, 129}, {1}},
+                          {{64, 1024}, {0}},
+                          {{64, 1024}, {1}},
+                          {{9000, 36}, {0}},
+                          {{7, 1}, {1}},
+                          {{33, 65}, {0, 1}},
+                          {{9, 130, 11}, {1}},
+                          {{40, 6, 52}, {0, 2}},
+                          {{2, 3, 2, 3, 2, 3, 2, 3}, {1, 3, 4, 7}}};
   for (const std::int64_t edge : {2, 4, 32, 1024, 4096, 16384, 65536, 300000}) {
     for (std::int64_t n = edge - 1; n <= edge + 1; ++n) cases.push_back({n, {0}});
   }
@@ -62,14 +75,18 @@ TEST(Reduce, EachFunctionOnEachDType) {
     const DType real = dtype == float16 ? float16 : float32;
     for (const int axis : {0, 1}) {
       SCOPED_TRACE(std::string(name(dtype)) + " along " + std::to_string(axis));
-      const auto expect = [&](DType result, const std::function<double(const Values&)>& fold) { return reduced(x, {axis}, result, fold); };
+      const auto expect = [&](DType result, const std::function<double(const Values&)>& fold) {
+        return reduced(x, {axis}, result, fold);
+      };
       const auto n = static_cast<double>(x.shape[axis]);
       const auto squares = [&](const Values& v) {
-        return std::accumulate(v.begin(), v.end(), 0.0, [&](double s, double e) { return s + std::pow(e - total(v) / n, 2); });
+        return std::accumulate(v.begin(), v.end(), 0.0,
+                               [&](double s, double e) { return s + std::pow(e - total(v) / n, 2); });
       };
       const auto zeros_in = [](const Values& v) { return static_cast<double>(std::ranges::count(v, 0.0)); };
       const auto product = [&](const Values& v) {
-        return std::accumulate(v.begin(), v.end(), 1.0, [&](double p, double e) { return is_floating(dtype) ? p * e : stored(p * e, wide); });
+        return std::accumulate(v.begin(), v.end(), 1.0,
+                               [&](double p, double e) { return is_floating(dtype) ? p * e : stored(p * e, wide); });
       };
       EXPECT_TRUE(matches(sum(t, axis, keep), expect(wide, [&](const Values& v) { return stored(total(v), wide); })));
       EXPECT_TRUE(matches(prod(t, axis, keep), expect(wide, product), is_floating(dtype) ? 20 : 0));
@@ -79,8 +96,10 @@ TEST(Reduce, EachFunctionOnEachDType) {
       EXPECT_TRUE(matches(argmax(t, axis, keep), expect(int32, first_largest)));
       EXPECT_TRUE(matches(mean(t, axis, keep), expect(real, [&](const Values& v) { return total(v) / n; }), 1));
       EXPECT_TRUE(matches(var(t, axis, {true}), expect(real, [&](const Values& v) { return squares(v) / n; }), 8));
-      EXPECT_TRUE(matches(wgx::std(t, axis, {true, 1}), expect(real, [&](const Values& v) { return std::sqrt(squares(v) / (n - 1)); }), 8));
-      EXPECT_TRUE(matches(count_nonzero(t, axis, keep), expect(int32, [&](const Values& v) { return n - zeros_in(v); })));
+      EXPECT_TRUE(matches(wgx::std(t, axis, {true, 1}),
+                          expect(real, [&](const Values& v) { return std::sqrt(squares(v) / (n - 1)); }), 8));
+      EXPECT_TRUE(
+          matches(count_nonzero(t, axis, keep), expect(int32, [&](const Values& v) { return n - zeros_in(v); })));
       EXPECT_TRUE(matches(any(t, axis, keep), expect(bool_, [&](const Values& v) { return zeros_in(v) < n; })));
       EXPECT_TRUE(matches(all(t, axis, keep), expect(bool_, [&](const Values& v) { return zeros_in(v) == 0; })));
     }

@@ -63,14 +63,17 @@ TEST(Views, OfEveryDTypeReadBack) {
 TEST(SliceUpdate, WritesTheSelectionAndNothingElse) {
   Random random(7);
   for (const DType dtype : {bool_, float16, int32}) {
-    for (const auto& [first, count, step] : std::vector<std::array<std::int64_t, 3>>{{0, 140, 1}, {0, 5, 1}, {4, 8, 1}, {3, 130, 1}, {1, 40, 3}, {100, 33, -1}, {7, 0, 1}}) {
+    for (const auto& [first, count, step] : std::vector<std::array<std::int64_t, 3>>{
+             {0, 140, 1}, {0, 5, 1}, {4, 8, 1}, {3, 130, 1}, {1, 40, 3}, {100, 33, -1}, {7, 0, 1}}) {
       for (const std::int64_t rows : {1, 60}) {
         const Array x = Array::random({rows + 2, 140}, dtype, random);
         const Array value = Array::random({rows, count}, dtype, random);
         const Tensor before = x.tensor();
-        const Tensor after = slice_update(before, {Slice{1, -1}, Slice{first, first + count * step, step}}, value.tensor());
+        const Tensor after =
+            slice_update(before, {Slice{1, -1}, Slice{first, first + count * step, step}}, value.tensor());
         Array expected = x;
-        for (std::int64_t i = 0; i < rows * count; ++i) expected.values[(1 + i / count) * 140 + first + i % count * step] = value.values[i];
+        for (std::int64_t i = 0; i < rows * count; ++i)
+          expected.values[(1 + i / count) * 140 + first + i % count * step] = value.values[i];
         EXPECT_TRUE(matches(after, expected)) << name(dtype) << " from " << first;
         EXPECT_TRUE(matches(before, x));
       }
@@ -133,8 +136,10 @@ TEST(Join, PadInEachModeAndByMoreThanTheSize) {
   for (const PadMode mode : {PadMode::constant, PadMode::edge, PadMode::reflect, PadMode::wrap}) {
     for (const Shape& shape : {Shape{4, 5}, {1, 2}, {3, 12}}) {
       const Array x = Array::random(shape, shape[0] == 3 ? uint8 : float32, random);
-      EXPECT_TRUE(matches(pad(x.tensor(), {{2, 3}, {11, 14}}, {mode, 9}), Array::generate({shape[0] + 5, shape[1] + 25}, x.dtype, [&](const Shape& i) {
-                            const Shape from{padded_source(i[0] - 2, shape[0], mode), padded_source(i[1] - 11, shape[1], mode)};
+      EXPECT_TRUE(matches(pad(x.tensor(), {{2, 3}, {11, 14}}, {mode, 9}),
+                          Array::generate({shape[0] + 5, shape[1] + 25}, x.dtype, [&](const Shape& i) {
+                            const Shape from{padded_source(i[0] - 2, shape[0], mode),
+                                             padded_source(i[1] - 11, shape[1], mode)};
                             return from[0] < 0 || from[1] < 0 ? 9 : x.at(from);
                           })));
     }

@@ -20,8 +20,10 @@ class RuntimeErrors : public testing::Test {
     const auto storage = runtime->allocate(512);
     const std::array bindings{Binding{&Buffer::of(*storage), offset, 16}};
     const std::array<std::uint32_t, 1> words{41};
-    const std::string source = "struct Parameters { x: u32 }\n@group(0) @binding(0) var<storage, read_write> out: array<u32>;\n"
-                               "@compute @workgroup_size(1) fn main() { " + body + " }";
+    const std::string source =
+        "struct Parameters { x: u32 }\n@group(0) @binding(0) var<storage, read_write> out: array<u32>;\n"
+        "@compute @workgroup_size(1) fn main() { " +
+        body + " }";
     runtime->dispatch({runtime->pipelines().compile(body, "test", source, 1, 1), bindings, words, 1, 0});
     std::uint32_t result = 0;
     runtime->download(*storage, 0, std::as_writable_bytes(std::span(&result, 1)));

@@ -27,9 +27,11 @@ std::vector<Function> elementwise_functions() {
 }
 
 std::vector<double> awkward_values(DType dtype) {
-  std::vector<double> values{0, 1, 2, 3, 7, 8, 31, 32, 33, 100, 255, -1, -2, -3, -8, -100, 65536, 16777217, 0x1p31 - 1, -0x1p31};
+  std::vector<double> values{0,   1,  2,  3,  7,  8,    31,    32,       33,         100,
+                             255, -1, -2, -3, -8, -100, 65536, 16777217, 0x1p31 - 1, -0x1p31};
   if (wgx::is_floating(dtype)) {
-    values = {0, -0.0, 1, -1, 2, -2, 3, -3, 0.5, -0.5, 2.5, -1.5, 0.1, -0.3, 9, -15, 90, -90, 200, 1e-3, -1e-20, 1e10, 65504, -3e38, inf, -inf, nan};
+    values = {0, -0.0, 1,  -1,  2,   -2,   3,      -3,   0.5,   -0.5,  2.5, -1.5, 0.1, -0.3,
+              9, -15,  90, -90, 200, 1e-3, -1e-20, 1e10, 65504, -3e38, inf, -inf, nan};
   }
   for (double& value : values) value = stored(value, dtype);
   return values;
@@ -74,8 +76,8 @@ class Elementwise : public testing::TestWithParam<Function> {
     }
     RecordProperty("ulps", std::to_string(worst));
     EXPECT_LE(worst, *wanted == wgx::float16 ? std::min(reference.ulps, 0.51) : reference.ulps)
-        << name(dtype) << std::setprecision(10) << " (" << inputs[0][at] << ", " << inputs[1][at] << ", " << inputs[2][at] << ") gave " << values[at]
-        << ", expected " << exact(at);
+        << name(dtype) << std::setprecision(10) << " (" << inputs[0][at] << ", " << inputs[1][at] << ", "
+        << inputs[2][at] << ") gave " << values[at] << ", expected " << exact(at);
   }
 };
 
@@ -112,14 +114,18 @@ TEST_P(Elementwise, IsAccurateOverAllOfFloat32) {
   std::array<std::vector<double>, 3> inputs;
   for (int i = 0; i < 200000; ++i) {
     for (std::vector<double>& input : inputs) input.push_back(stored(any_float(random), wgx::float32));
+    // lerp is defined by its steps, and one that gives a subnormal may give zero.
+    if (GetParam().name == "lerp" && std::abs(inputs[0].back()) < 0x1p-100) inputs[0].back() = 0;
     // The hardest powers are those whose result is just within range.
     const double steepest = 127 / std::log2(std::abs(inputs[0].back()));
-    if (GetParam().name == "pow" && i % 2 == 0 && std::isfinite(steepest)) inputs[1].back() = stored(i % 4 == 0 ? steepest : std::round(-steepest), wgx::float32);
+    if (GetParam().name == "pow" && i % 2 == 0 && std::isfinite(steepest))
+      inputs[1].back() = stored(i % 4 == 0 ? steepest : std::round(-steepest), wgx::float32);
   }
   check(wgx::float32, inputs);
 }
 
-INSTANTIATE_TEST_SUITE_P(Math, Elementwise, testing::ValuesIn(elementwise_functions()), [](const auto& info) { return info.param.name; });
+INSTANTIATE_TEST_SUITE_P(Math, Elementwise, testing::ValuesIn(elementwise_functions()),
+                         [](const auto& info) { return info.param.name; });
 
 TEST(Math, GivesExactResultsWhereTheyExist) {
   const Tensor n = wgx::arange(1.0, 256.0);
@@ -131,7 +137,8 @@ TEST(Math, GivesExactResultsWhereTheyExist) {
   EXPECT_TRUE(same(hypot(3 * n, 4 * n), 5 * n));
   EXPECT_TRUE(same(log2(exp2(floor(n / 2) - 20)), floor(n / 2) - 20));
   EXPECT_TRUE(holds(log10(wgx::asarray({1.0, 10.0, 1e3, 1e5, 1e9})), {0, 1, 3, 5, 9}));
-  EXPECT_TRUE(holds(wgx::eval("[exp(0), cos(0), cosh(0), sigmoid(0), erf(9), log(1), acosh(1), acos(1)]"), {1, 1, 1, 0.5, 1, 0, 0, 0}));
+  EXPECT_TRUE(holds(wgx::eval("[exp(0), cos(0), cosh(0), sigmoid(0), erf(9), log(1), acosh(1), acos(1)]"),
+                    {1, 1, 1, 0.5, 1, 0, 0, 0}));
 }
 
 TEST(Math, IsNotRearrangedByTheCompiler) {
@@ -151,7 +158,8 @@ TEST(Math, IsNotRearrangedByTheCompiler) {
 TEST(Math, CastsBetweenAllDTypes) {
   for (const DType from : all_dtypes) {
     Array input{{}, from, awkward_values(from)};
-    for (const double more : {255.9, 256.0, 2049.0, 65519.0, 65520.0, 0x1p31, 0x1p32 - 256, 0x1p32, 0x1p-24, 0x1.8p-24, 0x1p-25, 6e-5}) {
+    for (const double more :
+         {255.9, 256.0, 2049.0, 65519.0, 65520.0, 0x1p31, 0x1p32 - 256, 0x1p32, 0x1p-24, 0x1.8p-24, 0x1p-25, 6e-5}) {
       input.values.push_back(stored(wgx::is_floating(from) ? more : std::trunc(more), from));
     }
     for (const DType to : all_dtypes) {

@@ -13,7 +13,19 @@ concept Integer = std::integral<T> && !std::same_as<T, bool>;
 
 /// What host memory and files may hold. The first six are the dtypes, in their order.
 enum class HostType : std::uint8_t {
-  bool_, uint8, int32, uint32, float16, float32, int8, int16, uint16, int64, uint64, bfloat16, float64
+  bool_,
+  uint8,
+  int32,
+  uint32,
+  float16,
+  float32,
+  int8,
+  int16,
+  uint16,
+  int64,
+  uint64,
+  bfloat16,
+  float64
 };
 
 template <class T>

@@ -45,26 +45,30 @@ fn hypot_f32(a: f32, b: f32) -> f32 {
   return pick(nan_if(finite, is_nan(larger)), from_bits(INFINITY), infinite);
 }
 
+// What is left by a tiny divisor could be subnormal, so remainders are worked out 2^headroom(b) times too large.
+fn headroom(b: f32) -> i32 { return select(0, 60, exponent(b) < -60); }
+
 // C's fmod, which is exact: long division of the mantissas, 8 bits a turn.
-fn truncated_remainder(a: f32, b: f32) -> f32 {
+fn scaled_remainder(a: f32, b: f32) -> f32 {
   if ((size_bits(a) >= INFINITY) | is_nan(b) | (size_bits(b) < SMALLEST)) { return from_bits(NAN); }
-  if (size_bits(a) < size_bits(b)) { return a; }
+  if (size_bits(a) < size_bits(b)) { return scale(a, headroom(b)); }
   var rest = mantissa(a) % mantissa(b);
   for (var left = exponent(a) - exponent(b); left > 0; left -= 8) { rest = (rest << u32(min(left, 8))) % mantissa(b); }
-  return with_sign(scale(f32(rest), exponent(b) - 23), a);
+  return with_sign(scale(f32(rest), exponent(b) - 23 + headroom(b)), a);
 }
 
 fn remainder_f32(a: f32, b: f32) -> f32 {
-  let rest = truncated_remainder(a, b);
-  return pick(pick(rest, keep(rest + b), has_sign(rest) != has_sign(b)), with_sign(0.0, b), size_bits(rest) == 0u);
+  let rest = keep(scaled_remainder(a, b));
+  let floored = pick(rest, rest + keep(scale(b, headroom(b))), has_sign(rest) != has_sign(b));
+  return pick(scale(floored, -headroom(b)), with_sign(0.0, b), size_bits(rest) == 0u);
 }
 
 // As Python's: consistent with remainder_f32, where floor(a / b) would not be.
 fn floor_divide_f32(a: f32, b: f32) -> f32 {
   if (size_bits(b) < SMALLEST) { return divide(a, b); }
-  let rest = truncated_remainder(a, b);
+  let rest = keep(scaled_remainder(a, b));
   let borrows = (size_bits(rest) != 0u) & (has_sign(rest) != has_sign(b));
-  let near = keep(divide(keep(a - keep(rest)), b) - f32(borrows));
+  let near = keep(divide(keep(keep(scale(a, headroom(b))) - rest), scale(b, headroom(b))) - f32(borrows));
   let below = floor(near);
   let whole = pick(below + f32(keep(near - below) > 0.5), near, size_bits(near) >= 0x4b000000u);
   return pick(whole, from_bits((bits(a) ^ bits(b)) & SIGN), size_bits(whole) == 0u);
@@ -73,5 +77,5 @@ fn floor_divide_f32(a: f32, b: f32) -> f32 {
 fn smoothstep_f32(edge0: f32, edge1: f32, x: f32) -> f32 {
   let t = divide(keep(x - keep(edge0)), keep(edge1 - keep(edge0)));
   let inside = pick(pick(t, 1.0, bits(t) > ONE), 0.0, has_sign(t));
-  return nan_if(inside * inside * keep(3.0 - 2.0 * inside), is_nan(t));
+  return nan_if(inside * keep(inside * keep(3.0 - 2.0 * inside)), is_nan(t));
 }

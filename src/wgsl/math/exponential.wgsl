@@ -102,15 +102,15 @@ fn times_normal_tail(factor: f32, a: f32) -> f32 {
 }
 
 fn gelu_f32(x: f32) -> f32 {
-  let tail = times_normal_tail(x, magnitude(x));
+  let tail = times_normal_tail(pick(1.0, x, has_sign(x)), magnitude(x));
   let far = pick(x, keep(x) * from_bits(0u), has_sign(x));
-  return pick(pick(x - keep(tail), tail, has_sign(x)), far, size_bits(x) > bits(14.5));
+  return pick(pick(x * keep(1.0 - keep(tail)), tail, has_sign(x)), far, size_bits(x) > bits(14.5));
 }
 
 fn erf_f32(x: f32) -> f32 {
   if (size_bits(x) < ONE) {
     let z = x * x;
-    return with_sign(x + x * (0.128379166 + z * (-3.761262557e-1 + z * (1.128358225e-1 + z * (-2.685369110e-2 + z * (5.188098889e-3 + z * (-8.008189323e-4 + z * 7.847259127e-5)))))), x);
+    return with_sign(x * (1.128379166 + z * (-3.761262557e-1 + z * (1.128358225e-1 + z * (-2.685369110e-2 + z * (5.188098889e-3 + z * (-8.008189323e-4 + z * 7.847259127e-5)))))), x);
   }
   let a = bitcast<f32>(min(size_bits(x), bits(5.0))) * 1.4142135623730951;
   return pick(with_sign(1.0 - keep(times_normal_tail(2.0, keep(a))), x), x, is_nan(x));
