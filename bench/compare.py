@@ -22,6 +22,9 @@ GPU_TARGETS = {
 CPU_TARGETS = {row: 4 if row == "chain" else 0.9 for row in GPU_TARGETS}
 # The share of its row's throughput that a near shape must reach.
 NEAR_TARGET = 0.75
+# As in cli/bench.cpp.
+WARM_UP_SECONDS = 0.5
+SAMPLES = 9
 NOT_BOUND_BY_DEVICE_MEMORY = {"tiny", "round_trip", "upload", "download"}
 
 Work = Callable[[], object]
@@ -96,14 +99,18 @@ def time_peer(peer: NumPy | PyTorch, row: str, like: Result) -> float:
         "matvec": lambda: x @ y,
         **peer.own_work(x),
     }[row]
-    times = []
-    for _ in range(2 + 9):
+
+    def sample() -> float:
         start = time.perf_counter()
         for _ in range(like["calls"]):
             work()
         peer.wait()
-        times.append((time.perf_counter() - start) / like["calls"])
-    return float(statistics.median(times[2:]))
+        return time.perf_counter() - start
+
+    spent = 0.0
+    while spent < WARM_UP_SECONDS:
+        spent += sample()
+    return statistics.median(sample() for _ in range(SAMPLES)) / int(like["calls"])
 
 
 def throughput(result: Result) -> float:

@@ -13,17 +13,21 @@ namespace cli {
 namespace {
 
 constexpr int samples = 9;
+// A GPU lowers its clock while the host checks a result, and takes a while to raise it again.
+constexpr double warm_up_seconds = 0.5;
 
 // The median time of one call, out of several that are queued together and waited for.
 double measure(const bench::Job& job, int calls, const wgx::Device& device) {
-  std::vector<double> times;
-  for (int sample = -2; sample < samples; ++sample) {  // Two warm up.
+  const auto sample = [&] {
     const auto start = std::chrono::steady_clock::now();
     for (int i = 0; i < calls; ++i) job.call();
     device.synchronize();
-    if (sample >= 0)
-      times.push_back(std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count() / calls);
-  }
+    return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  };
+  const double warm_up = device.info().kind == "software" ? 0.01 : warm_up_seconds;
+  for (double spent = 0; spent < warm_up;) spent += sample();
+  std::vector<double> times(samples);
+  for (double& time : times) time = sample() / calls;
   std::ranges::sort(times);
   return times[samples / 2];
 }

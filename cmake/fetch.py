@@ -34,10 +34,9 @@ def pip_install(environment: Path, specs: list[str]) -> None:
     # Debian splits pip and ensurepip off Python, and a machine may have either.
     own_pip = [str(python), "-m", "pip"]
     outer_pip = [sys.executable, "-m", "pip", "--python", str(python)]
-    if not succeeds([*outer_pip, "--version"]) and not succeeds([*own_pip, "--version"]):
-        if not succeeds([str(python), "-m", "ensurepip"]):
-            sys.exit("This Python has neither pip nor ensurepip. On Debian or Ubuntu, install python3-venv.")
-    pip = own_pip if succeeds([*own_pip, "--version"]) else outer_pip
+    pip = outer_pip if succeeds([*outer_pip, "--version"]) else own_pip
+    if not succeeds([*pip, "--version"]) and not succeeds([str(python), "-m", "ensurepip"]):
+        sys.exit("This Python has neither pip nor ensurepip. On Debian or Ubuntu, install python3-venv.")
     subprocess.run([*pip, "install", "--quiet", *specs], check=True)
 
 

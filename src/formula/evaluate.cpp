@@ -214,6 +214,7 @@ class Evaluator {
   std::vector<Value> bind(const Syntax& node, const FunctionInfo& info, const std::vector<Value>& positional,
                           std::span<const Syntax> keywords) {
     std::vector<std::string> parameters;
+    parameters.reserve(info.parameters.size());
     for (const ParameterInfo& parameter : info.parameters) parameters.push_back(parameter.name);
     const std::string signature = text("{}({})", info.name, join(parameters));
     if (positional.size() > parameters.size())

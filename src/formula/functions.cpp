@@ -34,6 +34,7 @@ Value run_op(expr::Op op, const Call& c) {
   std::vector<Argument> arguments;
   std::vector<const Argument*> pointers;
   arguments.reserve(c.values.size());
+  pointers.reserve(c.values.size());
   for (std::size_t i = 0; i < c.values.size(); ++i) pointers.push_back(&arguments.emplace_back(c[i].argument()));
   return apply(op, pointers, {}, c.device);
 }

@@ -40,9 +40,14 @@ Syntax with_child(Kind kind, const Token& token, Syntax child) {
   return node;
 }
 
+Syntax starting_with(Kind kind, Syntax first) {
+  const Token place{.at = first.at};
+  return with_child(kind, place, std::move(first));
+}
+
 // Adds a link to `left`, which becomes a node of that kind unless it is an open one already.
 void link(Syntax& left, Kind kind, bool open, Syntax next) {
-  if (!open) left = with_child(kind, {{}, {}, left.at}, std::move(left));
+  if (!open) left = starting_with(kind, std::move(left));
   left.children.push_back(std::move(next));
 }
 
@@ -99,7 +104,7 @@ class Parser {
   Syntax sequence(Item item) {
     Syntax first = item();
     if (!sees(",")) return first;
-    Syntax tuple = with_child(Kind::tuple, {{}, {}, first.at}, std::move(first));
+    Syntax tuple = starting_with(Kind::tuple, std::move(first));
     while (accept(",") && !sees(")") && !sees("]") && !sees("=") && peek().kind < Token::Kind::separator)
       tuple.children.push_back(item());
     return tuple;

@@ -20,9 +20,9 @@ template <class E = ArgumentError>
 struct Token {
   enum class Kind : std::uint8_t { literal, name, symbol, separator, end };
 
-  Kind kind;
+  Kind kind{};
   std::string_view text;
-  std::size_t at;
+  std::size_t at = 0;
   Value value{};
 };
 
@@ -48,8 +48,8 @@ struct Syntax {
     assignment,   // A target and a value. `text` is "=", "+=" and so on.
   };
 
-  Kind kind;
-  std::size_t at;
+  Kind kind{};
+  std::size_t at = 0;
   std::string_view text{};
   std::vector<Syntax> children{};
   Value value{};

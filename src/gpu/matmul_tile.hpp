@@ -6,10 +6,10 @@
 namespace wgx::gpu {
 
 struct TilePlan {
-  MatmulTile tile;
+  MatmulTile tile{};
   // k is cut into `splits` parts of `chunk`.
-  std::int64_t splits;
-  std::int64_t chunk;
+  std::int64_t splits = 1;
+  std::int64_t chunk = 0;
 };
 
 TilePlan plan_tiles(const Backend& backend, const Matrices& matrices);

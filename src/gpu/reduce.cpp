@@ -8,7 +8,6 @@
 namespace wgx::gpu {
 namespace {
 
-using backend::Box;
 using backend::Reduction;
 using backend::ReductionBox;
 

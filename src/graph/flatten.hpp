@@ -41,11 +41,11 @@ class Flattener {
   };
 
   struct Visit {
-    Node* node;
-    std::size_t view;
-    expr::Value value;
+    Node* node = nullptr;
+    std::size_t view = 0;
+    expr::Value value = 0;
     Operands operands;
-    int edges;
+    int edges = 0;
   };
 
   // Each gives a place in visits_, or nothing after setting blocker_.

@@ -11,8 +11,8 @@ namespace {
 Tensor draw(expr::Op op, const Shape& shape, std::uint64_t seed, std::uint64_t offset, const MakeOptions& options) {
   const std::string_view function = expr::info(op).name;
   check_shape(shape, function);
-  if (!is_floating(options.dtype.value_or(float32)))
-    fail<DTypeError>(function, "gives floats, and {} was asked for", *options.dtype);
+  const DType dtype = options.dtype.value_or(float32);
+  if (!is_floating(dtype)) fail<DTypeError>(function, "gives floats, and {} was asked for", dtype);
   const auto low_word = [](std::uint64_t number) { return static_cast<std::uint32_t>(number); };
   const Tensor low = wrap(graph::positions(open(options.device), Layout::dense(shape))) + low_word(offset);
   const Tensor high = astype(low < low_word(offset), uint32) + low_word(offset >> 32U);

@@ -45,7 +45,7 @@ class Pipelines {
  private:
   struct Entry {
     std::shared_ptr<const Pipeline> pipeline;
-    std::uint64_t last_use;
+    std::uint64_t last_use = 0;
   };
 
   WGPUBindGroupLayout binding_layout(const Signature& signature);
