@@ -4,6 +4,7 @@
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
+#include <iosfwd>
 #include <string_view>
 #include <type_traits>
 
@@ -22,6 +23,7 @@ inline constexpr DType float32 = DType::float32;
 
 /// NumPy's name for the dtype.
 WGX_API std::string_view name(DType dtype);
+WGX_API std::ostream& operator<<(std::ostream& out, DType dtype);
 
 /// The bytes of one element, on the host and on every device.
 constexpr std::size_t itemsize(DType dtype) {

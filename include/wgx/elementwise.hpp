@@ -2,6 +2,7 @@
 /// Nothing runs at the call: a chain of these becomes one kernel.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string_view>
 #include <tuple>
@@ -60,19 +61,22 @@ WGX_API Tensor& operator<<=(Tensor& x, const Argument& value);
 WGX_API Tensor& operator>>=(Tensor& x, const Argument& value);
 
 namespace detail {
-WGX_API Tensor map_result(const Argument& result, const std::vector<Tensor>& inputs);
+WGX_API Tensor map(const std::vector<Tensor>& inputs, const std::function<Argument()>& body);
 
 template <class Tuple, std::size_t... I>
 Tensor map(const Tuple& arguments, std::index_sequence<I...> /*tensors*/) {
   auto function = std::get<sizeof...(I)>(arguments);
-  return map_result(function(std::get<I>(arguments)...), {std::get<I>(arguments)...});
+  static_assert(std::is_invocable_v<decltype(function), std::tuple_element_t<I, Tuple>...>,
+                "wgx::map needs a function with one `auto` parameter for each tensor");
+  return detail::map({std::get<I>(arguments)...}, [&] { return Argument(function(std::get<I>(arguments)...)); });
 }
 }  // namespace detail
 
 /// Applies the last argument, a function of elements, to the tensors before it:
 ///   map(x, y, [](auto a, auto b) { return a / (1 + abs(b)); })
 /// The function is called once, with tensors that stand for the elements, and what it does becomes one kernel.
-/// So it branches with where(), not with `if`. The result has the shape that the tensors broadcast to.
+/// So it branches with where(), not with `if`, and compares with maximum() and minimum(): a reduction such as max() is
+/// an error there. The result has the shape that the tensors broadcast to.
 template <class... Rest>
   requires(sizeof...(Rest) > 0)
 Tensor map(const Tensor& x, Rest... rest) {

@@ -45,8 +45,11 @@ struct PadOptions {
 };
 
 struct PadWidth {
-  std::int64_t before = 0;
-  std::int64_t after = 0;
+  // Both are required: NumPy reads a lone number as both.
+  PadWidth(std::int64_t before, std::int64_t after) : before(before), after(after) {}
+
+  std::int64_t before;
+  std::int64_t after;
 };
 
 /// `widths` has an entry for each axis, or one for all: `pad(x, {{1, 2}, {0, 0}})`.

@@ -3,12 +3,15 @@
 #include <algorithm>
 #include <bit>
 #include <cmath>
+#include <ostream>
 
 #include "core/host_data.hpp"
 
 namespace wgx {
 
 std::string_view name(DType dtype) { return name(host_type(dtype)); }
+
+std::ostream& operator<<(std::ostream& out, DType dtype) { return out << name(dtype); }
 
 Half::Half(double value) {
   const double size = std::abs(value);

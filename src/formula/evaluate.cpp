@@ -3,10 +3,11 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/host_data.hpp"
 #include "core/strings.hpp"
 #include "formula/functions.hpp"
 #include "formula/syntax.hpp"
-#include "tensor/access.hpp"
+#include "tensor/elementwise.hpp"
 #include "wgx/views.hpp"
 
 namespace wgx::formula {
@@ -121,6 +122,11 @@ class Evaluator {
     if (const auto found = names.find(node.text); found != names.end()) return found->second;
     if (find_function(node.text) != nullptr)
       fail_at(source_, node.at, text("{0} is a function: call it as {0}(...)", node.text));
+    for (auto type = HostType::int8; type <= HostType::float64;
+         type = static_cast<HostType>(static_cast<int>(type) + 1)) {
+      if (name(type) == node.text)
+        fail_at<DTypeError>(source_, node.at, text("wgx has no {}; use {}", node.text, natural_dtype(type)));
+    }
     std::vector<std::string> known;
     for (const auto& [name, value] : names) known.push_back(name);
     fail_at(source_, node.at, text("unknown name {}{}", quote(node.text), suggestion(node.text, known)));
@@ -248,7 +254,11 @@ class Evaluator {
     Value value = evaluate(node.children[1]);
     if (node.text != "=") {
       const Value before = evaluate(target);
-      value = at(node, [&] { return binary(node.text.substr(0, node.text.size() - 1), before, value); });
+      value = at(node, [&] {
+        const Value result = binary(node.text.substr(0, node.text.size() - 1), before, value);
+        const auto* tensor = before.as<Tensor>();
+        return tensor != nullptr ? as_replacement(*tensor, std::get<Tensor>(result), node.text) : result;
+      });
     }
     store(target, value);
     return {};

@@ -47,8 +47,8 @@ std::vector<PadWidth> pad_widths(const Converter& given) {
   };
   const std::vector<Converter> items = given.items();
   if (items.empty() || items[0].value().as<Sequence>() == nullptr) return {pair(given)};
-  std::vector<PadWidth> widths(items.size());
-  std::ranges::transform(items, widths.begin(), pair);
+  std::vector<PadWidth> widths;
+  std::ranges::transform(items, std::back_inserter(widths), pair);
   return widths;
 }
 

@@ -99,9 +99,9 @@ Array read_png(const InputFile& file) {
 
 void write_png(OutputFile& file, const Entry& entry) {
   if (entry.dtype != uint8 && entry.dtype != bool_) {
-    refuse<DTypeError>(
-        "a PNG holds uint8, and the tensor is {}; for values from 0 to 1, save astype(round(x * 255), uint8)",
-        entry.dtype);
+    refuse<DTypeError>("a PNG holds uint8, and the tensor is {}; {}", entry.dtype,
+                       is_floating(entry.dtype) ? "for values from 0 to 1, save astype(round(x * 255), uint8)"
+                                                : "save astype(clip(x, 0, 255), uint8)");
   }
   const Shape& shape = entry.shape;
   const std::int64_t channels = shape.size() == 3 ? shape[2] : 1;

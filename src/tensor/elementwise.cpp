@@ -40,7 +40,25 @@ DType working_dtype(Rule rule, Arguments arguments, std::string_view function) {
 
 Tensor& update(Tensor& x, Op op, const Argument& value, std::string_view function) {
   const bool in_place = graph::is_writable(node_of(x, function));
-  const Tensor result = apply_to(op, function, x, value);
+  const Tensor result = as_replacement(x, apply_to(op, function, x, value), function);
+  if (in_place) graph::compute_over(node_of(result, function), node_of(x, function));
+  return x = result;
+}
+
+thread_local int map_depth = 0;
+
+struct InsideMap {
+  InsideMap() { ++map_depth; }
+  InsideMap(const InsideMap&) = delete;
+  InsideMap& operator=(const InsideMap&) = delete;
+  ~InsideMap() { --map_depth; }
+};
+
+}  // namespace
+
+bool is_inside_map() { return map_depth > 0; }
+
+Tensor as_replacement(const Tensor& x, const Tensor& result, std::string_view function) {
   if (result.shape() != x.shape()) {
     fail<ShapeError>(function, "the result has shape {}, and cannot replace a tensor of shape {}", result.shape(),
                      x.shape());
@@ -49,12 +67,8 @@ Tensor& update(Tensor& x, Op op, const Argument& value, std::string_view functio
   if (result.dtype() != x.dtype() && !same_kind) {
     fail<DTypeError>(function, "the result is {}, and cannot replace a tensor of {}", result.dtype(), x.dtype());
   }
-  const NodePtr node = as_dtype(node_of(result, function), x.dtype());
-  if (in_place) graph::compute_over(node, node_of(x, function));
-  return x = wrap(node);
+  return astype(result, x.dtype());
 }
-
-}  // namespace
 
 Tensor apply(Op op, Arguments arguments, std::string_view function, const std::optional<Device>& device) {
   const Rule rule = expr::info(op).rule;
@@ -122,9 +136,11 @@ Tensor& operator^=(Tensor& x, const Argument& value) { return update(x, Op::bitw
 Tensor& operator<<=(Tensor& x, const Argument& value) { return update(x, Op::bitwise_left_shift, value, "<<="); }
 Tensor& operator>>=(Tensor& x, const Argument& value) { return update(x, Op::bitwise_right_shift, value, ">>="); }
 
-Tensor detail::map_result(const Argument& result, const std::vector<Tensor>& inputs) {
+Tensor detail::map(const std::vector<Tensor>& inputs, const std::function<Argument()>& body) {
   Shape shape;
   for (const Tensor& input : inputs) shape = broadcast_shapes(shape, node_of(input, "map")->shape, "map");
+  const InsideMap inside;
+  const Argument result = body();
   const Tensor value = result.tensor() != nullptr ? *result.tensor() : asarray(result, {.device = inputs[0].device()});
   if (!broadcasts_to(value.shape(), shape)) {
     fail<ShapeError>("map", "the function gave shape {} for inputs of shape {}", value.shape(), shape);

@@ -10,6 +10,12 @@ namespace wgx {
 Tensor apply(expr::Op op, std::span<const Argument* const> arguments, std::string_view function,
              const std::optional<Device>& device = {});
 
+// The result of `x op= value` in the dtype of x. As in NumPy, it may not need another shape or kind of dtype.
+Tensor as_replacement(const Tensor& x, const Tensor& result, std::string_view function);
+
+// Whether this thread is in the function that was given to map().
+bool is_inside_map();
+
 template <class... Arguments>
 Tensor apply_to(expr::Op op, std::string_view function, const Arguments&... arguments) {
   const auto bound = [&](const auto&... each) {

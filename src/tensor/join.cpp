@@ -87,6 +87,8 @@ Tensor stack(const std::vector<Tensor>& tensors, int axis) {
   for (const Tensor& tensor : tensors) {
     const Shape& shape = node_of(tensor, "stack")->shape;
     if (shape != tensors[0].shape()) fail<ShapeError>("stack", "shapes {} and {} differ", tensors[0].shape(), shape);
+    if (shape.size() == max_ndim)
+      fail<LimitError>("stack", "{} dimensions are over the limit of {}", max_ndim + 1, max_ndim);
     expanded.push_back(expand_dims(tensor, resolve_axis(axis, shape.size() + 1, "stack")));
   }
   return joined(expanded, axis, "stack");

@@ -15,7 +15,7 @@ using backend::Reduction;
 class Reducer {
  public:
   Reducer(const Tensor& x, const Axes& axes, std::string_view function)
-      : function_(function), shape_(node_of(x, function)->shape), axes_(axis_set(axes, shape_.size(), function)) {}
+      : function_(function), shape_(node_of(x, function)->shape), axes_(checked_axes(axes)) {}
 
   // How many elements go into each result.
   [[nodiscard]] std::int64_t count() const {
@@ -42,6 +42,16 @@ class Reducer {
   }
 
  private:
+  [[nodiscard]] backend::AxisSet checked_axes(const Axes& axes) const {
+    // There, max(v, 0) reads as the larger of two numbers.
+    if (is_inside_map()) {
+      fail<ArgumentError>(
+          function_,
+          "map's function works on elements and cannot reduce; to compare two values, use maximum or minimum");
+    }
+    return axis_set(axes, shape_.size(), function_);
+  }
+
   std::string_view function_;
   Shape shape_;
   backend::AxisSet axes_;

@@ -86,6 +86,9 @@ TEST(Formula, MistakesAreShownInPlace) {
                                                                {"(1, 2) * 2", "tuple"},
                                                                {"None", "the result must be"}};
   for (const auto& mistake : cases) EXPECT_RAISES(ArgumentError, mistake.second, eval(mistake.first)) << mistake.first;
+  EXPECT_RAISES(DTypeError, "cannot replace a tensor of int32", eval("x = arange(3); x[:] += 0.5; x"));
+  EXPECT_RAISES(ShapeError, "cannot replace", eval("x = ones(3); x += ones((2, 3)); x"));
+  EXPECT_RAISES(DTypeError, "no float64; use float32", eval("ones(1, float64)"));
   EXPECT_RAISES(ShapeError, "differ", eval("[[1], [2, 3]]"));
   EXPECT_RAISES(DTypeError, "does not fit in int32", eval("[2 ** 31]"));
 }

@@ -20,6 +20,13 @@ TEST_F(Fusion, AChainIsOneKernelAndAllocatesItsResultAlone) {
   EXPECT_EQ(counted([&] { compute(y); }).dispatches, 0);
 }
 
+TEST_F(Fusion, ASmallTensorThatIsReadAgainIsKept) {
+  const Tensor y = arange(5) * 3;
+  EXPECT_EQ(counted([&] { EXPECT_TRUE(holds(y, {0, 3, 6, 9, 12})); }).dispatches, 1);
+  EXPECT_LE(counted([&] { EXPECT_TRUE(holds(y, {0, 3, 6, 9, 12})); }).dispatches, 1);
+  EXPECT_EQ(counted([&] { EXPECT_TRUE(holds(y, {0, 3, 6, 9, 12})); }).dispatches, 0);
+}
+
 TEST_F(Fusion, AReductionTakesItsInputInAndNewSizesCompileNothing) {
   bool first = true;
   for (const std::int64_t n : {1000, 1, 7, 4096, 1000003}) {

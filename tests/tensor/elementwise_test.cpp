@@ -113,6 +113,8 @@ TEST(Map, TakesALambdaOverAnyNumberOfTensors) {
   EXPECT_TRUE(holds(map(x, [](auto v) { return v / (1 + abs(v)); }), {0.5, -0.75}));
   EXPECT_TRUE(holds(map(x, x * 2, arange(2), [](auto a, auto b, auto c) { return where(c, a, b); }), {2, -3}));
   EXPECT_TRUE(matches(map(x, [](auto) { return 7; }), {2, int32, {7, 7}}));
+  EXPECT_RAISES(ArgumentError, "use maximum", map(x, [](auto v) { return max(v, 0); }));
+  EXPECT_TRUE(holds(max(x), {1}));
   EXPECT_RAISES(ShapeError, "[map]", map(x, [](auto) { return ones(3); }));
 }
 

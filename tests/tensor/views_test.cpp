@@ -145,6 +145,8 @@ TEST(Join, PadInEachModeAndByMoreThanTheSize) {
     }
   }
   EXPECT_TRUE(holds(pad(zeros(0), 1, {.constant_values = -inf}), {-inf, -inf}));
+  EXPECT_TRUE(holds(pad(ones(1), {{1, 2}}), {0, 1, 0, 0}));
+  static_assert(!std::is_constructible_v<PadWidth, int>);
   EXPECT_RAISES(ShapeError, "empty", pad(zeros(0), 1, {PadMode::edge}));
   EXPECT_RAISES(ArgumentError, "negative", pad(zeros(2), -1));
 }
