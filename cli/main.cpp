@@ -16,12 +16,13 @@ struct Common {
 // In CLI11's order, the last first. A formula such as '-x' gets a space before it, or it would be taken for an option.
 std::vector<std::string> prepare_arguments(int argc, char** argv) {
   std::vector<std::string> arguments(argv + std::min(argc, 1), argv + argc);
-  auto next = std::ranges::find(arguments, "eval");
-  while (next != arguments.end() && ++next != arguments.end() && next->starts_with('-')) {
-    if (*next == "-o" || *next == "--output" || *next == "--device") {
-      ++next;
-    } else if (*next != "-h" && !next->starts_with("--")) {
-      next->insert(0, " ");
+  const auto command = static_cast<std::size_t>(std::ranges::find(arguments, "eval") - arguments.begin());
+  for (std::size_t i = command + 1; i < arguments.size() && arguments[i].starts_with('-'); ++i) {
+    std::string& word = arguments[i];
+    if (word == "-o" || word == "--output" || word == "--device") {
+      ++i;
+    } else if (word != "-h" && !word.starts_with("--")) {
+      word.insert(0, " ");
       break;
     }
   }

@@ -16,7 +16,10 @@ Array Array::generate(const Shape& shape, DType dtype, const std::function<doubl
   std::ranges::fill(at, 0);
   for (double& element : array.values) {
     element = value(at);
-    for (std::size_t axis = at.size(); axis-- > 0 && ++at[axis] == shape[axis];) at[axis] = 0;
+    for (std::size_t axis = at.size(); axis-- > 0;) {
+      if (++at[axis] < shape[axis]) break;
+      at[axis] = 0;
+    }
   }
   return array;
 }

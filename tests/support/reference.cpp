@@ -53,7 +53,7 @@ std::optional<DType> Reference::result_dtype(DType arguments) const {
 double Reference::exact(DType arguments, double a, double b, double c) const {
   const DType result = result_dtype(arguments).value_or(wgx::bool_);
   if (wgx::is_floating(result)) return on_floats(stored(a, result), stored(b, result), stored(c, result));
-  const bool in_integers = on_integers && !wgx::is_floating(arguments) && !(on_floats && result == wgx::bool_);
+  const bool in_integers = on_integers && !wgx::is_floating(arguments) && (!on_floats || result != wgx::bool_);
   return stored(
       in_integers ? static_cast<double>(on_integers(static_cast<Int>(a), static_cast<Int>(b))) : on_floats(a, b, c),
       result);

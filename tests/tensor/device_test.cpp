@@ -107,6 +107,7 @@ TEST(Devices, ThreadsShareADeviceAndPendingTensors) {
   const Tensor shared = arange(100000) % 7 + 1;
   std::atomic<int> wrong = 0;
   std::vector<std::jthread> threads;
+  threads.reserve(8);
   for (int t = 0; t < 8; ++t) {
     threads.emplace_back([&, t] {
       for (int i = 0; i < 25; ++i) {
