@@ -60,6 +60,20 @@ Run Interpreter::load(const Operand& operand, std::int64_t position, Word* room,
   return {room, stride == 0 ? 0 : every_element};
 }
 
+void Interpreter::prefetch(const Positions& positions, const Shape& axes, std::size_t count) const {
+  constexpr std::size_t line = 64;
+  for (std::size_t i = 0; i < expression_->operands.size() && !axes.empty(); ++i) {
+    const Operand& operand = box_->operands[i];
+    const std::int64_t jump = operand.layout.strides[axes.back()];
+    if (operand.storage == nullptr || operand.layout.strides[axis_] != 1 || jump <= longest_run) continue;
+    const std::size_t size = itemsize(operand.dtype);
+    const std::size_t first = (positions[i] + jump) * size;
+    const std::size_t end = std::min<std::size_t>(first + count * size, operand.storage->bytes());
+    const std::byte* memory = memory_of(*operand.storage);
+    for (std::size_t at = first; at < end; at += line) __builtin_prefetch(memory + at, 0, 2);
+  }
+}
+
 const Word* Interpreter::run(const Positions& positions, std::size_t count, Word* hint) {
   const std::vector<expr::Step>& steps = expression_->program.steps();
   Word* room = nullptr;

@@ -16,6 +16,9 @@ class Interpreter {
   // Gives the values of a run. They are in `hint`, if that is not null and the last step is an op.
   const Word* run(const Positions& positions, std::size_t count, Word* hint = nullptr);
 
+  // Asks for the run that lies one step further along the last of `axes`. The processor does not foresee such jumps.
+  void prefetch(const Positions& positions, const Shape& axes, std::size_t count) const;
+
  private:
   struct alignas(64) Register {
     std::array<Word, longest_run + max_lanes> words;  // The extra vector keeps registers in different cache sets.

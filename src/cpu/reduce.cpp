@@ -119,6 +119,7 @@ class Reducer {
     Cursor cursor(box_, runs_, reduced_axes_, outputs.positions, first);
     for (std::int64_t step = first; step < end; ++step, cursor.advance()) {
       const std::size_t count = folds_runs_ ? cursor.run_length() : outputs.run_length();
+      if (!folds_runs_) interpreter.prefetch(cursor.positions, reduced_axes_, count);
       const Word* values = interpreter.run(cursor.positions, count);
       const auto position =
           static_cast<Word>(gives_position(reduction_) ? cursor.positions[input_.operands.size()] : 0);

@@ -48,8 +48,10 @@ void map_tiled(Backend& backend, Box& box, const Expression& expression, std::si
   const auto tiles_that_fit = [&](std::int64_t side) {
     return backend.limits().max_workgroup_bytes / (4 * side * (side + 1));
   };
-  const bool roomy = std::ranges::count_if(box.operands, is_transposed) <= tiles_that_fit(policy.tile);
-  const std::int64_t tile = roomy && std::min(height, width) >= policy.tile ? policy.tile : 32;
+  const Layout& out = box.operands.back().layout;
+  const std::int64_t wanted = out.strides[y] % 8 == 0 && height % 8 == 0 ? policy.tile : policy.unaligned_tile;
+  const bool roomy = std::ranges::count_if(box.operands, is_transposed) <= tiles_that_fit(wanted);
+  const std::int64_t tile = roomy && std::min(height, width) >= wanted ? wanted : 32;
   const std::int64_t steps = tile * tile / policy.threads;
 
   Launch launch(backend, "gpu/map_tiled.wgsl", "map tiled", box, expression, {.aligned = false});

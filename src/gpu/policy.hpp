@@ -13,6 +13,8 @@ struct MapPolicy {
   int quads = 1;
   // The side of the tiles that transposed operands go through.
   int tile = 32;
+  // The same where rows start inside a cache sector, so that each row of a tile touches one more.
+  int unaligned_tile = 64;
 };
 
 struct ReducePolicy {
