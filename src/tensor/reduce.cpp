@@ -70,12 +70,15 @@ Tensor extreme(Reduction reduction, const Tensor& x, const Axes& axes, const Red
 
 DType float_dtype(const Tensor& x) { return x.dtype() == float16 ? float16 : float32; }
 
-// In two passes, which stay accurate where the mean is large.
+// Where the mean is large beside the spread, its own rounding error would count as variance. So the deviations are
+// centred a second time.
 Tensor variance(const Tensor& x, const Axes& axes, const VarianceOptions& options, std::string_view function) {
   const Reducer reducer(x, axes, function);
   const auto count = static_cast<double>(reducer.count());
-  const Tensor centre = reducer.run(Reduction::sum, astype(x, float32), true, true) / count;
-  const Tensor squares = reducer.run(Reduction::sum, square(astype(x, float32) - centre), options.keepdims);
+  const auto centred = [&](const Tensor& values) {
+    return values - reducer.run(Reduction::sum, values, true, true) / count;
+  };
+  const Tensor squares = reducer.run(Reduction::sum, square(centred(centred(astype(x, float32)))), options.keepdims);
   return squares / std::max(count - options.correction, 0.0);
 }
 

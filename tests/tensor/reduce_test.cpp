@@ -141,7 +141,8 @@ TEST(Reduce, LongSumsStayAccurateAndRepeat) {
   const std::int64_t n = 1 << 21;
   EXPECT_NEAR(sum(full(n, 0.1)).item<double>(), n * double{0.1F}, 2);
   EXPECT_NEAR(sum(broadcast_to(asarray({0.1, 1.0}), {n, 2}), 0).index({0}).item<double>(), n * double{0.1F}, 2);
-  EXPECT_NEAR(var(arange(1000) % 2 + 1e6).item<double>(), 0.25, 0.01);
+  EXPECT_NEAR(var(arange(1000) % 2 + 1e6).item<double>(), 0.25, 1e-6);
+  EXPECT_NEAR(var(arange(1000) % 2 + 1e7).item<double>(), 0.25, 1e-6);  // float32 cannot hold this mean.
   const Tensor x = contiguous(normal(500000, 1));
   const auto first = sum(x).item<float>();
   for (int i = 0; i < 10; ++i) EXPECT_EQ(sum(x).item<float>(), first);
