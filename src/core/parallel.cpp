@@ -2,6 +2,10 @@
 
 #include <sched.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 #include <algorithm>
 #include <atomic>
 #include <chrono>
@@ -92,6 +96,23 @@ class Pool {
   int threads_ = 0;
 };
 
+// Writes round the caches, as memcpy itself would if it were given the whole of a large copy and not a piece.
+void copy_past_caches(std::byte* to, const std::byte* from, std::size_t bytes) {
+  std::size_t done = 0;
+#ifdef __SSE2__
+  constexpr std::size_t line = 64;
+  done = std::min(bytes, -reinterpret_cast<std::uintptr_t>(to) % line);
+  std::memcpy(to, from, done);
+  for (; done + line <= bytes; done += line) {
+    for (std::size_t i = done; i < done + line; i += sizeof(__m128i)) {
+      _mm_stream_si128(reinterpret_cast<__m128i*>(to + i), _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + i)));
+    }
+  }
+  _mm_sfence();
+#endif
+  std::memcpy(to + done, from + done, bytes - done);
+}
+
 int count_processors() {
   int count = static_cast<int>(std::thread::hardware_concurrency());
 #ifdef __linux__
@@ -122,6 +143,7 @@ void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& t
 
 void parallel_copy(void* destination, const void* source, std::size_t bytes) {
   constexpr std::size_t piece = std::size_t{512} << 10;
+  constexpr std::size_t larger_than_caches = std::size_t{32} << 20;
   constexpr int enough_to_fill_the_bus = 8;
   if (bytes <= piece) {
     if (bytes > 0) std::memcpy(destination, source, bytes);
@@ -129,8 +151,10 @@ void parallel_copy(void* destination, const void* source, std::size_t bytes) {
   }
   const auto copy = [&](std::int64_t i) {
     const std::size_t at = static_cast<std::size_t>(i) * piece;
-    std::memcpy(static_cast<std::byte*>(destination) + at, static_cast<const std::byte*>(source) + at,
-                std::min(piece, bytes - at));
+    auto* to = static_cast<std::byte*>(destination) + at;
+    const auto* from = static_cast<const std::byte*>(source) + at;
+    if (bytes >= larger_than_caches) return copy_past_caches(to, from, std::min(piece, bytes - at));
+    std::memcpy(to, from, std::min(piece, bytes - at));
   };
   parallel_for(static_cast<std::int64_t>(ceil_div(bytes, piece)), copy, enough_to_fill_the_bus);
 }

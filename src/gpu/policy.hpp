@@ -1,5 +1,5 @@
-// How kernels cut their work up, apart from what they compute. Any values give right results; these were the
-// fastest on an NVIDIA H100.
+// How kernels cut their work up, apart from what they compute. These values were the fastest on an NVIDIA H100.
+// Counts of threads and sizes of tiles are powers of two, and a matmul tile has at least 4 by 8 threads.
 #pragma once
 
 #include <cstdint>
