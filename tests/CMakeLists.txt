@@ -3,7 +3,7 @@ add_executable(wgx_tests main.cpp ${public_tests})
 target_link_libraries(wgx_tests PRIVATE wgx::wgx wgx_dep::gtest Threads::Threads)
 
 # These reach below the public interface.
-file(GLOB inner_tests CONFIGURE_DEPENDS core/*.cpp webgpu/*.cpp)
+file(GLOB inner_tests CONFIGURE_DEPENDS core/*.cpp webgpu/*.cpp gpu/*.cpp)
 add_executable(wgx_inner_tests main.cpp ${inner_tests})
 target_link_libraries(wgx_inner_tests PRIVATE wgx_objects wgx_dep::gtest)
 

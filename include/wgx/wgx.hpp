@@ -1,6 +1,8 @@
 /// Everything that wgx offers.
 #pragma once
 
+#include "wgx/conv.hpp"
+#include "wgx/count.hpp"
 #include "wgx/device.hpp"
 #include "wgx/dtype.hpp"
 #include "wgx/elementwise.hpp"
@@ -10,8 +12,13 @@
 #include "wgx/linear.hpp"
 #include "wgx/log.hpp"
 #include "wgx/make.hpp"
+#include "wgx/mask.hpp"
+#include "wgx/nets.hpp"
+#include "wgx/order.hpp"
 #include "wgx/reduce.hpp"
+#include "wgx/scan.hpp"
 #include "wgx/shape.hpp"
+#include "wgx/take.hpp"
 #include "wgx/tensor.hpp"
 #include "wgx/version.hpp"
 #include "wgx/views.hpp"

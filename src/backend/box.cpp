@@ -28,6 +28,11 @@ Layout heaviest_layout(const Expression& expression) {
   return heaviest;
 }
 
+// A broadcast axis reads nothing new, so it goes outside all others.
+std::int64_t spacing(const Layout& layout, std::int64_t axis) {
+  return layout.strides[axis] == 0 ? max_elements : std::abs(layout.strides[axis]);
+}
+
 }  // namespace
 
 std::int64_t Box::outer_count() const { return product(shape().begin(), shape().begin() + outer_rank); }
@@ -75,6 +80,26 @@ Box elementwise_box(const Expression& expression, const Operand& out) {
   return box;
 }
 
+Box sequence_box(const Expression& expression) {
+  return elementwise_box(expression, {nullptr, uint32, Layout::dense(expression.shape), Operand::Source::position});
+}
+
+Box unordered_box(const Expression& expression) {
+  Box box{expression.operands};
+  box.operands.push_back({nullptr, uint32, Layout().broadcast(expression.shape), Operand::Source::position});
+  box.arrange({}, memory_order(expression));
+  return box;
+}
+
+Shape memory_order(const Expression& expression) {
+  const Layout heaviest = heaviest_layout(expression);
+  Shape axes = expression.shape;
+  std::iota(axes.begin(), axes.end(), 0);
+  std::stable_sort(axes.begin(), axes.end(),
+                   [&](std::int64_t a, std::int64_t b) { return spacing(heaviest, a) > spacing(heaviest, b); });
+  return axes;
+}
+
 std::optional<std::size_t> transposed_axis(const Operand& operand) {
   constexpr std::int64_t long_enough = 16;
   const Layout& layout = operand.layout;
@@ -86,7 +111,8 @@ std::optional<std::size_t> transposed_axis(const Operand& operand) {
   return {};
 }
 
-ReductionBox reduction_box(Reduction reduction, const Expression& input, AxisSet axes, const Storage& out) {
+ReductionBox reduction_box(Reduction reduction, const Expression& input, AxisSet axes, const Storage& out,
+                           std::span<const Operand> others) {
   const Shape& shape = input.shape;
   Layout position{shape, shape, 0};
   Layout output{shape, shape, 0};
@@ -99,24 +125,18 @@ ReductionBox reduction_box(Reduction reduction, const Expression& input, AxisSet
     (reduced ? reduced_count : kept_count) *= shape[axis];
   }
 
-  const Layout heaviest = heaviest_layout(input);
-  // A broadcast axis reads nothing new, so it goes outside all others.
-  const auto spacing = [&](std::int64_t axis) {
-    return heaviest.strides[axis] == 0 ? max_elements : std::abs(heaviest.strides[axis]);
-  };
   Shape kept;
   Shape reduced;
   std::optional<std::int64_t> densest;
-  for (std::int64_t axis = 0; axis < std::ssize(shape); ++axis) {
+  for (const std::int64_t axis : memory_order(input)) {
     if (shape[axis] == 1) continue;
     (has_axis(axes, axis) ? reduced : kept).push_back(axis);
-    if (!densest || spacing(axis) <= spacing(*densest)) densest = axis;
+    densest = axis;
   }
-  const auto sparser = [&](std::int64_t a, std::int64_t b) { return spacing(a) > spacing(b); };
-  std::stable_sort(kept.begin(), kept.end(), sparser);
-  if (!gives_position(reduction)) std::stable_sort(reduced.begin(), reduced.end(), sparser);
+  if (gives_position(reduction)) std::sort(reduced.begin(), reduced.end());
 
   ReductionBox result{.box = {input.operands}, .along_rows = !densest || has_axis(axes, *densest)};
+  result.box.operands.insert(result.box.operands.end(), others.begin(), others.end());
   if (gives_position(reduction)) result.box.operands.push_back({nullptr, uint32, position, Operand::Source::position});
   const DType dtype = gives_position(reduction) ? int32 : expr::dtype_of(input.program.result_lane());
   result.box.operands.push_back({&out, dtype, output});

@@ -20,12 +20,21 @@ struct Box {
   void arrange(const Shape& outer, const Shape& inner);
 };
 
+// The axes from the sparsest to the densest, in the operand that reads the most memory.
+Shape memory_order(const Expression& expression);
+
 // Everything in the inner group, in the output's order.
 Box elementwise_box(const Expression& expression, const Operand& out);
 
 // The axis along which an operand is dense, if that is not the last and both are long: the operand is transposed,
 // and a walk in tiles pays.
 std::optional<std::size_t> transposed_axis(const Operand& operand);
+
+// The same, for a routine that writes elsewhere. In the output's place are the elements' row-major numbers.
+Box sequence_box(const Expression& expression);
+
+// As sequence_box, for a routine that takes the elements in any order.
+Box unordered_box(const Expression& expression);
 
 struct ReductionBox {
   // The expression's operands; then, for argmin and argmax, the position among the reduced elements; then the output,
@@ -39,7 +48,9 @@ struct ReductionBox {
   [[nodiscard]] bool is_reduced(std::size_t axis) const { return (axis >= box.outer_rank) == along_rows; }
 };
 
-// For argmin and argmax, reduced axes stay in row-major order.
-ReductionBox reduction_box(Reduction reduction, const Expression& input, AxisSet axes, const Storage& out);
+// For argmin and argmax, reduced axes stay in row-major order. `others` follow the input's operands, and have no say
+// in the order.
+ReductionBox reduction_box(Reduction reduction, const Expression& input, AxisSet axes, const Storage& out,
+                           std::span<const Operand> others = {});
 
 }  // namespace wgx::backend

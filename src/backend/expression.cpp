@@ -15,6 +15,34 @@ Expression Expression::of(expr::Op op, DType dtype, const Operand& a, const Oper
   return result;
 }
 
+Expression Expression::paired(const Expression& first, const Expression& second) {
+  Expression both = first;
+  const std::array values{static_cast<expr::Value>(first.program.steps().size() - 1),
+                          both.program.append(second.program, first.operands.size(), first.scalars.size())};
+  both.program.apply(expr::Op::paired, expr::dtype_of(second.program.result_lane()), values);
+  both.operands.insert(both.operands.end(), second.operands.begin(), second.operands.end());
+  both.scalars.insert(both.scalars.end(), second.scalars.begin(), second.scalars.end());
+  return both;
+}
+
+std::optional<Expression> Expression::reshaped(const Shape& to) const {
+  Expression result = *this;
+  result.shape = to;
+  for (Operand& operand : result.operands) {
+    const std::optional<Layout> layout = operand.layout.reshape(to);
+    if (!layout) return {};
+    operand.layout = *layout;
+  }
+  return result;
+}
+
+Expression Expression::argument(std::size_t number) const {
+  std::vector<std::size_t> used;
+  Expression result{program.giving(program.steps().back().arguments[number], used), shape, {}, scalars};
+  for (const std::size_t operand : used) result.operands.push_back(operands[operand]);
+  return result;
+}
+
 Expression Expression::reading_product_from(const Storage& storage) const {
   Expression result = *this;
   for (Operand& operand : result.operands) {

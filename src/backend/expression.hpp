@@ -28,7 +28,7 @@ struct Operand {
   enum class Source : std::uint8_t {
     memory,    // The element of `storage` at the layout's position.
     position,  // That position itself, wrapped to 32 bits: what generators are made of.
-    product,   // The result of the matmul whose tail this is.
+    product,   // The result of the matmul or convolution whose tail this is.
   };
 
   const Storage* storage = nullptr;
@@ -38,6 +38,9 @@ struct Operand {
 
   static Operand dense(const Storage& storage, DType dtype, const Shape& shape) {
     return {&storage, dtype, Layout::dense(shape)};
+  }
+  static Operand product(DType dtype, const Shape& shape) {
+    return {nullptr, dtype, Layout::dense(shape), Source::product};
   }
 };
 
@@ -52,10 +55,17 @@ struct Expression {
   // op(a, b), for two operands of one shape, in `dtype`.
   static Expression of(expr::Op op, DType dtype, const Operand& a, const Operand& b);
 
+  // Op::paired of two that have one shape, with the operands of both in turn.
+  static Expression paired(const Expression& first, const Expression& second);
+
   // Whether it is one operand as it is.
   [[nodiscard]] bool is_plain() const { return program.steps().size() == 1 && operands.size() == 1; }
   // About how many bytes one element reads, with its arithmetic counted as bytes too.
   [[nodiscard]] std::int64_t weight() const { return 4 * std::ssize(operands) + program.cost() / 8; }
+  // Under another shape, if strides allow it.
+  [[nodiscard]] std::optional<Expression> reshaped(const Shape& to) const;
+  // One argument of its last op.
+  [[nodiscard]] Expression argument(std::size_t number) const;
   // A matmul's tail that reads the product from dense storage, for when it cannot run in the matmul's kernel.
   [[nodiscard]] Expression reading_product_from(const Storage& storage) const;
 };

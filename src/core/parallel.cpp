@@ -141,10 +141,10 @@ void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& t
   for (std::int64_t i = 0; i < count; ++i) task(i);
 }
 
-void parallel_copy(void* destination, const void* source, std::size_t bytes) {
+void parallel_copy(void* destination, const void* source, std::size_t bytes, std::size_t whole_bytes) {
   constexpr std::size_t piece = std::size_t{512} << 10;
   constexpr std::size_t larger_than_caches = std::size_t{32} << 20;
-  constexpr int enough_to_fill_the_bus = 8;
+  constexpr int enough_to_fill_the_bus = 16;
   if (bytes <= piece) {
     if (bytes > 0) std::memcpy(destination, source, bytes);
     return;
@@ -153,7 +153,8 @@ void parallel_copy(void* destination, const void* source, std::size_t bytes) {
     const std::size_t at = static_cast<std::size_t>(i) * piece;
     auto* to = static_cast<std::byte*>(destination) + at;
     const auto* from = static_cast<const std::byte*>(source) + at;
-    if (bytes >= larger_than_caches) return copy_past_caches(to, from, std::min(piece, bytes - at));
+    if (std::max(bytes, whole_bytes) >= larger_than_caches)
+      return copy_past_caches(to, from, std::min(piece, bytes - at));
     std::memcpy(to, from, std::min(piece, bytes - at));
   };
   parallel_for(static_cast<std::int64_t>(ceil_div(bytes, piece)), copy, enough_to_fill_the_bus);

@@ -1,20 +1,29 @@
 // One pool of threads, for the CPU back end and for large copies.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
 
+#include "core/numbers.hpp"
+
 namespace wgx {
 
-// The processors that this process may use, or OMP_NUM_THREADS, which OpenBLAS follows too.
+// The processors that this process may use, or OMP_NUM_THREADS.
 int thread_count();
 
 // Calls task(0) to task(count - 1), on the calling thread and up to `threads` - 1 others, and waits for them.
 // While the pool is busy, a second caller runs its tasks alone. The first exception is passed on.
 void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& task, int threads = thread_count());
 
-// memcpy, on several threads if it is large.
-void parallel_copy(void* destination, const void* source, std::size_t bytes);
+// Calls task(first, end) in parallel, for ranges of `size` that cover 0 to `count`.
+template <class Task>
+void parallel_ranges(std::int64_t count, std::int64_t size, Task task) {
+  parallel_for(ceil_div(count, size), [&](std::int64_t i) { task(i * size, std::min(count, (i + 1) * size)); });
+}
+
+// memcpy, on several threads if it is large. `whole_bytes` is the size of all the destination, where this is a piece.
+void parallel_copy(void* destination, const void* source, std::size_t bytes, std::size_t whole_bytes = 0);
 
 }  // namespace wgx

@@ -12,19 +12,38 @@ namespace {
 
 using Block = Backend::Block;
 
-class Buffer final : public backend::Storage {
+class Memory : public backend::Storage {
+ public:
+  Memory(std::uint64_t bytes, std::byte* start) : Storage(bytes), start(start) {}
+
+  std::byte* const start;
+};
+
+class Buffer final : public Memory {
  public:
   Buffer(std::shared_ptr<Pool<Block>> pool, std::uint64_t bytes, Block block)
-      : Storage(bytes), pool_(std::move(pool)), block_(std::move(block)) {}
+      : Memory(bytes, block.get()), pool_(std::move(pool)), block_(std::move(block)) {}
   Buffer(const Buffer&) = delete;
   Buffer& operator=(const Buffer&) = delete;
   ~Buffer() override { pool_->give(bytes(), std::move(block_)); }
 
-  [[nodiscard]] std::byte* memory() const { return block_.get(); }
-
  private:
   std::shared_ptr<Pool<Block>> pool_;
   Block block_;
+};
+
+// Kernels have run by the time that it is sent.
+class Report final : public backend::Report, public Memory {
+ public:
+  Report() : Memory(sizeof(Words), reinterpret_cast<std::byte*>(&words_)) {}
+
+  [[nodiscard]] const Storage& storage() const override { return *this; }
+  void send() override {}
+  [[nodiscard]] bool has_arrived() const override { return true; }
+  const Words& words() override { return words_; }
+
+ private:
+  Words words_{};
 };
 
 Block new_block(std::uint64_t bytes) {
@@ -65,7 +84,7 @@ DeviceInfo describe(const DeviceOptions& options) {
           .limits = {.max_buffer_bytes = buffer_limit(options)}};
 }
 
-std::byte* memory_of(const backend::Storage& storage) { return static_cast<const Buffer&>(storage).memory(); }
+std::byte* memory_of(const backend::Storage& storage) { return static_cast<const Memory&>(storage).start; }
 
 Backend::Backend(const DeviceOptions& options)
     : max_buffer_bytes_(buffer_limit(options)),
@@ -75,6 +94,8 @@ Backend::Backend(const DeviceOptions& options)
 std::shared_ptr<backend::Storage> Backend::allocate(std::uint64_t bytes) {
   return std::make_shared<Buffer>(pool_, bytes, pool_->take(bytes, new_block, [] {}));
 }
+
+std::unique_ptr<backend::Report> Backend::new_report() { return std::make_unique<Report>(); }
 
 void Backend::upload(const backend::Storage& storage, std::span<const std::byte> bytes) {
   parallel_copy(memory_of(storage), bytes.data(), bytes.size());

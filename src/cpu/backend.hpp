@@ -34,6 +34,18 @@ class Backend final : public backend::Backend {
   void reduce(backend::Reduction reduction, const Expression& input, backend::AxisSet axes,
               const backend::Storage& out) override;
   void matmul(const backend::Matrices& matrices, const Expression& tail, const Operand& out) override;
+  void convolve(const backend::Convolution& given, const Expression& tail, const Operand& out) override;
+  bool normalize(const backend::Normalization& how, const Expression& input, const Operand& out) override;
+  void scan(const backend::Scan& scan, const Expression& input, const Operand& out) override;
+  void count(const backend::Bins& bins, const Expression& input, const backend::Storage& out) override;
+  backend::Tally count_selected(const Expression& masked) override;
+  void select(const Expression& masked, const backend::Tally& tally, std::span<const std::uint32_t> totals,
+              const Operand& out) override;
+  void gather(const backend::Lookup& lookup, const Expression& indices, const Operand& out) override;
+  void scatter_add(const backend::Storage& indices, const Expression& values, const Operand& out) override;
+  void sort(const backend::Order& order, const Expression& input, const backend::Storage& values,
+            const backend::Storage* indices) override;
+  std::unique_ptr<backend::Report> new_report() override;
 
   void upload(const backend::Storage& storage, std::span<const std::byte> bytes) override;
   void download(const backend::Storage& storage, std::uint64_t offset, std::span<std::byte> bytes) override;
@@ -46,7 +58,7 @@ class Backend final : public backend::Backend {
   [[nodiscard]] Counters counters() override;
   [[nodiscard]] DeviceStatus status() const override { return closed_ ? DeviceStatus::closed : DeviceStatus::open; }
   void require_open() const override;
-  [[nodiscard]] std::size_t max_operands() const override { return most_operands; }
+  [[nodiscard]] std::size_t max_operands(std::size_t /*others*/) const override { return most_operands; }
   [[nodiscard]] std::uint64_t max_buffer_bytes() const override { return max_buffer_bytes_; }
 
   static constexpr std::size_t most_operands = 16;

@@ -4,15 +4,18 @@ namespace wgx::cpu {
 
 using Kind = expr::Step::Kind;
 
+void Interpreter::prepare(const Expression& expression, const backend::Box& box, std::size_t axis) {
+  simd_ = &simd();
+  expression_ = &expression;
+  box_ = &box;
+  axis_ = axis;
+  assign_registers();
+}
+
 Interpreter& Interpreter::prepared(const Expression& expression, const backend::Box& box, std::size_t axis) {
   thread_local Interpreter interpreter;
-  Interpreter& self = interpreter;
-  self.simd_ = &simd();
-  self.expression_ = &expression;
-  self.box_ = &box;
-  self.axis_ = axis;
-  self.assign_registers();
-  return self;
+  interpreter.prepare(expression, box, axis);
+  return interpreter;
 }
 
 // Registers are reused once their value is dead, so that a long chain stays in the first cache.
@@ -45,6 +48,7 @@ void Interpreter::assign_registers() {
 }
 
 Run Interpreter::load(const Operand& operand, std::int64_t position, Word* room, std::size_t count) const {
+  if (operand.source == Operand::Source::product) return {product, every_element};
   const std::int64_t stride = operand.layout.strides[axis_];
   if (stride == 0) count = max_lanes;
   if (operand.source == Operand::Source::position) {

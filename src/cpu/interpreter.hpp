@@ -10,7 +10,9 @@ namespace wgx::cpu {
 
 class Interpreter {
  public:
-  // This thread's, set up for runs along `axis`. It is good until the thread's next call.
+  // Sets it up for runs along `axis`. The arguments must outlive its use.
+  void prepare(const Expression& expression, const backend::Box& box, std::size_t axis);
+  // This thread's, prepared. It is good until the thread's next call.
   static Interpreter& prepared(const Expression& expression, const backend::Box& box, std::size_t axis);
 
   // Gives the values of a run. They are in `hint`, if that is not null and the last step is an op.
@@ -18,6 +20,9 @@ class Interpreter {
 
   // Asks for the run that lies one step further along the last of `axes`. The processor does not foresee such jumps.
   void prefetch(const Positions& positions, const Shape& axes, std::size_t count) const;
+
+  // In a tail, the next run of the product.
+  const Word* product = nullptr;
 
  private:
   struct alignas(64) Register {

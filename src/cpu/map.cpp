@@ -41,9 +41,7 @@ void map_box(const Expression& expression, const backend::Box& box) {
   const std::int64_t total = Cursor::steps(box, runs, axes);
   if (total == 1) return do_runs(0, 1);
   const std::int64_t work = std::min(runs.length, box.shape()[runs.axis]) * (1 + expression.program.cost() / 8);
-  const std::int64_t per_task = ceil_div(task_size, work);
-  parallel_for(ceil_div(total, per_task),
-               [&](std::int64_t task) { do_runs(task * per_task, std::min(total, (task + 1) * per_task)); });
+  parallel_ranges(total, ceil_div(task_size, work), do_runs);
 }
 
 }  // namespace

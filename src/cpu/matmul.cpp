@@ -1,9 +1,8 @@
-// Matrix products: OpenBLAS for floats, and a blocked loop for integers.
+// Matrix products: OpenBLAS for floats, and a plain loop for integers. Our threads share out blocks of the result,
+// and run the tail on each while it is in the cache.
 #include <cblas.h>
 
-#include "core/parallel.hpp"
-#include "cpu/cursor.hpp"
-#include "cpu/simd.hpp"
+#include "cpu/reader.hpp"
 
 namespace wgx::cpu {
 namespace {
@@ -54,93 +53,147 @@ class Side {
     for (std::size_t axis = 0; axis + 2 < shape.size(); ++axis) {
       if (operand_.layout.strides[axis] == 0) operand_.layout.shape[axis] = 1;  // A repeated matrix is copied once.
     }
-    storage_ = backend.allocate(4 * operand_.layout.count());
-    const Operand dense =
-        Operand::dense(*storage_, expr::dtype_of(expr::lane_of(operand_.dtype)), operand_.layout.shape);
-    backend.map(Expression::of(operand_), dense);
-    operand_ = {storage_.get(), dense.dtype, dense.layout.broadcast(shape)};
+    operand_ = dense_copy(backend, operand_, expr::dtype_of(expr::lane_of(operand_.dtype)), storage_);
+    operand_.layout = operand_.layout.broadcast(shape);
   }
 
   Operand operand_;
   std::shared_ptr<backend::Storage> storage_;
 };
 
-// out = matrix @ vector, or vector @ matrix.
-void multiply_vector(const Side& matrix, bool vector_first, const float* entries, const float* vector, int step,
-                     float* out) {
-  const bool stored_transposed = matrix.transpose() == CblasTrans;
-  cblas_sgemv(CblasRowMajor, stored_transposed != vector_first ? CblasTrans : CblasNoTrans,
-              matrix.size(stored_transposed ? 1 : 0), matrix.size(stored_transposed ? 0 : 1), 1, entries,
+// Keeps OpenBLAS from using its own threads, which spin for a long time after each call and take the cores from ours.
+// The setting is put back, since an installed OpenBLAS may be the program's too.
+class BlasOnOneThread {
+ public:
+  BlasOnOneThread() {
+    const std::scoped_lock lock(mutex_);
+    if (users_++ > 0) return;
+    before_ = openblas_get_num_threads();
+    openblas_set_num_threads(1);
+  }
+  BlasOnOneThread(const BlasOnOneThread&) = delete;
+  BlasOnOneThread& operator=(const BlasOnOneThread&) = delete;
+  ~BlasOnOneThread() {
+    const std::scoped_lock lock(mutex_);
+    if (--users_ == 0) openblas_set_num_threads(before_);
+  }
+
+ private:
+  static inline std::mutex mutex_;
+  static inline int users_ = 0;
+  static inline int before_ = 1;
+};
+
+// A part of one product, and where it goes.
+struct Block {
+  std::int64_t batch, top, left;
+  int rows, columns;
+  Word* out;
+  int pitch;
+};
+
+// out = matrix @ vector for `count` of the matrix's rows, or vector @ matrix for that many columns.
+void multiply_vector(const Side& matrix, bool vector_first, const float* entries, int count, const float* vector,
+                     int step, float* out) {
+  const int k = matrix.size(vector_first ? 0 : 1);
+  const bool along_k = (matrix.transpose() == CblasTrans) == vector_first;
+  std::fill_n(out, count, 0.0F);  // Some versions of gemv keep a NaN that they find there.
+  cblas_sgemv(CblasRowMajor, along_k ? CblasNoTrans : CblasTrans, along_k ? count : k, along_k ? k : count, 1, entries,
               matrix.pitch(), vector, step, 0, out, 1);
 }
 
-void multiply_floats(const Side& a, const Side& b, std::int64_t batches, float* out) {
-  const int m = a.size(0);
-  const int k = a.size(1);
-  const int n = b.size(1);
-  const auto multiply = [&](std::int64_t batch) {
-    const auto* left = a.matrix<float>(batch);
-    const auto* right = b.matrix<float>(batch);
-    float* product = out + batch * m * n;
-    if (m == 1 || n == 1) std::fill_n(product, m * n, 0.0F);  // Some versions of gemv keep a NaN that they find there.
-    if (n == 1) return multiply_vector(a, false, left, right, b.step(0), product);
-    if (m == 1) return multiply_vector(b, true, right, left, a.step(1), product);
-    cblas_sgemm(CblasRowMajor, a.transpose(), b.transpose(), m, n, k, 1, left, a.pitch(), right, b.pitch(), 0, product,
-                n);
-  };
-  // OpenBLAS runs products up to this size on one thread, so ours share out the batch.
-  const std::int64_t work = std::int64_t{m} * n * k;
-  const std::int64_t per_task = work <= 4 * task_size ? ceil_div(16 * task_size, work) : batches;
-  constexpr int most_callers = 32;  // It has a fixed number of work areas.
-  const auto task = [&](std::int64_t number) {
-    for (std::int64_t i = number * per_task; i < std::min(batches, (number + 1) * per_task); ++i) multiply(i);
-  };
-  parallel_for(ceil_div(batches, per_task), task, most_callers);
+void multiply_floats(const Side& a, const Side& b, const Block& block) {
+  const float* left = a.matrix<float>(block.batch) + block.top * a.step(0);
+  const float* right = b.matrix<float>(block.batch) + block.left * b.step(1);
+  auto* out = reinterpret_cast<float*>(block.out);
+  if (b.size(1) == 1) return multiply_vector(a, false, left, block.rows, right, b.step(0), out);
+  if (a.size(0) == 1) return multiply_vector(b, true, right, block.columns, left, a.step(1), out);
+  cblas_sgemm(CblasRowMajor, a.transpose(), b.transpose(), block.rows, block.columns, a.size(1), 1, left, a.pitch(),
+              right, b.pitch(), 0, out, block.pitch);
 }
 
-void multiply_integers(const Side& a, const Side& b, std::int64_t batches, Word* out) {
-  constexpr std::int64_t rows = 16;
-  constexpr std::int64_t columns = 256;
-  const std::int64_t m = a.size(0);
-  const std::int64_t n = b.size(1);
-  const std::int64_t bands = ceil_div(m, rows);
+void multiply_integers(const Side& a, const Side& b, const Block& block) {
   const auto multiply_add = simd().multiply_add;
-  parallel_for(batches * bands, [&](std::int64_t task) {
-    const Word* left = a.matrix<Word>(task / bands);
-    const Word* right = b.matrix<Word>(task / bands);
-    Word* product = out + task / bands * m * n;
-    const std::int64_t top = task % bands * rows;
-    const std::int64_t bottom = std::min(m, top + rows);
-    const std::int64_t left_pitch = a.pitch();
-    std::fill(product + top * n, product + bottom * n, 0);
-    for (std::int64_t column = 0; column < n; column += columns) {
-      for (std::int64_t k = 0; k < a.size(1); ++k) {
-        const Word* line = right + k * b.pitch() + column;
-        for (std::int64_t row = top; row < bottom; ++row) {
-          multiply_add(left[row * left_pitch + k], line, product + row * n + column, std::min(columns, n - column));
-        }
+  const std::int64_t left_pitch = a.pitch();
+  const Word* left = a.matrix<Word>(block.batch) + block.top * left_pitch;
+  const Word* right = b.matrix<Word>(block.batch) + block.left;
+  for (std::int64_t row = 0; row < block.rows; ++row) std::fill_n(block.out + row * block.pitch, block.columns, 0);
+  for (std::int64_t k = 0; k < a.size(1); ++k) {
+    const Word* line = right + k * b.pitch();
+    for (std::int64_t row = 0; row < block.rows; ++row)
+      multiply_add(left[row * left_pitch + k], line, block.out + row * block.pitch, block.columns);
+  }
+}
+
+// Rows and columns. Large blocks are the fastest, as long as there are the `fewest` that keep the threads busy.
+std::array<std::int64_t, 2> block_size(const Matrices& matrices, std::int64_t most_area, std::int64_t fewest) {
+  const std::array whole{matrices.m(), matrices.n()};
+  if (matrices.product_dtype() != float32)
+    return {std::min<std::int64_t>(whole[0], 16), std::min<std::int64_t>(whole[1], 256)};
+  std::array size = whole;
+  for (;;) {
+    const std::int64_t area = size[0] * size[1];
+    const std::int64_t blocks = matrices.batches() * ceil_div(whole[0], size[0]) * ceil_div(whole[1], size[1]);
+    const bool worth_sharing = area * matrices.k() > 8 * task_size && std::max(size[0], size[1]) > 32;
+    if (area <= most_area && (blocks >= fewest || !worth_sharing)) return size;
+    std::int64_t& longer = size[size[0] >= size[1] ? 0 : 1];
+    longer = round_up(ceil_div(longer, 2), 16);
+  }
+}
+
+void multiply(const Matrices& matrices, const Side& a, const Side& b, const Expression& tail, const Operand& out) {
+  const std::int64_t m = matrices.m();
+  const std::int64_t n = matrices.n();
+  const bool direct = tail.is_plain() && out.dtype == matrices.product_dtype();
+  // Blocks of dot products share nothing, so many small ones cost no more, and even the threads out.
+  const bool are_dots = (n == 1 && a.step(1) == 1) || (m == 1 && b.step(0) == 1);
+  const std::array size =
+      block_size(matrices, direct ? max_elements : 1 << 20, (are_dots ? 16 : 2) * thread_count() - 1);
+  const std::int64_t down = ceil_div(m, size[0]);
+  const std::int64_t across = ceil_div(n, size[1]);
+  const std::int64_t blocks = matrices.batches() * down * across;
+  const std::int64_t per_task = ceil_div(8 * task_size, size[0] * size[1] * matrices.k());
+  const backend::Box box = elementwise_box(tail, out);
+
+  const auto task = [&](std::int64_t number) {
+    std::vector<Word> own(direct ? 0 : size[0] * size[1] + max_lanes);
+    std::optional<Reader> reader;
+    if (!direct) reader.emplace(tail, box);
+    for (std::int64_t i = number * per_task; i < std::min(blocks, (number + 1) * per_task); ++i) {
+      Block block{i / (down * across), i / across % down * size[0], i % across * size[1]};
+      block.rows = static_cast<int>(std::min(size[0], m - block.top));
+      block.columns = static_cast<int>(std::min(size[1], n - block.left));
+      const std::int64_t first = (block.batch * m + block.top) * n + block.left;
+      block.out = direct ? words_of(*out.storage) + first : own.data();
+      block.pitch = direct ? static_cast<int>(n) : block.columns;
+      (matrices.product_dtype() == float32 ? multiply_floats : multiply_integers)(a, b, block);
+      if (!reader) continue;
+      // Whole rows follow each other.
+      const std::int64_t stretches = across == 1 ? 1 : block.rows;
+      for (std::int64_t row = 0; row < stretches; ++row) {
+        reader->finish(block.out + row * block.pitch, out, first + row * n, block.rows / stretches * block.columns);
       }
     }
-  });
+  };
+  constexpr int most_callers = 48;  // OpenBLAS has a fixed number of work areas.
+  const BlasOnOneThread one_thread;
+  parallel_for(ceil_div(blocks, per_task), task, most_callers);
 }
 
 }  // namespace
 
 void Backend::matmul(const Matrices& matrices, const Expression& tail, const Operand& out) {
   const DType dtype = matrices.product_dtype();
-  multiply_then_map(*this, dtype, tail, out, [&](const backend::Storage& product) {
-    // A long dot product is more accurate as a sum, and a few integers do not fill a vector.
-    const bool narrow = dtype == float32 ? matrices.m() * matrices.n() == 1 : matrices.n() < 16;
-    if (narrow && matrices.can_sum_terms())
-      return reduce(backend::Reduction::sum, matrices.terms(), matrices.k_axis(), product);
-    const Side a(*this, matrices.a);
-    const Side b(*this, matrices.b);
-    launch("matmul", {}, [&] {
-      if (dtype == float32)
-        return multiply_floats(a, b, matrices.batches(), reinterpret_cast<float*>(memory_of(product)));
-      multiply_integers(a, b, matrices.batches(), reinterpret_cast<Word*>(memory_of(product)));
+  // A long dot product is more accurate as a sum, and a few integers do not fill a vector.
+  const bool narrow = dtype == float32 ? matrices.m() * matrices.n() == 1 : matrices.n() < 16;
+  if (narrow && matrices.can_sum_terms()) {
+    return multiply_then_map(*this, dtype, tail, out, [&](const backend::Storage& product) {
+      reduce(backend::Reduction::sum, matrices.terms(), matrices.k_axis(), product);
     });
-  });
+  }
+  const Side a(*this, matrices.a);
+  const Side b(*this, matrices.b);
+  launch("matmul", tail.program, [&] { multiply(matrices, a, b, tail, out); });
 }
 
 }  // namespace wgx::cpu

@@ -5,6 +5,7 @@
 
 #include "core/parallel.hpp"
 #include "cpu/interpreter.hpp"
+#include "cpu/wide_product.hpp"
 
 namespace wgx::cpu {
 namespace {
@@ -38,12 +39,11 @@ class Reducer {
     const std::int64_t splits = ceil_div(reduced, chunk);
 
     if (splits == 1) {
-      const std::int64_t per_task = ceil_div(runs_per_task, reduced);
-      return parallel_for(ceil_div(kept, per_task), [&](std::int64_t task) {
+      return parallel_ranges(kept, ceil_div(runs_per_task, reduced), [&](std::int64_t first, std::int64_t end) {
         Interpreter& interpreter = Interpreter::prepared(input_, box_, runs_.axis);
         std::vector<Total> totals(width);
-        Cursor outputs(box_, runs_, kept_axes_, origin(box_), task * per_task);
-        for (std::int64_t i = task * per_task; i < std::min(kept, (task + 1) * per_task); ++i, outputs.advance()) {
+        Cursor outputs(box_, runs_, kept_axes_, origin(box_), first);
+        for (std::int64_t i = first; i < end; ++i, outputs.advance()) {
           accumulate(interpreter, outputs, 0, reduced, totals.data());
           finish(outputs, totals.data());
         }
@@ -68,8 +68,13 @@ class Reducer {
 
   struct Total {
     Wide value;
-    Word position;
+    Word position;  // Or the exponent of a WideProduct.
   };
+
+  [[nodiscard]] bool is_wide() const { return std::is_floating_point_v<T> && reduction_ == Reduction::prod; }
+  static WideProduct wide(const Total& total) {
+    return {static_cast<double>(total.value), static_cast<std::int32_t>(total.position)};
+  }
 
   [[nodiscard]] bool smallest_wins() const { return reduction_ == Reduction::min || reduction_ == Reduction::argmin; }
 
@@ -98,7 +103,11 @@ class Reducer {
   void merge(Total& total, const Total& more) const {
     const auto a = static_cast<Wrapping>(total.value);
     const auto b = static_cast<Wrapping>(more.value);
-    if (reduction_ < Reduction::min) {
+    if (is_wide()) {
+      WideProduct product = wide(total);
+      product.multiply(wide(more));
+      total = {static_cast<Wide>(product.fraction), static_cast<Word>(product.exponent)};
+    } else if (reduction_ < Reduction::min) {
       total.value = static_cast<Wide>(reduction_ == Reduction::sum ? a + b : a * b);
     } else if (beats(more, total)) {
       total = more;
@@ -127,7 +136,7 @@ class Reducer {
         fold_run(values, count, position, *totals);
         continue;
       }
-      if (!gives_position(reduction_)) {
+      if (!gives_position(reduction_) && !is_wide()) {
         const std::int64_t since_merge = (step - first) % runs_between_merges;
         const std::array both{Run{recent.data(), every_element}, Run{values, every_element}};
         if (since_merge == 0) {
@@ -143,6 +152,10 @@ class Reducer {
   }
 
   void fold_run(const Word* values, std::size_t count, Word position, Total& total) const {
+    if (is_wide()) {
+      for (std::size_t i = 0; i < count; ++i) merge(total, {std::bit_cast<T>(values[i]), 0});
+      return;
+    }
     const Simd::Fold fold = simd_.folds[fold_number()][static_cast<std::size_t>(input_.program.result_lane())];
     Total found{std::bit_cast<T>(fold(values, count)), position};
     if (gives_position(reduction_) && beats(found, total)) {
@@ -159,8 +172,8 @@ class Reducer {
     Word* first = reinterpret_cast<Word*>(memory_of(*out.storage)) + outputs.positions[box_.operands.size() - 1];
     const auto stride = static_cast<std::size_t>(out.layout.strides[runs_.axis]);
     for (std::size_t i = 0, count = outputs_at(outputs); i < count; ++i) {
-      first[i * stride] =
-          gives_position(reduction_) ? totals[i].position : std::bit_cast<Word>(static_cast<T>(totals[i].value));
+      const T value = is_wide() ? static_cast<T>(wide(totals[i]).value()) : static_cast<T>(totals[i].value);
+      first[i * stride] = gives_position(reduction_) ? totals[i].position : std::bit_cast<Word>(value);
     }
   }
 

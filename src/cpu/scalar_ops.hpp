@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
 
 namespace wgx::cpu::scalar {
 
@@ -20,6 +21,13 @@ inline float floor_divide(float a, float b) {
   if (near == 0) return std::signbit(a) != std::signbit(b) ? -0.0F : 0.0F;
   const float below = std::floor(near);
   return near - below > 0.5F ? below + 1 : below;
+}
+
+// These take a float's bits.
+inline bool is_nan(std::uint32_t word) { return (word & 0x7fffffffU) > 0x7f800000U; }
+inline std::uint32_t float_order(std::uint32_t word) {
+  const std::uint32_t negative = 0U - (word >> 31U);  // No branch: signs are hard to predict.
+  return (word ^ (negative | 0x80000000U)) - negative;
 }
 
 }  // namespace wgx::cpu::scalar

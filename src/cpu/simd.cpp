@@ -7,6 +7,8 @@
 #include <numbers>
 #include <utility>
 
+#include "core/even_edges.hpp"
+#include "core/numbers.hpp"
 #include "cpu/scalar_ops.hpp"
 
 // On x86, SSE2, AVX2 and AVX-512 only: each further set adds much to the build and little to the speed.
@@ -31,7 +33,10 @@ using expr::Op;
 
 #include "cpu/lanes_basic.hpp"
 #include "cpu/lanes_math.hpp"
+#include "cpu/lanes_order.hpp"
 #include "cpu/lanes_random.hpp"
+#include "cpu/lanes_rows.hpp"
+#include "cpu/lanes_taps.hpp"
 
 template <Op op>
 struct Function;
@@ -161,7 +166,13 @@ const Simd* table() {
       {folds_of<Op::add>(), folds_of<Op::multiply>(), folds_of<Op::minimum>(), folds_of<Op::maximum>()},
       {load_run<uint8_t>, load_run<uint8_t>, load_run<Word>, load_run<Word>, load_run<uint16_t>, load_run<Word>},
       {store_run<uint8_t>, store_run<uint8_t>, store_run<Word>, store_run<Word>, store_run<uint16_t>, store_run<Word>},
-      multiply_add};
+      multiply_add,
+      filters_at_once,
+      convolve<filters_at_once, 3, false>,
+      convolve<1, 8, false>,
+      convolve<1, 4, true>,
+      softmax_row,
+      standardize_row};
   return &functions;
 }
 

@@ -30,6 +30,15 @@ struct Simd {
   using Load = void (*)(const std::byte* from, std::int64_t stride, Word* to, std::size_t count);
   using Store = void (*)(const Word* from, std::byte* to, std::int64_t stride, std::size_t count);
 
+  struct Taps {
+    const std::int64_t* offsets;
+    std::size_t count;
+    const float* weights;  // `count` for each filter.
+    std::size_t out_pitch;
+  };
+  // out[filter * out_pitch + i] = the sum over the taps of weight * input[offset + i]
+  using Convolve = void (*)(const Taps& taps, const float* input, float* out, std::size_t pixels);
+
   const char* name;
   // By op, and the lane of its last argument.
   std::array<std::array<Loop, 3>, expr::op_table.size()> loops;
@@ -40,6 +49,14 @@ struct Simd {
   std::array<Store, 6> stores;
   // total[i] += factor * row[i], wrapping, for exactly `count` elements.
   void (*multiply_add)(Word factor, const Word* row, Word* total, std::size_t count);
+  // For that many filters; for one; and for one that takes the maximum.
+  std::int64_t filters_at_once;
+  Convolve convolve_filters;
+  Convolve convolve_one;
+  Convolve max_pool;
+  // These change exactly `count` elements.
+  void (*softmax)(float* row, std::size_t count, bool gives_log);
+  void (*standardize)(float* row, std::size_t count, float eps);
 
   [[nodiscard]] Loop loop(expr::Op op, expr::Lane lane) const {
     return loops[static_cast<std::size_t>(op)][static_cast<std::size_t>(lane)];

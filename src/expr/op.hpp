@@ -77,6 +77,8 @@ constexpr Op cast_to(DType dtype) {
 }
 
 constexpr bool is_cast(Op op) { return op >= Op::to_bool && op <= Op::to_float32; }
+// Whether it only bundles its arguments for a routine.
+constexpr bool is_bundle(Op op) { return op == Op::paired || op == Op::scaled; }
 constexpr bool is_public(Op op) { return op < Op::to_bool; }
 
 }  // namespace wgx::expr

@@ -1,11 +1,17 @@
 #include "expr/program.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/fail.hpp"
 #include "core/strings.hpp"
 
 namespace wgx::expr {
+namespace {
+
+std::size_t arity(const Step& step) { return step.kind == Step::Kind::op ? info(step.op).arity : 0; }
+
+}  // namespace
 
 std::string_view name(Lane lane) { return std::array{"f32", "i32", "u32"}[static_cast<std::size_t>(lane)]; }
 
@@ -31,7 +37,8 @@ Value Program::scalar(std::size_t number, DType dtype) {
 Value Program::apply(Op op, DType dtype, std::span<const Value> arguments) {
   const Value value = push(op, dtype, arguments);
   const Rule rule = info(op).rule;
-  const bool exact = rule == Rule::comparison || rule == Rule::float_test || rule == Rule::logical || op == Op::where;
+  const bool exact =
+      rule == Rule::comparison || rule == Rule::float_test || rule == Rule::logical || op == Op::where || is_bundle(op);
   return exact ? value : cast(value, dtype_of(lane_of(dtype)), dtype);
 }
 
@@ -39,6 +46,36 @@ Value Program::cast(Value value, DType from, DType to) {
   if (from == to || (from == bool_ && to == uint8) || to == dtype_of(lane_of(from))) return value;
   if (to == float16) value = cast(value, from, float32);
   return push(cast_to(to), to, {&value, 1});
+}
+
+Value Program::append(const Program& other, std::size_t first_operand, std::size_t first_scalar) {
+  const std::size_t first_step = steps_.size();
+  for (Step step : other.steps_) {
+    if (step.kind != Step::Kind::op)
+      step.arguments[0] += step.kind == Step::Kind::operand ? first_operand : first_scalar;
+    for (std::size_t k = 0; k < arity(step); ++k) step.arguments[k] += first_step;
+    push(step);
+  }
+  return static_cast<Value>(steps_.size() - 1);
+}
+
+Program Program::giving(Value result, std::vector<std::size_t>& operands) const {
+  std::vector<bool> needed(result + 1);
+  needed[result] = true;
+  for (std::size_t i = result + 1; i-- > 0;) {
+    for (std::size_t k = 0; needed[i] && k < arity(steps_[i]); ++k) needed[steps_[i].arguments[k]] = true;
+  }
+  Program part;
+  std::vector<Value> renumbered(result + 1);
+  for (std::size_t i = 0; i <= result; ++i) {
+    if (!needed[i]) continue;
+    Step step = steps_[i];
+    for (std::size_t k = 0; k < arity(step); ++k) step.arguments[k] = renumbered[step.arguments[k]];
+    if (step.kind == Step::Kind::operand)
+      operands.push_back(std::exchange(step.arguments[0], static_cast<Value>(operands.size())));
+    renumbered[i] = part.push(step);
+  }
+  return part;
 }
 
 int Program::cost() const {

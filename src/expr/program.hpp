@@ -31,11 +31,15 @@ class Program {
   Value apply(Op op, DType dtype, std::span<const Value> arguments);
   // Gives `value` itself where the cast changes no bit.
   Value cast(Value value, DType from, DType to);
+  // Adds the steps of another, whose operands and scalars then count from these numbers. Gives its result.
+  Value append(const Program& other, std::size_t first_operand, std::size_t first_scalar);
   void clear() { steps_.clear(); }
 
   // The last step gives the result.
   [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
   [[nodiscard]] Lane result_lane() const { return steps_.back().lane; }
+  // Only the steps that `result` needs. `operands` gets the old number of each operand that is left.
+  [[nodiscard]] Program giving(Value result, std::vector<std::size_t>& operands) const;
   [[nodiscard]] int cost() const;
   // Equal for equal programs.
   [[nodiscard]] std::string_view bytes() const;

@@ -6,6 +6,7 @@
 #include "core/host_data.hpp"
 #include "core/strings.hpp"
 #include "formula/functions.hpp"
+#include "formula/indexing.hpp"
 #include "formula/syntax.hpp"
 #include "tensor/elementwise.hpp"
 #include "wgx/views.hpp"
@@ -176,7 +177,7 @@ class Evaluator {
     const Value right = evaluate(link.children[0]);
     return at(link, [&]() -> Value {
       if (link.kind == Kind::binary) return binary(link.text, value, right);
-      if (!is_tuple(value)) return convert(value, "what is indexed").tensor().index(convert(right, "an index").index());
+      if (!is_tuple(value)) return indexed(convert(value, "what is indexed").tensor(), convert(right, "an index"));
       const std::vector<Value>& items = *value.as<Sequence>()->items;
       const std::int64_t i = convert(right, "the index of a tuple").integer();
       if (i < -std::ssize(items) || i >= std::ssize(items))
@@ -279,7 +280,7 @@ class Evaluator {
       Value& named = look_up(parts[0]);
       at(parts[1], [&] {
         named = convert(named, "what is indexed").tensor();
-        std::get<Tensor>(named).assign(convert(index, "an index").index(), convert(value, "the value").argument());
+        assign_indexed(std::get<Tensor>(named), convert(index, "an index"), convert(value, "the value").argument());
       });
     } else {
       fail_at(source_, target.at, "only a name, a tuple of names or name[index] can be assigned to");

@@ -8,26 +8,6 @@
 namespace wgx::formula {
 namespace {
 
-class Table {
- public:
-  // `parameters` is as in Python: "x, axis=None".
-  void add(std::string_view name, std::string_view parameters, std::string_view summary,
-           std::function<Value(const Call&)> run) {
-    FunctionInfo info{std::string(name), family, {}, std::string(summary)};
-    while (!parameters.empty()) {
-      const std::string_view one = parameters.substr(0, parameters.find(", "));
-      parameters.remove_prefix(std::min(one.size() + 2, parameters.size()));
-      const std::size_t equals = one.find('=');
-      info.parameters.push_back({std::string(one.substr(0, equals))});
-      if (equals != std::string_view::npos) info.parameters.back().default_value = one.substr(equals + 1);
-    }
-    functions.push_back({std::move(info), std::move(run)});
-  }
-
-  std::string family;
-  std::vector<Function> functions;
-};
-
 MakeOptions made(const Call& c, std::size_t dtype) { return {c[dtype].dtype(), c.device}; }
 
 Value run_op(expr::Op op, const Call& c) {
@@ -178,6 +158,9 @@ void add_reductions(Table& t) {
         "Whether abs(a - b) <= atol + rtol * abs(b) everywhere", [](const Call& c) {
           return allclose(c[0].tensor(), c[1].argument(), {c[2].real(), c[3].real(), c[4].flag()});
         });
+}
+
+void add_linear(Table& t) {
   t.family = "linear";
   t.add("matmul", "a, b", "a @ b, with vectors, batches and broadcasting",
         [](const Call& c) { return matmul(c[0].tensor(), c[1].tensor()); });
@@ -189,6 +172,9 @@ std::vector<Function> make_table() {
   add_views(table);
   add_elementwise(table);
   add_reductions(table);
+  add_routines(table);
+  add_linear(table);
+  add_nets(table);
   return std::move(table.functions);
 }
 

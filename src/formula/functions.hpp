@@ -24,6 +24,32 @@ struct Function {
 };
 
 // In the order of their families.
+// Collects the functions.
+class Table {
+ public:
+  // `parameters` is as in Python: "x, axis=None".
+  void add(std::string_view name, std::string_view parameters, std::string_view summary,
+           std::function<Value(const Call&)> run) {
+    FunctionInfo info{std::string(name), family, {}, std::string(summary)};
+    while (!parameters.empty()) {
+      const std::string_view one = parameters.substr(0, parameters.find(", "));
+      parameters.remove_prefix(std::min(one.size() + 2, parameters.size()));
+      const std::size_t equals = one.find('=');
+      info.parameters.push_back({std::string(one.substr(0, equals))});
+      if (equals != std::string_view::npos) info.parameters.back().default_value = one.substr(equals + 1);
+    }
+    functions.push_back({std::move(info), std::move(run)});
+  }
+
+  std::string family;
+  std::vector<Function> functions;
+};
+
+// The families scan, count, order, mask and index.
+void add_routines(Table& t);
+// The families conv and nets.
+void add_nets(Table& t);
+
 const std::vector<Function>& all_functions();
 
 // Null if there is none.

@@ -54,12 +54,18 @@ class Converter {
   [[nodiscard]] double real() const { return scalar().value(); }
   [[nodiscard]] std::int64_t integer() const;
   [[nodiscard]] int axis() const;
+  [[nodiscard]] std::optional<int> optional_axis() const {
+    return value_.is_none() ? std::nullopt : std::optional(axis());
+  }
   [[nodiscard]] std::uint64_t unsigned_integer() const;
   [[nodiscard]] bool flag() const;
   [[nodiscard]] std::string string() const;
   [[nodiscard]] std::optional<DType> dtype() const;
   // From a tensor, a number, or nested lists.
   [[nodiscard]] Tensor tensor(std::optional<DType> dtype = {}) const;
+  [[nodiscard]] std::optional<Tensor> optional_tensor() const {
+    return value_.is_none() ? std::nullopt : std::optional(tensor());
+  }
   // The same, but a number stays plain.
   [[nodiscard]] Argument argument() const;
   [[nodiscard]] std::optional<Argument> optional_argument() const;

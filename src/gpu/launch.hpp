@@ -1,4 +1,4 @@
-// One dispatch of a kernel that is a .wgsl template round a Walk.
+// One dispatch of a kernel that is a .wgsl template, usually round a Walk.
 #pragma once
 
 #include "gpu/backend.hpp"
@@ -9,21 +9,29 @@ namespace wgx::gpu {
 
 class Launch {
  public:
-  // Binds the operands of `box`, which fit. `name` is for profiles. The arguments must outlive this.
+  // `name` is for profiles. The arguments must outlive this.
+  Launch(Backend& backend, std::string_view path, std::string_view name);
+  // Binds the operands of `box`, which fit.
   Launch(Backend& backend, std::string_view path, std::string_view name, backend::Box& box,
          const Expression& expression, wgsl::Walk::Options options);
 
   // A template variable. Each distinct set of them is compiled once.
   Launch& set(const char* name, std::int64_t value, int index = -1);
+  // The variables of parts/value.wgsl, and of parts/total.wgsl.
+  Launch& set_value(expr::Lane lane);
+  Launch& set_total(backend::Reduction reduction, expr::Lane lane);
+  // The variables of parts/scan_threads.wgsl.
+  Launch& set_scan_threads(int threads);
   // A run-time parameter.
   Launch& pass(const char* name, std::int64_t value, std::size_t first = 0xffff, std::size_t second = 0xffff) {
     parameters_.add(name, value, first, second);
     return *this;
   }
-  // Gives its number.
-  std::int64_t add_binding(const webgpu::Binding& binding);
+  // These give the binding's number. One buffer cannot be among both kinds.
+  std::int64_t add_input(const webgpu::Binding& binding);
+  std::int64_t add_output(const webgpu::Binding& binding);
   // For a kernel that declares binding 0 itself.
-  void set_output(const webgpu::Binding& binding) { bindings_[0] = binding; }
+  Launch& set_output(const webgpu::Binding& binding);
 
   // Compiles it, if that has not been done.
   std::shared_ptr<const webgpu::Pipeline> pipeline();
@@ -40,11 +48,17 @@ class Launch {
   Backend& backend_;
   std::string_view path_;
   std::string_view name_;
-  const Expression& expression_;
+  const Expression* expression_ = nullptr;
   std::vector<webgpu::Binding> bindings_;
-  wgsl::Walk walk_;
+  std::uint32_t written_ = 1;
+  std::optional<wgsl::Walk> walk_;
   wgsl::Parameters parameters_;
   std::vector<Setting> settings_;
 };
+
+// The words of parts/total.wgsl's Total.
+constexpr int total_words(backend::Reduction reduction, expr::Lane lane) {
+  return reduction == backend::Reduction::prod && lane == expr::Lane::f32 ? 2 : 1;
+}
 
 }  // namespace wgx::gpu

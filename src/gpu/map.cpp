@@ -91,8 +91,7 @@ void Backend::map(const Expression& expression, const Operand& out) {
     return map_fitting(*this, box, expression);
   }
   for_each_block(box.shape(), block_shape(box.operands, box.shape(), limits()), [&](const Block& block) {
-    Box part = box;
-    for (Operand& operand : part.operands) operand = block.of(operand);
+    Box part = block.of(box);
     map_fitting(*this, part, expression);
   });
 }

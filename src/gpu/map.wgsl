@@ -8,6 +8,6 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
   let quad${q} = evaluate(0u, first + ${q}u * stride);
 #end
 #for q in QUADS
-  store(first + ${q}u * stride, p.count, quad${q});
+  store(0u, first + ${q}u * stride, p.count, quad${q});
 #end
 }

@@ -1,7 +1,7 @@
 // Choosing how a matmul runs.
 #include <algorithm>
 
-#include "gpu/matmul_tile.hpp"
+#include "gpu/tiles.hpp"
 #include "gpu/windows.hpp"
 
 namespace wgx::gpu {
@@ -13,31 +13,42 @@ using backend::Storage;
 // A thread loops once for every 8 or more values of k, and Mesa 22 silently ends it after 65535 turns.
 constexpr std::int64_t longest_k = std::int64_t{1} << 18;
 
-Operand product_operand(DType dtype, const Shape& shape) {
-  return {nullptr, dtype, Layout::dense(shape), Operand::Source::product};
-}
-
 // With a vector, or tiny matrices, tiles would be nearly empty and memory sets the pace: sum the products instead.
 bool suits_reduction(const Matrices& matrices) {
   return matrices.can_sum_terms() && (matrices.m() == 1 || matrices.n() == 1 || matrices.m() * matrices.n() <= 64);
 }
 
+void multiply_tiles(Backend& backend, const Matrices& matrices, const TilePlan& plan, const Expression& tail,
+                    const Operand& out) {
+  TailLaunch launch(backend, "gpu/tiles.wgsl", "matmul", tail, out, plan.n);
+  describe_matrix(launch.launch(), 0, matrices.a, plan.tile, backend.limits());
+  describe_matrix(launch.launch(), 1, matrices.b, plan.tile, backend.limits());
+  run_tiles(backend, launch, plan, matrices.a.dtype, matrices.batch_rank());
+}
+
 // Everything fits a binding.
 void multiply_fitting(Backend& backend, const Matrices& matrices, const Expression& tail, const Operand& out) {
-  const TilePlan plan = plan_tiles(backend, matrices);
+  constexpr std::int64_t shortest_chunk = 256;
+  const std::int64_t count = out.layout.count();
+  const std::int64_t most_splits =
+      std::max<std::int64_t>(1, std::min(matrices.k() / shortest_chunk, binding_words(backend.limits()) / count));
+  const TilePlan plan = choose_tile(backend, {{}, matrices.batches(), matrices.m(), matrices.n(), matrices.k()},
+                                    backend.policy.matmul.tiles, most_splits);
   if (plan.splits == 1) return multiply_tiles(backend, matrices, plan, tail, out);
 
   const DType dtype = matrices.product_dtype();
-  const std::int64_t count = out.layout.count();
   const auto parts = backend.allocate(4 * plan.splits * count);
   const Operand each = Operand::dense(*parts, dtype, {plan.splits, count});
-  multiply_tiles(backend, matrices, plan, Expression::of(product_operand(dtype, each.layout.shape)), each);
-  if (tail.is_plain() && out.dtype == dtype && out.layout == Layout::dense(out.layout.shape)) {
-    return backend.reduce(Reduction::sum, Expression::of(each), 1, *out.storage);
-  }
-  const auto total = backend.allocate(4 * count);
-  backend.reduce(Reduction::sum, Expression::of(each), 1, *total);
-  backend.map(tail.reading_product_from(*total), out);
+  multiply_tiles(backend, matrices, plan, Expression::of(Operand::product(dtype, each.layout.shape)), each);
+  constexpr int threads = 64;
+  backend::Box box = elementwise_box(tail, out);
+  Launch merge(backend, "gpu/merge_tail.wgsl", "merge parts", box, tail, {});
+  merge.set_value(expr::lane_of(dtype))
+      .set("THREADS", threads)
+      .set("PARTS", merge.add_input(webgpu::Binding::whole(*parts)))
+      .pass("count", count)
+      .pass("splits", plan.splits)
+      .run(ceil_div(count, 4 * threads), 4 * plan.splits * count);
 }
 
 void multiply_in_blocks(Backend& backend, const Matrices& matrices, const Storage& product) {
@@ -54,7 +65,7 @@ void multiply_in_blocks(Backend& backend, const Matrices& matrices, const Storag
   for_each_block(a.layout.shape, block_shape(operands, most, backend.limits()), [&](const Block& block) {
     const Matrices part = Matrices::from_spread(block.of(operands[0]), block.of(operands[1]));
     const Operand out = without_axis(block.of(operands[2]), k_axis);
-    const Operand fresh = product_operand(dtype, out.layout.shape);
+    const Operand fresh = Operand::product(dtype, out.layout.shape);
     const bool first = block.start[k_axis] == 0;
     multiply_fitting(backend, part, first ? Expression::of(fresh) : Expression::of(expr::Op::add, dtype, fresh, out),
                      out);
@@ -66,6 +77,7 @@ void multiply_in_blocks(Backend& backend, const Matrices& matrices, const Storag
 void Backend::matmul(const Matrices& matrices, const Expression& tail, const Operand& out) {
   const DType dtype = matrices.product_dtype();
   if (suits_reduction(matrices)) {
+    if (!tail.is_plain() && itemsize(out.dtype) == 4 && sum_with_tail(matrices.terms(), tail, *out.storage)) return;
     return multiply_then_map(*this, dtype, tail, out, [&](const Storage& product) {
       reduce(Reduction::sum, matrices.terms(), matrices.k_axis(), product);
     });

@@ -20,8 +20,14 @@ struct Split {
 
 class Reducer {
  public:
-  Reducer(Backend& backend, Reduction reduction, const Expression& input)
-      : backend_(backend), policy_(backend.policy.reduce), reduction_(reduction), input_(input) {}
+  // A tail has the input's shape, and is constant along the reduced axes. Its operands follow the input's in a box.
+  Reducer(Backend& backend, Reduction reduction, const Expression& input, const Expression* tail = nullptr)
+      : backend_(backend),
+        policy_(backend.policy.reduce),
+        reduction_(reduction),
+        input_(input),
+        tail_(tail),
+        both_(tail != nullptr ? Expression::paired(input, *tail) : Expression()) {}
 
   void run(const ReductionBox& whole) {
     const Shape block = fitting_block(whole);
@@ -35,7 +41,7 @@ class Reducer {
 
  private:
   static ReductionBox part(ReductionBox box, const Block& block) {
-    for (Operand& operand : box.box.operands) operand = block.of(operand);
+    box.box = block.of(box.box);
     return box;
   }
 
@@ -48,7 +54,9 @@ class Reducer {
     return part(box, {origin, block});
   }
 
-  [[nodiscard]] std::int64_t part_bytes() const { return gives_position(reduction_) ? 8 : 4; }
+  [[nodiscard]] std::int64_t part_bytes() const {
+    return 4 * (gives_position(reduction_) ? 2 : total_words(reduction_, input_.program.result_lane()));
+  }
 
   // Blocks in which the operands fit a binding each, and so do the parts.
   [[nodiscard]] Shape fitting_block(const ReductionBox& whole) const {
@@ -106,8 +114,8 @@ class Reducer {
     bool continues = false;
     for_each_block(box.box.shape(), block, [&](const Block& elements) {
       ReductionBox piece = part(box, elements);
-      Launch launch = prepare(piece, input_, split, false);
-      if (parts) launch.set_output(whole(*parts));
+      Launch launch = prepare(piece, tail_ != nullptr ? both_ : input_, split, false);
+      if (parts) launch.set_output(webgpu::Binding::whole(*parts));
       launch.pass("is_last", direct).pass("continues", std::exchange(continues, true));
       launch.run(tiles(piece, split.lanes) * split.splits, element_count(elements.shape) * input_.weight());
     });
@@ -120,14 +128,18 @@ class Reducer {
     for (std::size_t axis = 0; axis < box.box.rank(); ++axis) {
       if (!box.is_reduced(axis)) kept.push_back(static_cast<std::int64_t>(axis));
     }
-    Operand out = box.box.operands.back();
-    out.layout = out.layout.select(kept);
-    out.layout.add_axis(splits, 0);
-    ReductionBox merge{.box = {{out}, kept.size()}};
+    ReductionBox merge{.box = {{box.box.operands.end() - 1 - (tail_ != nullptr ? std::ssize(tail_->operands) : 0),
+                                box.box.operands.end()},
+                               kept.size()}};
+    for (Operand& operand : merge.box.operands) {
+      operand.layout = operand.layout.select(kept);
+      operand.layout.add_axis(splits, 0);
+    }
     const Split split{std::min<std::int64_t>(policy_.threads, power_of_two_above(ceil_div(splits, 4))), 1, splits};
     const Expression nothing;
-    Launch launch = prepare(merge, nothing, split, true);
-    launch.add_binding(whole(parts != nullptr ? *parts : *out.storage));
+    Launch launch = prepare(merge, tail_ != nullptr ? *tail_ : nothing, split, true);
+    launch.set("PARTS", launch.add_input(
+                            webgpu::Binding::whole(parts != nullptr ? *parts : *merge.box.operands.back().storage)));
     launch.pass("is_last", 1).pass("continues", 0);
     if (parts == nullptr) {
       launch.pipeline();
@@ -136,26 +148,18 @@ class Reducer {
     }
   }
 
-  static webgpu::Binding whole(const backend::Storage& storage) {
-    return {&webgpu::Buffer::of(storage), 0, webgpu::Buffer::of(storage).padded_bytes()};
-  }
-
   Launch prepare(ReductionBox& box, const Expression& expression, const Split& split, bool merges) {
-    const bool extreme = reduction_ >= Reduction::min;
     const auto output = std::ssize(box.box.operands) - 1;
-    const int unroll = std::max(2, policy_.unroll / std::max<int>(1, std::ssize(expression.operands) / 2));
+    const int unroll = std::max(2, policy_.unroll / std::max<int>(1, (merges ? 0 : std::ssize(input_.operands)) / 2));
     Launch launch(backend_, "gpu/reduce.wgsl", merges ? "merge parts" : name(reduction_), box.box, expression,
                   {.stores = false});
-    launch.set("THREADS", policy_.threads)
-        .set("UNROLL", expression.program.cost() <= cheap_program ? unroll : 0)
+    launch.set_total(reduction_, input_.program.result_lane())
+        .set("THREADS", policy_.threads)
+        .set("UNROLL", merges || input_.program.cost() <= cheap_program ? unroll : 0)
         .set("ALONG_ROWS", box.along_rows)
         .set("MERGES_PARTS", merges)
-        .set("FLOAT", input_.program.result_lane() == expr::Lane::f32)
-        .set("SIGNED", input_.program.result_lane() == expr::Lane::i32)
-        .set("PRODUCT", reduction_ == Reduction::prod)
-        .set("EXTREME", extreme)
-        .set("SMALLEST_WINS", reduction_ == Reduction::min || reduction_ == Reduction::argmin)
-        .set("POSITION", gives_position(reduction_))
+        .set("TAIL", tail_ != nullptr)
+        .set("PAIRS", part_bytes() == 8)
         .set("LOCATES", gives_position(reduction_) && !merges)
         .set("POSITIONS", output - 1)
         .set("OUTPUT", output)
@@ -172,12 +176,25 @@ class Reducer {
   const ReducePolicy& policy_;
   Reduction reduction_;
   const Expression& input_;
+  const Expression* tail_;
+  Expression both_;
 };
 
 }  // namespace
 
 void Backend::reduce(Reduction reduction, const Expression& input, backend::AxisSet axes, const backend::Storage& out) {
   Reducer(*this, reduction, input).run(reduction_box(reduction, input, axes, out));
+}
+
+bool Backend::sum_with_tail(const Expression& terms, const Expression& tail, const backend::Storage& out) {
+  const std::size_t axis = terms.shape.size() - 1;
+  std::optional<Expression> spread = tail.reshaped(std::span(terms.shape.begin(), axis));
+  if (!spread) return false;
+  spread->shape = terms.shape;
+  for (Operand& operand : spread->operands) operand.layout.add_axis(terms.shape[axis], 0);
+  Reducer(*this, Reduction::sum, terms, &*spread)
+      .run(reduction_box(Reduction::sum, terms, 1U << axis, out, spread->operands));
+  return true;
 }
 
 }  // namespace wgx::gpu

@@ -2,78 +2,55 @@
 // reduction is split among workgroups, which write parts; a second dispatch of this kernel merges them.
 @group(0) @binding(0) var<storage, read_write> out: array<u32>;
 #if MERGES_PARTS
-@group(0) @binding(1) var<storage, read> parts: array<u32>;
+@group(0) @binding(${PARTS}) var<storage, read> parts: array<u32>;
 #end
-#if FLOAT
-alias Value = f32;
-#else
-#if SIGNED
-alias Value = i32;
-#else
-alias Value = u32;
-#end
-#end
+#include gpu/parts/total.wgsl
 
-#if EXTREME
-// Extremes are found among unsigned keys, where the largest wins and NaN is the largest of all.
-alias Total = u32;
-const NEUTRAL = 0u;
-const FLIP = ${SMALLEST_WINS}u * 0xffffffffu;
-fn to_total(x: Value) -> u32 {
-#if FLOAT
-#if POSITION
-  let rank = select(bits(x) + SIGN, 0u - bits(x), has_sign(x));  // -0 ties with 0.
-#else
-  let rank = float_rank(x);
-#end
-  return select(rank ^ FLIP, 0xffffffffu, is_nan(x));
-#else
-  return bitcast<u32>(x) ^ (${SIGNED}u * SIGN) ^ FLIP;
-#end
-}
-fn result_bits(key: u32) -> u32 {
-#if FLOAT
-  return select(~(key ^ FLIP), key ^ FLIP ^ SIGN, (key ^ FLIP) >= SIGN);
-#else
-  return key ^ (${SIGNED}u * SIGN) ^ FLIP;
-#end
-}
-#else
-alias Total = Value;
-const NEUTRAL = Total(${PRODUCT});
-fn to_total(x: Value) -> Total { return x; }
-fn result_bits(total: Total) -> u32 { return bitcast<u32>(total); }
-#end
-
-// Four running results.
-#if POSITION
+// Four running results. Their second words are positions, or the rest of a wide total.
+#if PAIRS
 struct Part { total: vec4u, at: vec4u }
-const WORDS = 2u;
+const PART_WORDS = 2u;
 fn make_part(total: vec4u, at: vec4u) -> Part { return Part(total, at); }
+fn second_words(a: Part) -> vec4u { return a.at; }
+#else
+struct Part { total: vec4u }
+const PART_WORDS = 1u;
+fn make_part(total: vec4u, at: vec4u) -> Part { return Part(total); }
+fn second_words(a: Part) -> vec4u { return vec4u(); }
+#end
+
+fn rotated(a: Part) -> Part { return make_part(a.total.yzwx, second_words(a).yzwx); }
+
+fn part_of(a: Total, b: Total, c: Total, d: Total) -> Part {
+  return make_part(vec4u(to_words(a).x, to_words(b).x, to_words(c).x, to_words(d).x),
+                   vec4u(to_words(a).y, to_words(b).y, to_words(c).y, to_words(d).y));
+}
+
+fn neutrals() -> Part {
+#if EXTREME
+  return make_part(vec4u(), vec4u());
+#else
+  let one = to_total(Value(${PRODUCT}));
+  return part_of(one, one, one, one);
+#end
+}
+
+#if POSITION
 fn merge(a: Part, b: Part) -> Part {
   let wins = (b.total > a.total) | ((b.total == a.total) & (b.at < a.at));
   return Part(max(a.total, b.total), select(a.at, b.at, wins));
 }
 // For a `b` that comes after `a`.
 fn extend(a: Part, b: Part) -> Part { return Part(max(a.total, b.total), select(a.at, b.at, b.total > a.total)); }
-fn rotated(a: Part) -> Part { return Part(a.total.yzwx, a.at.yzwx); }
 #else
-struct Part { total: vec4<Total> }
-const WORDS = 1u;
-fn make_part(total: vec4<Total>, at: vec4u) -> Part { return Part(total); }
 fn merge(a: Part, b: Part) -> Part {
-#if EXTREME
-  return Part(max(a.total, b.total));
-#else
-#if PRODUCT
-  return Part(a.total * b.total);
-#else
-  return Part(a.total + b.total);
+  return part_of(
+#for k in 4
+    combine(from_words(vec2u(a.total[${k}], second_words(a)[${k}])), from_words(vec2u(b.total[${k}], second_words(b)[${k}]))),
 #end
-#end
+  );
 }
 fn extend(a: Part, b: Part) -> Part { return merge(a, b); }
-fn rotated(a: Part) -> Part { return Part(a.total.yzwx); }
 #end
 
 #if ALONG_ROWS
@@ -82,20 +59,41 @@ const WIDTH = 4u;  // How many of the reduced elements one step takes.
 const WIDTH = 1u;
 #end
 
+#if TAIL
+// A sum with a tail is a thin matmul. The first dispatch has the terms and the tail as a pair.
+#if MERGES_PARTS
+fn tail(o: u32, i: u32, sum: Value) -> vec4u { return bitcast<vec4u>(evaluate(o, i, vec4(sum))); }
+#else
+fn terms(o: u32, i: u32) -> vec4<Value> { return evaluate_argument0(o, i, vec4<Value>()); }
+fn tail(o: u32, i: u32, sum: Value) -> vec4u { return bitcast<vec4u>(evaluate_argument1(o, i, vec4(sum))); }
+#end
+#else
+fn tail(o: u32, i: u32, result: Value) -> vec4u { return vec4u(bitcast<u32>(result)); }
+#if MERGES_PARTS
+#else
+fn terms(o: u32, i: u32) -> vec4<Value> { return evaluate(o, i); }
+#end
+#end
+
 // The quad at output `kept` and reduced element `r`.
 fn fetch(kept: u32, r: u32) -> Part {
 #if MERGES_PARTS
-  let at = (kept * p.reduced + r + vec4u(0u, 1u, 2u, 3u)) * WORDS;
-  let total = bitcast<vec4<Total>>(vec4u(parts[at.x], parts[at.y], parts[at.z], parts[at.w]));
-  let next = at + WORDS - 1u;
+  let at = (kept * p.reduced + r + vec4u(0u, 1u, 2u, 3u)) * PART_WORDS;
+  let total = vec4u(parts[at.x], parts[at.y], parts[at.z], parts[at.w]);
+  let next = at + PART_WORDS - 1u;
   return make_part(total, vec4u(parts[next.x], parts[next.y], parts[next.z], parts[next.w]));
 #else
 #if ALONG_ROWS
-  let x = evaluate(kept, r);
+  let x = terms(kept, r);
 #else
-  let x = evaluate(r, kept);
+  let x = terms(r, kept);
 #end
-  return make_part(vec4(to_total(x.x), to_total(x.y), to_total(x.z), to_total(x.w)), vec4u(r));
+  let part = part_of(to_total(x.x), to_total(x.y), to_total(x.z), to_total(x.w));
+#if POSITION
+  return Part(part.total, vec4u(r));
+#else
+  return part;
+#end
 #end
 }
 
@@ -117,18 +115,23 @@ fn put(kept: u32, split: u32, own: Part) {
     let at = at${OUTPUT}(0u, kept);
 #end
 #if POSITION
-    out[at] = select(own.at.x, 0u, own.total.x == NEUTRAL);  // If nothing beat the lowest key, all are equal.
+    out[at] = select(own.at.x, 0u, own.total.x == 0u);  // If nothing beat the lowest key, all are equal.
 #else
-    out[at] = result_bits(own.total.x);
+    let result = to_value(from_words(vec2u(own.total.x, second_words(own).x)));
+#if ALONG_ROWS
+    out[at] = tail(kept, 0u, result).x;
+#else
+    out[at] = tail(0u, kept / 4u * 4u, result)[kept % 4u];
+#end
 #end
     return;
   }
-  let at = (kept * p.splits + split) * WORDS;
+  let at = (kept * p.splits + split) * PART_WORDS;
   var part = own;
   // An input that is larger than a binding comes in several dispatches.
-  if (p.continues != 0u) { part = merge(make_part(vec4(bitcast<Total>(out[at])), vec4(out[at + WORDS - 1u])), own); }
-  out[at] = bitcast<u32>(part.total.x);
-#if POSITION
+  if (p.continues != 0u) { part = merge(make_part(vec4(out[at]), vec4(out[at + PART_WORDS - 1u])), own); }
+  out[at] = part.total.x;
+#if PAIRS
   out[at + 1u] = part.at.x;
 #end
 }
@@ -154,7 +157,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
   let end = select(0u, min(p.reduced, (split + 1u) * p.chunk), live);
   let stride = lanes * WIDTH;
   var r = split * p.chunk + lane * WIDTH;
-  var part = make_part(vec4(NEUTRAL), vec4u());
+  var part = neutrals();
 #if UNROLL
   for (; r + (${UNROLL}u - 1u) * stride + WIDTH <= end; r += ${UNROLL}u * stride) {
 #for u in UNROLL
@@ -168,7 +171,8 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
   for (; r < end; r += stride) {
     var quad = fetch(kept, r);
 #if ALONG_ROWS
-    quad.total = select(vec4(NEUTRAL), quad.total, r + vec4u(0u, 1u, 2u, 3u) < vec4u(end));
+    let inside = r + vec4u(0u, 1u, 2u, 3u) < vec4u(end);
+    quad = make_part(select(neutrals().total, quad.total, inside), select(vec4u(), second_words(quad), inside));
 #end
     part = take(part, quad);
   }

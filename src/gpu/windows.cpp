@@ -21,6 +21,17 @@ Operand Block::of(Operand operand) const {
   return operand;
 }
 
+backend::Box Block::of(backend::Box box) const {
+  for (Operand& operand : box.operands) operand = of(operand);
+  return box;
+}
+
+backend::Expression Block::of(backend::Expression expression) const {
+  expression.shape = shape;
+  for (Operand& operand : expression.operands) operand = of(operand);
+  return expression;
+}
+
 bool fits(const Operand& operand, const DeviceLimits& limits) {
   if (whole_buffer_fits(operand, limits)) return true;
   const auto span = static_cast<std::uint64_t>(operand.layout.highest() - operand.layout.lowest() + 1);
@@ -57,6 +68,28 @@ void for_each_block(const Shape& whole, const Shape& block, const std::function<
       if (!more) part.start[axis] = 0;
     }
   }
+}
+
+std::vector<Block> stretches(const backend::Box& box, std::int64_t most_elements, const DeviceLimits& limits) {
+  Shape block = box.shape();
+  for (std::size_t axis = 0;
+       element_count(block) > most_elements || block_shape(box.operands, block, limits) != block;) {
+    while (block[axis] == 1) ++axis;
+    block[axis] = power_of_two_above(block[axis]) / 2;
+  }
+  std::vector<Block> blocks;
+  for_each_block(box.shape(), block, [&](const Block& part) { blocks.push_back(part); });
+  return blocks;
+}
+
+std::int64_t binding_words(const DeviceLimits& limits) {
+  return static_cast<std::int64_t>(std::min(limits.max_binding_bytes - alignment - 16, limits.max_buffer_bytes) / 4);
+}
+
+Words bind_words(const backend::Storage& storage, std::int64_t first, std::int64_t count, const DeviceLimits& limits) {
+  Operand operand{&storage, uint32, {{count}, {1}, first}};
+  const webgpu::Binding binding = bind(operand, limits);
+  return {binding, operand.layout.offset};
 }
 
 webgpu::Binding bind(Operand& operand, const DeviceLimits& limits) {

@@ -41,12 +41,13 @@ bool weighs_too_much(Node& node, std::uint64_t max_pinned) {
   return node.ops > max_chain || only_here > max_pinned;
 }
 
-// Computes the heaviest arguments of a new node until what is pending is within bounds.
+// Gives a new node its tickets, and computes its heaviest arguments until what is pending is within bounds.
 void bound(Node& node) {
   node.ops = 1;
   for (const NodePtr& input : node.inputs()) {
     node.ops += input->ops;
     node.pinned_bytes += input->pinned_bytes;
+    node.tickets.add(input->tickets);
   }
   const std::uint64_t max_pinned = (std::uint64_t{256} << 20) + 2 * node.bytes();
   if (node.ops <= max_chain && node.pinned_bytes <= max_pinned) return;
@@ -68,6 +69,7 @@ NodePtr view_as(const NodePtr& node, const Layout& layout) {
   } else {
     result->storage = node->storage;
     result->bits = node->bits;
+    result->tickets = node->tickets;
     result->pinned_bytes = node->pinned_bytes;
   }
   return result;
@@ -129,6 +131,16 @@ NodePtr product(const NodePtr& a, const NodePtr& b) {
     compute_locked(*b);
     bound(*node);
   });
+  return node;
+}
+
+NodePtr convolution(const NodePtr& input, const NodePtr& weight, const backend::Windows& windows) {
+  const Shape shape{input->shape[0], input->shape[1], weight->shape[1], windows[0].outputs, windows[1].outputs};
+  auto node = std::make_shared<Node>(input->backend, Kind::product, float32, Layout::dense(shape));
+  node->windows = std::make_unique<const backend::Windows>(windows);
+  node->add_argument(input);
+  node->add_argument(weight);
+  with_device(*node->backend, [&] { bound(*node); });
   return node;
 }
 

@@ -10,20 +10,17 @@ using backend::Operand;
 using Kind = Node::Kind;
 using Use = Flattener::Use;
 
-// Flattens `root`, after computing whatever stands in the way. That may turn `root` itself into data.
-// The result is good until this thread's next call.
-Flattener& flattened(Node& root, Use use) {
-  thread_local Flattener flattener;
-  while (Node* blocker = flattener.flatten(root, use)) compute_locked(*blocker);
-  return flattener;
-}
-
 // Turns the flattened node into data.
 void launch(Node& node, Flattener& flattener) {
   backend::Backend& backend = *node.backend;
   auto storage = backend.allocate(node.bytes());
   const Operand out = Operand::dense(*storage, node.dtype, node.shape);
-  if (const Node* product = flattener.product()) {
+  const Node* product = flattener.product();
+  if (product != nullptr && product->windows) {
+    const backend::Convolution conv{product->arguments[0]->operand(), product->arguments[1]->operand(),
+                                    *product->windows};
+    backend.convolve(conv.with_long_rows(), flattener.expression(), out);
+  } else if (product != nullptr) {
     backend.matmul({product->arguments[0]->operand(), product->arguments[1]->operand()}, flattener.expression(), out);
   } else {
     backend.map(flattener.expression(), out);
@@ -33,6 +30,12 @@ void launch(Node& node, Flattener& flattener) {
 }
 
 }  // namespace
+
+Flattener& flattened(Node& root, Use use, std::size_t other_buffers) {
+  thread_local Flattener flattener;
+  while (Node* blocker = flattener.flatten(root, use, other_buffers)) compute_locked(*blocker);
+  return flattener;
+}
 
 void compute_locked(Node& node) {
   if (node.kind == Kind::view && element_count(node.shape) >= element_count(node.arguments[0]->shape)) {
@@ -68,6 +71,7 @@ void read(const NodePtr& node, void* destination) {
   const std::span bytes(static_cast<std::byte*>(destination), node->bytes());
   backend::Backend::Readback readback;
   with_device(backend, [&] {
+    node->tickets.send();
     // As with any other use, the first runs it inline, and a second computes and keeps it.
     if (bytes.empty() || node->kind != Kind::op || node->fused) return;
     Flattener& flattener = flattened(*node, Use::keep);
@@ -75,24 +79,12 @@ void read(const NodePtr& node, void* destination) {
     if (readback) return flattener.mark_fused();
     launch(*node, flattener);
   });
-  if (readback) return readback(bytes);
-  const NodePtr data = dense(node);
-  if (!bytes.empty()) backend.download(*data->storage, data->layout.offset * itemsize(data->dtype), bytes);
-}
-
-NodePtr reduce(backend::Reduction reduction, const NodePtr& input, backend::AxisSet axes, bool again) {
-  Shape kept;
-  for (std::size_t axis = 0; axis < input->shape.size(); ++axis) {
-    if (!backend::has_axis(axes, axis)) kept.push_back(input->shape[axis]);
+  if (readback) {
+    readback(bytes);
+  } else if (const NodePtr data = dense(node); !bytes.empty()) {
+    backend.download(*data->storage, data->layout.offset * itemsize(data->dtype), bytes);
   }
-  const DType dtype = backend::gives_position(reduction) ? int32 : expr::dtype_of(expr::lane_of(input->dtype));
-  NodePtr result = empty(input->backend, dtype, kept);
-  with_device(*input->backend, [&] {
-    Flattener& flattener = flattened(*input, Use::consume);
-    input->backend->reduce(reduction, flattener.expression(), axes, *result->storage);
-    if (!again) flattener.mark_fused();
-  });
-  return result;
+  node->tickets.check();
 }
 
 bool is_writable(const NodePtr& node) {
@@ -105,6 +97,7 @@ void write(const NodePtr& target, const LayoutChange& where, const NodePtr& valu
   with_device(*target->backend, [&] {
     Flattener& flattener = flattened(*value, Use::consume);
     target->backend->map(flattener.expression(), {target->storage.get(), target->dtype, where(target->layout)});
+    target->tickets.add(value->tickets);
     flattener.mark_fused();
   });
 }

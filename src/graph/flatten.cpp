@@ -15,7 +15,8 @@ bool can_be_kept(const Node& node) { return node.bytes() <= node.backend->max_bu
 
 }  // namespace
 
-Node* Flattener::flatten(Node& root, Use use) {
+Node* Flattener::flatten(Node& root, Use use, std::size_t other_buffers) {
+  max_operands_ = root.backend->max_operands(other_buffers);
   expression_.program.clear();
   expression_.operands.clear();
   expression_.scalars.clear();
@@ -38,6 +39,14 @@ Node* Flattener::flatten(Node& root, Use use) {
 
 void Flattener::mark_fused() {
   for (const Visit& visit : visits_) visit.node->fused = true;
+}
+
+std::vector<std::shared_ptr<backend::Storage>> Flattener::storages() const {
+  std::vector<std::shared_ptr<backend::Storage>> list;
+  list.reserve(visits_.size());
+  for (const Visit& visit : visits_)
+    list.push_back((visit.node->kind == Kind::view ? *visit.node->arguments[0] : *visit.node).storage);
+  return list;
 }
 
 Flattener::Result Flattener::blocked_by(Node* node) {
@@ -124,7 +133,7 @@ Flattener::Result Flattener::visit_op(Node& node, const Path& path) {
     values[i] = visits_[*result].value;
     operands |= visits_[*result].operands;
   }
-  if (expression_.operands.size() >= node.backend->max_operands() && operands.count() > node.backend->max_operands()) {
+  if (expression_.operands.size() >= max_operands_ && operands.count() > max_operands_) {
     const auto width = [&](std::size_t place) { return visits_[place].operands.count(); };
     return blocked_by(visits_[std::ranges::max(std::span(places.data(), node.arity), {}, width)].node);
   }
@@ -144,7 +153,7 @@ Flattener::Result Flattener::visit_product(Node& node, const Path& path) {
   if (product_ != nullptr) return blocked_by(&node);
   product_ = &node;
   const std::size_t number = expression_.operands.size();
-  expression_.operands.push_back({nullptr, node.dtype, Layout::dense(expression_.shape), Operand::Source::product});
+  expression_.operands.push_back(Operand::product(node.dtype, expression_.shape));
   operand_values_.push_back(expression_.program.operand(number, node.dtype));
   Operands operands;
   return record(node, path, operand_values_.back(), operands.set(operands.size() - 1).set(operands.size() - 2));

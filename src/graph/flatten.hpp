@@ -17,17 +17,20 @@ class Flattener {
   enum class Use : std::uint8_t {
     keep,     // The root becomes new data. Only then can a matmul be part of the kernel.
     replace,  // The root becomes data in storage that it reads.
-    consume,  // The root feeds a reduction or a write, and stays pending.
+    consume,  // The root feeds a routine or a write, and stays pending.
   };
 
   // Gives null if expression() is ready. Otherwise gives a node that must be computed first.
-  Node* flatten(Node& root, Use use);
+  // The kernel binds `other_buffers` beside the operands.
+  Node* flatten(Node& root, Use use, std::size_t other_buffers);
 
   [[nodiscard]] const backend::Expression& expression() const { return expression_; }
   // The matmul whose tail the expression is, if there is one.
   [[nodiscard]] const Node* product() const { return product_; }
   // Notes on each node that a kernel has run it.
   void mark_fused();
+  // What keeps the operands alive.
+  [[nodiscard]] std::vector<std::shared_ptr<backend::Storage>> storages() const;
 
  private:
   // Which operands a value depends on. The last two bits stand for a product, which binds two matrices.
@@ -67,6 +70,7 @@ class Flattener {
   Node* product_ = nullptr;
   Node* blocker_ = nullptr;
   Use use_ = Use::keep;
+  std::size_t max_operands_ = 0;
 };
 
 }  // namespace wgx::graph

@@ -26,16 +26,15 @@ NodePtr reshape(const NodePtr& node, const Shape& shape);
 // For a of (batch..., m, k) and b of (batch..., k, n), of one dtype and not empty. The result has that dtype's lane.
 NodePtr product(const NodePtr& a, const NodePtr& b);
 
+// See backend::Convolution. For a max pool, `weight` is positions. Otherwise both are data, and not empty.
+NodePtr convolution(const NodePtr& input, const NodePtr& weight, const backend::Windows& windows);
+
 // Turns a node into data, which may be strided.
 void compute(const NodePtr& node);
 // A node of dense data with the same values.
 NodePtr dense(const NodePtr& node);
-// Waits for its values, and copies them out in row-major order.
+// Waits for its values, and copies them out in row-major order. Raises if they depend on a bad index.
 void read(const NodePtr& node, void* destination);
-
-// The result has the kept axes. With `again`, the caller is about to reduce the input once more and prefers running
-// it twice to keeping it.
-NodePtr reduce(backend::Reduction reduction, const NodePtr& input, backend::AxisSet axes, bool again = false);
 
 // Whether it is dense data that nothing else can see.
 bool is_writable(const NodePtr& node);

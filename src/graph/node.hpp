@@ -21,7 +21,7 @@ struct Node {
     scalar,    // `bits` everywhere.
     view,      // `layout` over the row-major elements of arguments[0], which was pending.
     op,        // `op` over `arguments`, which have this node's shape.
-    product,   // arguments[0] @ arguments[1], which are data.
+    product,   // arguments[0] @ arguments[1], which are data; or with `windows`, their convolution.
   };
 
   Node(BackendPtr backend, Kind kind, DType dtype, const Layout& layout)
@@ -60,11 +60,14 @@ struct Node {
   std::uint32_t bits = 0;
   Layout layout;  // Dense, for a scalar, an op or a product.
   std::shared_ptr<backend::Storage> storage;
+  std::unique_ptr<const backend::Windows> windows;
   std::array<NodePtr, expr::max_arity> arguments;
   std::size_t arity = 0;
   // Upper bounds on the pending nodes from here down, and on the storage that they hold.
   std::size_t ops = 0;
   std::uint64_t pinned_bytes = 0;
+  // For the indices that it depends on. They only change while nothing shares the node.
+  backend::Tickets tickets;
   // How many arguments of other nodes are this one.
   std::atomic<int> consumers{0};
 

@@ -1,7 +1,7 @@
 // What graph.hpp's functions share.
 #pragma once
 
-#include "graph/node.hpp"
+#include "graph/flatten.hpp"
 
 namespace wgx::graph {
 
@@ -18,5 +18,9 @@ void with_device(backend::Backend& backend, Work work) {
 
 // graph::compute, for a caller that holds the mutex.
 void compute_locked(Node& node);
+
+// Flattens `root`, after computing whatever stands in the way. That may turn `root` itself into data.
+// The result is good until this thread's next call.
+Flattener& flattened(Node& root, Flattener::Use use, std::size_t other_buffers = 2);
 
 }  // namespace wgx::graph

@@ -24,6 +24,8 @@ template <class Work>
 auto about_file(std::string_view function, const fs::path& path, Work work) {
   try {
     return work();
+  } catch (const IndexError&) {
+    throw;  // It is about how the tensor was made.
   } catch (Error& error) {
     std::string_view cause = error.what();
     if (cause.starts_with('[')) cause.remove_prefix(cause.find("] ") + 2);

@@ -56,15 +56,20 @@ struct InsideMap {
 
 }  // namespace
 
-bool is_inside_map() { return map_depth > 0; }
+void refuse_inside_map(std::string_view function) {
+  if (map_depth == 0) return;
+  // There, max(v, 0) reads as the larger of two numbers.
+  const bool compares = function == "min" || function == "max";
+  fail<ArgumentError>(function, "map's function works on elements and cannot reduce, scan or otherwise mix them{}",
+                      compares ? "; to compare two values, use maximum or minimum" : "");
+}
 
 Tensor as_replacement(const Tensor& x, const Tensor& result, std::string_view function) {
   if (result.shape() != x.shape()) {
     fail<ShapeError>(function, "the result has shape {}, and cannot replace a tensor of shape {}", result.shape(),
                      x.shape());
   }
-  const bool same_kind = is_floating(x.dtype()) || (x.dtype() == uint8 && result.dtype() == uint32);
-  if (result.dtype() != x.dtype() && !same_kind) {
+  if (!can_replace(x.dtype(), result.dtype())) {
     fail<DTypeError>(function, "the result is {}, and cannot replace a tensor of {}", result.dtype(), x.dtype());
   }
   return astype(result, x.dtype());

@@ -13,8 +13,8 @@ Tensor apply(expr::Op op, std::span<const Argument* const> arguments, std::strin
 // The result of `x op= value` in the dtype of x. As in NumPy, it may not need another shape or kind of dtype.
 Tensor as_replacement(const Tensor& x, const Tensor& result, std::string_view function);
 
-// Whether this thread is in the function that was given to map().
-bool is_inside_map();
+// Raises if this thread is in the function that was given to map(). For functions that are not elementwise.
+void refuse_inside_map(std::string_view function);
 
 template <class... Arguments>
 Tensor apply_to(expr::Op op, std::string_view function, const Arguments&... arguments) {

@@ -1,6 +1,7 @@
 // Every reduction, from the six that back ends have.
 #include "wgx/reduce.hpp"
 
+#include "graph/routines.hpp"
 #include "tensor/elementwise.hpp"
 #include "tensor/rules.hpp"
 #include "wgx/elementwise.hpp"
@@ -43,12 +44,7 @@ class Reducer {
 
  private:
   [[nodiscard]] backend::AxisSet checked_axes(const Axes& axes) const {
-    // There, max(v, 0) reads as the larger of two numbers.
-    if (is_inside_map()) {
-      fail<ArgumentError>(
-          function_,
-          "map's function works on elements and cannot reduce; to compare two values, use maximum or minimum");
-    }
+    refuse_inside_map(function_);
     return axis_set(axes, shape_.size(), function_);
   }
 
@@ -67,8 +63,6 @@ Tensor extreme(Reduction reduction, const Tensor& x, const Axes& axes, const Red
   const Tensor result = Reducer(x, axes, name(reduction)).run(reduction, x, options.keepdims);
   return gives_position(reduction) ? result : astype(result, x.dtype());
 }
-
-DType float_dtype(const Tensor& x) { return x.dtype() == float16 ? float16 : float32; }
 
 // Where the mean is large beside the spread, its own rounding error would count as variance. So the deviations are
 // centred a second time.
@@ -111,17 +105,18 @@ Tensor argmax(const Tensor& x, const Axes& axes, const ReduceOptions& options) {
 
 Tensor mean(const Tensor& x, const Axes& axes, const ReduceOptions& options) {
   const Reducer reducer(x, axes, "mean");
-  return astype(reducer.run(Reduction::sum, astype(x, float32), options.keepdims) / reducer.count(), float_dtype(x));
+  return astype(reducer.run(Reduction::sum, astype(x, float32), options.keepdims) / reducer.count(),
+                float_dtype(x.dtype()));
 }
 
 Tensor var(const Tensor& x, const Axes& axes, const VarianceOptions& options) {
   const Tensor result = variance(x, axes, options, "var");
-  return astype(result, float_dtype(x));
+  return astype(result, float_dtype(x.dtype()));
 }
 
 Tensor std(const Tensor& x, const Axes& axes, const VarianceOptions& options) {
   const Tensor result = sqrt(variance(x, axes, options, "std"));
-  return astype(result, float_dtype(x));
+  return astype(result, float_dtype(x.dtype()));
 }
 
 Tensor any(const Tensor& x, const Axes& axes, const ReduceOptions& options) {

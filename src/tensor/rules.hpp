@@ -28,6 +28,13 @@ DType dtype_for(Scalar number);
 // The dtype of a tensor combined with a plain number.
 DType promote(DType dtype, Scalar number);
 
+// Whether a result may be cast back to the dtype of the tensor that it updates: NumPy's "same kind".
+constexpr bool can_replace(DType target, DType result) {
+  return result == target || is_floating(target) || (target == uint8 && result == uint32);
+}
+// What a function that needs floats gives.
+constexpr DType float_dtype(DType dtype) { return dtype == float16 ? float16 : float32; }
+
 // The number as that dtype holds it. Floats are cast; an integer that does not fit raises.
 double value_as(Scalar number, DType dtype, std::string_view function);
 

@@ -69,6 +69,10 @@ struct Binding {
   const Buffer* buffer;
   std::uint64_t offset;
   std::uint64_t bytes;
+
+  static Binding whole(const backend::Storage& storage) {
+    return {&Buffer::of(storage), 0, Buffer::of(storage).padded_bytes()};
+  }
 };
 
 }  // namespace wgx::webgpu

@@ -21,7 +21,7 @@ std::shared_ptr<const Pipeline> Pipelines::find(const std::string& key) {
 // Layouts are explicit, since an automatic one drops variables that the kernel does not use.
 WGPUBindGroupLayout Pipelines::binding_layout(const Signature& signature) {
   const bool uniform = signature.push_constant_bytes == 0;
-  BindGroupLayoutHandle& cached = layouts_[{signature.buffers, uniform}];
+  BindGroupLayoutHandle& cached = layouts_[{signature.buffers, signature.written, uniform}];
   if (cached) return cached.get();
 
   std::vector<WGPUBindGroupLayoutEntry> entries;
@@ -30,8 +30,10 @@ WGPUBindGroupLayout Pipelines::binding_layout(const Signature& signature) {
                        .visibility = WGPUShaderStage_Compute,
                        .buffer = buffer});
   };
-  add({.type = WGPUBufferBindingType_Storage});
-  while (entries.size() < signature.buffers) add({.type = WGPUBufferBindingType_ReadOnlyStorage});
+  for (std::uint32_t i = 0; i < signature.buffers; ++i) {
+    const bool written = ((signature.written >> i) & 1U) != 0;
+    add({.type = written ? WGPUBufferBindingType_Storage : WGPUBufferBindingType_ReadOnlyStorage});
+  }
   if (uniform) add({.type = WGPUBufferBindingType_Uniform, .hasDynamicOffset = 1});
   const WGPUBindGroupLayoutDescriptor descriptor{.entryCount = entries.size(), .entries = entries.data()};
   BindGroupLayoutHandle layout;
@@ -42,13 +44,14 @@ WGPUBindGroupLayout Pipelines::binding_layout(const Signature& signature) {
 }
 
 std::shared_ptr<const Pipeline> Pipelines::compile(const std::string& key, std::string name, std::string source,
-                                                   std::size_t buffers, std::size_t parameter_words) {
+                                                   std::size_t buffers, std::size_t parameter_words,
+                                                   std::uint32_t written) {
   const auto bytes = static_cast<std::uint32_t>(4 * parameter_words);
   if (bytes > max_parameter_bytes) {
     fail<LimitError>("compile", "{} has {} bytes of parameters, and the limit is {}", name, bytes, max_parameter_bytes);
   }
   const bool pushed = bytes <= context_.capabilities().push_constant_bytes;
-  const Signature signature{static_cast<std::uint32_t>(buffers), pushed ? bytes : 0};
+  const Signature signature{static_cast<std::uint32_t>(buffers), written, pushed ? bytes : 0};
   source += pushed ? "\nvar<push_constant> p: Parameters;\n"
                    : text("\n@group(0) @binding({}) var<uniform> p: Parameters;\n", buffers);
   auto pipeline =

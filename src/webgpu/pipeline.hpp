@@ -3,6 +3,7 @@
 
 #include <map>
 #include <string>
+#include <tuple>
 #include <unordered_map>
 
 #include "webgpu/context.hpp"
@@ -12,9 +13,10 @@ namespace wgx::webgpu {
 // The most bytes of run-time parameters.
 inline constexpr std::uint32_t max_parameter_bytes = 4096;
 
-// What a kernel binds: storage buffers from 0 up, of which only the first is written, and then its parameters.
+// What a kernel binds: storage buffers from 0 up, and then its parameters.
 struct Signature {
   std::uint32_t buffers = 0;
+  std::uint32_t written = 1;  // A bit for each buffer.
   // 0 where the parameters are a uniform, because the device has no room for them among its push constants.
   std::uint32_t push_constant_bytes = 0;
 
@@ -38,7 +40,7 @@ class Pipelines {
   [[nodiscard]] std::shared_ptr<const Pipeline> find(const std::string& key);
   // `source` defines `main` and `struct Parameters`. The variable `p`, of that type, is added to it.
   std::shared_ptr<const Pipeline> compile(const std::string& key, std::string name, std::string source,
-                                          std::size_t buffers, std::size_t parameter_words);
+                                          std::size_t buffers, std::size_t parameter_words, std::uint32_t written = 1);
 
   std::uint64_t compiles = 0;
 
@@ -51,7 +53,7 @@ class Pipelines {
   WGPUBindGroupLayout binding_layout(const Signature& signature);
 
   Context& context_;
-  std::map<std::pair<std::uint32_t, bool>, BindGroupLayoutHandle> layouts_;
+  std::map<std::tuple<std::uint32_t, std::uint32_t, bool>, BindGroupLayoutHandle> layouts_;
   std::unordered_map<std::string, Entry> cache_;
   std::uint64_t clock_ = 0;
 };

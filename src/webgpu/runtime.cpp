@@ -1,5 +1,7 @@
 #include "webgpu/runtime.hpp"
 
+#include "webgpu/report.hpp"
+
 namespace wgx::webgpu {
 namespace {
 
@@ -33,6 +35,8 @@ std::shared_ptr<backend::Storage> Runtime::allocate(std::uint64_t bytes) {
   };
   return std::make_shared<PooledBuffer>(memory_, bytes, memory_->pool.take(bytes, make, settle));
 }
+
+std::unique_ptr<backend::Report> Runtime::new_report() { return std::make_unique<Report>(*context_, stream_); }
 
 void Runtime::dispatch(Stream::Dispatch dispatch) {
   if (timer_) timer_->add(*context_, dispatch);

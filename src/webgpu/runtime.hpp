@@ -12,6 +12,7 @@ class Runtime : public backend::Backend {
   ~Runtime() override;
 
   std::shared_ptr<backend::Storage> allocate(std::uint64_t bytes) final;
+  std::unique_ptr<backend::Report> new_report() final;
   void upload(const backend::Storage& storage, std::span<const std::byte> bytes) final;
   void download(const backend::Storage& storage, std::uint64_t offset, std::span<std::byte> bytes) final;
   void synchronize() final;
@@ -30,6 +31,7 @@ class Runtime : public backend::Backend {
   [[nodiscard]] Context& context() { return *context_; }
   [[nodiscard]] Pipelines& pipelines() { return pipelines_; }
   void dispatch(Stream::Dispatch dispatch);
+  void clear(const Binding& range) { stream_.clear(range); }
   // See Transfers::download_from.
   Readback write_to_host(std::uint64_t bytes, const std::function<void(const Buffer&)>& kernel);
 

@@ -29,6 +29,7 @@ std::uint64_t Stream::in_flight() const {
 WGPUBindGroup Stream::bind_group(const Pipeline& pipeline, std::span<const Binding> bindings) {
   const bool uniform = pipeline.signature.push_constant_bytes == 0;
   key_.assign(1, uniform ? 'u' : 'p');
+  key_.append(reinterpret_cast<const char*>(&pipeline.signature.written), sizeof(pipeline.signature.written));
   for (const Binding& binding : bindings) {
     const std::array words{binding.buffer->id(), binding.offset, binding.bytes};
     key_.append(reinterpret_cast<const char*>(words.data()), sizeof(words));
@@ -75,6 +76,13 @@ void Stream::copy(WGPUBuffer from, std::uint64_t from_offset, WGPUBuffer to, std
   const std::shared_ptr<WGPUBufferImpl> destination = share(to);
   record([=](WGPUCommandEncoder encoder) {
     wgpuCommandEncoderCopyBufferToBuffer(encoder, source.get(), from_offset, destination.get(), to_offset, bytes);
+  });
+}
+
+void Stream::clear(const Binding& range) {
+  const std::shared_ptr<WGPUBufferImpl> buffer = share(range.buffer->handle());
+  record([=](WGPUCommandEncoder encoder) {
+    wgpuCommandEncoderClearBuffer(encoder, buffer.get(), range.offset, range.bytes);
   });
 }
 

@@ -34,6 +34,8 @@ class Stream {
 
   void dispatch(Dispatch dispatch);
   void copy(WGPUBuffer from, std::uint64_t from_offset, WGPUBuffer to, std::uint64_t to_offset, std::uint64_t bytes);
+  // Writes zeros. The range is not empty.
+  void clear(const Binding& range);
   // Any other command. It runs outside a pass, and must own what it uses.
   void record(std::function<void(WGPUCommandEncoder)> command);
 

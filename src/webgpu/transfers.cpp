@@ -93,8 +93,9 @@ Transfers::StagingPtr Transfers::start_read(std::uint64_t bytes, const std::func
   return staging;
 }
 
-void Transfers::finish_read(const StagingPtr& staging, std::uint64_t skip, std::span<std::byte> bytes) {
-  parallel_copy(bytes.data(), staging->memory().data() + skip, bytes.size());
+void Transfers::finish_read(const StagingPtr& staging, std::uint64_t skip, std::span<std::byte> bytes,
+                            std::size_t whole_bytes) {
+  parallel_copy(bytes.data(), staging->memory().data() + skip, bytes.size(), whole_bytes);
   const std::scoped_lock lock(mutex_);
   staging->unmap();
   if (readable_.size() < max_readable) readable_.push_back(staging);
@@ -120,7 +121,7 @@ void Transfers::download(WGPUBuffer buffer, std::uint64_t offset, std::span<std:
       coming.push_back(start_read(size, [&](const Staging& to) { stream_.copy(buffer, next, to.handle(), 0, size); }));
     }
     const std::uint64_t size = std::min<std::uint64_t>(piece_bytes - skip, bytes.size());
-    finish_read(coming.front(), skip, bytes.first(size));
+    finish_read(coming.front(), skip, bytes.first(size), end - offset);
     coming.pop_front();
     bytes = bytes.subspan(size);
     skip = 0;

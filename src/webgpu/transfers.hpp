@@ -30,7 +30,8 @@ class Transfers {
   StagingPtr take_writable(std::deque<StagingPtr>& ring, std::uint64_t bytes);
   // Submits what `fill` records, and asks to map the buffer. The caller holds the mutex.
   StagingPtr start_read(std::uint64_t bytes, const std::function<void(const Staging&)>& fill);
-  void finish_read(const StagingPtr& staging, std::uint64_t skip, std::span<std::byte> bytes);
+  void finish_read(const StagingPtr& staging, std::uint64_t skip, std::span<std::byte> bytes,
+                   std::size_t whole_bytes = 0);
 
   Context& context_;
   Stream& stream_;

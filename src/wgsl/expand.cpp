@@ -57,6 +57,8 @@ class Expander {
           block(at + 1, true);
         }
         at = block(at + 1, false);
+      } else if (on && line.starts_with("#include ")) {
+        result += expand(line.substr(9), settings_);
       } else if (on) {
         result += filled(lines_[at]);
       }

@@ -30,7 +30,7 @@ std::string formula(const Step& step) {
 
 }  // namespace
 
-std::string element_function(const expr::Program& program) {
+std::string element_function(const expr::Program& program, std::string_view function, std::size_t result) {
   std::vector<std::string> parameters;
   std::string body;
   for (std::size_t i = 0; i < program.steps().size(); ++i) {
@@ -43,8 +43,8 @@ std::string element_function(const expr::Program& program) {
       body += text("  let v{} = {};  // {}\n", i, formula(step), expr::info(step.op).name);
     }
   }
-  return text("fn element({}) -> {} {{\n{}  return v{};\n}}\n", join(parameters), name(program.result_lane()), body,
-              program.steps().size() - 1);
+  return text("fn {}({}) -> {} {{\n{}  return v{};\n}}\n", function, join(parameters),
+              name(program.steps()[result].lane), body, result);
 }
 
 }  // namespace wgx::wgsl

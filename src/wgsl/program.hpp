@@ -7,7 +7,8 @@
 
 namespace wgx::wgsl {
 
-// `fn element(...)`, which takes the value of each operand in turn. Scalars are p.scalar0, p.scalar1 and so on.
-std::string element_function(const expr::Program& program);
+// `fn NAME(...)`, which takes the value of each operand in turn and gives that of step `result`.
+// Scalars are p.scalar0, p.scalar1 and so on.
+std::string element_function(const expr::Program& program, std::string_view function, std::size_t result);
 
 }  // namespace wgx::wgsl

@@ -30,6 +30,7 @@ class Settings {
 //   ${NAME}                    its value; these nest
 //   #if NAME, #else, #end      NAME is not 0
 //   #for i in NAME, #end       i from 0 to below NAME, which may be a number
+//   #include PATH              another template
 std::string expand(std::string_view path, Settings settings);
 
 // Appends the items of the library (src/wgsl/) that `source` uses, and those that they use.

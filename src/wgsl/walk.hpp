@@ -6,10 +6,11 @@
 //   atN(o, i)      its position
 //   readN(at)      one element, unless it is read in vectors
 // and for the whole
-//   element(...)          the Program
-//   evaluate(o, i)        the Program for a quad; in a matmul's tail it takes the product's quad as well
-//   store(i, end, quad)   writes those elements of a quad that lie before `end`
-//   write(at, value)      writes one element, unless the output is written in vectors
+//   element(...)             the Program
+//   evaluate(o, i)           the Program for a quad; in a tail it takes the product's quad as well
+//   evaluate_argumentN(o, i) each argument of a bundle that the Program ends in
+//   store(o, i, end, quad)   writes those elements of a quad that lie before `end`
+//   write(at, value)         writes one element, unless the output is written in vectors
 // Reading past the end is harmless in WebGPU, so only writes are guarded.
 #pragma once
 
@@ -66,7 +67,7 @@ class Walk {
   [[nodiscard]] std::string array_type(std::size_t operand) const;
   [[nodiscard]] std::string lane_position(std::size_t operand, std::uint32_t lane) const;
   [[nodiscard]] std::string load_text(std::size_t operand) const;
-  [[nodiscard]] std::string evaluate_text() const;
+  [[nodiscard]] std::string evaluate_text(std::string_view suffix, std::size_t result) const;
   [[nodiscard]] std::string store_text() const;
 
   const backend::Box& box_;

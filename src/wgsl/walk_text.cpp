@@ -86,7 +86,7 @@ std::string Walk::load_text(std::size_t operand) const {
   return result + text("fn load{}(o: u32, i: u32) -> vec4<{}> {{ return {}; }}\n", operand, type_of(dtype), quad);
 }
 
-std::string Walk::evaluate_text() const {
+std::string Walk::evaluate_text(std::string_view suffix, std::size_t result) const {
   std::string parameters = "o: u32, i: u32";
   std::string body;
   std::array<std::vector<std::string>, 4> arguments;
@@ -98,15 +98,16 @@ std::string Walk::evaluate_text() const {
     }
     for (std::size_t lane = 0; lane < 4; ++lane) arguments[lane].push_back(text("q{}.{}", operand, "xyzw"[lane]));
   }
-  return text(
-      "fn evaluate({}) -> vec4<{}> {{\n{}  return vec4(element({}), element({}), element({}), element({}));\n}}\n",
-      parameters, name(expression_.program.result_lane()), body, join(arguments[0]), join(arguments[1]),
-      join(arguments[2]), join(arguments[3]));
+  const std::string element = text("element{}", suffix);
+  return element_function(expression_.program, element, result) +
+         text("fn evaluate{0}({1}) -> vec4<{2}> {{\n{3}  return vec4({4}({5}), {4}({6}), {4}({7}), {4}({8}));\n}}\n",
+              suffix, parameters, name(expression_.program.steps()[result].lane), body, element, join(arguments[0]),
+              join(arguments[1]), join(arguments[2]), join(arguments[3]));
 }
 
 std::string Walk::store_text() const {
   const DType dtype = box_.operands.back().dtype;
-  const std::string header = text("fn store(i: u32, end: u32, quad: vec4<{}>) {{\n  let o = 0u;\n", type_of(dtype));
+  const std::string header = text("fn store(o: u32, i: u32, end: u32, quad: vec4<{}>) {{\n", type_of(dtype));
   if (in_vectors(output())) {
     // The last quad may end among elements that are not ours.
     const std::string merged =
@@ -148,7 +149,12 @@ std::string Walk::source() const {
     if (operand < expression_.operands.size()) result += load_text(operand);
   }
   if (options_.stores) result += store_text();
-  if (!expression_.program.steps().empty()) result += element_function(expression_.program) + evaluate_text();
+  const std::vector<expr::Step>& steps = expression_.program.steps();
+  if (steps.empty()) return result;
+  result += evaluate_text("", steps.size() - 1);
+  const expr::Step& last = steps.back();
+  for (std::size_t i = 0; is_bundle(last.op) && i < info(last.op).arity; ++i)
+    result += evaluate_text(text("_argument{}", i), last.arguments[i]);
   return result;
 }
 

@@ -57,7 +57,7 @@ TEST_F(Fusion, ATailRunsInTheMatmulsKernel) {
   const Tensor b = data({64, 48});
   const Tensor bias = data(48);
   const Counters counters = counted([&] { compute(gelu(matmul(a, b) + bias)); });
-  EXPECT_EQ(counters.dispatches, default_device().info().backend == "cpu" ? 2 : 1);  // BLAS cannot take a tail.
+  EXPECT_EQ(counters.dispatches, 1);
   EXPECT_EQ(counters.peak_bytes, 4 * 150 * 48);
 }
 

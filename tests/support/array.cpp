@@ -40,6 +40,23 @@ double Array::at(const Shape& coordinates) const {
   return values.at(position);
 }
 
+Array Array::along(int axis, DType to, const std::function<std::vector<double>(std::vector<double>)>& change) const {
+  const std::int64_t length = shape[axis];
+  const std::int64_t width = std::accumulate(shape.begin() + axis + 1, shape.end(), std::int64_t{1}, std::multiplies());
+  const std::int64_t lines = std::ssize(values) / length;
+  Array result{shape, to};
+  for (std::int64_t n = 0; n < lines; ++n) {
+    std::vector<double> line(length);
+    for (std::int64_t i = 0; i < length; ++i) line[i] = values[(n / width * length + i) * width + n % width];
+    line = change(line);
+    result.shape[axis] = std::ssize(line);
+    result.values.resize(lines * line.size());
+    for (std::int64_t i = 0; i < std::ssize(line); ++i)
+      result.values[(n / width * std::ssize(line) + i) * width + n % width] = line[i];
+  }
+  return result;
+}
+
 Tensor Array::tensor() const { return wgx::asarray(values, shape, {.dtype = dtype}); }
 
 Tensor Array::scrambled(Random& random) const {

@@ -32,6 +32,10 @@ struct Array {
   // Broadcasts: extra leading coordinates, and those along an axis of size 1, are ignored.
   [[nodiscard]] double at(const Shape& coordinates) const;
   [[nodiscard]] Tensor tensor() const;
+  // change(line) for each line along an axis. It gives the result's line, which may have another length.
+  [[nodiscard]] Array along(int axis, DType to,
+                            const std::function<std::vector<double>(std::vector<double>)>& change) const;
+  [[nodiscard]] Array flat() const { return {std::ssize(values), dtype, values}; }
   // The same values as a view with random strides, order of axes and offset.
   [[nodiscard]] Tensor scrambled(Random& random) const;
 };

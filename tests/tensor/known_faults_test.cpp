@@ -8,8 +8,11 @@ using namespace wgx;
 
 TEST(KnownFaults, Formulas) {
   const std::vector<std::pair<const char*, std::vector<double>>> cases{
-      {"zeros(2)[:0] + 1", {}},
-      {"where([False, True], -inf, [1., 2.])", {1, -inf}},
+      {"masked_select([4., 5.], [False, False]) + 1", {}},
+      {"masked_select([5., 6.], [[True], [True]])", {5, 6, 5, 6}},
+      {"argsort([inf, nan, 2, -inf, 1])", {3, 4, 2, 0, 1}},
+      {"[prod(arange(100.)), prod(arange(200000.)), cumprod(arange(20000.))[-1]]", {0, 0, 0}},
+      {"masked_fill([1., 2.], [False, True], -inf)", {1, -inf}},
       {"[1, 2] * nan", {nan, nan}},
       {"tanh([-90, 90])", {-1, 1}},
       {"gelu([-15, 15], 'tanh')", {-0.0, 15}},
@@ -20,7 +23,8 @@ TEST(KnownFaults, Formulas) {
       {"[argmax([0, 6, 6, 0]), argmax(zeros(70000))]", {1, 0}},
       {"mean(asarray([40000, 40000], float16))", {40000}},
       {"[-8, 8] % [5, -5]", {2, -2}},
-      {"sum(arange(8).reshape(1, 1, 2, 2, 2)[..., 1])", {16}},
+      {"conv2d(ones((1, 1, 2, 2)), arange(8).reshape(1, 1, 2, 2, 2)[..., 1])", {16}},
+      {"conv2d(arange(50).reshape(1, 2, 5, 5), ones((2, 1, 3, 3)), groups=2, dilation=2)", {108, 333}},
   };
   for (const auto& [formula, expected] : cases) EXPECT_TRUE(holds(eval(formula), expected)) << formula;
 }
@@ -39,10 +43,15 @@ TEST(KnownFaults, MoreInputsThanBindings) {
 }
 
 TEST(KnownFaults, AnUploadDoesNotOvertakeWorkOnItsRecycledBuffer) {
-  const Tensor p = sum(asarray({1.0}));
-  const Tensor q = sum(asarray({2.0}));
+  const Tensor p = cumsum(asarray({1.0}));
+  const Tensor q = cumsum(asarray({2.0}));
   EXPECT_TRUE(holds(p, {1}));
   EXPECT_TRUE(holds(q, {2}));
+}
+
+TEST(KnownFaults, AnIndexOutOfRange) {
+  EXPECT_RAISES(IndexError, "index 2 is out of range", eval("embedding(ones((2, 1)), [2])").to_vector<float>());
+  EXPECT_RAISES(IndexError, "index -1 is out of range", eval("embedding(ones((2, 1)), [-1])").to_vector<float>());
 }
 
 using LargeTensors = OnRoomyDevice;

@@ -115,7 +115,8 @@ TEST(Matmul, NaNReachesJustItsRow) {
 
 TEST(Matmul, TailsOfEveryKind) {
   Random random(16);
-  for (const Shape& mkn : {Shape{40, 24, 36}, {37, 10, 35}, {12, 2000, 9}, {30, 50, 1}}) {
+  for (const Shape& mkn :
+       {Shape{40, 24, 36}, {37, 10, 35}, {12, 2000, 9}, {30, 50, 1}, {1, 9, 36}, {1, 3000, 35}, {2, 20000, 3}}) {
     const Array a = Array::random({mkn[0], mkn[1]}, float32, random);
     const Array b = Array::random({mkn[1], mkn[2]}, float32, random);
     const Array bias = Array::random(mkn[2], float32, random);
@@ -133,6 +134,18 @@ TEST(Matmul, TailsOfEveryKind) {
     EXPECT_TRUE(matches(reshape(ab(), -1) + arange(mkn[0] * mkn[2]),
                         Array::generate(c.values.size(), float32,
                                         [&](const Shape& i) { return c.values[i[0]] + static_cast<double>(i[0]); })));
+  }
+}
+
+using MatmulCost = OnRoomyDevice;
+
+TEST_F(MatmulCost, ATailAddsNoPass) {
+  for (const Shape& mkn : {Shape{200, 64, 300}, {24, 9000, 20}, {1, 50, 300}, {1, 9000, 300}, {300, 64, 1}}) {
+    const Tensor a = contiguous(uniform({mkn[0], mkn[1]}));
+    const Tensor b = contiguous(uniform({mkn[1], mkn[2]}));
+    const Tensor bias = contiguous(uniform(mkn[2]));
+    EXPECT_EQ(counted([&] { compute(gelu(matmul(a, b) + bias)); }).dispatches,
+              counted([&] { compute(matmul(a, b)); }).dispatches);
   }
 }
 

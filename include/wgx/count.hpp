@@ -1,0 +1,45 @@
+/// Counting values. A pending elementwise input runs inside the kernel that counts.
+#pragma once
+
+#include "wgx/tensor.hpp"
+
+namespace wgx {
+
+/// The most bins of a histogram.
+inline constexpr std::int64_t max_bins = std::int64_t{1} << 24;
+
+struct HistogramOptions {
+  /// `{low, high}`, or nothing.
+  struct Range {
+    Range() = default;
+    Range(double low, double high) : bounds({low, high}) {}
+
+    std::optional<std::pair<double, double>> bounds;
+  };
+
+  std::int64_t bins = 256;
+  /// By default from the lowest to the highest finite value. One of no width grows by a half to either side.
+  Range range{};
+};
+
+struct Histogram {
+  Tensor counts;  ///< int32, one for each bin.
+  Tensor edges;   ///< One more than there are bins: float16 for float16 input, else float32.
+};
+
+/// NumPy's histogram of all elements, in equal bins. A bin holds its lower edge, and the last holds both.
+/// NaN and values outside the range are left out. It does not wait for the device.
+WGX_API Histogram histogram(const Tensor& x, const HistogramOptions& options = {});
+
+struct BincountOptions {
+  /// What each element adds in place of 1. The result is then float32.
+  std::optional<Tensor> weights{};
+  /// The result has at least this many elements.
+  std::int64_t minlength = 0;
+};
+
+/// How often each of 0, 1, 2, ... is in `x`, which is 1-d and holds integers that are not negative.
+/// It waits for the device once, for the size of its int32 result.
+WGX_API Tensor bincount(const Tensor& x, const BincountOptions& options = {});
+
+}  // namespace wgx

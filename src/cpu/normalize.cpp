@@ -1,0 +1,51 @@
+// Softmax and layer norm, for rows that stay in a cache.
+#include <cstring>
+
+#include "cpu/reader.hpp"
+
+namespace wgx::cpu {
+
+bool Backend::normalize(const backend::Normalization& how, const Expression& input, const Operand& out) {
+  using Kind = backend::Normalization::Kind;
+  const std::int64_t length = input.shape[how.axis];
+  if (out.layout.strides[how.axis] > 1 || length > task_size) return false;
+  const bool scales = how.kind == Kind::layer_norm;
+  // The values, and a layer norm's weight and bias.
+  const std::vector<Expression> parts =
+      scales ? std::vector{input.argument(0), input.argument(1), input.argument(2)} : std::vector{input};
+  std::vector<backend::Box> boxes(parts.size());
+  std::ranges::transform(parts, boxes.begin(), backend::sequence_box);
+  const std::int64_t batch = std::max<std::int64_t>(1, longest_run / length) * length;
+
+  launch(how.name(), input.program, [&] {
+    parallel_ranges(
+        out.layout.count(), ceil_div(task_size / 2, batch) * batch, [&](std::int64_t first, std::int64_t end) {
+          std::vector<Reader> readers;
+          readers.reserve(parts.size());
+          for (std::size_t i = 0; i < parts.size(); ++i) readers.emplace_back(parts[i], boxes[i]);
+          std::vector<float> rows(batch + max_lanes);
+          auto* words = reinterpret_cast<Word*>(rows.data());
+          for (; first < end; first += batch) {
+            const std::int64_t count = std::min(batch, end - first);
+            readers[0].for_each_run(first, first + count, [&](const Word* values, std::int64_t at, std::int64_t n) {
+              std::memcpy(words + (at - first), values, n * sizeof(Word));
+            });
+            for (float* row = rows.data(); row < rows.data() + count; row += length) {
+              scales ? simd().standardize(row, length, how.eps)
+                     : simd().softmax(row, length, how.kind == Kind::log_softmax);
+            }
+            for (std::size_t i = 1; i < parts.size(); ++i) {
+              const Simd::Loop loop = simd().loop(i == 1 ? expr::Op::multiply : expr::Op::add, expr::Lane::f32);
+              readers[i].for_each_run(first, first + count, [&](const Word* values, std::int64_t at, std::int64_t n) {
+                const std::array both{Run{words + (at - first), every_element}, Run{values, every_element}};
+                loop(both.data(), words + (at - first), n);
+              });
+            }
+            store_run(words, out, first, count);
+          }
+        });
+  });
+  return true;
+}
+
+}  // namespace wgx::cpu

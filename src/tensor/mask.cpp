@@ -1,0 +1,68 @@
+#include "wgx/mask.hpp"
+
+#include <cmath>
+
+#include "graph/routines.hpp"
+#include "tensor/elementwise.hpp"
+#include "tensor/rules.hpp"
+#include "wgx/elementwise.hpp"
+#include "wgx/make.hpp"
+#include "wgx/views.hpp"
+
+namespace wgx {
+namespace {
+
+Tensor fill_value(const graph::Node& x, const Argument& value) {
+  constexpr std::string_view function = "masked_fill";
+  if (const Scalar* number = value.number()) {
+    const double held = value_as(*number, x.dtype, function);
+    // A cast would turn -inf or NaN into an ordinary integer.
+    if (!is_floating(x.dtype) && x.dtype != bool_ && held != std::trunc(number->value())) {
+      fail<DTypeError>(function, "the value {} does not fit in {}", number->value(), x.dtype);
+    }
+    return wrap(graph::scalar(x.backend, x.dtype, {}, held));
+  }
+  const NodePtr& node = node_of(*value.tensor(), function);
+  if (!broadcasts_to(node->shape, x.shape))
+    fail<ShapeError>(function, "a value of shape {} does not broadcast to shape {}", node->shape, x.shape);
+  return wrap(as_dtype(node, x.dtype));
+}
+
+Tensor selected(const NodePtr& x, const NodePtr& mask, const Shape& shape) {
+  if (element_count(shape) == 0) return wrap(graph::scalar(x->backend, x->dtype, {0}, 0));
+  return wrap(graph::select(broadcast(x, shape), as_dtype(broadcast(mask, shape), bool_)));
+}
+
+}  // namespace
+
+Tensor masked_fill(const Tensor& x, const Tensor& mask, const Argument& value) {
+  const graph::Node& node = *node_of(x, "masked_fill");
+  const Shape& shape = node_of(mask, "masked_fill")->shape;
+  if (!broadcasts_to(shape, node.shape))
+    fail<ShapeError>("masked_fill", "a mask of shape {} does not broadcast to shape {}", shape, node.shape);
+  return apply_to(expr::Op::where, "masked_fill", mask, fill_value(node, value), x);
+}
+
+Tensor masked_select(const Tensor& x, const Tensor& mask) {
+  refuse_inside_map("masked_select");
+  const NodePtr& values = node_of(x, "masked_select");
+  const NodePtr& flags = node_of(mask, "masked_select");
+  require_same_device(*values, *flags, "masked_select");
+  return selected(values, flags, broadcast_shapes(values->shape, flags->shape, "masked_select"));
+}
+
+std::vector<Tensor> nonzero(const Tensor& x) {
+  refuse_inside_map("nonzero");
+  const NodePtr& node = node_of(x, "nonzero");
+  if (node->shape.empty()) fail<ShapeError>("nonzero", "a 0-d tensor has no axis to give indices for");
+  const Layout layout = Layout::dense(node->shape);
+  const Tensor numbers = selected(as_dtype(graph::positions(node->backend, layout), int32), node, node->shape);
+  std::vector<Tensor> indices;
+  for (std::size_t axis = 0; axis < layout.rank(); ++axis) {
+    const Tensor steps = axis + 1 == layout.rank() ? numbers : floor_divide(numbers, layout.strides[axis]);
+    indices.push_back(axis == 0 ? steps : steps % layout.shape[axis]);
+  }
+  return indices;
+}
+
+}  // namespace wgx

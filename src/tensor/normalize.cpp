@@ -1,0 +1,90 @@
+// Softmax and layer norm. Rows that the back end has no kernel for are done by reductions.
+#include <cfloat>
+#include <cmath>
+
+#include "graph/routines.hpp"
+#include "tensor/elementwise.hpp"
+#include "tensor/rules.hpp"
+#include "wgx/elementwise.hpp"
+#include "wgx/make.hpp"
+#include "wgx/nets.hpp"
+#include "wgx/reduce.hpp"
+
+namespace wgx {
+namespace {
+
+using backend::Normalization;
+using Kind = Normalization::Kind;
+
+// With the axis kept. It leaves a pending input pending, since that would take as much memory as the result.
+Tensor over_rows(backend::Reduction reduction, const Tensor& x, std::size_t axis) {
+  Shape shape = x.shape();
+  shape[axis] = 1;
+  return reshape(wrap(graph::reduce(reduction, node_of(x, "normalize"), 1U << axis, true)), shape);
+}
+
+Tensor softened(Kind kind, const Tensor& x, int axis) {
+  Normalization how{kind, 0};
+  refuse_inside_map(how.name());
+  const Shape shape = node_of(x, how.name())->shape;
+  if (shape.empty()) return reshape(softened(kind, reshape(x, 1), axis), {});
+  how.axis = resolve_axis(axis, shape.size(), how.name());
+  const DType dtype = float_dtype(x.dtype());
+  const Tensor values = astype(x, float32);
+  if (x.size() == 0) return astype(x, dtype);
+  if (const NodePtr result = graph::normalize(how, {&node_of(values, how.name()), 1}, dtype)) return wrap(result);
+
+  const Tensor below = values - over_rows(backend::Reduction::max, values, how.axis);
+  const Tensor total = over_rows(backend::Reduction::sum, exp(below), how.axis);
+  return astype(kind == Kind::softmax ? exp(below) / total : below - log(total), dtype);
+}
+
+Tensor standardized(const Tensor& x, double eps) {
+  const std::size_t axis = x.ndim() - 1;
+  const auto mean_of = [&](const Tensor& values) {
+    return over_rows(backend::Reduction::sum, values, axis) / x.shape(-1);
+  };
+  // Huge values are scaled down, so that their squares stay finite.
+  const Tensor size = over_rows(backend::Reduction::max, abs(x), axis);
+  const Tensor shrink = where(size > 0x1p80, 0x1p-90, where(size > 0x1p40, 0x1p-40, 1.0));
+  const Tensor scaled = x * shrink;
+  // Beside a large mean, its own rounding error would count as variance. So the row is centred a second time.
+  const Tensor near = scaled - mean_of(scaled);
+  const Tensor centred = near - mean_of(near);
+  return centred * rsqrt(mean_of(square(centred)) + maximum(shrink * eps * shrink, eps > 0 ? FLT_MIN : 0));
+}
+
+}  // namespace
+
+Tensor softmax(const Tensor& x, int axis) { return softened(Kind::softmax, x, axis); }
+
+Tensor log_softmax(const Tensor& x, int axis) { return softened(Kind::log_softmax, x, axis); }
+
+Tensor layer_norm(const Tensor& x, const LayerNormOptions& options) {
+  constexpr std::string_view function = "layer_norm";
+  refuse_inside_map(function);
+  const graph::Node& node = *node_of(x, function);
+  if (node.shape.empty()) fail<ShapeError>(function, "a 0-d tensor has no axis to work on");
+  if (std::isnan(options.eps) || options.eps < 0 || options.eps > FLT_MAX)
+    fail<ArgumentError>(function, "eps is {}, and must be finite and not negative", options.eps);
+  DType dtype = float_dtype(node.dtype);
+  const auto for_each_element = [&](const std::optional<Tensor>& given, std::string_view what, double otherwise) {
+    if (!given) return graph::scalar(node.backend, float32, node.shape, otherwise);
+    const NodePtr& row = node_of(*given, function);
+    require_same_device(node, *row, function);
+    if (row->shape != Shape{node.shape.back()})
+      fail<ShapeError>(function, "a {} of shape {} does not suit the last axis of shape {}", what, row->shape,
+                       node.shape);
+    dtype = promote(dtype, row->dtype, function);
+    return as_dtype(broadcast(row, node.shape), float32);
+  };
+  const std::array inputs{as_dtype(node_of(x, function), float32), for_each_element(options.weight, "weight", 1),
+                          for_each_element(options.bias, "bias", -0.0)};
+  if (x.size() == 0) return astype(x, dtype);
+  if (const NodePtr result =
+          graph::normalize({Kind::layer_norm, node.shape.size() - 1, static_cast<float>(options.eps)}, inputs, dtype))
+    return wrap(result);
+  return astype(standardized(wrap(inputs[0]), options.eps) * wrap(inputs[1]) + wrap(inputs[2]), dtype);
+}
+
+}  // namespace wgx

@@ -1,0 +1,137 @@
+#include "wgx/take.hpp"
+
+#include "graph/routines.hpp"
+#include "tensor/rules.hpp"
+#include "wgx/views.hpp"
+
+namespace wgx {
+namespace {
+
+using graph::Indexing;
+
+const NodePtr& checked_indices(const graph::Node& x, const Tensor& indices, const Indexing& indexing) {
+  const NodePtr& node = node_of(indices, indexing.function);
+  require_same_device(x, *node, indexing.function);
+  if (indices.size() == 0) return node;
+  if (is_floating(node->dtype) || node->dtype == bool_) {
+    fail<DTypeError>(indexing.function, "indices are integers, and these are {}; cast them with astype", node->dtype);
+  }
+  if (x.shape[indexing.axis] == 0)
+    fail<IndexError>(indexing.function, "no index is in range for axis {} of size 0", indexing.axis);
+  return node;
+}
+
+// `outer` with the axes of `inner` in place of one of its own.
+Layout spliced(const Layout& outer, std::size_t axis, const Layout& inner) {
+  Layout result{.offset = outer.offset + inner.offset};
+  for (std::size_t i = 0; i < outer.rank(); ++i) {
+    if (i != axis) result.add_axis(outer.shape[i], outer.strides[i]);
+    for (std::size_t k = 0; i == axis && k < inner.rank(); ++k) result.add_axis(inner.shape[k], inner.strides[k]);
+  }
+  return result;
+}
+
+Layout constant(const Shape& shape) { return Layout().broadcast(shape); }
+
+Shape taken_shape(const Shape& x, const Shape& indices, const Indexing& indexing) {
+  if (const std::size_t rank = x.size() + indices.size() - 1; rank > max_ndim) {
+    fail<LimitError>(indexing.function, "{} dimensions are over the limit of {}", rank, max_ndim);
+  }
+  const Shape shape = spliced(constant(x), indexing.axis, constant(indices)).shape;
+  check_shape(shape, indexing.function);
+  return shape;
+}
+
+Tensor taken(const NodePtr& x, const Tensor& indices, const Indexing& indexing) {
+  const NodePtr& given = checked_indices(*x, indices, indexing);
+  const Shape shape = taken_shape(x->shape, given->shape, indexing);
+  if (element_count(shape) == 0) return wrap(graph::scalar(x->backend, x->dtype, shape, 0));
+  const NodePtr spread =
+      graph::view(given, [&](const Layout& layout) { return spliced(constant(x->shape), indexing.axis, layout); });
+  return wrap(graph::gather(x, spread, indexing, [&](const Layout& layout) {
+    return spliced(layout, indexing.axis, constant(given->shape));
+  }));
+}
+
+NodePtr flattened_unless(bool has_axis, const NodePtr& x) {
+  return has_axis ? x : graph::reshape(x, {element_count(x->shape)});
+}
+
+// The values in the lane of `x`, and of that shape.
+NodePtr addends(const graph::Node& x, const Argument& values, const Shape& shape) {
+  constexpr std::string_view function = "scatter_add";
+  const Scalar* number = values.number();
+  const NodePtr node = number != nullptr ? nullptr : node_of(*values.tensor(), function);
+  const DType dtype = number != nullptr ? promote(x.dtype, *number) : promote(x.dtype, node->dtype, function);
+  if (!can_replace(x.dtype, dtype)) {
+    fail<DTypeError>(function, "cannot add {} to a tensor of {}; cast one with astype", dtype, x.dtype);
+  }
+  const DType lane = expr::dtype_of(expr::lane_of(x.dtype));
+  if (number != nullptr) return graph::scalar(x.backend, lane, shape, value_as(*number, x.dtype, function));
+  require_same_device(x, *node, function);
+  if (!broadcasts_to(node->shape, shape))
+    fail<ShapeError>(function, "values of shape {} do not broadcast to a selection of shape {}", node->shape, shape);
+  return as_dtype(broadcast(node, shape), lane);
+}
+
+}  // namespace
+
+Tensor embedding(const Tensor& table, const Tensor& indices) {
+  const NodePtr& node = node_of(table, "embedding");
+  if (node->shape.size() != 2) fail<ShapeError>("embedding", "the table must be 2-d, and has shape {}", node->shape);
+  return taken(node, indices, {"embedding", 0, false});
+}
+
+Tensor take(const Tensor& x, const Tensor& indices, std::optional<int> axis) {
+  const NodePtr node = flattened_unless(axis.has_value(), node_of(x, "take"));
+  return taken(node, indices, {"take", resolve_axis(axis.value_or(0), node->shape.size(), "take")});
+}
+
+Tensor take_along_axis(const Tensor& x, const Tensor& indices, std::optional<int> axis) {
+  constexpr std::string_view function = "take_along_axis";
+  const NodePtr node = flattened_unless(axis.has_value(), node_of(x, function));
+  const Indexing indexing{function, resolve_axis(axis.value_or(0), node->shape.size(), function)};
+  const NodePtr& given = checked_indices(*node, indices, indexing);
+  Shape shape = given->shape;
+  bool suits = shape.size() == node->shape.size();
+  for (std::size_t i = 0; suits && i < shape.size(); ++i) {
+    if (i == indexing.axis || node->shape[i] == 1) continue;
+    suits = shape[i] == 1 || shape[i] == node->shape[i];
+    shape[i] = node->shape[i];
+  }
+  if (!suits) {
+    fail<ShapeError>(
+        function,
+        "indices of shape {} do not suit shape {}: they need as many axes, and all but axis {} must broadcast",
+        given->shape, node->shape, indexing.axis);
+  }
+  check_shape(shape, function);
+  if (element_count(shape) == 0) return wrap(graph::scalar(node->backend, node->dtype, shape, 0));
+  return wrap(graph::gather(node, broadcast(given, shape), indexing, [&](Layout layout) {
+    layout.slice(indexing.axis, 0, 1);
+    layout.strides[indexing.axis] = 0;
+    return layout.broadcast(shape);
+  }));
+}
+
+Tensor scatter_add(Tensor x, const Tensor& indices, const Argument& values, int axis) {
+  constexpr std::string_view function = "scatter_add";
+  const Shape whole = node_of(x, function)->shape;
+  const DType dtype = x.dtype();
+  const Indexing indexing{function, resolve_axis(axis, whole.size(), function)};
+  const NodePtr& given = checked_indices(*node_of(x, function), indices, indexing);
+  const NodePtr added = addends(*node_of(x, function), values, taken_shape(whole, given->shape, indexing));
+  if (element_count(added->shape) == 0) return x;
+
+  const NodePtr places = graph::resolve(given, whole[indexing.axis], indexing);
+  if (dtype != added->dtype || !graph::is_writable(node_of(x, function))) {
+    x = wrap(graph::cast(node_of(x, function), added->dtype));
+    compute(x);
+  }
+  graph::scatter_add(node_of(x, function), places,
+                     graph::reshape(added, {element_count(std::span(whole.begin(), indexing.axis)), indices.size(),
+                                            Layout::dense(whole).strides[indexing.axis]}));
+  return astype(x, dtype);
+}
+
+}  // namespace wgx
