@@ -1,7 +1,7 @@
 """Times wgx beside its peer in one run, and prints a Markdown table.
 
-The peer is PyTorch on CUDA for a GPU, and NumPy for the CPU back end. It gets the shapes and the number of queued
-calls that `wgx bench` reports. The exit status is 1 if a target is missed.
+The peer is PyTorch on CUDA for a GPU, and NumPy for the CPU back end, or PyTorch for what NumPy lacks. It gets the
+shapes and the number of queued calls that `wgx bench` reports. The exit status is 1 if a target is missed.
 """
 
 import argparse
@@ -18,6 +18,8 @@ from typing import Any
 GPU_TARGETS = {
     "scale": 0.95, "chain": 8, "sum": 0.95, "sum_rows": 0.95, "sum_cols": 0.9, "argmax": 0.95, "transpose": 2.5,
     "matmul": 0.8, "matvec": 1, "tiny": 2, "round_trip": 0.6, "upload": 2, "download": 1.5,
+    "cumsum": 0.9, "histogram": 2, "masked_fill": 1.4, "masked_select": 1.3, "embedding": 0.95, "sort": 0.7,
+    "conv2d": 1, "conv1d": 0.8, "depthwise": 2, "softmax": 0.9, "resnet18_1": 1, "resnet18_32": 0.7, "minilm": 0.7,
 }  # fmt: skip
 CPU_TARGETS = {row: 4 if row == "chain" else 0.9 for row in GPU_TARGETS}
 # The share of its row's throughput that a near shape must reach.
@@ -26,12 +28,15 @@ NEAR_TARGET = 0.75
 WARM_UP_SECONDS = 0.5
 SAMPLES = 9
 NOT_BOUND_BY_DEVICE_MEMORY = {"tiny", "round_trip", "upload", "download"}
+ALWAYS_PYTORCH = {"conv2d", "conv1d", "depthwise", "resnet18_1", "resnet18_32", "minilm"}
 
 Work = Callable[[], object]
 Result = dict[str, Any]
 
 
 class NumPy:
+    device = "cpu"
+
     def __init__(self) -> None:
         import numpy
 
@@ -54,8 +59,28 @@ class NumPy:
             "copy": lambda: self.xp.copyto(host, x),
         }
 
+    def integers(self, end: int, count: int) -> Any:
+        return self.xp.random.default_rng().integers(end, size=count, dtype="int32")
+
+    def routines(self, x: Any, mask: Any) -> dict[str, Work]:
+        return {
+            "histogram": lambda: self.xp.histogram(x, 256, (-1, 1)),
+            "masked_fill": lambda: self.xp.where(mask, x.dtype.type(2), x),
+            "masked_select": lambda: x[mask],
+            "sort": lambda: x[self.xp.argsort(x)],
+        }
+
+    def embedding(self, table: Any, indices: Any) -> Any:
+        return table.take(indices, axis=0)
+
+    def softmax(self, x: Any) -> Any:
+        powers = self.xp.exp(x - x.max(-1, keepdims=True))
+        return powers / powers.sum(-1, keepdims=True)
+
 
 class PyTorch:
+    device = "cuda"
+
     def __init__(self) -> None:
         import torch
 
@@ -82,12 +107,43 @@ class PyTorch:
             "gelu": lambda: self.xp.nn.functional.gelu(x, approximate="tanh"),
         }
 
+    def integers(self, end: int, count: int) -> Any:
+        return self.xp.randint(end, (count,), dtype=self.xp.int32, device="cuda")
 
-def time_peer(peer: NumPy | PyTorch, row: str, like: Result) -> float:
-    shape = like["shape"]
+    def routines(self, x: Any, mask: Any) -> dict[str, Work]:
+        return {
+            "histogram": lambda: self.xp.histc(x, 256, -1, 1),
+            "masked_fill": lambda: x.masked_fill(mask, 2),
+            "masked_select": lambda: x.masked_select(mask),
+            "sort": lambda: x.sort(),
+        }
+
+    def embedding(self, table: Any, indices: Any) -> Any:
+        return self.xp.nn.functional.embedding(indices, table)
+
+    def softmax(self, x: Any) -> Any:
+        return x.softmax(-1)
+
+
+def peer_work(peer: NumPy | PyTorch, row: str, shape: list[int]) -> Work:
+    if row in ALWAYS_PYTORCH:
+        import peer_networks
+
+        return peer_networks.work(row, shape, peer.device)
+    if row == "softmax":
+        logits = peer.random(*shape)
+        return lambda: peer.softmax(logits)
+    if row == "cumsum":
+        numbers = peer.integers(200, max(shape))
+        return lambda: numbers.cumsum(0, dtype=numbers.dtype)
+    if row == "embedding":
+        table, indices = peer.random(*shape[1:]), peer.integers(shape[1], shape[0])
+        return lambda: peer.embedding(table, indices)
+    if row in ("histogram", "masked_fill", "masked_select", "sort"):
+        return peer.routines(peer.random(max(shape)), peer.random(max(shape)) > 0)[row]
     x = peer.random(*shape[:2])
     y = peer.random(*shape[1:])
-    work: Work = {
+    works: dict[str, Work] = {
         "scale": lambda: x * 2,
         "tiny": lambda: x * 2,
         "chain": lambda: 0.5 * x * (1 + peer.xp.tanh(0.7978845608 * (x + 0.044715 * x * x * x))),
@@ -98,7 +154,12 @@ def time_peer(peer: NumPy | PyTorch, row: str, like: Result) -> float:
         "matmul": lambda: x @ y,
         "matvec": lambda: x @ y,
         **peer.own_work(x),
-    }[row]
+    }
+    return works[row]
+
+
+def time_peer(peer: NumPy | PyTorch, row: str, like: Result) -> float:
+    work = peer_work(peer, row, like["shape"])
 
     def sample() -> float:
         start = time.perf_counter()
@@ -134,13 +195,16 @@ def main() -> int:
     parser.add_argument("--wgx", default=Path(__file__).parent.parent / "build/bin/wgx", help="the tool")
     parser.add_argument("--device", default="auto")
     parser.add_argument("--near", action="store_true", help="also time shapes near each row's")
+    parser.add_argument("--only", help="just these rows, separated by commas")
     arguments = parser.parse_args()
     command = [arguments.wgx, "bench", "--json", "--device", arguments.device, *["--near"] * arguments.near]
+    if arguments.only:
+        command += ["--only", f"scale,matmul,{arguments.only}"]  # The first two give the ceilings.
     ours = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
     results = {result["id"]: result for result in ours["results"]}
     on_cpu = ours["backend"] == "cpu"
     peer = NumPy() if on_cpu else PyTorch()
-    targets = CPU_TARGETS if on_cpu else GPU_TARGETS
+    targets = {row: target for row, target in (CPU_TARGETS if on_cpu else GPU_TARGETS).items() if row in results}
 
     theirs = {row: time_peer(peer, row, results[row]) for row in targets}
     bandwidth = results["scale"]["bytes"] / time_peer(peer, "copy", results["scale"])
@@ -149,15 +213,16 @@ def main() -> int:
         f"{ours['device']}, beside {peer.name}.",
         f"Ceilings: the peer's copy, {bandwidth / 1e9:.0f} GB/s, and its matmul, {arithmetic / 1e12:.2f} TFLOP/s.",
     ]
-    if not on_cpu:
+    if not on_cpu and "chain" in results:
         lines.append(f"PyTorch's own GELU kernel takes {micros(time_peer(peer, 'gelu', results['chain']))} µs.")
-    lines += ["", "| row | wgx, µs | peer, µs | ratio | target | rate | of ceiling |", "| --- " * 7 + "|"]
+    lines += ["", "| row | wgx, µs | peer, µs | ratio | target | rate | of ceiling | MiB |", "| --- " * 8 + "|"]
     for row, target in targets.items():
         result = results[row]
         ratio = theirs[row] / result["seconds"]
         share = throughput(result) / (arithmetic if result["flops"] else bandwidth)
         cells = [f"`{row}`", micros(result["seconds"]), micros(theirs[row]), f"{ratio:.2f}", verdict(ratio, target)]
         cells += [rate(result), "" if row in NOT_BOUND_BY_DEVICE_MEMORY else f"{share:.0%}"]
+        cells.append(f"{result['peak_bytes'] / 2**20:.1f}")
         lines.append(f"| {' | '.join(cells)} |")
     if arguments.near:
         lines += ["", "| near shape | shape | rate | of its row | target |", "| --- " * 5 + "|"]

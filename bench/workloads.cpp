@@ -4,33 +4,12 @@
 #include <cmath>
 #include <memory>
 
+#include "inputs.hpp"
+
 namespace bench {
 namespace {
 
-using wgx::Shape;
-using wgx::Tensor;
-using Floats = std::vector<float>;
 using Expected = std::function<double(const Floats& input, std::int64_t i)>;
-
-// How an input lies in memory.
-enum class Form : std::uint8_t { dense, transposed, offset };
-
-Tensor input(const Shape& shape, Form form = Form::dense, std::uint64_t seed = 1) {
-  const auto random = [&](const Shape& stored) { return wgx::contiguous(wgx::uniform(stored, seed) * 2 - 1); };
-  if (form == Form::transposed) return random({shape[1], shape[0]}).T();
-  return form == Form::offset ? random(shape[0] + 1).index({wgx::Slice{1}}) : random(shape);
-}
-
-// Looks at the first and last results, and at about 2000 between them.
-bool agrees(const Tensor& result, double tolerance, const std::function<double(std::int64_t)>& expected) {
-  const Floats values = wgx::astype(result, wgx::float32).to_vector<float>();
-  const auto count = std::ssize(values);
-  const auto good = [&](std::int64_t i) { return std::abs(values[i] - expected(i)) <= tolerance; };
-  for (std::int64_t i = 0; i < count; i += (count / 2000) | 1) {
-    if (!good(i)) return false;
-  }
-  return good(count - 1);
-}
 
 Job unary(const Tensor& x, int passes, const std::function<Tensor(const Tensor&)>& work, double tolerance,
           const Expected& expected) {
@@ -183,6 +162,9 @@ std::vector<Workload> workloads(const wgx::DeviceInfo& device) {
   calls = 2;
   add("upload", "", upload, n, Form::dense);
   add("download", "", download, n, Form::dense);
+  add_routines(list, side, gpu);
+  add_layers(list, device);
+  add_networks(list, device);
   return list;
 }
 

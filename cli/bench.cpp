@@ -32,6 +32,14 @@ double measure(const bench::Job& job, int calls, const wgx::Device& device) {
   return times[samples / 2];
 }
 
+// The most that one call holds at once: its result and its scratch.
+std::uint64_t measure_memory(const bench::Job& job, const wgx::Device& device) {
+  device.reset_counters();
+  const std::uint64_t before = device.counters().live_bytes;
+  job.call();
+  return device.counters().peak_bytes - before;
+}
+
 }  // namespace
 
 void run_bench(const BenchArguments& arguments) {
@@ -50,12 +58,14 @@ void run_bench(const BenchArguments& arguments) {
     const bench::Job job = workload.prepare();
     if (!job.check()) throw std::runtime_error("the result of " + id + " is wrong");
     const double seconds = measure(job, workload.calls, device);
+    const std::uint64_t memory = measure_memory(job, device);
     results.push_back({{"id", id},
                        {"seconds", seconds},
                        {"shape", std::vector(workload.shape.begin(), workload.shape.end())},
                        {"calls", workload.calls},
                        {"bytes", job.bytes},
-                       {"flops", job.flops}});
+                       {"flops", job.flops},
+                       {"peak_bytes", memory}});
     if (arguments.json) continue;
     const std::string rate = job.flops > 0 ? fmt::format("{:8.2f} TFLOP/s", job.flops / seconds / 1e12)
                                            : fmt::format("{:8.1f} GB/s", job.bytes / seconds / 1e9);
