@@ -64,6 +64,11 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   target_link_options(wgx PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
 endif()
 
+# For programs that call WebGPU themselves, on a device that they share with wgx.
+add_library(wgx_webgpu INTERFACE)
+add_library(wgx::webgpu ALIAS wgx_webgpu)
+target_link_libraries(wgx_webgpu INTERFACE wgx_dep::wgpu wgx::wgx)
+
 if(WGX_BUILD_TOOL)
   file(GLOB tool_sources CONFIGURE_DEPENDS cli/*.cpp bench/*.cpp)
   add_executable(wgx_tool ${tool_sources})

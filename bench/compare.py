@@ -22,6 +22,8 @@ GPU_TARGETS = {
     "conv2d": 1, "conv1d": 0.8, "depthwise": 2, "softmax": 0.9, "resnet18_1": 1, "resnet18_32": 0.7, "minilm": 0.7,
 }  # fmt: skip
 CPU_TARGETS = {row: 4 if row == "chain" else 0.9 for row in GPU_TARGETS}
+# Rows with no peer: another of our rows, and its time over theirs.
+OWN_TARGETS = {"kernel": ("tiny", 0.67), "run_batch": ("run_loop", 1.3)}
 # The share of its row's throughput that a near shape must reach.
 NEAR_TARGET = 0.75
 # As in cli/bench.cpp.
@@ -224,6 +226,13 @@ def main() -> int:
         cells += [rate(result), "" if row in NOT_BOUND_BY_DEVICE_MEMORY else f"{share:.0%}"]
         cells.append(f"{result['peak_bytes'] / 2**20:.1f}")
         lines.append(f"| {' | '.join(cells)} |")
+    pairs = [(row, *pair) for row, pair in OWN_TARGETS.items() if row in results and pair[0] in results]
+    if pairs:
+        lines += ["", "| row | wgx, µs | beside | its time, µs | ratio | target |", "| --- " * 6 + "|"]
+    for row, other, target in pairs:
+        ratio = results[other]["seconds"] / results[row]["seconds"]
+        cells = [f"`{row}`", micros(results[row]["seconds"]), f"`{other}`", micros(results[other]["seconds"])]
+        lines.append(f"| {' | '.join(cells)} | {ratio:.2f} | {verdict(ratio, target)} |")
     if arguments.near:
         lines += ["", "| near shape | shape | rate | of its row | target |", "| --- " * 5 + "|"]
         for name, result in results.items():

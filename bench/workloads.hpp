@@ -36,8 +36,11 @@ std::vector<Workload> workloads(const wgx::DeviceInfo& device);
 // The rows from cumsum to sort, for inputs of `side` by `side` elements.
 void add_routines(std::vector<Workload>& list, std::int64_t side, bool gpu);
 
-// The rows from conv2d to softmax, and the rest.
+// The rows from conv2d to softmax, and the networks.
 void add_layers(std::vector<Workload>& list, const wgx::DeviceInfo& device);
 void add_networks(std::vector<Workload>& list, const wgx::DeviceInfo& device);
+
+// These have no peer, and need WebGPU.
+void add_calls(std::vector<Workload>& list, const wgx::DeviceInfo& device);
 
 }  // namespace bench

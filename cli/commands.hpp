@@ -15,29 +15,48 @@ class UsageError : public std::runtime_error {
   using std::runtime_error::runtime_error;
 };
 
+using Words = std::vector<std::string>;
+
 void print_info(bool json);
 void print_ops(bool json);
 
-struct EvalArguments {
-  std::string formula;
-  std::vector<std::string> values;
-  std::vector<std::string> outputs;
+// For eval, whose subject is a formula, and run, whose subject is an operation's name.
+struct ComputeArguments {
+  std::string subject;
+  Words values;
+  Words outputs;
 };
-void run_eval(const EvalArguments& arguments);
+void run_eval(const ComputeArguments& arguments);
+void run_operation(const ComputeArguments& arguments);
+
+struct KernelArguments {
+  std::string file;
+  Words values;
+  Words outputs;
+  Words zeros;
+  Words swaps;
+  std::vector<std::int64_t> workgroups;
+  std::vector<std::int64_t> threads;
+  std::string entry;
+  std::int64_t steps = 1;
+};
+void run_kernel(const KernelArguments& arguments);
 
 struct BenchArguments {
   bool json = false;
   bool near = false;
-  std::vector<std::string> only;
+  Words only;
 };
 void run_bench(const BenchArguments& arguments);
 
-// NAME=VALUE arguments, whose values are numbers, lists or files.
-std::map<std::string, wgx::Argument> read_values(const std::vector<std::string>& arguments);
+struct TuneArguments {
+  bool json = false;
+  Words only;
+};
+void run_tune(const TuneArguments& arguments);
 
-// What --explain, --profile and --stats write to stderr.
+// What --explain and --stats write to stderr.
 void print_sources(const std::vector<wgx::KernelProfile>& kernels);
-void print_times(const std::vector<wgx::KernelProfile>& kernels);
 void print_stats(const wgx::Device& device);
 
 }  // namespace cli

@@ -30,12 +30,21 @@ std::string default_id() {
   }
 }
 
-std::string signature(const wgx::FunctionInfo& function) {
+std::string line_for(const auto& function) {
   std::vector<std::string> parameters;
   parameters.reserve(function.parameters.size());
   for (const auto& [name, default_value] : function.parameters)
     parameters.push_back(default_value ? name + "=" + *default_value : name);
-  return fmt::format("{}({})", function.name, fmt::join(parameters, ", "));
+  return fmt::format("  {:<44}  {}\n", fmt::format("{}({})", function.name, fmt::join(parameters, ", ")), function.summary);
+}
+
+Json to_json(const std::vector<wgx::ParameterInfo>& parameters) {
+  Json list = Json::array();
+  for (const auto& [name, default_value] : parameters) {
+    list.push_back({{"name", name}});
+    if (default_value) list.back()["default"] = *default_value;
+  }
+  return list;
 }
 
 }  // namespace
@@ -71,24 +80,28 @@ void print_info(bool json) {
 }
 
 void print_ops(bool json) {
-  Json list = Json::array();
+  Json functions = Json::array();
+  std::string lines;
   std::string family;
   for (const wgx::FunctionInfo& function : wgx::functions()) {
-    Json parameters = Json::array();
-    for (const auto& [name, default_value] : function.parameters) {
-      parameters.push_back({{"name", name}});
-      if (default_value) parameters.back()["default"] = *default_value;
-    }
-    list.push_back({{"name", function.name},
-                    {"family", function.family},
-                    {"parameters", parameters},
-                    {"summary", function.summary}});
-    if (json) continue;
-    if (function.family != family) std::cout << (family.empty() ? "" : "\n") << function.family << '\n';
+    functions.push_back({{"name", function.name},
+                         {"family", function.family},
+                         {"parameters", to_json(function.parameters)},
+                         {"summary", function.summary}});
+    if (function.family != family) lines += fmt::format("{}{}\n", family.empty() ? "" : "\n", function.family);
     family = function.family;
-    std::cout << fmt::format("  {:<44}  {}\n", signature(function), function.summary);
+    lines += line_for(function);
   }
-  if (json) std::cout << to_text({{"functions", list}}, 2) << '\n';
+  Json operations = Json::array();
+  lines += "\nnamed operations, for wgx run\n";
+  for (const wgx::OperationInfo& operation : wgx::operations()) {
+    operations.push_back({{"name", operation.name},
+                          {"parameters", to_json(operation.parameters)},
+                          {"outputs", operation.outputs},
+                          {"summary", operation.summary}});
+    lines += line_for(operation);
+  }
+  std::cout << (json ? to_text({{"functions", functions}, {"operations", operations}}, 2) + "\n" : lines);
 }
 
 }  // namespace cli

@@ -3,15 +3,29 @@
 #include <iostream>
 
 #include "commands.hpp"
+#include "terminal.hpp"
 
 namespace {
 
 struct Common {
   std::string device;
+  std::string trace;
   bool stats = false;
   bool profile = false;
   bool explain = false;
 };
+
+enum class Needs : std::uint8_t { nothing, any_device, webgpu };
+
+struct Command {
+  CLI::App* options;
+  Needs needs;
+  std::function<void()> run;
+};
+
+constexpr const char* values_help =
+    "Each as NAME=VALUE: a number, a list such as 1,0.5,0, or a file: .npy, .png, .jpg, FILE.npz:KEY or "
+    "FILE.safetensors:KEY";
 
 // In CLI11's order, the last first. A formula such as '-x' gets a space before it, or it would be taken for an option.
 std::vector<std::string> prepare_arguments(int argc, char** argv) {
@@ -19,10 +33,10 @@ std::vector<std::string> prepare_arguments(int argc, char** argv) {
   const auto command = static_cast<std::size_t>(std::ranges::find(arguments, "eval") - arguments.begin());
   for (std::size_t i = command + 1; i < arguments.size() && arguments[i].starts_with('-'); ++i) {
     std::string& word = arguments[i];
-    if (word == "-o" || word == "--output" || word == "--device") {
+    if (word == "-o" || word == "--output" || word == "--device" || word == "--trace") {
       ++i;
     } else if (word != "-h" && !word.starts_with("--")) {
-      word.insert(0, " ");
+      word.insert(word.begin(), ' ');
       break;
     }
   }
@@ -39,6 +53,8 @@ int guarded(const std::function<void()>& work) {
   } catch (const cli::UsageError& error) {
     std::cerr << "wgx: " << error.what() << "\nRun with --help for more information.\n";
     return 2;
+  } catch (const wgx::CancelledError&) {
+    std::cerr << "wgx: stopped\n";
   } catch (const std::bad_alloc&) {
     std::cerr << "wgx: the host is out of memory\n";
   } catch (const std::exception& error) {
@@ -47,67 +63,106 @@ int guarded(const std::function<void()>& work) {
   return 1;
 }
 
-wgx::Device choose_device(const std::string& name) {
+wgx::Device choose_device(const std::string& name, Needs needs) {
   try {
-    return {name};
+    return needs == Needs::webgpu ? wgx::shader_device(name) : wgx::Device(name);
   } catch (const wgx::ArgumentError& error) {
     throw cli::UsageError(error.what());
   }
 }
 
-int run(const Common& common, bool computes, const std::function<void()>& command) {
+int run(const Common& common, const Command& command) {
   std::optional<wgx::Device> device;
   const int status = guarded([&] {
+    const wgx::StopScope scope(cli::catch_interrupts());
+    const bool computes = command.needs != Needs::nothing;
     if (computes || common.stats || !common.device.empty())
-      wgx::set_default_device(device.emplace(choose_device(common.device)));
-    const bool traces = computes && (common.profile || common.explain);
-    if (traces) wgx::default_device().start_profile();
-    command();
-    if (!traces) return;
-    const std::vector<wgx::KernelProfile> kernels = wgx::default_device().stop_profile();
-    if (common.explain) cli::print_sources(kernels);
-    if (common.profile) cli::print_times(kernels);
+      wgx::set_default_device(device.emplace(choose_device(common.device, command.needs)));
+    if (!computes || !(common.profile || common.explain || !common.trace.empty())) return command.run();
+    const wgx::Profile profile = wgx::profile(command.run);
+    if (common.explain) cli::print_sources(profile.kernels);
+    if (common.profile) std::cerr << profile.table();
+    if (!common.trace.empty()) profile.save_trace(common.trace);
   });
   if (common.stats && device) cli::print_stats(*device);
+  if (status != 0) cli::pass_interrupt_on();
   return status;
+}
+
+// A repeated option that takes one word each time, so that it leaves NAME=VALUE words alone.
+void add_repeated(CLI::App* options, const std::string& name, cli::Words& words, const std::string& help) {
+  options->add_option(name, words, help)->allow_extra_args(false);
+}
+
+Command describe(CLI::App* options, void (*print)(bool)) {
+  const auto json = std::make_shared<bool>(false);
+  options->add_flag("--json", *json, "As JSON");
+  return {options, Needs::nothing, [=] { print(*json); }};
+}
+
+Command compute(CLI::App* options, const char* subject, const char* help, void (*run)(const cli::ComputeArguments&)) {
+  const auto given = std::make_shared<cli::ComputeArguments>();
+  options->add_option(subject, given->subject, help)->required();
+  options->add_option("VALUES", given->values, values_help);
+  add_repeated(options, "-o,--output", given->outputs, "A file for each result: .npy, .npz, .safetensors or .png (default: print them)");
+  return {options, Needs::any_device, [=] { run(*given); }};
+}
+
+Command kernel(CLI::App* options) {
+  const auto given = std::make_shared<cli::KernelArguments>();
+  options->add_option("FILE", given->file, "The shader")->required();
+  options->add_option("VALUES", given->values, values_help);
+  add_repeated(options, "--out", given->outputs, "NAME=FILE: save an array (default: print those that are written)");
+  add_repeated(options, "--zeros", given->zeros, "NAME=COUNT: an array of that many WGSL elements");
+  const auto add_grid = [&](const char* name, std::vector<std::int64_t>& grid, const char* help) {
+    return options->add_option(name, grid, help)->delimiter(',')->allow_extra_args(false)->check(CLI::NonNegativeNumber);
+  };
+  add_grid("--workgroups", given->workgroups, "X[,Y[,Z]]: the grid (default: a thread for each element of the largest array)")
+      ->excludes(add_grid("--threads", given->threads, "X[,Y[,Z]]: the grid in threads, rounded up"));
+  options->add_option("--entry", given->entry, "The entry point (default: the only one, else main)");
+  options->add_option("--steps", given->steps, "Run it this many times")->check(CLI::PositiveNumber);
+  add_repeated(options, "--swap", given->swaps, "A,B: exchange two arrays between steps");
+  return {options, Needs::webgpu, [=] { cli::run_kernel(*given); }};
+}
+
+Command tune(CLI::App* options) {
+  const auto given = std::make_shared<cli::TuneArguments>();
+  options->add_flag("--json", given->json, "As JSON");
+  options->add_option("--only", given->only, "Just these routines, separated by commas")->delimiter(',');
+  return {options, Needs::any_device, [=] { cli::run_tune(*given); }};
+}
+
+Command bench(CLI::App* options) {
+  const auto given = std::make_shared<cli::BenchArguments>();
+  options->add_flag("--json", given->json, "As JSON");
+  options->add_flag("--near", given->near, "Also time shapes near each workload's");
+  options->add_option("--only", given->only, "Just these workloads, separated by commas")->delimiter(',');
+  return {options, Needs::any_device, [=] { cli::run_bench(*given); }};
 }
 
 int parse_and_run(int argc, char** argv) {
   CLI::App app("Array math on any GPU.", "wgx");
-  app.set_version_flag("--version", "wgx " + std::string(wgx::version()));
+  app.set_version_flag("--version", std::string("wgx ").append(wgx::version()));
   app.require_subcommand(1);
   Common common;
-  const auto add_common = [&](CLI::App* command) {
-    command->add_option("--device", common.device, "auto, gpu, gpu:N or cpu (default: WGX_DEVICE, else auto)");
-    command->add_flag("--stats", common.stats, "End stderr with the device's counters, as a line of JSON");
-    command->add_flag("--profile", common.profile, "Print each kernel's time to stderr");
-    command->add_flag("--explain", common.explain, "Print the kernels that ran to stderr");
-    return command;
+  const auto add_common = [&](CLI::App* options) {
+    options->add_option("--device", common.device, "auto, gpu, gpu:N or cpu (default: WGX_DEVICE, else auto)");
+    options->add_flag("--stats", common.stats, "End stderr with the device's counters, as a line of JSON");
+    options->add_flag("--profile", common.profile, "Print each kernel's time to stderr");
+    options->add_option("--trace", common.trace, "Save each launch's time to this file, which Perfetto opens");
+    options->add_flag("--explain", common.explain, "Print the kernels that ran to stderr");
+    return options;
   };
   add_common(&app);
-
-  bool json = false;
-  CLI::App* info = add_common(app.add_subcommand("info", "List the devices, with their limits and features"));
-  info->add_flag("--json", json, "As JSON");
-  CLI::App* ops = add_common(app.add_subcommand("ops", "List the functions, with their parameters"));
-  ops->add_flag("--json", json, "As JSON");
-
-  cli::EvalArguments eval_arguments;
-  CLI::App* eval = add_common(app.add_subcommand("eval", "Compute a formula"));
-  eval->add_option("FORMULA", eval_arguments.formula, "In Python's syntax, such as 'sum(tanh(x * k), axis=0)'")
-      ->required();
-  eval->add_option("VALUES", eval_arguments.values,
-                   "Each as NAME=VALUE: a number, a list such as 1,0.5,0, or a file: .npy, .png, .jpg, FILE.npz:KEY or "
-                   "FILE.safetensors:KEY");
-  eval->add_option("-o,--output", eval_arguments.outputs,
-                   "A file for each result: .npy, .npz, .safetensors or .png (default: print them)")
-      ->allow_extra_args(false);
-
-  cli::BenchArguments bench_arguments;
-  CLI::App* bench = add_common(app.add_subcommand("bench", "Time the standard workloads"));
-  bench->add_flag("--json", bench_arguments.json, "As JSON");
-  bench->add_flag("--near", bench_arguments.near, "Also time shapes near each workload's");
-  bench->add_option("--only", bench_arguments.only, "Just these workloads, separated by commas")->delimiter(',');
+  const auto add = [&](const char* name, const char* help) { return add_common(app.add_subcommand(name, help)); };
+  const std::vector<Command> commands{
+      describe(add("info", "List the devices, with their limits and features"), cli::print_info),
+      describe(add("ops", "List the functions and the named operations, with their parameters"), cli::print_ops),
+      compute(add("eval", "Compute a formula"), "FORMULA", "In Python's syntax, such as 'sum(tanh(x * k), axis=0)'", cli::run_eval),
+      compute(add("run", "Run a named operation"), "OP", "One of those that `wgx ops` lists last", cli::run_operation),
+      kernel(add("kernel", "Run a WGSL compute shader, bound by its variables' names")),
+      tune(add("tune", "Find and keep the fastest settings for this device")),
+      bench(add("bench", "Time the standard workloads"))};
 
   try {
     app.parse(prepare_arguments(argc, argv));
@@ -117,10 +172,7 @@ int parse_and_run(int argc, char** argv) {
   wgx::set_log_callback([](wgx::LogLevel level, std::string_view message) {
     if (level != wgx::LogLevel::debug) std::cerr << "wgx: " << message << '\n';
   });
-  if (*info) return run(common, false, [&] { cli::print_info(json); });
-  if (*ops) return run(common, false, [&] { cli::print_ops(json); });
-  if (*eval) return run(common, true, [&] { cli::run_eval(eval_arguments); });
-  return run(common, true, [&] { cli::run_bench(bench_arguments); });
+  return run(common, *std::ranges::find(commands, app.get_subcommands().front(), &Command::options));
 }
 
 }  // namespace

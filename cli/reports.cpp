@@ -1,6 +1,4 @@
-// --explain, --profile and --stats
-#include <fmt/format.h>
-
+// --explain and --stats
 #include <iostream>
 
 #include "commands.hpp"
@@ -11,14 +9,6 @@ namespace cli {
 void print_sources(const std::vector<wgx::KernelProfile>& kernels) {
   for (const wgx::KernelProfile& kernel : kernels)
     std::cerr << "// ---- " << kernel.name << " ----\n" << kernel.source << '\n';
-}
-
-void print_times(const std::vector<wgx::KernelProfile>& kernels) {
-  std::cerr << fmt::format("{:>12} {:>9}  {}\n", "time, us", "launches", "kernel");
-  for (const wgx::KernelProfile& kernel : kernels) {
-    const std::string time = kernel.seconds ? fmt::format("{:.1f}", *kernel.seconds * 1e6) : "no timer";
-    std::cerr << fmt::format("{:>12} {:>9}  {}\n", time, kernel.launches, kernel.name);
-  }
 }
 
 void print_stats(const wgx::Device& device) {

@@ -88,7 +88,7 @@ foreach(name IN LISTS wgx_needed)
   endif()
   if(name STREQUAL wgpu)
     # It has no SONAME, so a link by path would record this machine's folders in libwgx.
-    add_library(wgx_dep::${name} SHARED IMPORTED)
+    add_library(wgx_dep::${name} SHARED IMPORTED GLOBAL)
     set_target_properties(wgx_dep::${name} PROPERTIES IMPORTED_LOCATION "${wgx_wgpu_library}" IMPORTED_NO_SONAME TRUE)
   else()
     add_library(wgx_dep::${name} INTERFACE IMPORTED)

@@ -23,7 +23,19 @@ if(WGX_BUILD_TOOL)
 endif()
 
 set(package "${CMAKE_INSTALL_LIBDIR}/cmake/wgx")
-install(EXPORT wgx NAMESPACE wgx:: FILE wgx-config.cmake DESTINATION "${package}")
+install(EXPORT wgx NAMESPACE wgx:: FILE wgx-targets.cmake DESTINATION "${package}")
+
+# wgx::webgpu is the wgpu-native that wgx was built with: the copy in the package, or else the installed one.
+set(webgpu_library "${wgx_wgpu_library}")
+set(webgpu_headers "${wgx_wgpu_include}")
+if(wgx_wgpu_library IN_LIST WGX_BUNDLED)
+  cmake_path(GET wgx_wgpu_library FILENAME name)
+  set(webgpu_library "\${CMAKE_CURRENT_LIST_DIR}/../../wgx/${name}")
+  set(webgpu_headers "\${CMAKE_CURRENT_LIST_DIR}/../../wgx/include")
+  install(FILES "${wgx_wgpu_include}/webgpu.h" "${wgx_wgpu_include}/wgpu.h" DESTINATION "${CMAKE_INSTALL_LIBDIR}/wgx/include")
+endif()
+configure_file(cmake/wgx-config.cmake.in wgx-config.cmake @ONLY)
 write_basic_package_version_file("${PROJECT_BINARY_DIR}/wgx-config-version.cmake" COMPATIBILITY AnyNewerVersion)
-install(FILES "${PROJECT_BINARY_DIR}/wgx-config-version.cmake" DESTINATION "${package}")
+install(FILES "${PROJECT_BINARY_DIR}/wgx-config.cmake" "${PROJECT_BINARY_DIR}/wgx-config-version.cmake"
+        DESTINATION "${package}")
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/wgx")

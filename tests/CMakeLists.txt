@@ -1,6 +1,6 @@
-file(GLOB public_tests CONFIGURE_DEPENDS support/*.cpp tensor/*.cpp graph/*.cpp wgsl/*.cpp formula/*.cpp)
+file(GLOB public_tests CONFIGURE_DEPENDS support/*.cpp tensor/*.cpp graph/*.cpp wgsl/*.cpp formula/*.cpp kernel/*.cpp ops/*.cpp)
 add_executable(wgx_tests main.cpp ${public_tests})
-target_link_libraries(wgx_tests PRIVATE wgx::wgx wgx_dep::gtest Threads::Threads)
+target_link_libraries(wgx_tests PRIVATE wgx::wgx wgx::webgpu wgx_dep::gtest Threads::Threads)
 
 # These reach below the public interface.
 file(GLOB inner_tests CONFIGURE_DEPENDS core/*.cpp webgpu/*.cpp gpu/*.cpp)
@@ -15,7 +15,8 @@ endforeach()
 # One set of tests, on each kind of device.
 function(wgx_add_run name environment)
   add_test(NAME ${name} COMMAND ${ARGN} --gtest_brief=1)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT "WGX_LIMITS=;WGX_MAX_BINDING_BYTES=;${environment}")
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT 
+                       "WGX_LIMITS=;WGX_MAX_BINDING_BYTES=;WGX_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache;${environment}")
 endfunction()
 wgx_add_run(webgpu "WGX_DEVICE=gpu" wgx_tests)
 wgx_add_run(webgpu_baseline "WGX_DEVICE=gpu;WGX_LIMITS=baseline;WGX_MAX_BINDING_BYTES=16384" wgx_tests)

@@ -15,12 +15,15 @@ class Tool:
         self.folder = folder
         self.path = ROOT / "build/bin/wgx"
 
-    def run(self, *arguments, env=None, **options):
+    def environment(self, changes=None):
         clean = {name: value for name, value in os.environ.items() if not name.startswith("WGX_")}
+        return {**clean, "WGX_DEVICE": "cpu", "WGX_CACHE_DIR": str(self.folder / "cache"), **(changes or {})}
+
+    def run(self, *arguments, env=None, **options):
         return subprocess.run(
             [self.path, *map(str, arguments)],
             cwd=self.folder,
-            env={**clean, "WGX_DEVICE": "cpu", **(env or {})},
+            env=self.environment(env),
             capture_output=True,
             text=True,
             errors="replace",

@@ -1,12 +1,14 @@
 /// Where tensors live and work runs.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "wgx/detail/api.hpp"
 #include "wgx/device_info.hpp"
+#include "wgx/profile.hpp"
 
 namespace wgx {
 
@@ -48,8 +50,8 @@ class WGX_API Device {
 
   /// Records each kernel from now on. Timing keeps kernels from overlapping, so it slows short ones down.
   void start_profile() const;
-  /// Waits for the device, and gives the kernels in the order of their first launch.
-  [[nodiscard]] std::vector<KernelProfile> stop_profile() const;
+  /// Waits for the device, and gives what was recorded.
+  [[nodiscard]] Profile stop_profile() const;
 
   friend bool operator==(const Device& a, const Device& b) { return a.state_ == b.state_; }
 
@@ -58,6 +60,7 @@ class WGX_API Device {
   explicit Device(std::shared_ptr<detail::DeviceState> state) : state_(std::move(state)) {}
 
   std::shared_ptr<detail::DeviceState> state_;
+  std::optional<bool> automatic_;  // Whether it was named "auto". Unset for a tensor's device.
 };
 
 /// Every WebGPU adapter, the best first, and then the CPU back end.
@@ -69,6 +72,14 @@ WGX_API std::string missing_gpu_advice();
 /// Where new tensors go unless told: the device that WGX_DEVICE names, else "auto".
 WGX_API Device default_device();
 WGX_API void set_default_device(const Device& device);
+
+/// The device that runs WGSL text for `device`, or for the default one. That is the device itself, except that where
+/// "auto" has chosen the CPU it is a software adapter. With none, and for "cpu", it raises NoDeviceError.
+WGX_API Device shader_device(const std::optional<Device>& device = {});
+
+/// Calls `work`, and gives what the device, or the default one, launched meanwhile for any thread.
+/// Tensors that `work` leaves pending have not run: see compute().
+WGX_API Profile profile(const std::function<void()>& work, const std::optional<Device>& device = {});
 
 /// Waits for the work that has been queued on every open device.
 WGX_API void synchronize();

@@ -11,6 +11,13 @@ namespace wgx {
 enum class PowerPreference : std::uint8_t { high_performance, low_power };
 enum class GraphicsApi : std::uint8_t { automatic, vulkan, metal, d3d12 };
 
+/// What happens to an operation, a pipe, a batch or a kernel whose inputs are on the host, when the GPU is missing,
+/// lost or out of memory.
+enum class Fallback : std::uint8_t {
+  cpu,    ///< It runs on the CPU if it can, which is counted and logged.
+  never,  ///< It raises.
+};
+
 /// What is left unset comes from the environment variable named beside it.
 struct DeviceOptions {
   /// "auto", "gpu", "gpu:N" or "cpu". WGX_DEVICE, else "auto".
@@ -26,6 +33,13 @@ struct DeviceOptions {
   /// Whether "auto" and "gpu" take a discrete or an integrated GPU where there are both.
   PowerPreference power_preference = PowerPreference::high_performance;
   GraphicsApi graphics_api = GraphicsApi::automatic;
+  /// The most that its tensors may hold at once. More raises OutOfMemoryError.
+  std::optional<std::uint64_t> max_memory_bytes{};
+  /// For declared operations that name none and have not been tuned.
+  std::uint32_t workgroup_size = 256;
+  Fallback fallback = Fallback::cpu;
+  /// Where tuning results are kept. WGX_CACHE_DIR, else "wgx" in the platform's cache folder.
+  std::optional<std::string> cache_dir{};
 };
 
 /// The limits in force. Those that mean nothing on the CPU back end are 0 there.
@@ -63,19 +77,9 @@ struct Counters {
   std::uint64_t bytes_uploaded = 0;    ///< From the caller's memory into tensors.
   std::uint64_t bytes_downloaded = 0;  ///< From tensors into the caller's memory.
   std::uint64_t peak_bytes = 0;        ///< The most that tensors and scratch held at once.
-  std::uint64_t fallbacks = 0;         ///< Work that was meant for this device and ran on the CPU.
+  std::uint64_t fallbacks = 0;         ///< Calls that ran on the CPU instead. A loss does not reset it.
   std::uint64_t live_bytes = 0;        ///< What tensors hold now. Not reset.
   std::uint64_t pooled_bytes = 0;      ///< Freed memory that is kept for reuse. Not reset.
-};
-
-/// One kernel's share of a profile.
-struct KernelProfile {
-  std::string name;
-  /// Its WGSL, or on the CPU back end a listing of its program.
-  std::string source;
-  std::uint64_t launches = 0;
-  /// For all its launches. Unset on a GPU that has no timestamps.
-  std::optional<double> seconds;
 };
 
 }  // namespace wgx

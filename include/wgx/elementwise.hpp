@@ -60,15 +60,32 @@ WGX_API Tensor& operator^=(Tensor& x, const Argument& value);
 WGX_API Tensor& operator<<=(Tensor& x, const Argument& value);
 WGX_API Tensor& operator>>=(Tensor& x, const Argument& value);
 
+/// An expression in WGSL, for map().
+struct Wgsl {
+  std::string expression;
+  /// By default the first tensor's.
+  std::optional<DType> dtype{};
+};
+
+/// As map() below, with a formula or a WGSL expression: `map(x, y, "a * b + i")`. It names the elements a, b, c
+/// up to h, or x, y and z, and their row-major index i.
+WGX_API Tensor map(const std::vector<Tensor>& inputs, std::string_view formula);
+WGX_API Tensor map(const std::vector<Tensor>& inputs, const Wgsl& expression);
+
 namespace detail {
 WGX_API Tensor map(const std::vector<Tensor>& inputs, const std::function<Argument()>& body);
 
 template <class Tuple, std::size_t... I>
 Tensor map(const Tuple& arguments, std::index_sequence<I...> /*tensors*/) {
   auto function = std::get<sizeof...(I)>(arguments);
-  static_assert(std::is_invocable_v<decltype(function), std::tuple_element_t<I, Tuple>...>,
-                "wgx::map needs a function with one `auto` parameter for each tensor");
-  return detail::map({std::get<I>(arguments)...}, [&] { return Argument(function(std::get<I>(arguments)...)); });
+  const std::vector<Tensor> inputs{std::get<I>(arguments)...};
+  if constexpr (std::convertible_to<decltype(function), std::string_view> || std::same_as<decltype(function), Wgsl>) {
+    return wgx::map(inputs, function);
+  } else {
+    static_assert(std::is_invocable_v<decltype(function), std::tuple_element_t<I, Tuple>...>,
+                  "wgx::map needs a function with one `auto` parameter for each tensor");
+    return detail::map(inputs, [&] { return Argument(function(std::get<I>(arguments)...)); });
+  }
 }
 }  // namespace detail
 

@@ -37,7 +37,7 @@ class WGX_API IndexError : public Error {
   using Error::Error;
 };
 
-/// A kernel did not compile.
+/// A shader did not compile. The message gives `name:line:column` and the line.
 class WGX_API ShaderError : public Error {
  public:
   using Error::Error;
@@ -69,6 +69,12 @@ class WGX_API NoDeviceError : public Error {
 
 /// The device was lost or closed, and its tensors with it.
 class WGX_API DeviceLostError : public Error {
+ public:
+  using Error::Error;
+};
+
+/// A stop was requested: see StopScope.
+class WGX_API CancelledError : public Error {
  public:
   using Error::Error;
 };

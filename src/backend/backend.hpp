@@ -10,6 +10,7 @@
 #include "backend/matrices.hpp"
 #include "backend/routines.hpp"
 #include "wgx/device_info.hpp"
+#include "wgx/profile.hpp"
 
 namespace wgx::backend {
 
@@ -64,12 +65,16 @@ class Backend {
   // Fills new storage.
   virtual void upload(const Storage& storage, std::span<const std::byte> bytes) = 0;
   virtual void download(const Storage& storage, std::uint64_t offset, std::span<std::byte> bytes) = 0;
+  // As download(), in two halves, so that the caller can queue other work meanwhile. The storage must stay as it is.
+  virtual Readback start_download(const Storage& storage, std::uint64_t offset, std::uint64_t /*bytes*/) {
+    return [this, &storage, offset](std::span<std::byte> out) { download(storage, offset, out); };
+  }
   virtual void synchronize() = 0;
   // Waits if too much is queued, so that a loop that never reads cannot queue without bound.
   virtual void throttle() = 0;
   virtual void close() = 0;
   virtual void start_profile() = 0;
-  virtual std::vector<KernelProfile> stop_profile() = 0;
+  virtual Profile stop_profile() = 0;
   virtual void reset_counters() = 0;
   [[nodiscard]] virtual Counters counters() = 0;
 

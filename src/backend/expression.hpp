@@ -20,6 +20,9 @@ class Storage {
 
   [[nodiscard]] std::uint64_t bytes() const { return bytes_; }
 
+  // Whether the caller has its handle too, and may use it at any time. It is set while nothing shares the storage.
+  bool external = false;
+
  private:
   std::uint64_t bytes_;
 };

@@ -1,33 +1,38 @@
-// Adds up launches by kernel.
+// Recording launches for a Profile.
 #pragma once
 
 #include <string>
 #include <unordered_map>
-#include <utility>
-#include <vector>
 
-#include "wgx/device_info.hpp"
+#include "wgx/profile.hpp"
 
 namespace wgx::backend {
 
-class Profile {
+// While it lives, this thread's launches belong to the step of this name, which must outlive it.
+class StepScope {
  public:
-  void add(const std::string& name, const std::string& source, std::optional<double> seconds) {
-    const auto [place, added] = places_.try_emplace(name + source, kernels_.size());
-    if (added) kernels_.push_back({name, source});
-    KernelProfile& kernel = kernels_[place->second];
-    ++kernel.launches;
-    if (seconds) kernel.seconds = kernel.seconds.value_or(0) + *seconds;
-  }
-
-  std::vector<KernelProfile> take() {
-    places_.clear();
-    return std::exchange(kernels_, {});
-  }
+  explicit StepScope(const std::string& name);
+  StepScope(const StepScope&) = delete;
+  StepScope& operator=(const StepScope&) = delete;
+  ~StepScope();
 
  private:
-  std::vector<KernelProfile> kernels_;
-  std::unordered_map<std::string, std::size_t> places_;
+  const std::string* outer_;
+};
+
+class Recorder {
+ public:
+  // Notes a launch of this thread, and gives its number.
+  std::size_t add(const std::string& name, const std::string& source, std::uint64_t bytes);
+  // `start` is in seconds, from any origin.
+  void time(std::size_t launch, double start, double seconds);
+
+  [[nodiscard]] Profile finish() &&;
+
+ private:
+  Profile profile_;
+  std::unordered_map<std::string, std::size_t> kernels_;
+  std::unordered_map<std::string, std::size_t> steps_;
 };
 
 }  // namespace wgx::backend

@@ -26,6 +26,12 @@ template <class E, class... Args>
   throw E(text("[{}] {}", function, format_text(format.get(), fmt::make_format_args(arguments...))));
 }
 
+// An array is over a device's limit on one buffer or one binding. Another device may have room for it.
+class TooLargeError : public LimitError {
+ public:
+  using LimitError::LimitError;
+};
+
 // Changes the message of an error in flight, whose type stays.
 inline void reword(Error& error, const std::string& message) { error = Error(message); }
 

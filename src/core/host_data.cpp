@@ -124,6 +124,12 @@ void import_values(const void* source, HostType from, void* destination, DType t
   });
 }
 
+void widen_values(const void* source, HostType from, std::span<double> destination) {
+  with_type(from, [&]<class From>(From) {
+    convert<From, double>(source, destination.data(), destination.size(), [](auto, double) {});
+  });
+}
+
 void export_values(const void* source, DType from, void* destination, HostType to, std::size_t count,
                    std::string_view function) {
   with_dtype(from, [&]<class From>(From) {

@@ -18,19 +18,23 @@ namespace wgx {
 template <class Block>
 class Pool {
  public:
-  Pool(std::uint64_t max_block_bytes, std::uint64_t max_kept_bytes)
-      : max_block_(max_block_bytes), max_kept_(max_kept_bytes) {}
+  Pool(std::uint64_t max_block_bytes, std::uint64_t max_kept_bytes, std::optional<std::uint64_t> max_live_bytes = {})
+      : max_block_(max_block_bytes), max_kept_(max_kept_bytes), max_live_(max_live_bytes) {}
 
   // A block for `bytes`: a kept one, else make(capacity). If that runs out of memory, all kept blocks are freed,
   // settle() is called to let the memory come back, and it is tried once more.
   template <class Make, class Settle>
   Block take(std::uint64_t bytes, Make make, Settle settle) {
     if (bytes > max_block_) {
-      fail<LimitError>("allocate", "a tensor needs {} bytes, and this device's limit on one buffer is {}", bytes,
+      fail<TooLargeError>("allocate", "a tensor needs {} bytes, and this device's limit on one buffer is {}", bytes,
                        max_block_);
     }
     const std::uint64_t size = capacity(bytes);
     std::unique_lock lock(mutex_);
+    if (max_live_ && live_bytes_ + bytes > *max_live_) {
+      fail<OutOfMemoryError>("allocate", "a tensor needs {} bytes, {} are in use, and this device's cap is {}", bytes,
+                             live_bytes_, *max_live_);
+    }
     // The newest is the likeliest to be in a cache.
     const auto found = std::find_if(kept_.rbegin(), kept_.rend(), [&](const auto& kept) { return kept.first == size; });
     Block block;
@@ -55,11 +59,11 @@ class Pool {
   }
 
   // Takes back what take(bytes) gave.
-  void give(std::uint64_t bytes, Block block) noexcept {
+  void give(std::uint64_t bytes, Block block, bool reusable = true) noexcept {
     const std::uint64_t size = capacity(bytes);
     const std::scoped_lock lock(mutex_);
     live_bytes_ -= bytes;
-    if (size > max_kept_) return;
+    if (!reusable || size > max_kept_) return;
     while (kept_bytes_ + size > max_kept_ || kept_.size() == max_blocks) {
       kept_bytes_ -= kept_.front().first;
       kept_.erase(kept_.begin());
@@ -112,6 +116,7 @@ class Pool {
   std::mutex mutex_;
   std::uint64_t max_block_;
   std::uint64_t max_kept_;
+  std::optional<std::uint64_t> max_live_;
   std::vector<std::pair<std::uint64_t, Block>> kept_ = reserved();  // By capacity, the oldest first.
   std::uint64_t kept_bytes_ = 0;
   std::uint64_t live_bytes_ = 0;

@@ -13,6 +13,9 @@ std::string suggestion(std::string_view typed, const std::vector<std::string>& k
 // Text from a file, in quotes, cut short and with control characters escaped.
 std::string quote(std::string_view raw);
 
+// In quotes, for JSON. Bytes that are not UTF-8 are replaced.
+std::string json_string(std::string_view raw);
+
 std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
 
 }  // namespace wgx

@@ -88,7 +88,7 @@ std::byte* memory_of(const backend::Storage& storage) { return static_cast<const
 
 Backend::Backend(const DeviceOptions& options)
     : max_buffer_bytes_(buffer_limit(options)),
-      pool_(std::make_shared<Pool<Block>>(max_buffer_bytes_, options.max_pool_bytes.value_or(std::uint64_t{1} << 30))) {
+      pool_(std::make_shared<Pool<Block>>(max_buffer_bytes_, options.max_pool_bytes.value_or(std::uint64_t{1} << 30), options.max_memory_bytes)) {
 }
 
 std::shared_ptr<backend::Storage> Backend::allocate(std::uint64_t bytes) {
@@ -116,14 +116,28 @@ void Backend::require_open() const {
   if (closed_) fail<DeviceLostError>("device", "the tensor's device was closed (cpu)");
 }
 
-void Backend::start_profile() {
-  const std::scoped_lock lock(mutex);
-  if (!profile_) profile_.emplace();
+void Backend::record(backend::Recorder& recorder, std::string_view name, const Expression& expression, Arrays others,
+                     std::chrono::steady_clock::time_point start) {
+  using Seconds = std::chrono::duration<double>;
+  const Seconds time = std::chrono::steady_clock::now() - start;
+  std::uint64_t bytes = 0;
+  for (const backend::Storage* storage : others) bytes += storage != nullptr ? storage->bytes() : 0;
+  for (const Operand& operand : expression.operands) {
+    if (operand.storage != nullptr)
+      bytes += std::min<std::uint64_t>(operand.storage->bytes(), operand.layout.count() * itemsize(operand.dtype));
+  }
+  recorder.time(recorder.add(expression.program.title(name), expression.program.listing(), bytes),
+                Seconds(start.time_since_epoch()).count(), time.count());
 }
 
-std::vector<KernelProfile> Backend::stop_profile() {
+void Backend::start_profile() {
   const std::scoped_lock lock(mutex);
-  return std::exchange(profile_, std::nullopt).value_or(backend::Profile()).take();
+  if (!recorder_) recorder_.emplace();
+}
+
+Profile Backend::stop_profile() {
+  const std::scoped_lock lock(mutex);
+  return std::exchange(recorder_, std::nullopt).value_or(backend::Recorder()).finish();
 }
 
 void Backend::reset_counters() {

@@ -53,7 +53,7 @@ class Backend final : public backend::Backend {
   void throttle() override {}
   void close() override;
   void start_profile() override;
-  std::vector<KernelProfile> stop_profile() override;
+  Profile stop_profile() override;
   void reset_counters() override;
   [[nodiscard]] Counters counters() override;
   [[nodiscard]] DeviceStatus status() const override { return closed_ ? DeviceStatus::closed : DeviceStatus::open; }
@@ -63,21 +63,25 @@ class Backend final : public backend::Backend {
 
   static constexpr std::size_t most_operands = 16;
 
-  // Runs a kernel, counts it, and times it for a profile.
+  using Arrays = std::initializer_list<const backend::Storage*>;
+
+  // Runs a kernel, counts it, and times it for a profile. `others` is what it uses beside the expression's operands.
   template <class Kernel>
-  void launch(std::string_view name, const expr::Program& program, Kernel kernel) {
+  void launch(std::string_view name, const Expression& expression, Arrays others, Kernel kernel) {
     ++dispatches_;
-    if (!profile_) return kernel();
+    if (!recorder_) return kernel();
     const auto start = std::chrono::steady_clock::now();
     kernel();
-    const std::chrono::duration<double> time = std::chrono::steady_clock::now() - start;
-    profile_->add(program.title(name), program.listing(), time.count());
+    record(*recorder_, name, expression, others, start);
   }
 
  private:
+  static void record(backend::Recorder& recorder, std::string_view name, const Expression& expression, Arrays others,
+                     std::chrono::steady_clock::time_point start);
+
   std::uint64_t max_buffer_bytes_;
   std::shared_ptr<Pool<Block>> pool_;
-  std::optional<backend::Profile> profile_;
+  std::optional<backend::Recorder> recorder_;
   std::atomic<bool> closed_{false};
   std::uint64_t dispatches_ = 0;
   std::atomic<std::uint64_t> uploaded_{0};

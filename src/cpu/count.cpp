@@ -59,7 +59,7 @@ void count_with(BinOf bin_of, std::int64_t bins, const Expression& input, Word* 
 }  // namespace
 
 void Backend::count(const backend::Bins& bins, const Expression& input, const backend::Storage& out) {
-  launch("count", input.program, [&] {
+  launch("count", input, {&out}, [&] {
     if (bins.edges == nullptr)
       return count_with([](Word word) { return std::int64_t{word}; }, bins.count, input, words_of(out));
     if (input.program.result_lane() == expr::Lane::f32)

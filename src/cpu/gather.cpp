@@ -99,7 +99,7 @@ void for_each_addend(const Word* indices, const Expression& values, const Layout
 }  // namespace
 
 void Backend::gather(const Lookup& lookup, const Expression& indices, const Operand& out) {
-  launch("gather", indices.program, [&] {
+  launch("gather", indices, {lookup.table.storage, out.storage}, [&] {
     if (itemsize(out.dtype) == 1) return gather_as<std::uint8_t>(lookup, indices, out);
     if (itemsize(out.dtype) == 2) return gather_as<std::uint16_t>(lookup, indices, out);
     gather_as<Word>(lookup, indices, out);
@@ -109,7 +109,7 @@ void Backend::gather(const Lookup& lookup, const Expression& indices, const Oper
 void Backend::scatter_add(const backend::Storage& indices, const Expression& values, const Operand& out) {
   Word* totals = words_of(*out.storage) + out.layout.offset;
   if (out.dtype != float32) {
-    return launch("scatter add", values.program, [&] {
+    return launch("scatter add", values, {&indices, out.storage}, [&] {
       for_each_addend(words_of(indices), values, out.layout, [=](std::int64_t at, Word value) { totals[at] += value; });
     });
   }
@@ -117,7 +117,7 @@ void Backend::scatter_add(const backend::Storage& indices, const Expression& val
   const Block memory(static_cast<std::byte*>(std::calloc(out.layout.count(), sizeof(float))));
   if (!memory) fail<OutOfMemoryError>("scatter_add", "the host has no room for {} bytes", 4 * out.layout.count());
   auto* lost = reinterpret_cast<float*>(memory.get());
-  launch("scatter add", values.program, [&] {
+  launch("scatter add", values, {&indices, out.storage}, [&] {
     for_each_addend(words_of(indices), values, out.layout, [=](std::int64_t at, Word value) {
       const double rest = lost[at] == 0 ? -0.0 : lost[at];
       const double exact = std::bit_cast<float>(totals[at]) + (rest + std::bit_cast<float>(value));

@@ -47,7 +47,7 @@ void map_box(const Expression& expression, const backend::Box& box) {
 }  // namespace
 
 void Backend::map(const Expression& expression, const Operand& out) {
-  launch("map", expression.program, [&] { map_box(expression, elementwise_box(expression, out)); });
+  launch("map", expression, {out.storage}, [&] { map_box(expression, elementwise_box(expression, out)); });
 }
 
 }  // namespace wgx::cpu

@@ -17,7 +17,7 @@ bool Backend::normalize(const backend::Normalization& how, const Expression& inp
   std::ranges::transform(parts, boxes.begin(), backend::sequence_box);
   const std::int64_t batch = std::max<std::int64_t>(1, longest_run / length) * length;
 
-  launch(how.name(), input.program, [&] {
+  launch(how.name(), input, {out.storage}, [&] {
     parallel_ranges(
         out.layout.count(), ceil_div(task_size / 2, batch) * batch, [&](std::int64_t first, std::int64_t end) {
           std::vector<Reader> readers;

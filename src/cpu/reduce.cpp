@@ -191,7 +191,7 @@ class Reducer {
 }  // namespace
 
 void Backend::reduce(Reduction reduction, const Expression& input, backend::AxisSet axes, const backend::Storage& out) {
-  launch(name(reduction), input.program, [&] {
+  launch(name(reduction), input, {&out}, [&] {
     const backend::ReductionBox box = reduction_box(reduction, input, axes, out);
     switch (input.program.result_lane()) {
       case expr::Lane::f32: return Reducer<float>(reduction, input, box).run();

@@ -167,7 +167,7 @@ void scan_as(const Scan& scan, const Expression& input, const Operand& out) {
 void Backend::scan(const Scan& scan, const Expression& input, const Operand& out) {
   using Sum = Wrapping<std::plus<>>;
   using Product = Wrapping<std::multiplies<>>;
-  launch(scan.name(), input.program, [&] {
+  launch(scan.name(), input, {out.storage}, [&] {
     switch (input.program.result_lane()) {
       case expr::Lane::f32: return scan_as<float, FloatSum, FloatProduct>(scan, input, out);
       case expr::Lane::i32: return scan_as<std::int32_t, Sum, Product>(scan, input, out);

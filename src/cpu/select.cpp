@@ -13,7 +13,7 @@ backend::Tally Backend::count_selected(const Expression& masked) {
   Word* counts = words_of(*totals);
   const Simd::Fold sum =
       simd().folds[static_cast<std::size_t>(backend::Reduction::sum)][static_cast<std::size_t>(expr::Lane::u32)];
-  launch("count selected", mask.program, [&] {
+  launch("count selected", mask, {}, [&] {
     parallel_ranges(box.inner_count(), task_size, [&](std::int64_t first, std::int64_t end) {
       Word total = 0;
       Reader(mask, box).for_each_run(
@@ -31,7 +31,7 @@ void Backend::select(const Expression& masked, const backend::Tally& /*tally*/, 
   const Expression values = masked.argument(1);
   const backend::Box mask_box = sequence_box(mask);
   const backend::Box values_box = sequence_box(values);
-  launch("select", masked.program, [&] {
+  launch("select", masked, {out.storage}, [&] {
     parallel_ranges(mask_box.inner_count(), task_size, [&](std::int64_t first, std::int64_t end) {
       std::int64_t next = first == 0 ? 0 : totals[first / task_size - 1];
       if (totals[first / task_size] == next) return;

@@ -99,7 +99,7 @@ void Backend::sort(const Order& order, const Expression& input, const backend::S
   if (starts_elsewhere) std::swap(from, to);
   map(input, Operand::dense(starts_elsewhere ? *other_values : values, expr::dtype_of(lane), input.shape));
 
-  launch("sort", {}, [&] {
+  launch("sort", {}, {&values, indices}, [&] {
     const std::int64_t rows = count / length;
     const std::int64_t chunks =
         rows < thread_count() ? std::clamp<std::int64_t>(length / task_size, 1, thread_count()) : 1;

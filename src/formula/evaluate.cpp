@@ -15,14 +15,6 @@ namespace wgx::formula {
 namespace {
 
 using Kind = Syntax::Kind;
-using Names = std::map<std::string, Value, std::less<>>;
-
-Names constants() {
-  Names names{{"True", true},    {"False", false},      {"None", None{}},
-              {"inf", HUGE_VAL}, {"nan", std::nan("")}, {"pi", std::numbers::pi}};
-  for (const DType dtype : {bool_, uint8, int32, uint32, float16, float32}) names.emplace(name(dtype), dtype);
-  return names;
-}
 
 std::string_view function_for(std::string_view op) {
   static const auto* const table = new std::map<std::string_view, std::string_view>{{"+", "add"},
@@ -53,7 +45,7 @@ class Evaluator {
  public:
   Evaluator(std::string_view source, const Device& device) : source_(source), device_(device) {}
 
-  Names names = constants();
+  Values names = constants();
 
   std::vector<Tensor> results() {
     const std::vector<Syntax> statements = parse(source_);
@@ -201,12 +193,7 @@ class Evaluator {
 
   // `values` holds the object of a method.
   Value call(const Syntax& node, std::vector<Value> values) {
-    const Function* function = find_function(node.text);
-    if (function == nullptr) {
-      std::vector<std::string> known;
-      for (const Function& other : all_functions()) known.push_back(other.info.name);
-      fail_at(source_, node.at, text("unknown function {}{}", quote(node.text), suggestion(node.text, known)));
-    }
+    const Function* function = &function_at(source_, node);
     const auto is_keyword = [](const Syntax& child) { return child.kind == Kind::keyword; };
     const auto keywords = std::ranges::find_if(node.children, is_keyword);
     for (auto child = node.children.begin(); child != keywords; ++child) values.push_back(evaluate(*child));
@@ -297,6 +284,21 @@ Value from_number(Scalar number) {
 }
 
 }  // namespace
+
+Values constants() {
+  Values names{{"True", true},    {"False", false},      {"None", None{}},
+               {"inf", HUGE_VAL}, {"nan", std::nan("")}, {"pi", std::numbers::pi}};
+  for (const DType dtype : {bool_, uint8, int32, uint32, float16, float32}) names.emplace(name(dtype), dtype);
+  return names;
+}
+
+const Function& function_at(std::string_view source, const Syntax& call) {
+  if (const Function* function = find_function(call.text)) return *function;
+  std::vector<std::string> known;
+  for (const Function& other : all_functions()) known.push_back(other.info.name);
+  fail_at(source, call.at, text("unknown function {}{}", quote(call.text), suggestion(call.text, known)));
+}
+
 }  // namespace wgx::formula
 
 namespace wgx {

@@ -23,7 +23,6 @@ struct Function {
   std::function<Value(const Call&)> run;
 };
 
-// In the order of their families.
 // Collects the functions.
 class Table {
  public:
@@ -50,9 +49,20 @@ void add_routines(Table& t);
 // The families conv and nets.
 void add_nets(Table& t);
 
+// In the order of their families.
 const std::vector<Function>& all_functions();
 
 // Null if there is none.
 const Function* find_function(std::string_view name);
+
+struct Syntax;
+
+// The function of a call or a method. Raises, with the nearest name, if there is none.
+const Function& function_at(std::string_view source, const Syntax& call);
+
+using Values = std::map<std::string, Value, std::less<>>;
+
+// The names that every formula knows.
+Values constants();
 
 }  // namespace wgx::formula

@@ -15,6 +15,8 @@ class Backend final : public webgpu::Runtime {
   Backend(const webgpu::Adapter& adapter, const DeviceOptions& options)
       : Runtime(adapter, options), policy(adapter.is_software() ? Policy::for_software() : Policy()) {}
 
+  static Backend& of(backend::Backend& backend) { return static_cast<Backend&>(backend); }
+
   void map(const Expression& expression, const Operand& out) override;
   Readback map_to_host(const Expression& expression, DType dtype) override;
   void reduce(backend::Reduction reduction, const Expression& input, backend::AxisSet axes,

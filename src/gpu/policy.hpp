@@ -143,6 +143,8 @@ struct Policy {
   MatmulPolicy matmul;
   ConvPolicy conv;
   TileCosts tile_costs;
+  // The most outputs of a tile that is chosen, for a device with few registers.
+  int largest_tile = 16384;
   // Whether each quad of a tile has its own copy of a cheap tail.
   bool unrolls_tails = true;
   NormalizePolicy normalize;

@@ -49,6 +49,10 @@ void bound(Node& node) {
     node.pinned_bytes += input->pinned_bytes;
     node.tickets.add(input->tickets);
   }
+  // The caller may change its own buffer at any time. A bundle is about to be run by its routine.
+  const bool is_bundle = node.kind == Kind::op && (node.op == expr::Op::paired || node.op == expr::Op::scaled);
+  const auto is_external = [](const NodePtr& input) { return input->storage && input->storage->external; };
+  if (!is_bundle && std::ranges::any_of(node.inputs(), is_external)) return compute_locked(node);
   const std::uint64_t max_pinned = (std::uint64_t{256} << 20) + 2 * node.bytes();
   if (node.ops <= max_chain && node.pinned_bytes <= max_pinned) return;
   while (weighs_too_much(node, max_pinned)) {
@@ -80,6 +84,12 @@ NodePtr view_as(const NodePtr& node, const Layout& layout) {
 NodePtr empty(const BackendPtr& backend, DType dtype, const Shape& shape) {
   auto node = std::make_shared<Node>(backend, Kind::data, dtype, Layout::dense(shape));
   with_device(*backend, [&] { node->become_data(backend->allocate(node->bytes()), node->layout); });
+  return node;
+}
+
+NodePtr over(const BackendPtr& backend, std::shared_ptr<backend::Storage> storage, DType dtype, const Shape& shape) {
+  auto node = std::make_shared<Node>(backend, Kind::data, dtype, Layout::dense(shape));
+  node->become_data(std::move(storage), node->layout);
   return node;
 }
 

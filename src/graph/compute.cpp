@@ -87,6 +87,31 @@ void read(const NodePtr& node, void* destination) {
   node->tickets.check();
 }
 
+std::function<void(void*)> start_read(const NodePtr& node) {
+  const NodePtr data = dense(node);
+  with_device(*data->backend, [&] { data->tickets.send(); });
+  backend::Backend::Readback readback;
+  if (data->bytes() > 0)
+    readback = data->backend->start_download(*data->storage, data->layout.offset * itemsize(data->dtype), data->bytes());
+  return [data, readback](void* destination) {
+    if (readback) readback({static_cast<std::byte*>(destination), data->bytes()});
+    data->tickets.check();
+  };
+}
+
+void check_indices(const NodePtr& node) {
+  with_device(*node->backend, [&] { node->tickets.send(); });
+  node->tickets.check();
+}
+
+void make_writable(NodePtr& node) {
+  compute(node);
+  if (is_writable(node) && node->layout.offset == 0) return;
+  NodePtr copy = cast(node, node->dtype);
+  compute(copy);
+  node = std::move(copy);
+}
+
 bool is_writable(const NodePtr& node) {
   const std::scoped_lock lock(node->backend->mutex);
   return node.use_count() == 1 && node->kind == Kind::data && node->storage.use_count() == 1 && node->layout.is_dense();

@@ -9,6 +9,8 @@ namespace wgx::graph {
 
 // Dense data whose contents are undefined.
 NodePtr empty(const BackendPtr& backend, DType dtype, const Shape& shape);
+// Dense data in storage that exists.
+NodePtr over(const BackendPtr& backend, std::shared_ptr<backend::Storage> storage, DType dtype, const Shape& shape);
 // `value` is one that the dtype holds.
 NodePtr scalar(const BackendPtr& backend, DType dtype, const Shape& shape, double value);
 // A uint32 array of the layout's positions.
@@ -36,8 +38,16 @@ NodePtr dense(const NodePtr& node);
 // Waits for its values, and copies them out in row-major order. Raises if they depend on a bad index.
 void read(const NodePtr& node, void* destination);
 
+// The same in two halves, so that other work can be queued meanwhile. What it gives is called once.
+std::function<void(void* destination)> start_read(const NodePtr& node);
+
+// Waits for the checks of the indices that it depends on, and raises if one was bad.
+void check_indices(const NodePtr& node);
+
 // Whether it is dense data that nothing else can see.
 bool is_writable(const NodePtr& node);
+// Makes it so, from the start of its storage, with a copy if need be.
+void make_writable(NodePtr& node);
 // Writes `value`, of the target's dtype, over a view of a writable node.
 void write(const NodePtr& target, const LayoutChange& where, const NodePtr& value);
 // Computes `value` into the storage of `target`, which was writable before `value` was built on it.

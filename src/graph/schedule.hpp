@@ -1,6 +1,7 @@
 // What graph.hpp's functions share.
 #pragma once
 
+#include "core/stop.hpp"
 #include "graph/flatten.hpp"
 
 namespace wgx::graph {
@@ -8,6 +9,7 @@ namespace wgx::graph {
 // Runs `work` under the device's mutex. Afterwards, without it, waits if the device has fallen far behind.
 template <class Work>
 void with_device(backend::Backend& backend, Work work) {
+  check_stop();
   {
     const std::scoped_lock lock(backend.mutex);
     backend.require_open();

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "core/host_data.hpp"
-#include "io/file.hpp"
+#include "core/file.hpp"
 
 namespace wgx::io {
 

@@ -4,7 +4,7 @@
 #include <array>
 #include <csetjmp>
 
-#include "io/file.hpp"
+#include "core/file.hpp"
 
 namespace wgx::io {
 

@@ -19,23 +19,6 @@ namespace fs = std::filesystem;
 // What a file that is no archive calls its array, as numpy.savez does.
 constexpr const char* only_key = "arr_0";
 
-// Names the function and the file in any error.
-template <class Work>
-auto about_file(std::string_view function, const fs::path& path, Work work) {
-  try {
-    return work();
-  } catch (const IndexError&) {
-    throw;  // It is about how the tensor was made.
-  } catch (Error& error) {
-    std::string_view cause = error.what();
-    if (cause.starts_with('[')) cause.remove_prefix(cause.find("] ") + 2);
-    reword(error, text("[{}] {}: {}", function, path.string(), cause));
-    throw;
-  } catch (const std::bad_alloc&) {
-    fail<OutOfMemoryError>(function, "{}: the host has no room for it", path.string());
-  }
-}
-
 Contents contents_of(const InputFile& file) {
   if (file.size() == 0) refuse("it is empty");
   const Bytes first = file.read(0, std::min<std::uint64_t>(file.size(), 32), "the header");

@@ -4,29 +4,18 @@
 
 #include "cpu/backend.hpp"
 #include "gpu/backend.hpp"
-#include "tensor/access.hpp"
+#include "gpu/settings.hpp"
 #include "tensor/device_options.hpp"
+#include "tensor/device_state.hpp"
 
 namespace wgx {
 
-struct detail::DeviceState {
-  explicit DeviceState(DeviceOptions checked)
-      : options(std::move(checked)),
-        adapter(choose_adapter(options)),
-        info(adapter != nullptr ? webgpu::capabilities(*adapter, options).info : cpu::describe(options)) {}
-
-  // The last opening, or null.
-  BackendPtr current() {
-    const std::scoped_lock lock(mutex);
-    return backend;
-  }
-
-  const DeviceOptions options;
-  const webgpu::Adapter* const adapter;
-  const DeviceInfo info;
-  std::mutex mutex;
-  BackendPtr backend;
-};
+detail::DeviceState::DeviceState(DeviceOptions checked, std::unique_ptr<const webgpu::Adapter> adopted)
+    : options(std::move(checked)),
+      adopted(std::move(adopted)),
+      adapter(this->adopted ? this->adopted.get() : choose_adapter(options)),
+      info(adapter != nullptr ? webgpu::capabilities(*adapter, options).info : cpu::describe(options)),
+      tuning(options, info) {}
 
 namespace {
 
@@ -46,19 +35,22 @@ Registry& registry() {
   return *instance;
 }
 
-std::shared_ptr<DeviceState> shared_state(const std::string& name) {
-  const DeviceOptions options = with_environment({.device = name});
+Device shared_device(const std::string& name) {
+  DeviceOptions options = with_environment({.device = name});
+  const bool automatic = options.device == "auto";
   const webgpu::Adapter* adapter = choose_adapter(options);
   const std::scoped_lock lock(registry().mutex);
   std::shared_ptr<DeviceState>& state = registry().shared[adapter];
+  options.device = adapter != nullptr ? adapter->info.id : "cpu";  // It serves every name for this hardware.
   if (!state) state = std::make_shared<DeviceState>(options);
-  return state;
+  return Access::device(state, automatic);
 }
 
 BackendPtr new_backend(const std::shared_ptr<DeviceState>& state) {
   BackendPtr backend;
   if (state->adapter != nullptr) {
     backend = std::make_shared<gpu::Backend>(*state->adapter, state->options);
+    gpu::apply_tuning(state->tuning, gpu::Backend::of(*backend).policy);
   } else {
     backend = std::make_shared<cpu::Backend>(state->options);
   }
@@ -85,7 +77,7 @@ Device device_of(const backend::Backend& backend) {
   return Access::device(std::static_pointer_cast<DeviceState>(backend.owner.lock()));
 }
 
-Device::Device(const std::string& name) : state_(shared_state(name)) {}
+Device::Device(const std::string& name) : Device(shared_device(name)) {}
 Device::Device(const char* name) : Device(std::string(name != nullptr ? name : "")) {}
 Device::Device(const DeviceOptions& options) : state_(std::make_shared<DeviceState>(with_environment(options))) {}
 
@@ -98,11 +90,14 @@ DeviceStatus Device::status() const {
 
 Counters Device::counters() const {
   const BackendPtr backend = state_->current();
-  return backend ? backend->counters() : Counters{};
+  Counters counters = backend ? backend->counters() : Counters{};
+  counters.fallbacks = state_->journal.fallbacks();
+  return counters;
 }
 
 void Device::reset_counters() const {
   if (const BackendPtr backend = state_->current()) backend->reset_counters();
+  state_->journal.clear();
 }
 
 void Device::synchronize() const {
@@ -118,9 +113,9 @@ void Device::close() const {
 
 void Device::start_profile() const { open(*this)->start_profile(); }
 
-std::vector<KernelProfile> Device::stop_profile() const {
+Profile Device::stop_profile() const {
   const BackendPtr backend = state_->current();
-  return backend ? backend->stop_profile() : std::vector<KernelProfile>{};
+  return backend ? backend->stop_profile() : Profile{};
 }
 
 std::vector<DeviceInfo> devices() {
@@ -149,6 +144,42 @@ Device default_device() {
 void set_default_device(const Device& device) {
   const std::scoped_lock lock(registry().mutex);
   registry().default_device = device;
+}
+
+bool is_cpu(const Device& device) { return state_of(device).adapter == nullptr; }
+
+bool stands_in_for_gpu(const Device& device) {
+  if (!is_cpu(device)) return false;
+  if (const std::optional<bool> automatic = Access::automatic(device)) return *automatic;
+  if (state_of(device).options.device == "auto") return true;
+  // The shared CPU device has two names, and a tensor does not know by which it was made.
+  const Device usual = default_device();
+  return usual == device && Access::automatic(usual).value_or(false);
+}
+
+Device shader_device(const std::optional<Device>& device) {
+  const Device given = device ? *device : default_device();
+  if (!is_cpu(given)) return given;
+  if (!stands_in_for_gpu(given))
+    fail<NoDeviceError>("device", "WGSL needs WebGPU, and the device is the CPU back end; use the device auto or gpu");
+  DeviceState& state = state_of(given);
+  if (state.options.device != "auto") return {"gpu"};
+  DeviceOptions options = state.options;
+  options.device = "gpu";
+  const std::scoped_lock lock(state.mutex);
+  return state.borrowed ? *state.borrowed : state.borrowed.emplace(options);
+}
+
+Profile profile(const std::function<void()>& work, const std::optional<Device>& device) {
+  const Device profiled = device ? *device : default_device();
+  profiled.start_profile();
+  try {
+    work();
+  } catch (...) {
+    if (profiled.status() == DeviceStatus::open) static_cast<void>(profiled.stop_profile());
+    throw;
+  }
+  return profiled.stop_profile();
 }
 
 void synchronize() {

@@ -22,6 +22,18 @@ std::optional<std::uint64_t> whole_number(std::string_view digits) {
   return error == std::errc() && end == digits.end() ? std::optional(number) : std::nullopt;
 }
 
+// "" if the platform names none.
+std::string default_cache_dir() {
+  if (!variable("WGX_CACHE_DIR").empty()) return std::string(variable("WGX_CACHE_DIR"));
+#ifdef __APPLE__
+  constexpr std::string_view under_home = "Library/Caches";
+#else
+  constexpr std::string_view under_home = ".cache";
+  if (variable("XDG_CACHE_HOME").starts_with('/')) return text("{}/wgx", variable("XDG_CACHE_HOME"));
+#endif
+  return variable("HOME").empty() ? "" : text("{}/{}/wgx", variable("HOME"), under_home);
+}
+
 bool is_device_name(std::string_view name) {
   return name == "auto" || name == "gpu" || name == "cpu" || (name.starts_with("gpu:") && whole_number(name.substr(4)));
 }
@@ -54,6 +66,8 @@ DeviceOptions with_environment(DeviceOptions options) {
                           smallest_cap);
     }
   }
+  if (options.workgroup_size == 0) fail<ArgumentError>("device", "the default workgroup size is 0");
+  if (!options.cache_dir) options.cache_dir = default_cache_dir();
   return options;
 }
 

@@ -41,6 +41,10 @@ DType working_dtype(Rule rule, Arguments arguments, std::string_view function) {
 Tensor& update(Tensor& x, Op op, const Argument& value, std::string_view function) {
   const bool in_place = graph::is_writable(node_of(x, function));
   const Tensor result = as_replacement(x, apply_to(op, function, x, value), function);
+  if (in_place && node_of(x, function)->storage->external) {
+    x.assign({}, result);  // The result did not stay pending, and belongs in the caller's buffer.
+    return x;
+  }
   if (in_place) graph::compute_over(node_of(result, function), node_of(x, function));
   return x = result;
 }

@@ -83,12 +83,7 @@ void Tensor::assign(const std::vector<Index>& index, const Argument& value) {
   const auto select = [&](const Layout& layout) { return indexed(layout, index, function); };
   const Shape shape = select(Layout::dense(node_of(*this, function)->shape)).shape;
   const NodePtr source = fitted(value, *node_, shape, function);
-  graph::compute(node_);
-  if (!graph::is_writable(node_)) {
-    NodePtr copy = graph::cast(node_, node_->dtype);
-    graph::compute(copy);
-    node_ = std::move(copy);
-  }
+  graph::make_writable(node_);
   graph::write(node_, select, source);
 }
 

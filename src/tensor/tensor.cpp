@@ -2,6 +2,7 @@
 #include "wgx/tensor.hpp"
 
 #include "core/host_data.hpp"
+#include "cpu/backend.hpp"
 #include "tensor/rules.hpp"
 #include "wgx/make.hpp"
 
@@ -53,6 +54,10 @@ Tensor detail::from_host(const void* data, std::size_t count, HostType type, con
   return wrap(node);
 }
 
+std::byte* host_memory(const graph::Node& node) {
+  return cpu::memory_of(*node.storage) + node.layout.offset * itemsize(node.dtype);
+}
+
 void compute(const Tensor& x) { graph::compute(node_of(x, "compute")); }
 
 void compute(const std::vector<Tensor>& tensors) {
@@ -65,9 +70,15 @@ Tensor to_device(const Tensor& x, const Device& device) {
   const NodePtr& node = node_of(x, "to_device");
   node->backend->require_open();
   if (x.device() == device) return x;
-  const auto raw = host_bytes(node->bytes(), "to_device");
-  graph::read(node, raw.get());
-  return detail::from_host(raw.get(), x.size(), host_type(node->dtype), node->shape, {.device = device});
+  // The CPU back end's memory is the host's, so it needs no copy between.
+  if (is_cpu(device)) {
+    const NodePtr result = graph::empty(open(device), node->dtype, node->shape);
+    graph::read(node, host_memory(*result));
+    return wrap(result);
+  }
+  const NodePtr data = graph::dense(node_of(is_cpu(x.device()) ? x : to_device(x, "cpu"), "to_device"));
+  graph::check_indices(data);
+  return detail::from_host(host_memory(*data), x.size(), host_type(node->dtype), node->shape, {.device = device});
 }
 
 }  // namespace wgx

@@ -80,6 +80,18 @@ const std::vector<Adapter>& adapters() {
   return *found;
 }
 
+Adapter adopt(WGPUDevice device, WGPUAdapter adapter) {
+  Adapter result{.info = {.name = "the caller's device", .backend = "webgpu", .kind = "other"}};
+  if (adapter != nullptr) {
+    wgpuAdapterAddRef(adapter);
+    result = describe(adapter);
+  }
+  result.info.id = "adopted";
+  wgpuDeviceAddRef(device);
+  result.adopted.reset(device);
+  return result;
+}
+
 const Adapter* best_adapter(const DeviceOptions& options) {
   const Adapter* best = nullptr;
   for (const Adapter& adapter : adapters()) {
@@ -107,22 +119,35 @@ Capabilities capabilities(const Adapter& adapter, const DeviceOptions& options) 
   WGPUNativeLimits native{.chain = {.sType = static_cast<WGPUSType>(WGPUSType_NativeLimits)}};
   WGPULimits& limits = result.limits;
   limits.nextInChain = &native.chain;
-  wgpuAdapterGetLimits(adapter.handle.get(), &limits);
+  WGPUDevice adopted = adapter.adopted.get();
+  if (adopted != nullptr) {
+    wgpuDeviceGetLimits(adopted, &limits);
+  } else {
+    wgpuAdapterGetLimits(adapter.handle.get(), &limits);
+  }
   limits.nextInChain = nullptr;
 
-  const auto has = [&](auto feature) {
-    return wgpuAdapterHasFeature(adapter.handle.get(), static_cast<WGPUFeatureName>(feature)) != 0;
+  // Asks for a feature if it is there.
+  const auto take = [&](auto number, const char* name) {
+    const auto feature = static_cast<WGPUFeatureName>(number);
+    const WGPUBool has = adopted != nullptr ? wgpuDeviceHasFeature(adopted, feature)
+                                            : wgpuAdapterHasFeature(adapter.handle.get(), feature);
+    if (has == 0) return false;
+    result.features.push_back(feature);
+    result.info.features.emplace_back(name);
+    return true;
   };
   if (options.baseline_limits.value_or(false)) {
     lower_to_baseline(limits);
   } else {
-    if (has(WGPUNativeFeature_PushConstants)) result.push_constant_bytes = std::min(native.maxPushConstantSize, 256U);
-    result.timestamps = has(WGPUFeatureName_TimestampQuery);
-    result.mappable_storage = has(WGPUNativeFeature_MappablePrimaryBuffers);
+    result.mappable_storage = take(WGPUNativeFeature_MappablePrimaryBuffers, "mappable-primary-buffers");
+    if (take(WGPUNativeFeature_PushConstants, "push-constants"))
+      result.push_constant_bytes = std::min(native.maxPushConstantSize, 256U);
+    result.timestamps = take(WGPUFeatureName_TimestampQuery, "timestamp-query");
+    // These are for users' shaders.
+    take(WGPUFeatureName_ShaderF16, "shader-f16");
+    take(WGPUNativeFeature_Subgroup, "subgroups");
   }
-  if (result.mappable_storage) result.info.features.emplace_back("mappable-primary-buffers");
-  if (result.push_constant_bytes > 0) result.info.features.emplace_back("push-constants");
-  if (result.timestamps) result.info.features.emplace_back("timestamp-query");
 
   const auto capped = [](std::uint64_t limit, std::optional<std::uint64_t> cap) {
     return std::min(limit, cap.value_or(limit)) / 16 * 16;

@@ -13,12 +13,17 @@ struct Adapter {
   AdapterHandle handle;
   DeviceInfo info;  // Without limits and features, which depend on the options.
   GraphicsApi api = GraphicsApi::automatic;
+  // A device that the caller has opened, which is used in place of a new one. `handle` may then be null.
+  DeviceHandle adopted{};
 
   [[nodiscard]] bool is_software() const { return info.kind == "software"; }
 };
 
 // Discrete GPUs, integrated ones, others, then software. They are looked for once.
 const std::vector<Adapter>& adapters();
+
+// Takes a reference to each. `adapter` may be null.
+Adapter adopt(WGPUDevice device, WGPUAdapter adapter);
 
 // The best that the options allow, or null.
 const Adapter* best_adapter(const DeviceOptions& options);
@@ -33,6 +38,7 @@ struct Capabilities {
   bool timestamps = false;
   // Whether kernels can write to buffers that the host maps.
   bool mappable_storage = false;
+  std::vector<WGPUFeatureName> features{};
   DeviceInfo info;  // With the limits that wgx keeps to, which the options may lower.
 };
 

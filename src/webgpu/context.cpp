@@ -6,18 +6,34 @@
 #include <utility>
 
 #include "core/fail.hpp"
+#include "core/stop.hpp"
 
 namespace wgx::webgpu {
+namespace {
 
-Context::Context(const Adapter& adapter, Capabilities capabilities) : capabilities_(std::move(capabilities)) {
-  std::vector<WGPUFeatureName> features;
-  if (capabilities_.timestamps) features.push_back(WGPUFeatureName_TimestampQuery);
-  if (capabilities_.push_constant_bytes > 0) {
-    features.push_back(static_cast<WGPUFeatureName>(WGPUNativeFeature_PushConstants));
+constexpr std::array error_filters{WGPUErrorFilter_OutOfMemory, WGPUErrorFilter_Validation};
+
+}  // namespace
+
+Context::Context(const Adapter& adapter, Capabilities capabilities)
+    : capabilities_(std::move(capabilities)), adopted_(adapter.adopted != nullptr), shared_(adopted_) {
+  if (adopted_) {
+    wgpuDeviceAddRef(adapter.adopted.get());
+    device_.reset(adapter.adopted.get());
+  } else {
+    request_device(adapter);
   }
-  if (capabilities_.mappable_storage) {
-    features.push_back(static_cast<WGPUFeatureName>(WGPUNativeFeature_MappablePrimaryBuffers));
-  }
+  queue_.reset(wgpuDeviceGetQueue(device()));
+  probe();
+}
+
+void Context::note_error(WGPUStringView message) {
+  const std::scoped_lock lock(message_mutex_);
+  if (error_.empty()) error_ = from_wgpu(message);
+}
+
+void Context::request_device(const Adapter& adapter) {
+  const std::vector<WGPUFeatureName>& features = capabilities_.features;
   WGPUNativeLimits native{.chain = {.sType = static_cast<WGPUSType>(WGPUSType_NativeLimits)},
                           .maxPushConstantSize = capabilities_.push_constant_bytes,
                           .maxNonSamplerBindings = WGPU_LIMIT_U32_UNDEFINED};
@@ -29,9 +45,7 @@ Context::Context(const Adapter& adapter, Capabilities capabilities) : capabiliti
   };
   // wgpu-native calls this before the failing function returns, so it serves as an error scope that costs nothing.
   const auto on_error = [](const WGPUDevice*, WGPUErrorType, WGPUStringView message, void* self, void*) {
-    auto& context = *static_cast<Context*>(self);
-    const std::scoped_lock lock(context.message_mutex_);
-    if (context.error_.empty()) context.error_ = from_wgpu(message);
+    static_cast<Context*>(self)->note_error(message);
   };
   const WGPUDeviceDescriptor descriptor{
       .requiredFeatureCount = features.size(),
@@ -46,7 +60,6 @@ Context::Context(const Adapter& adapter, Capabilities capabilities) : capabiliti
   wgpuAdapterRequestDevice(adapter.handle.get(), &descriptor,
                            {.mode = WGPUCallbackMode_AllowSpontaneous, .callback = on_device, .userdata1 = this});
   if (!device_) fail<NoDeviceError>("device", "cannot open {}: {}", adapter.info.name, error_);
-  queue_.reset(wgpuDeviceGetQueue(device()));
 }
 
 void Context::require_open() const {
@@ -67,9 +80,26 @@ std::string Context::attempt(const std::function<void()>& work) {
     const std::scoped_lock lock(message_mutex_);
     return std::exchange(error_, {});
   };
+  const std::scoped_lock alone(attempt_mutex_);
   require_open();
   take_error();
-  work();
+  {
+    // An adopted device has the caller's callbacks, so its errors are caught in scopes.
+    const auto pop = [](Context* self) {
+      const auto on_error = [](WGPUPopErrorScopeStatus, WGPUErrorType, WGPUStringView message, void* context, void*) {
+        static_cast<Context*>(context)->note_error(message);
+      };
+      for (std::size_t i = 0; i < error_filters.size(); ++i) {
+        wgpuDevicePopErrorScope(self->device(),
+                                {.mode = WGPUCallbackMode_AllowSpontaneous, .callback = on_error, .userdata1 = self});
+      }
+    };
+    const std::unique_ptr<Context, decltype(pop)> scopes(adopted_ ? this : nullptr, pop);
+    if (scopes) {
+      for (const WGPUErrorFilter filter : error_filters) wgpuDevicePushErrorScope(device(), filter);
+    }
+    work();
+  }
   std::string error = take_error();
   // wgpu reports both of these as validation errors.
   if (error.find("device is lost") != std::string::npos) end(DeviceStatus::lost, "the device was lost");
@@ -97,12 +127,19 @@ BufferHandle Context::create_buffer(std::uint64_t bytes, WGPUBufferUsage usage) 
   return buffer;
 }
 
-void Context::poll() const {
-  require_open();  // Polling a lost device aborts.
+void Context::probe() {
+  if (!shared_) return require_open();
+  // A buffer with no usage is always refused, and the reason tells whether the device is lost.
+  const WGPUBufferDescriptor descriptor{.size = 4};
+  attempt([&] { const BufferHandle refused(wgpuDeviceCreateBuffer(device(), &descriptor)); });
+}
+
+void Context::poll() {
+  probe();  // Polling a lost device may abort.
   wgpuDevicePoll(device(), 0, nullptr);
 }
 
-void Context::wait_until(const std::function<bool()>& done) const {
+void Context::wait_until(const std::function<bool()>& done, bool stoppable) {
   // A blocking poll wakes tens of microseconds late, and holds a lock that other threads' submits need.
   // A software adapter needs the processors itself, so there the spinning is short.
   using std::chrono::microseconds;
@@ -111,8 +148,11 @@ void Context::wait_until(const std::function<bool()>& done) const {
   while (!done()) {
     poll();
     const auto waited = std::chrono::duration_cast<microseconds>(std::chrono::steady_clock::now() - start);
-    if (waited > spin && !done()) std::this_thread::sleep_for(std::min(waited / 64, microseconds(2000)));
+    if (waited <= spin || done()) continue;
+    if (stoppable) check_stop_while_waiting();
+    std::this_thread::sleep_for(std::min(waited / 64, microseconds(2000)));
   }
+  probe();
 }
 
 }  // namespace wgx::webgpu

@@ -28,7 +28,6 @@ class Context {
   void end(DeviceStatus status, std::string_view reason);
 
   // Runs `work`, and gives the first error that WebGPU reported meanwhile, or "". Running out of memory raises.
-  // Errors belong to the device and not to a thread, so the caller holds the device's mutex.
   std::string attempt(const std::function<void()>& work);
   // The same, but any error raises.
   void check(std::string_view what, const std::function<void()>& work);
@@ -37,14 +36,27 @@ class Context {
   // A name for a buffer that is never reused, as its address may be.
   std::uint64_t next_id() { return ++ids_; }
 
+  // Says that the caller has the handle too, and so may destroy the device, which nothing announces.
+  void share() { shared_ = true; }
+  // As require_open(), but it asks a shared device whether it still works.
+  void probe();
+
   // Runs the callbacks that are due.
-  void poll() const;
+  void poll();
   // Polls until `done`, or raises if the device ends first. Other threads go on using the device meanwhile.
-  void wait_until(const std::function<bool()>& done) const;
+  // A wait that is `stoppable` heeds StopScope and the wait hook.
+  void wait_until(const std::function<bool()>& done, bool stoppable = true);
 
  private:
+  void request_device(const Adapter& adapter);
+  void note_error(WGPUStringView message);
+
   Capabilities capabilities_;
   std::atomic<DeviceStatus> status_{DeviceStatus::open};
+  bool adopted_;
+  std::atomic<bool> shared_;
+  // Errors belong to the device and not to a thread, so one attempt runs at a time.
+  std::mutex attempt_mutex_;
   mutable std::mutex message_mutex_;
   std::string end_reason_;
   std::string error_;

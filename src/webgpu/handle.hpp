@@ -35,6 +35,9 @@ using PipelineHandle = Handle<WGPUComputePipeline, wgpuComputePipelineRelease>;
 using PipelineLayoutHandle = Handle<WGPUPipelineLayout, wgpuPipelineLayoutRelease>;
 using QuerySetHandle = Handle<WGPUQuerySet, wgpuQuerySetRelease>;
 using QueueHandle = Handle<WGPUQueue, wgpuQueueRelease>;
+using SamplerHandle = Handle<WGPUSampler, wgpuSamplerRelease>;
+using TextureHandle = Handle<WGPUTexture, wgpuTextureRelease>;
+using TextureViewHandle = Handle<WGPUTextureView, wgpuTextureViewRelease>;
 using ShaderHandle = Handle<WGPUShaderModule, wgpuShaderModuleRelease>;
 
 inline WGPUStringView to_wgpu(std::string_view text) { return {text.data(), text.size()}; }

@@ -10,6 +10,8 @@
 
 namespace wgx::webgpu {
 
+inline constexpr WGPUBufferUsage storage_usage = WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst;
+
 // The queue runs in order, so a buffer can be reused as soon as its last user has been recorded.
 struct Memory {
   struct Allocation {
@@ -25,8 +27,8 @@ struct Memory {
   };
   using Block = std::unique_ptr<Allocation>;
 
-  Memory(std::shared_ptr<Context> context, std::uint64_t max_kept_bytes)
-      : context(std::move(context)), pool(this->context->capabilities().info.limits.max_buffer_bytes, max_kept_bytes) {}
+  Memory(std::shared_ptr<Context> context, std::uint64_t max_kept_bytes, std::optional<std::uint64_t> max_live_bytes = {})
+      : context(std::move(context)), pool(this->context->capabilities().info.limits.max_buffer_bytes, max_kept_bytes, max_live_bytes) {}
 
   std::shared_ptr<Context> context;
   // How many buffers have left the pool for good. Cached bind groups would keep them alive.
@@ -57,11 +59,26 @@ class PooledBuffer final : public Buffer {
       : Buffer(block->handle.get(), block->id, bytes), memory_(std::move(memory)), block_(std::move(block)) {}
   PooledBuffer(const PooledBuffer&) = delete;
   PooledBuffer& operator=(const PooledBuffer&) = delete;
-  ~PooledBuffer() override { memory_->pool.give(bytes(), std::move(block_)); }
+  ~PooledBuffer() override { memory_->pool.give(bytes(), std::move(block_), !external); }
 
  private:
   std::shared_ptr<Memory> memory_;
   Memory::Block block_;
+};
+
+// A buffer that the caller made.
+class WrappedBuffer final : public Buffer {
+ public:
+  WrappedBuffer(std::shared_ptr<Memory> memory, WGPUBuffer buffer, std::uint64_t bytes)
+      : Buffer(buffer, memory->context->next_id(), bytes),
+        memory_(std::move(memory)),
+        allocation_(share(buffer), id(), memory_->freed) {
+    external = true;
+  }
+
+ private:
+  std::shared_ptr<Memory> memory_;
+  Memory::Allocation allocation_;
 };
 
 // A range of a buffer, as a kernel sees it.

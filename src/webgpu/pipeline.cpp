@@ -35,11 +35,7 @@ WGPUBindGroupLayout Pipelines::binding_layout(const Signature& signature) {
     add({.type = written ? WGPUBufferBindingType_Storage : WGPUBufferBindingType_ReadOnlyStorage});
   }
   if (uniform) add({.type = WGPUBufferBindingType_Uniform, .hasDynamicOffset = 1});
-  const WGPUBindGroupLayoutDescriptor descriptor{.entryCount = entries.size(), .entries = entries.data()};
-  BindGroupLayoutHandle layout;
-  context_.check("lay out bindings",
-                 [&] { layout.reset(wgpuDeviceCreateBindGroupLayout(context_.device(), &descriptor)); });
-  cached = std::move(layout);
+  cached = create_layout(entries);
   return cached.get();
 }
 
@@ -57,31 +53,91 @@ std::shared_ptr<const Pipeline> Pipelines::compile(const std::string& key, std::
   auto pipeline =
       std::make_shared<Pipeline>(Pipeline{std::move(name), std::move(source), signature, binding_layout(signature)});
 
-  const std::string error = context_.attempt([&] {
-    const WGPUShaderSourceWGSL wgsl{.chain = {.sType = WGPUSType_ShaderSourceWGSL}, .code = to_wgpu(pipeline->source)};
-    const WGPUShaderModuleDescriptor module_descriptor{.nextInChain = &wgsl.chain};
-    const ShaderHandle module(wgpuDeviceCreateShaderModule(context_.device(), &module_descriptor));
+  const std::string error = build(key, pipeline, "main", {});
+  if (!error.empty()) fail<ShaderError>("compile", "{} did not compile: {}", pipeline->name, error);
+  return pipeline;
+}
 
-    const WGPUPushConstantRange range{WGPUShaderStage_Compute, 0, bytes};
+std::shared_ptr<const Pipeline> Pipelines::compile(const std::string& key, const CustomKernel& kernel,
+                                                   std::string& error) {
+  using Kind = CustomKernel::Slot::Kind;
+  auto pipeline = std::make_shared<Pipeline>(Pipeline{.name = kernel.name, .source = kernel.source});
+  pipeline->id = context_.next_id();
+  pipeline->workgroup_size = kernel.workgroup_size;
+  pipeline->dynamic_uniforms = std::ranges::count(kernel.slots, Kind::uniform, &CustomKernel::Slot::kind) <=
+                               context_.capabilities().limits.maxDynamicUniformBuffersPerPipelineLayout;
+  std::vector<WGPUBindGroupLayoutEntry> entries(kernel.slots.size());
+  for (std::uint32_t i = 0; i < entries.size(); ++i) {
+    const CustomKernel::Slot& slot = kernel.slots[i];
+    WGPUBindGroupLayoutEntry& entry = entries[i] = {.binding = i, .visibility = WGPUShaderStage_Compute};
+    entry.buffer.minBindingSize = slot.least_bytes;
+    switch (slot.kind) {
+      case Kind::read: entry.buffer.type = WGPUBufferBindingType_ReadOnlyStorage; break;
+      case Kind::written: entry.buffer.type = WGPUBufferBindingType_Storage; break;
+      case Kind::texture:
+        entry.texture = {.sampleType = WGPUTextureSampleType_Float, .viewDimension = WGPUTextureViewDimension_2D};
+        break;
+      case Kind::storage_texture:
+        entry.storageTexture = {nullptr, WGPUStorageTextureAccess_WriteOnly, slot.format, WGPUTextureViewDimension_2D};
+        break;
+      case Kind::sampler: entry.sampler.type = WGPUSamplerBindingType_Filtering; break;
+      case Kind::uniform:
+        entry.buffer.type = WGPUBufferBindingType_Uniform;
+        entry.buffer.hasDynamicOffset = pipeline->dynamic_uniforms ? 1 : 0;
+    }
+  }
+  pipeline->own_bindings = create_layout(entries);
+  pipeline->bindings = pipeline->own_bindings.get();
+  std::vector<WGPUConstantEntry> constants;
+  constants.reserve(kernel.constants.size());
+  for (const auto& [name, value] : kernel.constants) constants.push_back({.key = to_wgpu(name), .value = value});
+  error = build(key, pipeline, kernel.entry, constants);
+  return error.empty() ? pipeline : nullptr;
+}
+
+std::string Pipelines::complaint(std::string_view source) {
+  return context_.attempt([&] { create_module(source); });
+}
+
+BindGroupLayoutHandle Pipelines::create_layout(std::span<const WGPUBindGroupLayoutEntry> entries) {
+  const WGPUBindGroupLayoutDescriptor descriptor{.entryCount = entries.size(), .entries = entries.data()};
+  BindGroupLayoutHandle layout;
+  context_.check("lay out bindings",
+                 [&] { layout.reset(wgpuDeviceCreateBindGroupLayout(context_.device(), &descriptor)); });
+  return layout;
+}
+
+ShaderHandle Pipelines::create_module(std::string_view source) {
+  const WGPUShaderSourceWGSL wgsl{.chain = {.sType = WGPUSType_ShaderSourceWGSL}, .code = to_wgpu(source)};
+  const WGPUShaderModuleDescriptor descriptor{.nextInChain = &wgsl.chain};
+  return ShaderHandle(wgpuDeviceCreateShaderModule(context_.device(), &descriptor));
+}
+
+std::string Pipelines::build(const std::string& key, const std::shared_ptr<Pipeline>& pipeline, std::string_view entry,
+                             std::span<const WGPUConstantEntry> constants) {
+  std::string error = context_.attempt([&] {
+    const ShaderHandle module = create_module(pipeline->source);
+
+    const WGPUPushConstantRange range{WGPUShaderStage_Compute, 0, pipeline->signature.push_constant_bytes};
     const WGPUPipelineLayoutExtras extras{{.sType = static_cast<WGPUSType>(WGPUSType_PipelineLayoutExtras)}, 1, &range};
-    const WGPUPipelineLayoutDescriptor layout_descriptor{.nextInChain = pushed ? &extras.chain : nullptr,
+    const WGPUPipelineLayoutDescriptor layout_descriptor{.nextInChain = range.end > 0 ? &extras.chain : nullptr,
                                                          .bindGroupLayoutCount = 1,
                                                          .bindGroupLayouts = &pipeline->bindings};
     const PipelineLayoutHandle layout(wgpuDeviceCreatePipelineLayout(context_.device(), &layout_descriptor));
 
-    const WGPUComputePipelineDescriptor descriptor{.layout = layout.get(),
-                                                   .compute = {.module = module.get(), .entryPoint = to_wgpu("main")}};
+    const WGPUComputePipelineDescriptor descriptor{
+        .layout = layout.get(), .compute = {nullptr, module.get(), to_wgpu(entry), constants.size(), constants.data()}};
     pipeline->handle.reset(wgpuDeviceCreateComputePipeline(context_.device(), &descriptor));
   });
-  if (!error.empty()) fail<ShaderError>("compile", "{} did not compile: {}", pipeline->name, error);
+  if (!error.empty()) return error;
   ++compiles;
   log_message(LogLevel::debug, "compiled " + pipeline->name);
 
   if (cache_.size() >= max_cached) {
-    cache_.erase(std::ranges::min_element(cache_, {}, [](const auto& entry) { return entry.second.last_use; }));
+    cache_.erase(std::ranges::min_element(cache_, {}, [](const auto& kept) { return kept.second.last_use; }));
   }
   cache_[key] = {pipeline, ++clock_};
-  return pipeline;
+  return "";
 }
 
 }  // namespace wgx::webgpu

@@ -1,7 +1,9 @@
 // Compiled kernels.
 #pragma once
 
+#include <array>
 #include <map>
+#include <span>
 #include <string>
 #include <tuple>
 #include <unordered_map>
@@ -29,7 +31,37 @@ struct Pipeline {
   Signature signature;
   WGPUBindGroupLayout bindings = nullptr;
   PipelineHandle handle;
+
+  // These are for a CustomKernel.
+  BindGroupLayoutHandle own_bindings{};
+  std::uint64_t id = 0;
+  // Whether its uniforms are bound with dynamic offsets, of which a device allows few.
+  bool dynamic_uniforms = false;
+  std::array<std::uint32_t, 3> workgroup_size{};
 };
+
+// A user's shader. Its variables are in group 0 and numbered from 0: storage buffers, textures and samplers, uniforms.
+struct CustomKernel {
+  struct Slot {
+    enum class Kind : std::uint8_t { read, written, texture, storage_texture, sampler, uniform };
+
+    Kind kind;
+    std::uint64_t least_bytes = 0;
+    WGPUTextureFormat format = WGPUTextureFormat_Undefined;
+  };
+
+  std::string name;
+  std::string source;
+  std::string entry;
+  std::vector<Slot> slots;
+  std::vector<std::pair<std::string, double>> constants;
+  std::array<std::uint32_t, 3> workgroup_size{};
+};
+
+// From WGSL's name for one of the two that wgx uses: "rgba8unorm" or "rgba16float".
+inline WGPUTextureFormat texture_format(std::string_view name) {
+  return name == "rgba16float" ? WGPUTextureFormat_RGBA16Float : WGPUTextureFormat_RGBA8Unorm;
+}
 
 // The caller holds the device's mutex.
 class Pipelines {
@@ -42,6 +74,11 @@ class Pipelines {
   std::shared_ptr<const Pipeline> compile(const std::string& key, std::string name, std::string source,
                                           std::size_t buffers, std::size_t parameter_words, std::uint32_t written = 1);
 
+  // Null if it does not compile, with the compiler's words in `error`.
+  std::shared_ptr<const Pipeline> compile(const std::string& key, const CustomKernel& kernel, std::string& error);
+  // What the compiler has against a module, or "".
+  std::string complaint(std::string_view source);
+
   std::uint64_t compiles = 0;
 
  private:
@@ -51,6 +88,11 @@ class Pipelines {
   };
 
   WGPUBindGroupLayout binding_layout(const Signature& signature);
+  BindGroupLayoutHandle create_layout(std::span<const WGPUBindGroupLayoutEntry> entries);
+  ShaderHandle create_module(std::string_view source);
+  // Makes its handle and keeps it, or gives the compiler's words.
+  std::string build(const std::string& key, const std::shared_ptr<Pipeline>& pipeline, std::string_view entry,
+                    std::span<const WGPUConstantEntry> constants);
 
   Context& context_;
   std::map<std::tuple<std::uint32_t, std::uint32_t, bool>, BindGroupLayoutHandle> layouts_;

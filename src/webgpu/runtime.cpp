@@ -6,6 +6,8 @@ namespace wgx::webgpu {
 namespace {
 
 constexpr std::uint64_t max_in_flight = 16;
+// A larger one would take too much staging memory.
+constexpr std::uint64_t most_queued_download = std::uint64_t{48} << 20;
 
 std::uint64_t pool_bytes(const Adapter& adapter, const DeviceOptions& options) {
   return options.max_pool_bytes.value_or(std::uint64_t{adapter.info.kind == "discrete" ? 2U : 1U} << 30);
@@ -15,7 +17,7 @@ std::uint64_t pool_bytes(const Adapter& adapter, const DeviceOptions& options) {
 
 Runtime::Runtime(const Adapter& adapter, const DeviceOptions& options)
     : context_(std::make_shared<Context>(adapter, capabilities(adapter, options))),
-      memory_(std::make_shared<Memory>(context_, pool_bytes(adapter, options))),
+      memory_(std::make_shared<Memory>(context_, pool_bytes(adapter, options), options.max_memory_bytes)),
       pipelines_(*context_),
       stream_(*context_, *memory_),
       transfers_(*context_, stream_, mutex) {}
@@ -24,23 +26,42 @@ Runtime::~Runtime() { memory_->pool.close(); }
 
 std::shared_ptr<backend::Storage> Runtime::allocate(std::uint64_t bytes) {
   const auto make = [&](std::uint64_t size) {
-    constexpr WGPUBufferUsage usage = WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst;
-    return std::make_unique<Memory::Allocation>(context_->create_buffer(size, usage), context_->next_id(),
+    return std::make_unique<Memory::Allocation>(context_->create_buffer(size, storage_usage), context_->next_id(),
                                                 memory_->freed);
   };
   // Released buffers come back once the work that uses them is done. This is the one wait under the mutex.
   const auto settle = [&] {
     const std::uint64_t submit = stream_.flush();
-    context_->wait_until([&] { return stream_.has_finished(submit); });
+    context_->wait_until([&] { return stream_.has_finished(submit); }, false);
   };
   return std::make_shared<PooledBuffer>(memory_, bytes, memory_->pool.take(bytes, make, settle));
 }
 
 std::unique_ptr<backend::Report> Runtime::new_report() { return std::make_unique<Report>(*context_, stream_); }
 
-void Runtime::dispatch(Stream::Dispatch dispatch) {
-  if (timer_) timer_->add(*context_, dispatch);
-  stream_.dispatch(std::move(dispatch));
+template <class Work>
+void Runtime::queue(Work& work) {
+  if (timer_) {
+    std::uint64_t bytes = 0;
+    for (const Binding& binding : work.bindings) bytes += std::min(binding.bytes, binding.buffer->bytes());
+    work.timestamps = timer_->add(*context_, *work.pipeline, bytes);
+  }
+  stream_.dispatch(std::move(work));
+}
+
+void Runtime::dispatch(Stream::Dispatch dispatch) { queue(dispatch); }
+void Runtime::dispatch(Stream::Launch launch) { queue(launch); }
+
+std::shared_ptr<backend::Storage> Runtime::wrap(WGPUBuffer buffer, std::uint64_t bytes) {
+  // Another device's buffer, or a destroyed one, would otherwise only show at a submit, which ends the device.
+  context_->share();
+  const std::string error = context_->attempt([&] {
+    const EncoderHandle encoder(wgpuDeviceCreateCommandEncoder(context_->device(), nullptr));
+    wgpuCommandEncoderClearBuffer(encoder.get(), buffer, 0, 4);
+    const CommandBufferHandle never_submitted(wgpuCommandEncoderFinish(encoder.get(), nullptr));
+  });
+  if (!error.empty()) fail<ArgumentError>("wrap_buffer", "the device cannot use this buffer: {}", error);
+  return std::make_shared<WrappedBuffer>(memory_, buffer, bytes);
 }
 
 void Runtime::upload(const backend::Storage& storage, std::span<const std::byte> bytes) {
@@ -51,6 +72,12 @@ void Runtime::upload(const backend::Storage& storage, std::span<const std::byte>
 void Runtime::download(const backend::Storage& storage, std::uint64_t offset, std::span<std::byte> bytes) {
   transfers_.download(Buffer::of(storage).handle(), offset, bytes);
   downloaded_ += bytes.size();
+}
+
+Runtime::Readback Runtime::start_download(const backend::Storage& storage, std::uint64_t offset, std::uint64_t bytes) {
+  if (bytes > most_queued_download || offset % 4 != 0) return Backend::start_download(storage, offset, bytes);
+  downloaded_ += bytes;
+  return transfers_.start_download(Buffer::of(storage).handle(), offset, bytes);
 }
 
 Runtime::Readback Runtime::write_to_host(std::uint64_t bytes, const std::function<void(const Buffer&)>& kernel) {
@@ -83,14 +110,14 @@ void Runtime::start_profile() {
   if (!timer_) timer_.emplace();
 }
 
-std::vector<KernelProfile> Runtime::stop_profile() {
+Profile Runtime::stop_profile() {
   std::unique_lock lock(mutex);
   std::optional<Timer> timer = std::exchange(timer_, std::nullopt);
   if (!timer) return {};
   timer->resolve(stream_);
   lock.unlock();
   synchronize();
-  return timer->collect(*context_, transfers_);
+  return std::move(*timer).collect(*context_, transfers_);
 }
 
 void Runtime::reset_counters() {

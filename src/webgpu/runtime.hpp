@@ -15,11 +15,12 @@ class Runtime : public backend::Backend {
   std::unique_ptr<backend::Report> new_report() final;
   void upload(const backend::Storage& storage, std::span<const std::byte> bytes) final;
   void download(const backend::Storage& storage, std::uint64_t offset, std::span<std::byte> bytes) final;
+  Readback start_download(const backend::Storage& storage, std::uint64_t offset, std::uint64_t bytes) final;
   void synchronize() final;
   void throttle() final;
   void close() final;
   void start_profile() final;
-  std::vector<KernelProfile> stop_profile() final;
+  Profile stop_profile() final;
   void reset_counters() final;
   [[nodiscard]] Counters counters() final;
   [[nodiscard]] DeviceStatus status() const final { return context_->status(); }
@@ -31,11 +32,19 @@ class Runtime : public backend::Backend {
   [[nodiscard]] Context& context() { return *context_; }
   [[nodiscard]] Pipelines& pipelines() { return pipelines_; }
   void dispatch(Stream::Dispatch dispatch);
+  void dispatch(Stream::Launch launch);
+  void flush() { stream_.flush(); }
+  // The caller's own buffer as storage.
+  std::shared_ptr<backend::Storage> wrap(WGPUBuffer buffer, std::uint64_t bytes);
   void clear(const Binding& range) { stream_.clear(range); }
   // See Transfers::download_from.
   Readback write_to_host(std::uint64_t bytes, const std::function<void(const Buffer&)>& kernel);
 
  private:
+  // Queues either kind of dispatch, and times it for a profile.
+  template <class Work>
+  void queue(Work& work);
+
   std::shared_ptr<Context> context_;
   std::shared_ptr<Memory> memory_;
   Pipelines pipelines_;

@@ -1,5 +1,7 @@
 #include "webgpu/stream.hpp"
 
+#include <cstring>
+
 #include "core/fail.hpp"
 
 namespace wgx::webgpu {
@@ -10,7 +12,9 @@ constexpr std::size_t max_commands = 128;
 // Work of this weight is worth a submit of its own while the GPU would otherwise run dry.
 constexpr std::uint64_t heavy = std::uint64_t{32} << 20;
 constexpr std::size_t max_bind_groups = 4096;
-constexpr std::size_t uniform_alignment_words = 64;
+constexpr std::size_t uniform_alignment = 256;
+// What may wait for a submit, one more launch, and the padding of its uniforms.
+constexpr std::uint64_t uniform_buffer_bytes = 3 * Stream::max_uniform_bytes;
 
 }  // namespace
 
@@ -18,7 +22,7 @@ Stream::Stream(Context& context, const Memory& memory)
     : context_(context),
       memory_(memory),
       max_weight_(std::uint64_t{context.capabilities().info.kind == "discrete" ? 32U : 4U} << 30),
-      uniform_buffer_(context.create_buffer((max_commands + 1) * max_parameter_bytes,
+      uniform_buffer_(context.create_buffer(uniform_buffer_bytes,
                                             WGPUBufferUsage_Uniform | WGPUBufferUsage_CopyDst)) {}
 
 std::uint64_t Stream::in_flight() const {
@@ -26,48 +30,84 @@ std::uint64_t Stream::in_flight() const {
   return submitted_ - finished;
 }
 
-WGPUBindGroup Stream::bind_group(const Pipeline& pipeline, std::span<const Binding> bindings) {
-  const bool uniform = pipeline.signature.push_constant_bytes == 0;
-  key_.assign(1, uniform ? 'u' : 'p');
-  key_.append(reinterpret_cast<const char*>(&pipeline.signature.written), sizeof(pipeline.signature.written));
-  for (const Binding& binding : bindings) {
-    const std::array words{binding.buffer->id(), binding.offset, binding.bytes};
-    key_.append(reinterpret_cast<const char*>(words.data()), sizeof(words));
-  }
-  if (const auto found = bind_groups_.find(key_); found != bind_groups_.end()) return found->second.get();
+std::uint32_t Stream::add_uniform(std::span<const std::byte> bytes) {
+  const std::size_t offset = round_up(uniforms_.size(), uniform_alignment);
+  uniforms_.resize(offset + round_up(bytes.size(), 4));
+  std::memcpy(&uniforms_[offset], bytes.data(), bytes.size());
+  return static_cast<std::uint32_t>(offset);
+}
 
-  std::vector<WGPUBindGroupEntry> entries;
-  const auto add = [&](WGPUBuffer buffer, std::uint64_t offset, std::uint64_t bytes) {
-    entries.push_back(
-        {.binding = static_cast<std::uint32_t>(entries.size()), .buffer = buffer, .offset = offset, .size = bytes});
-  };
-  for (const Binding& binding : bindings) add(binding.buffer->handle(), binding.offset, binding.bytes);
-  if (uniform) add(uniform_buffer_.get(), 0, max_parameter_bytes);
+void Stream::bind(WGPUBindGroupEntry entry, std::uint64_t id) {
+  entry.binding = static_cast<std::uint32_t>(entries_.size());
+  entries_.push_back(entry);
+  const std::array words{id, entry.offset, entry.size};
+  key_.append(reinterpret_cast<const char*>(words.data()), sizeof(words));
+}
+
+void Stream::start_bind_group(std::uint64_t layout, std::span<const Binding> bindings) {
+  key_.assign(reinterpret_cast<const char*>(&layout), sizeof(layout));
+  entries_.clear();
+  for (const auto& [buffer, offset, bytes] : bindings)
+    bind({.buffer = buffer->handle(), .offset = offset, .size = bytes}, buffer->id());
+}
+
+WGPUBindGroup Stream::bind_group(const Pipeline& pipeline) {
+  if (const auto found = bind_groups_.find(key_); found != bind_groups_.end()) return found->second.get();
   const WGPUBindGroupDescriptor descriptor{
-      .layout = pipeline.bindings, .entryCount = entries.size(), .entries = entries.data()};
+      .layout = pipeline.bindings, .entryCount = entries_.size(), .entries = entries_.data()};
   BindGroupHandle group;
   context_.check("bind buffers", [&] { group.reset(wgpuDeviceCreateBindGroup(context_.device(), &descriptor)); });
   return bind_groups_.emplace(key_, std::move(group)).first->second.get();
 }
 
-void Stream::dispatch(Dispatch dispatch) {
-  const std::uint64_t rows =
-      ceil_div(dispatch.workgroups, context_.capabilities().limits.maxComputeWorkgroupsPerDimension);
-  Command command{
-      .bindings = bind_group(*dispatch.pipeline, dispatch.bindings),
-      .grid = {static_cast<std::uint32_t>(ceil_div(dispatch.workgroups, rows)), static_cast<std::uint32_t>(rows)},
-      .timestamps = {dispatch.timestamps, dispatch.first_timestamp, dispatch.first_timestamp + 1}};
-  uniforms_.resize(round_up(uniforms_.size(), uniform_alignment_words));
-  std::vector<std::uint32_t>& words = dispatch.pipeline->signature.push_constant_bytes > 0 ? pushed_ : uniforms_;
-  command.parameters = static_cast<std::uint32_t>(words.size());
-  words.insert(words.end(), dispatch.parameters.begin(), dispatch.parameters.end());
-  command.pipeline = std::move(dispatch.pipeline);
+void Stream::add(Command command, std::span<const Binding> bindings, std::uint64_t weight) {
+  command.bindings = bind_group(*command.pipeline);
+  command.arguments = static_cast<std::uint32_t>(arguments_.size()) - command.first_argument;
   commands_.push_back(std::move(command));
   ++dispatches;
 
-  weight_ += dispatch.weight;
+  weight_ += weight;
   if (weight_ >= heavy && in_flight() >= 2) context_.poll();
-  if (commands_.size() >= max_commands || weight_ >= max_weight_ || (weight_ >= heavy && in_flight() < 2)) flush();
+  // The caller's own commands on a buffer must not overtake these.
+  const bool external = std::ranges::any_of(bindings, [](const Binding& binding) { return binding.buffer->external; });
+  if (external || commands_.size() >= max_commands || uniforms_.size() >= Stream::max_uniform_bytes ||
+      weight_ >= max_weight_ || (weight_ >= heavy && in_flight() < 2))
+    flush();
+}
+
+void Stream::dispatch(Dispatch dispatch) {
+  const std::uint64_t rows =
+      ceil_div(dispatch.workgroups, context_.capabilities().limits.maxComputeWorkgroupsPerDimension);
+  const auto first_argument = static_cast<std::uint32_t>(arguments_.size());
+  const Signature& signature = dispatch.pipeline->signature;
+  start_bind_group(signature.written, dispatch.bindings);
+  if (signature.push_constant_bytes > 0) {
+    arguments_.insert(arguments_.end(), dispatch.parameters.begin(), dispatch.parameters.end());
+  } else {
+    arguments_.push_back(add_uniform(std::as_bytes(dispatch.parameters)));
+    bind({.buffer = uniform_buffer_.get(), .size = max_parameter_bytes}, 0);
+  }
+  add({.pipeline = std::move(dispatch.pipeline),
+       .first_argument = first_argument,
+       .grid = {static_cast<std::uint32_t>(ceil_div(dispatch.workgroups, rows)), static_cast<std::uint32_t>(rows), 1},
+       .timestamps = dispatch.timestamps},
+      dispatch.bindings, dispatch.weight);
+}
+
+void Stream::dispatch(Launch launch) {
+  const auto first_argument = static_cast<std::uint32_t>(arguments_.size());
+  start_bind_group(launch.pipeline->id << 32U, launch.bindings);
+  for (const View& view : launch.views) bind({.sampler = view.sampler, .textureView = view.texture}, view.id);
+  for (const std::span<const std::byte> uniform : launch.uniforms) {
+    std::uint32_t offset = add_uniform(uniform);
+    if (launch.pipeline->dynamic_uniforms) arguments_.push_back(std::exchange(offset, 0));
+    bind({.buffer = uniform_buffer_.get(), .offset = offset, .size = round_up(uniform.size(), 16)}, 0);
+  }
+  add({.pipeline = std::move(launch.pipeline),
+       .first_argument = first_argument,
+       .grid = launch.grid,
+       .timestamps = launch.timestamps},
+      launch.bindings, launch.weight);
 }
 
 void Stream::copy(WGPUBuffer from, std::uint64_t from_offset, WGPUBuffer to, std::uint64_t to_offset,
@@ -111,14 +151,14 @@ void Stream::encode(WGPUCommandEncoder encoder) {
     if (previous == nullptr || previous->pipeline != command.pipeline) {
       wgpuComputePassEncoderSetPipeline(pass.get(), command.pipeline->handle.get());
     }
+    const std::uint32_t* arguments = arguments_.data() + command.first_argument;
     if (const std::uint32_t bytes = command.pipeline->signature.push_constant_bytes; bytes > 0) {
       wgpuComputePassEncoderSetBindGroup(pass.get(), 0, command.bindings, 0, nullptr);
-      wgpuComputePassEncoderSetPushConstants(pass.get(), 0, bytes, &pushed_[command.parameters]);
+      wgpuComputePassEncoderSetPushConstants(pass.get(), 0, bytes, arguments);
     } else {
-      const std::uint32_t offset = 4 * command.parameters;
-      wgpuComputePassEncoderSetBindGroup(pass.get(), 0, command.bindings, 1, &offset);
+      wgpuComputePassEncoderSetBindGroup(pass.get(), 0, command.bindings, command.arguments, arguments);
     }
-    wgpuComputePassEncoderDispatchWorkgroups(pass.get(), command.grid[0], command.grid[1], 1);
+    wgpuComputePassEncoderDispatchWorkgroups(pass.get(), command.grid[0], command.grid[1], command.grid[2]);
     previous = &command;
     if (timed) end_pass();
   }
@@ -137,9 +177,10 @@ void Stream::submit() {
     commands.reset(wgpuCommandEncoderFinish(encoder.get(), nullptr));
     // This lands after the last submit and before the next, so one buffer serves them all.
     if (!uniforms_.empty()) {
-      wgpuQueueWriteBuffer(context_.queue(), uniform_buffer_.get(), 0, uniforms_.data(), 4 * uniforms_.size());
+      wgpuQueueWriteBuffer(context_.queue(), uniform_buffer_.get(), 0, uniforms_.data(), uniforms_.size());
     }
   });
+  context_.probe();
   WGPUCommandBuffer raw = commands.get();
   wgpuQueueSubmit(context_.queue(), 1, &raw);
   ++submitted_;
@@ -170,7 +211,7 @@ std::uint64_t Stream::flush() {
 
 void Stream::discard() {
   commands_.clear();
-  pushed_.clear();
+  arguments_.clear();
   uniforms_.clear();
   weight_ = 0;
   const std::uint64_t freed = memory_.freed;

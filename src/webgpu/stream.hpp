@@ -27,12 +27,33 @@ class Stream {
     std::uint64_t workgroups;
     // About how many bytes it moves, or their worth in arithmetic.
     std::uint64_t weight;
-    // Where to write the times of its start and end, or null.
-    WGPUQuerySet timestamps = nullptr;
-    std::uint32_t first_timestamp = 0;
+    // Where to write the times of its start and end, if anywhere.
+    WGPUComputePassTimestampWrites timestamps{};
   };
 
+  // A texture or a sampler.
+  struct View {
+    std::uint64_t id;
+    WGPUTextureView texture;
+    WGPUSampler sampler;
+  };
+
+  // A dispatch of a CustomKernel.
+  struct Launch {
+    std::shared_ptr<const Pipeline> pipeline;
+    std::span<const Binding> bindings;
+    std::span<const View> views;
+    // At most max_uniform_bytes in all.
+    std::span<const std::span<const std::byte>> uniforms;
+    std::array<std::uint32_t, 3> grid;
+    std::uint64_t weight;
+    WGPUComputePassTimestampWrites timestamps{};
+  };
+
+  static constexpr std::uint64_t max_uniform_bytes = std::uint64_t{256} << 10;
+
   void dispatch(Dispatch dispatch);
+  void dispatch(Launch launch);
   void copy(WGPUBuffer from, std::uint64_t from_offset, WGPUBuffer to, std::uint64_t to_offset, std::uint64_t bytes);
   // Writes zeros. The range is not empty.
   void clear(const Binding& range);
@@ -60,12 +81,20 @@ class Stream {
     std::function<void(WGPUCommandEncoder)> other;
     std::shared_ptr<const Pipeline> pipeline;
     WGPUBindGroup bindings = nullptr;
-    std::uint32_t parameters = 0;  // Their first word in pushed_ or uniforms_.
-    std::array<std::uint32_t, 2> grid{};
+    // Its words in arguments_: push constants if the pipeline has them, else dynamic offsets.
+    std::uint32_t first_argument = 0;
+    std::uint32_t arguments = 0;
+    std::array<std::uint32_t, 3> grid{};
     WGPUComputePassTimestampWrites timestamps{};
   };
 
-  WGPUBindGroup bind_group(const Pipeline& pipeline, std::span<const Binding> bindings);
+  // Copies a uniform to where the next submit finds it, and gives its offset there.
+  std::uint32_t add_uniform(std::span<const std::byte> bytes);
+  // Adds an entry to the next bind group.
+  void bind(WGPUBindGroupEntry entry, std::uint64_t id);
+  void start_bind_group(std::uint64_t layout, std::span<const Binding> bindings);
+  WGPUBindGroup bind_group(const Pipeline& pipeline);
+  void add(Command command, std::span<const Binding> bindings, std::uint64_t weight);
   void encode(WGPUCommandEncoder encoder);
   void submit();
 
@@ -74,14 +103,15 @@ class Stream {
   // Systems reset a GPU that spends seconds on one submit.
   std::uint64_t max_weight_;
   std::vector<Command> commands_;
-  std::vector<std::uint32_t> pushed_;
-  std::vector<std::uint32_t> uniforms_;
+  std::vector<std::uint32_t> arguments_;
+  std::vector<std::byte> uniforms_;
   BufferHandle uniform_buffer_;
   std::uint64_t weight_ = 0;
 
   // Commands point into this, so it is only ever cleared along with them.
   std::unordered_map<std::string, BindGroupHandle> bind_groups_;
   std::string key_;
+  std::vector<WGPUBindGroupEntry> entries_;
   std::uint64_t freed_before_ = 0;
 
   std::atomic<std::uint64_t> submitted_{0};

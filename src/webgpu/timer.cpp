@@ -7,49 +7,46 @@ constexpr std::uint32_t batch_size = 2048;  // WebGPU allows 4096 queries in a s
 
 }  // namespace
 
-void Timer::add(Context& context, Stream::Dispatch& dispatch) {
-  if (batches_.empty() || batches_.back().pipelines.size() == batch_size) {
+WGPUComputePassTimestampWrites Timer::add(Context& context, const Pipeline& pipeline, std::uint64_t bytes) {
+  if (context.capabilities().timestamps && (batches_.empty() || batches_.back().launches == batch_size)) {
     Batch batch;
-    if (context.capabilities().timestamps) {
-      const WGPUQuerySetDescriptor descriptor{.type = WGPUQueryType_Timestamp, .count = 2 * batch_size};
-      context.check("make timers",
-                    [&] { batch.queries = QuerySetHandle(wgpuDeviceCreateQuerySet(context.device(), &descriptor)); });
-      batch.ticks = context.create_buffer(2 * sizeof(std::uint64_t) * batch_size,
-                                          WGPUBufferUsage_QueryResolve | WGPUBufferUsage_CopySrc);
-    }
+    const WGPUQuerySetDescriptor descriptor{.type = WGPUQueryType_Timestamp, .count = 2 * batch_size};
+    context.check("make timers",
+                  [&] { batch.queries = QuerySetHandle(wgpuDeviceCreateQuerySet(context.device(), &descriptor)); });
+    batch.ticks = context.create_buffer(2 * sizeof(std::uint64_t) * batch_size,
+                                        WGPUBufferUsage_QueryResolve | WGPUBufferUsage_CopySrc);
     batches_.push_back(std::move(batch));
   }
-  Batch& batch = batches_.back();
-  dispatch.timestamps = batch.queries.get();
-  dispatch.first_timestamp = static_cast<std::uint32_t>(2 * batch.pipelines.size());
-  batch.pipelines.push_back(dispatch.pipeline);
+  recorder_.add(pipeline.name, pipeline.source, bytes);
+  if (batches_.empty()) return {};
+  const std::uint32_t first = 2 * batches_.back().launches++;
+  return {batches_.back().queries.get(), first, first + 1};
 }
 
 void Timer::resolve(Stream& stream) {
   for (const Batch& batch : batches_) {
-    if (!batch.queries) continue;
-    const auto count = static_cast<std::uint32_t>(2 * batch.pipelines.size());
-    stream.record([queries = batch.queries, ticks = batch.ticks, count](WGPUCommandEncoder encoder) {
-      wgpuCommandEncoderResolveQuerySet(encoder, queries.get(), 0, count, ticks.get(), 0);
+    stream.record([batch](WGPUCommandEncoder encoder) {
+      wgpuCommandEncoderResolveQuerySet(encoder, batch.queries.get(), 0, 2 * batch.launches, batch.ticks.get(), 0);
     });
   }
   stream.flush();
 }
 
-std::vector<KernelProfile> Timer::collect(const Context& context, Transfers& transfers) {
+Profile Timer::collect(const Context& context, Transfers& transfers) && {
   const double tick_seconds = 1e-9 * wgpuQueueGetTimestampPeriod(context.queue());
-  backend::Profile profile;
+  std::size_t launch = 0;
+  std::uint64_t origin = 0;  // A double cannot hold the clock's own count exactly.
   for (const Batch& batch : batches_) {
-    std::vector<std::uint64_t> ticks(2 * batch.pipelines.size());
-    if (batch.ticks) transfers.download(batch.ticks.get(), 0, std::as_writable_bytes(std::span(ticks)));
-    for (std::size_t i = 0; i < batch.pipelines.size(); ++i) {
-      const std::uint64_t start = ticks[2 * i];
-      const double seconds = tick_seconds * static_cast<double>(std::max(start, ticks[2 * i + 1]) - start);
-      profile.add(batch.pipelines[i]->name, batch.pipelines[i]->source,
-                  batch.ticks ? std::optional(seconds) : std::nullopt);
-    }
+    std::vector<std::uint64_t> ticks(2 * batch.launches);
+    transfers.download(batch.ticks.get(), 0, std::as_writable_bytes(std::span(ticks)));
+    if (launch == 0) origin = ticks[0];
+    const auto seconds = [&](std::uint64_t from, std::uint64_t to) {
+      return tick_seconds * static_cast<double>(std::max(from, to) - from);
+    };
+    for (std::size_t i = 0; i < ticks.size(); i += 2)
+      recorder_.time(launch++, seconds(origin, ticks[i]), seconds(ticks[i], ticks[i + 1]));
   }
-  return profile.take();
+  return std::move(recorder_).finish();
 }
 
 }  // namespace wgx::webgpu

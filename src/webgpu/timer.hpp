@@ -8,23 +8,24 @@ namespace wgx::webgpu {
 
 class Timer {
  public:
-  // Notes a dispatch that is about to be recorded, and tells it where to write its times.
+  // Notes a dispatch that is about to be recorded, and gives where it is to write its times.
   // The caller of these two holds the device's mutex.
-  void add(Context& context, Stream::Dispatch& dispatch);
+  WGPUComputePassTimestampWrites add(Context& context, const Pipeline& pipeline, std::uint64_t bytes);
   // Records the commands that make the times readable.
   void resolve(Stream& stream);
 
   // Waits for the times, after resolve(). The caller does not hold the mutex.
-  std::vector<KernelProfile> collect(const Context& context, Transfers& transfers);
+  Profile collect(const Context& context, Transfers& transfers) &&;
 
  private:
   struct Batch {
-    std::shared_ptr<WGPUQuerySetImpl> queries;  // Null on a device without timestamps.
+    std::shared_ptr<WGPUQuerySetImpl> queries;
     std::shared_ptr<WGPUBufferImpl> ticks;
-    std::vector<std::shared_ptr<const Pipeline>> pipelines;
+    std::uint32_t launches = 0;
   };
 
-  std::vector<Batch> batches_;
+  backend::Recorder recorder_;
+  std::vector<Batch> batches_;  // None on a device without timestamps.
 };
 
 }  // namespace wgx::webgpu

@@ -57,6 +57,7 @@ void Transfers::upload_small(const Buffer& buffer, std::span<const std::byte> by
     shared_ = std::move(staging);
     shared_room_ = memory;
   }
+  context_.probe();
   std::memcpy(shared_room_.data(), bytes.data(), bytes.size());
   const std::uint64_t offset = small_bytes - shared_room_.size();
   shared_room_ = shared_room_.subspan(padded);
@@ -93,6 +94,11 @@ Transfers::StagingPtr Transfers::start_read(std::uint64_t bytes, const std::func
   return staging;
 }
 
+Transfers::StagingPtr Transfers::start_read(WGPUBuffer buffer, std::uint64_t offset, std::uint64_t bytes) {
+  const std::scoped_lock lock(mutex_);
+  return start_read(bytes, [&](const Staging& to) { stream_.copy(buffer, offset, to.handle(), 0, bytes); });
+}
+
 void Transfers::finish_read(const StagingPtr& staging, std::uint64_t skip, std::span<std::byte> bytes,
                             std::size_t whole_bytes) {
   parallel_copy(bytes.data(), staging->memory().data() + skip, bytes.size(), whole_bytes);
@@ -108,6 +114,19 @@ std::function<void(std::span<std::byte>)> Transfers::download_from(std::uint64_t
   return [this, staging](std::span<std::byte> out) { finish_read(staging, 0, out); };
 }
 
+std::function<void(std::span<std::byte>)> Transfers::start_download(WGPUBuffer buffer, std::uint64_t offset,
+                                                                    std::uint64_t bytes) {
+  std::vector<StagingPtr> pieces;
+  for (std::uint64_t done = 0; done < bytes; done += piece_bytes)
+    pieces.push_back(start_read(buffer, offset + done, round_up(std::min(piece_bytes, bytes - done), 4)));
+  return [this, pieces](std::span<std::byte> out) {
+    for (std::size_t i = 0; i < pieces.size(); ++i) {
+      const std::span<std::byte> rest = out.subspan(i * piece_bytes);
+      finish_read(pieces[i], 0, rest.first(std::min<std::uint64_t>(piece_bytes, rest.size())), out.size());
+    }
+  };
+}
+
 void Transfers::download(WGPUBuffer buffer, std::uint64_t offset, std::span<std::byte> bytes) {
   // Copies move whole words.
   std::uint64_t skip = offset % 4;
@@ -115,11 +134,8 @@ void Transfers::download(WGPUBuffer buffer, std::uint64_t offset, std::span<std:
   const std::uint64_t end = round_up(offset + bytes.size(), 4);
   std::deque<StagingPtr> coming;
   while (!bytes.empty()) {
-    for (; next < end && coming.size() < ring_size; next += piece_bytes) {
-      const std::uint64_t size = std::min(piece_bytes, end - next);
-      const std::scoped_lock lock(mutex_);
-      coming.push_back(start_read(size, [&](const Staging& to) { stream_.copy(buffer, next, to.handle(), 0, size); }));
-    }
+    for (; next < end && coming.size() < ring_size; next += piece_bytes)
+      coming.push_back(start_read(buffer, next, std::min(piece_bytes, end - next)));
     const std::uint64_t size = std::min<std::uint64_t>(piece_bytes - skip, bytes.size());
     finish_read(coming.front(), skip, bytes.first(size), end - offset);
     coming.pop_front();

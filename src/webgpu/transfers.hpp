@@ -17,6 +17,9 @@ class Transfers {
   void upload(const Buffer& buffer, std::span<const std::byte> bytes);
   void download(WGPUBuffer buffer, std::uint64_t offset, std::span<std::byte> bytes);
 
+  // Queues a download, and gives what finishes it. It takes staging buffers for all of it at once.
+  std::function<void(std::span<std::byte>)> start_download(WGPUBuffer buffer, std::uint64_t offset, std::uint64_t bytes);
+
   // Lets a kernel write a small result straight to a staging buffer, which saves the GPU a copy and a barrier. Gives
   // what finishes the read, or nothing if that cannot be done. For this one, the caller holds the mutex.
   std::function<void(std::span<std::byte>)> download_from(std::uint64_t bytes,
@@ -30,6 +33,8 @@ class Transfers {
   StagingPtr take_writable(std::deque<StagingPtr>& ring, std::uint64_t bytes);
   // Submits what `fill` records, and asks to map the buffer. The caller holds the mutex.
   StagingPtr start_read(std::uint64_t bytes, const std::function<void(const Staging&)>& fill);
+  // The same for a piece of a buffer. It takes the mutex.
+  StagingPtr start_read(WGPUBuffer buffer, std::uint64_t offset, std::uint64_t bytes);
   void finish_read(const StagingPtr& staging, std::uint64_t skip, std::span<std::byte> bytes,
                    std::size_t whole_bytes = 0);
 

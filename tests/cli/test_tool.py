@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 
@@ -102,7 +103,7 @@ def test_stats_profile_and_explain(wgx, device, backend):
     )
     assert (stats["backend"], stats["bytes_uploaded"], stats["bytes_downloaded"]) == (backend, 400_000, 4)
     assert 1 <= stats["dispatches"] <= 2
-    assert "1  sum(multiply, add, tanh)" in result.stderr
+    assert re.search(r" 1 +\d+  sum\(multiply, add, tanh\)", result.stderr)
     assert ("@compute" in result.stderr) == (device == "gpu")
     assert float(result.stdout) == pytest.approx(100_000 * numpy.tanh(1.5))
 
@@ -140,7 +141,7 @@ def test_bench_checks_and_reports_each_row(wgx):
     results = json.loads(wgx.ok("bench", "--json", "--near", "--device", "gpu").stdout)["results"]
     rows = "scale chain sum sum_rows sum_cols argmax transpose matmul matvec tiny round_trip upload download"
     rows += " cumsum histogram masked_fill masked_select embedding sort"
-    rows += " conv2d conv1d depthwise softmax resnet18_1 resnet18_32 minilm"
+    rows += " conv2d conv1d depthwise softmax resnet18_1 resnet18_32 minilm kernel run_batch run_loop"
     assert [result["id"] for result in results if "/" not in result["id"]] == rows.split()
     assert all(result["seconds"] > 0 for result in results)
 
@@ -152,3 +153,4 @@ def test_the_examples(wgx, root):
     subprocess.run([sys.executable, root / "examples/nearest_words.py", "model.safetensors", "near.npy"], check=True)
     assert "Device: " in subprocess.check_output([root / "build/bin/example_demo", "demo.png"], text=True)
     assert wgx.eval("std(x)", "x=demo.png") > 30
+    assert subprocess.check_output(root / "build/bin/example_one_call", text=True).split() == ["10", "20", "30", "40"]

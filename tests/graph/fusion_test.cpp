@@ -67,7 +67,7 @@ TEST_F(Fusion, AMatmulThatTwoTensorsNeedRunsOnce) {
   const Tensor product = matmul(a, a);
   compute(product * 2, product + 1, product - max(product));
   std::uint64_t launches = 0;
-  for (const KernelProfile& kernel : default_device().stop_profile())
+  for (const KernelProfile& kernel : default_device().stop_profile().kernels)
     launches += kernel.name.starts_with("matmul") ? kernel.launches : 0;
   EXPECT_EQ(launches, 1);
 }

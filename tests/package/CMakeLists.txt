@@ -12,3 +12,6 @@ endif()
 
 add_executable(user user.cpp)
 target_link_libraries(user PRIVATE wgx::wgx)
+
+add_executable(shares shares.cpp)
+target_link_libraries(shares PRIVATE wgx::webgpu)

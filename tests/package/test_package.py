@@ -13,6 +13,7 @@ def check_user(root, folder, *options):
     run("cmake", "-S", root / "tests/package", "-B", folder, *options)
     run("cmake", "--build", folder, "--parallel", str(os.cpu_count()))
     assert run(folder / "user", cwd=folder) == "[18. 26.]\n[reshape] cannot arrange 4 elements in shape (3,)\n"
+    assert int(run(folder / "shares")) >= 256
 
 
 def test_an_installed_copy_works_after_it_is_moved(root, tmp_path):

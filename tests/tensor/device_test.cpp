@@ -92,7 +92,7 @@ TEST_F(Counting, AProfileNamesAndTimesEachKernel) {
   device.start_profile();
   for (int i = 0; i < 2100; ++i) compute(x * i);  // More than one set of queries holds.
   compute(tanh(x));
-  const std::vector<KernelProfile> kernels = device.stop_profile();
+  const std::vector<KernelProfile> kernels = device.stop_profile().kernels;
   ASSERT_EQ(kernels.size(), 2);
   EXPECT_EQ(kernels[0].name, "map(multiply)");
   EXPECT_EQ(kernels[0].launches, 2100);
@@ -100,7 +100,7 @@ TEST_F(Counting, AProfileNamesAndTimesEachKernel) {
   const bool has_clock =
       device.info().backend == "cpu" || std::ranges::count(device.info().features, "timestamp-query") > 0;
   EXPECT_EQ(kernels[0].seconds.value_or(0) > 0, has_clock);
-  EXPECT_TRUE(device.stop_profile().empty());
+  EXPECT_TRUE(device.stop_profile().kernels.empty());
 }
 
 TEST(Devices, ThreadsShareADeviceAndPendingTensors) {

@@ -10,7 +10,7 @@
 
 #include "core/fail.hpp"
 
-namespace wgx::io {
+namespace wgx {
 
 using Bytes = std::vector<std::byte>;
 
@@ -52,10 +52,29 @@ class OutputFile {
   std::uint64_t position_ = 0;
 };
 
-// load() and save() put their name and the file's before the message.
+// about_file() puts the function's name and the file's before the message.
 template <class E = FileError, class... Args>
 [[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... arguments) {
   throw E(text(format, std::forward<Args>(arguments)...));
+}
+
+// Names the function and the file in any error.
+template <class Work>
+auto about_file(std::string_view function, const std::filesystem::path& path, Work work) {
+  try {
+    return work();
+  } catch (const IndexError&) {
+    throw;  // It is about how the tensor was made.
+  } catch (const CancelledError&) {
+    throw;
+  } catch (Error& error) {
+    std::string_view cause = error.what();
+    if (cause.starts_with('[')) cause.remove_prefix(cause.find("] ") + 2);
+    reword(error, text("[{}] {}: {}", function, path.string(), cause));
+    throw;
+  } catch (const std::bad_alloc&) {
+    fail<OutOfMemoryError>(function, "{}: the host has no room for it", path.string());
+  }
 }
 
 inline std::string_view as_text(std::span<const std::byte> bytes) {
@@ -73,4 +92,4 @@ inline void append_little_endian(std::string& out, std::uint64_t value, std::siz
   for (std::size_t i = 0; i < width; ++i) out += static_cast<char>(value >> (8 * i));
 }
 
-}  // namespace wgx::io
+}  // namespace wgx

@@ -1,4 +1,4 @@
-#include "io/file.hpp"
+#include "core/file.hpp"
 
 #include <unistd.h>
 
@@ -6,7 +6,7 @@
 #include <random>
 #include <system_error>
 
-namespace wgx::io {
+namespace wgx {
 namespace {
 
 namespace fs = std::filesystem;
@@ -75,4 +75,4 @@ void OutputFile::commit() {
   if (std::rename(temporary_.c_str(), target_.c_str()) != 0) refuse_with_errno("replace");
 }
 
-}  // namespace wgx::io
+}  // namespace wgx

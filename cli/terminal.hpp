@@ -1,0 +1,33 @@
+// Ctrl-C, and progress.
+#pragma once
+
+#include <chrono>
+#include <stop_token>
+#include <string_view>
+
+namespace cli {
+
+// From now on SIGINT and SIGTERM stop the token, and a second one ends the process. Call it before any thread starts.
+std::stop_token catch_interrupts();
+// Ends the process as that signal would have, if one came. Shells leave a loop only for such an end.
+void pass_interrupt_on();
+
+// One line on stderr that is written over, and wiped at the end. It shows only on a terminal.
+class StatusLine {
+ public:
+  StatusLine();
+  StatusLine(const StatusLine&) = delete;
+  StatusLine& operator=(const StatusLine&) = delete;
+  ~StatusLine();
+
+  // Whether the next show() is worth its time.
+  [[nodiscard]] bool is_due() const;
+  void show(std::string_view text);
+
+ private:
+  bool on_terminal_;
+  bool shown_ = false;
+  std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
+};
+
+}  // namespace cli

@@ -1,0 +1,10 @@
+#include <webgpu.h>
+
+#include <iostream>
+#include <wgx/webgpu.hpp>
+#include <wgx/wgx.hpp>
+
+int main() {
+  wgx::Tensor x = wgx::ones(64, {.device = "gpu"});
+  std::cout << wgpuBufferGetSize(wgx::webgpu_buffer(x)) << '\n';
+}
