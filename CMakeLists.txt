@@ -28,6 +28,9 @@ find_package(Threads REQUIRED)
 
 # Contraction would round a * b + c once on some processors and twice on others.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off $<$<BOOL:${WGX_WERROR}>:-Werror>)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
+  add_compile_options(-Wno-restrict)  # It sees an overlap in "text" + std::string.
+endif()
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   add_compile_options(-O2)  # A parent project that names no build type still gets a fast CPU back end.
 endif()

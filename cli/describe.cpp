@@ -35,7 +35,8 @@ std::string line_for(const auto& function) {
   parameters.reserve(function.parameters.size());
   for (const auto& [name, default_value] : function.parameters)
     parameters.push_back(default_value ? name + "=" + *default_value : name);
-  return fmt::format("  {:<44}  {}\n", fmt::format("{}({})", function.name, fmt::join(parameters, ", ")), function.summary);
+  return fmt::format("  {:<44}  {}\n", fmt::format("{}({})", function.name, fmt::join(parameters, ", ")),
+                     function.summary);
 }
 
 Json to_json(const std::vector<wgx::ParameterInfo>& parameters) {

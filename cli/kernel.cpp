@@ -63,7 +63,8 @@ class Simulation {
       if (variable.name == name) return variable;
       known.push_back(variable.name);
     }
-    throw std::runtime_error(fmt::format("the shader has no storage buffer '{}'; it has {}", name, fmt::join(known, ", ")));
+    throw std::runtime_error(
+        fmt::format("the shader has no storage buffer '{}'; it has {}", name, fmt::join(known, ", ")));
   }
 
   // Numbers become a tensor of the variable's type, where they are its elements or it is written.
@@ -78,7 +79,8 @@ class Simulation {
         numbers.push_back(number.value());
       const wgx::Tensor typed = wgx::asarray(numbers, {variable.dtype, "cpu"});
       if (!wgx::is_floating(*variable.dtype) && typed.to_vector<double>() != numbers)
-        throw std::runtime_error(fmt::format("'{}' is {}, and cannot hold {}", variable.name, variable.type, fmt::join(numbers, ", ")));
+        throw std::runtime_error(
+            fmt::format("'{}' is {}, and cannot hold {}", variable.name, variable.type, fmt::join(numbers, ", ")));
       buffers_[variable.name] = wgx::to_device(typed, wgx::default_device());
     } else {
       return;
@@ -103,8 +105,9 @@ class Simulation {
     const wgx::Tensor first = buffer(a);
     const wgx::Tensor& second = buffers_.try_emplace(storage(b).name, wgx::zeros_like(first)).first->second;
     if (first.dtype() != second.dtype() || first.size() != second.size()) {
-      throw std::runtime_error(fmt::format("--swap needs two arrays of one size and type, and {} has {} {} while {} has {} {}", a, first.size(),
-                                           name(first.dtype()), b, second.size(), name(second.dtype())));
+      throw std::runtime_error(
+          fmt::format("--swap needs two arrays of one size and type, and {} has {} {} while {} has {} {}", a,
+                      first.size(), name(first.dtype()), b, second.size(), name(second.dtype())));
     }
     // --zeros knows no shape, and a file does.
     const wgx::Shape shape = first.ndim() >= second.ndim() ? first.shape() : second.shape();

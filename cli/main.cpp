@@ -104,7 +104,8 @@ Command compute(CLI::App* options, const char* subject, const char* help, void (
   const auto given = std::make_shared<cli::ComputeArguments>();
   options->add_option(subject, given->subject, help)->required();
   options->add_option("VALUES", given->values, values_help);
-  add_repeated(options, "-o,--output", given->outputs, "A file for each result: .npy, .npz, .safetensors or .png (default: print them)");
+  add_repeated(options, "-o,--output", given->outputs,
+               "A file for each result: .npy, .npz, .safetensors or .png (default: print them)");
   return {options, Needs::any_device, [=] { run(*given); }};
 }
 
@@ -115,9 +116,13 @@ Command kernel(CLI::App* options) {
   add_repeated(options, "--out", given->outputs, "NAME=FILE: save an array (default: print those that are written)");
   add_repeated(options, "--zeros", given->zeros, "NAME=COUNT: an array of that many WGSL elements");
   const auto add_grid = [&](const char* name, std::vector<std::int64_t>& grid, const char* help) {
-    return options->add_option(name, grid, help)->delimiter(',')->allow_extra_args(false)->check(CLI::NonNegativeNumber);
+    return options->add_option(name, grid, help)
+        ->delimiter(',')
+        ->allow_extra_args(false)
+        ->check(CLI::NonNegativeNumber);
   };
-  add_grid("--workgroups", given->workgroups, "X[,Y[,Z]]: the grid (default: a thread for each element of the largest array)")
+  add_grid("--workgroups", given->workgroups,
+           "X[,Y[,Z]]: the grid (default: a thread for each element of the largest array)")
       ->excludes(add_grid("--threads", given->threads, "X[,Y[,Z]]: the grid in threads, rounded up"));
   options->add_option("--entry", given->entry, "The entry point (default: the only one, else main)");
   options->add_option("--steps", given->steps, "Run it this many times")->check(CLI::PositiveNumber);
@@ -158,7 +163,8 @@ int parse_and_run(int argc, char** argv) {
   const std::vector<Command> commands{
       describe(add("info", "List the devices, with their limits and features"), cli::print_info),
       describe(add("ops", "List the functions and the named operations, with their parameters"), cli::print_ops),
-      compute(add("eval", "Compute a formula"), "FORMULA", "In Python's syntax, such as 'sum(tanh(x * k), axis=0)'", cli::run_eval),
+      compute(add("eval", "Compute a formula"), "FORMULA", "In Python's syntax, such as 'sum(tanh(x * k), axis=0)'",
+              cli::run_eval),
       compute(add("run", "Run a named operation"), "OP", "One of those that `wgx ops` lists last", cli::run_operation),
       kernel(add("kernel", "Run a WGSL compute shader, bound by its variables' names")),
       tune(add("tune", "Find and keep the fastest settings for this device")),

@@ -2,7 +2,9 @@
 
 #include <unistd.h>
 
+#include <array>
 #include <atomic>
+#include <cerrno>
 #include <csignal>
 #include <iostream>
 #include <thread>
@@ -14,34 +16,32 @@ constexpr std::string_view wipe = "\r\033[K";
 constexpr std::chrono::milliseconds between_updates(200);
 
 std::atomic<int> caught{0};
+std::array<int, 2> alarm_pipe{-1, -1};
 
 void end_by(int signal) {
-  sigset_t set;
-  sigemptyset(&set);
-  sigaddset(&set, signal);
-  pthread_sigmask(SIG_UNBLOCK, &set, nullptr);
+  std::signal(signal, SIG_DFL);
   std::raise(signal);
+}
+
+// A handler may not stop a token, so it wakes a thread that does.
+void on_signal(int signal) {
+  const int before = errno;
+  if (caught.exchange(signal) != 0 || write(alarm_pipe[1], "!", 1) != 1) end_by(signal);
+  errno = before;
 }
 
 }  // namespace
 
 std::stop_token catch_interrupts() {
-  sigset_t set;
-  sigemptyset(&set);
+  if (pipe(alarm_pipe.data()) != 0) return {};
+  const std::stop_source source;
+  std::thread([source = source]() mutable {
+    if (char byte = 0; read(alarm_pipe[0], &byte, 1) == 1) source.request_stop();
+  }).detach();
   for (const int signal : {SIGINT, SIGTERM}) {
     // A shell's background job ignores Ctrl-C, and must go on doing so.
-    struct sigaction action{};
-    if (sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_DFL) sigaddset(&set, signal);
+    if (std::signal(signal, on_signal) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
-  pthread_sigmask(SIG_BLOCK, &set, nullptr);
-  const std::stop_source source;
-  // A handler may not stop a token, so a thread waits instead.
-  std::thread([set, source = source]() mutable {
-    for (int signal = 0; sigwait(&set, &signal) == 0;) {
-      if (caught.exchange(signal) != 0) end_by(signal);
-      source.request_stop();
-    }
-  }).detach();
   return source.get_token();
 }
 

@@ -7,7 +7,7 @@
 
 namespace cli {
 
-// From now on SIGINT and SIGTERM stop the token, and a second one ends the process. Call it before any thread starts.
+// From now on SIGINT and SIGTERM stop the token, and a second one ends the process.
 std::stop_token catch_interrupts();
 // Ends the process as that signal would have, if one came. Shells leave a loop only for such an end.
 void pass_interrupt_on();

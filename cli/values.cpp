@@ -101,7 +101,8 @@ wgx::Inputs read_inputs(const Words& words, const wgx::Device& device) {
 
 std::map<std::string, wgx::Argument> read_arguments(const Words& words) {
   std::map<std::string, wgx::Argument> arguments;
-  for (const auto& [name, input] : read_inputs(words, wgx::default_device())) arguments.emplace(name, as_argument(input));
+  for (const auto& [name, input] : read_inputs(words, wgx::default_device()))
+    arguments.emplace(name, as_argument(input));
   return arguments;
 }
 

@@ -15,12 +15,12 @@ endforeach()
 # One set of tests, on each kind of device.
 function(wgx_add_run name environment)
   add_test(NAME ${name} COMMAND ${ARGN} --gtest_brief=1)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT 
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT
                        "WGX_LIMITS=;WGX_MAX_BINDING_BYTES=;WGX_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache;${environment}")
 endfunction()
 wgx_add_run(webgpu "WGX_DEVICE=gpu" wgx_tests)
 wgx_add_run(webgpu_baseline "WGX_DEVICE=gpu;WGX_LIMITS=baseline;WGX_MAX_BINDING_BYTES=16384" wgx_tests)
-wgx_add_run(cpu "WGX_DEVICE=cpu" wgx_tests)
-wgx_add_run(cpu_avx2 "WGX_DEVICE=cpu;WGX_DEBUG_SIMD=avx2" wgx_tests)
-wgx_add_run(cpu_sse2 "WGX_DEVICE=cpu;WGX_DEBUG_SIMD=sse2" wgx_tests)
+wgx_add_run(cpu "WGX_DEVICE=cpu" wgx_tests --gtest_filter=-Gpu*)
+wgx_add_run(cpu_avx2 "WGX_DEVICE=cpu;WGX_DEBUG_SIMD=avx2" wgx_tests --gtest_filter=-Gpu*)
+wgx_add_run(cpu_sse2 "WGX_DEVICE=cpu;WGX_DEBUG_SIMD=sse2" wgx_tests --gtest_filter=-Gpu*)
 wgx_add_run(inner "" wgx_inner_tests)

@@ -1,6 +1,8 @@
 """The tests in Python drive the built tool, with NumPy and Pillow as independent references."""
 
+import contextlib
 import os
+import signal
 import subprocess
 from pathlib import Path
 
@@ -30,6 +32,18 @@ class Tool:
             timeout=300,
             **options,
         )
+
+    @contextlib.contextmanager
+    def start(self, *arguments, env=None, **options):
+        def heed_ctrl_c():
+            signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+        command = [self.path, *map(str, arguments)]
+        with subprocess.Popen(command, env=self.environment(env), preexec_fn=heed_ctrl_c, **options) as process:
+            try:
+                yield process
+            finally:
+                process.kill()
 
     def ok(self, *arguments, **options):
         result = self.run(*arguments, **options)

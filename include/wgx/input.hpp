@@ -31,8 +31,8 @@ struct HostArray {
 };
 
 template <class T>
-concept PlainStruct = std::is_class_v<T> && std::is_trivially_copyable_v<T> && std::is_aggregate_v<T> &&
-                      !std::same_as<T, HostArray>;
+concept PlainStruct =
+    std::is_class_v<T> && std::is_trivially_copyable_v<T> && std::is_aggregate_v<T> && !std::same_as<T, HostArray>;
 
 template <class R, class Item = std::ranges::range_value_t<R>>
 concept HostRange = std::ranges::contiguous_range<R> && std::ranges::sized_range<R> && !std::same_as<Item, char> &&

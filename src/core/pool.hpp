@@ -27,7 +27,7 @@ class Pool {
   Block take(std::uint64_t bytes, Make make, Settle settle) {
     if (bytes > max_block_) {
       fail<TooLargeError>("allocate", "a tensor needs {} bytes, and this device's limit on one buffer is {}", bytes,
-                       max_block_);
+                          max_block_);
     }
     const std::uint64_t size = capacity(bytes);
     std::unique_lock lock(mutex_);

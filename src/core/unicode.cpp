@@ -76,6 +76,8 @@ std::string to_unix_lines(std::string_view text) {
   return out;
 }
 
-std::size_t count_characters(std::string_view utf8) { return utf8.size() - std::ranges::count_if(utf8, is_continuation); }
+std::size_t count_characters(std::string_view utf8) {
+  return utf8.size() - std::ranges::count_if(utf8, is_continuation);
+}
 
 }  // namespace wgx

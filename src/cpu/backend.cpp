@@ -88,8 +88,8 @@ std::byte* memory_of(const backend::Storage& storage) { return static_cast<const
 
 Backend::Backend(const DeviceOptions& options)
     : max_buffer_bytes_(buffer_limit(options)),
-      pool_(std::make_shared<Pool<Block>>(max_buffer_bytes_, options.max_pool_bytes.value_or(std::uint64_t{1} << 30), options.max_memory_bytes)) {
-}
+      pool_(std::make_shared<Pool<Block>>(max_buffer_bytes_, options.max_pool_bytes.value_or(std::uint64_t{1} << 30),
+                                          options.max_memory_bytes)) {}
 
 std::shared_ptr<backend::Storage> Backend::allocate(std::uint64_t bytes) {
   return std::make_shared<Buffer>(pool_, bytes, pool_->take(bytes, new_block, [] {}));

@@ -211,7 +211,8 @@ void Backend::convolve(const Convolution& given, const Expression& tail, const O
   std::shared_ptr<backend::Storage> weights;
   if (!conv.takes_max() && (conv.weight.dtype != float32 || !conv.weight.layout.is_dense()))
     conv.weight = dense_copy(*this, given.weight, float32, weights);
-  launch(conv.takes_max() ? "max pool" : "conv", tail, {given.input.storage, given.weight.storage, out.storage}, [&] { Convolver(conv, tail, out).run(); });
+  launch(conv.takes_max() ? "max pool" : "conv", tail, {given.input.storage, given.weight.storage, out.storage},
+         [&] { Convolver(conv, tail, out).run(); });
 }
 
 }  // namespace wgx::cpu

@@ -193,7 +193,8 @@ void Backend::matmul(const Matrices& matrices, const Expression& tail, const Ope
   }
   const Side a(*this, matrices.a);
   const Side b(*this, matrices.b);
-  launch("matmul", tail, {matrices.a.storage, matrices.b.storage, out.storage}, [&] { multiply(matrices, a, b, tail, out); });
+  launch("matmul", tail, {matrices.a.storage, matrices.b.storage, out.storage},
+         [&] { multiply(matrices, a, b, tail, out); });
 }
 
 }  // namespace wgx::cpu

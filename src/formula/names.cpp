@@ -47,10 +47,12 @@ Names names_in(std::string_view formula) {
 
   const Syntax& last = statements.back();
   if (last.kind != Kind::tuple) return {reader.inputs, {"result"}};
-  const bool all_named = std::ranges::all_of(last.children, [](const Syntax& child) { return child.kind == Kind::name; });
+  const bool all_named =
+      std::ranges::all_of(last.children, [](const Syntax& child) { return child.kind == Kind::name; });
   std::vector<std::string> results;
   results.reserve(last.children.size());
-  for (const Syntax& child : last.children) results.push_back(all_named ? std::string(child.text) : text("result{}", results.size()));
+  for (const Syntax& child : last.children)
+    results.push_back(all_named ? std::string(child.text) : text("result{}", results.size()));
   return {reader.inputs, results};
 }
 

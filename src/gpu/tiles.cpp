@@ -32,7 +32,8 @@ TilePlan choose_tile(const Backend& backend, TilePlan sizes, std::span<const Til
   double least = std::numeric_limits<double>::infinity();
   for (const Tile& tile : tiles) {
     const int bytes = tile.buffers * tile.k * (tile.m + tile.n + 8) * 4;
-    if (tile.m * tile.n > backend.policy.largest_tile || std::cmp_greater(bytes, backend.limits().max_workgroup_bytes) ||
+    if (tile.m * tile.n > backend.policy.largest_tile ||
+        std::cmp_greater(bytes, backend.limits().max_workgroup_bytes) ||
         std::cmp_greater(tile.threads(), backend.limits().max_workgroup_threads))
       continue;
     sizes.tile = tile;

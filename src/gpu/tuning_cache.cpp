@@ -94,7 +94,8 @@ TuningCache::Values& TuningCache::loaded() {
   if (values_) return *values_;
   Values& values = values_.emplace();
   std::error_code error;
-  if (fs::exists(path_, error)) tolerate("is ignored", path_, [&] { values = parse_tuning(read_text(path_), device_); });
+  if (fs::exists(path_, error))
+    tolerate("is ignored", path_, [&] { values = parse_tuning(read_text(path_), device_); });
   return values;
 }
 

@@ -92,7 +92,8 @@ std::function<void(void*)> start_read(const NodePtr& node) {
   with_device(*data->backend, [&] { data->tickets.send(); });
   backend::Backend::Readback readback;
   if (data->bytes() > 0)
-    readback = data->backend->start_download(*data->storage, data->layout.offset * itemsize(data->dtype), data->bytes());
+    readback =
+        data->backend->start_download(*data->storage, data->layout.offset * itemsize(data->dtype), data->bytes());
   return [data, readback](void* destination) {
     if (readback) readback({static_cast<std::byte*>(destination), data->bytes()});
     data->tickets.check();
@@ -104,9 +105,9 @@ void check_indices(const NodePtr& node) {
   node->tickets.check();
 }
 
-void make_writable(NodePtr& node) {
+void make_writable(NodePtr& node, bool any_offset) {
   compute(node);
-  if (is_writable(node) && node->layout.offset == 0) return;
+  if (is_writable(node) && (any_offset || node->layout.offset == 0)) return;
   NodePtr copy = cast(node, node->dtype);
   compute(copy);
   node = std::move(copy);

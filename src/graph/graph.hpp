@@ -47,7 +47,7 @@ void check_indices(const NodePtr& node);
 // Whether it is dense data that nothing else can see.
 bool is_writable(const NodePtr& node);
 // Makes it so, from the start of its storage, with a copy if need be.
-void make_writable(NodePtr& node);
+void make_writable(NodePtr& node, bool any_offset = false);
 // Writes `value`, of the target's dtype, over a view of a writable node.
 void write(const NodePtr& target, const LayoutChange& where, const NodePtr& value);
 // Computes `value` into the storage of `target`, which was writable before `value` was built on it.

@@ -4,8 +4,8 @@
 #include <functional>
 #include <map>
 
-#include "core/host_data.hpp"
 #include "core/file.hpp"
+#include "core/host_data.hpp"
 
 namespace wgx::io {
 

@@ -15,7 +15,8 @@ using Kind = Variable::Kind;
 bool is_padding(const Shader& shader, std::string_view name) {
   if (!name.starts_with('_') && !name.starts_with("pad")) return false;
   const std::vector<wgsl::Token>& tokens = shader.module.tokens;
-  return std::ranges::adjacent_find(tokens, [&](const auto& a, const auto& b) { return a.is(".") && b.is(name); }) == tokens.end();
+  return std::ranges::adjacent_find(tokens, [&](const auto& a, const auto& b) { return a.is(".") && b.is(name); }) ==
+         tokens.end();
 }
 
 const Target& named(const Shader& shader, std::string_view name) {
@@ -26,7 +27,8 @@ const Target& named(const Shader& shader, std::string_view name) {
     shader.refuse(text("there is no variable {}{}", quote(name), suggestion(name, known)));
   }
   if (found->second.ambiguous)
-    shader.refuse(text("several structs have a member {}; write it in full, as {}", quote(name), quote(found->second.path)));
+    shader.refuse(
+        text("several structs have a member {}; write it in full, as {}", quote(name), quote(found->second.path)));
   return found->second;
 }
 
@@ -34,10 +36,12 @@ const Target& named(const Shader& shader, std::string_view name) {
 
 double override_value(const Shader& shader, std::string_view name, double value) {
   const Target& target = named(shader, name);
-  if (shader.variables[target.variable].kind != Kind::override_) shader.refuse(text("{} is not an override", quote(name)));
+  if (shader.variables[target.variable].kind != Kind::override_)
+    shader.refuse(text("{} is not an override", quote(name)));
   std::array<std::byte, 4> unused{};
   encode(shader, target, {&value, 1}, unused.data());
-  if (!std::isfinite(static_cast<float>(value))) shader.refuse<DTypeError>(text("the override {} must be finite, and is {}", quote(name), value));
+  if (!std::isfinite(static_cast<float>(value)))
+    shader.refuse<DTypeError>(text("the override {} must be finite, and is {}", quote(name), value));
   return value;
 }
 
@@ -49,9 +53,11 @@ Arguments::Arguments(const Shader& shader, std::span<const KernelArgument> given
   for (const Variable& variable : shader.variables) {
     const Bound& value = (*this)[variable];
     if (!variable.used || !variable.type) continue;
-    if (variable.kind == Kind::override_ && (overrides.contains(variable.name) || !variable.declaration->value.empty())) continue;
+    if (variable.kind == Kind::override_ && (overrides.contains(variable.name) || !variable.declaration->value.empty()))
+      continue;
     if (!value.is_given()) shader.refuse(text("{} has no value", quote(variable.name)));
-    if (!value.parts.empty() && value.parts[0]->type != variable.type.get()) require_whole(shader.targets.find(variable.name)->second);
+    if (!value.parts.empty() && value.parts[0]->type != variable.type.get())
+      require_whole(shader.targets.find(variable.name)->second);
     if (variable.kind != Kind::storage || (value.is_new() && variable.type->is_open)) continue;
     if (const auto count = element_count(*variable.type, value.size)) elements = std::max(elements.value_or(0), *count);
   }
@@ -67,7 +73,8 @@ const Target& Arguments::target_of(const KernelArgument::Name& name, std::size_t
       if (variable.kind == Kind::override_ || std::pair(variable.group, variable.binding) != *name.numbers) continue;
       if (found == nullptr || variable.used) found = &variable;
     }
-    if (found == nullptr) shader.refuse(text("there is no @group({}) @binding({})", name.numbers->first, name.numbers->second));
+    if (found == nullptr)
+      shader.refuse(text("there is no @group({}) @binding({})", name.numbers->first, name.numbers->second));
   } else {
     while (position < all.size() && all[position].kind == Kind::override_) ++position;
     if (position == all.size()) shader.refuse("there are more arguments than variables");
@@ -90,10 +97,12 @@ void Arguments::set(const Target& target, const KernelArgument& argument) {
 
   const Tensor* tensor = reference != nullptr ? reference : held<Tensor>(input);
   const HostArray* host = held<HostArray>(input);
-  const bool is_array = variable.kind == Kind::storage && target.type == variable.type.get() && (tensor != nullptr || host != nullptr);
+  const bool is_array =
+      variable.kind == Kind::storage && target.type == variable.type.get() && (tensor != nullptr || host != nullptr);
   if (variable.written && variable.used && reference == nullptr && (host == nullptr || !host->writable)) {
-    shader.refuse(text("the shader writes {}, so that takes a tensor, vector or span which is not const and not a temporary",
-                       quote(target.path)));
+    shader.refuse(
+        text("the shader writes {}, so that takes a tensor, vector or span which is not const and not a temporary",
+             quote(target.path)));
   }
   if (tensor != nullptr && !Access::node(*tensor) && (reference == nullptr || !variable.written))
     shader.refuse(text("the tensor for {} has no value, and the shader does not write it", quote(target.path)));
@@ -117,7 +126,8 @@ void Arguments::set_numbers(const Target& target, const Input& input) {
   value.parts.push_back(&target);
   if (host != nullptr && !host->type && variable.kind != Kind::override_) {
     if (!fits_fixed(type, host->bytes()))
-      shader.refuse<ShapeError>(text("{} takes {} bytes, and was given {}{}", quote(target.path), type.size, describe(input), layout_of(type)));
+      shader.refuse<ShapeError>(text("{} takes {} bytes, and was given {}{}", quote(target.path), type.size,
+                                     describe(input), layout_of(type)));
     std::memcpy(&value.bytes[target.offset], host->data, std::min<std::uint64_t>(host->bytes(), type.size));
     return;
   }
@@ -127,7 +137,8 @@ void Arguments::set_numbers(const Target& target, const Input& input) {
   const std::optional<std::vector<double>> many = fits && number == nullptr ? numbers_in(input) : std::nullopt;
   if (!fits || (number == nullptr && !many)) {
     shader.refuse<ShapeError>(text("{} takes {} number{}{}, and was given {}", quote(target.path), type.numbers,
-                                   type.numbers == 1 ? "" : "s", type.is_open ? " for each element" : "", describe(input)));
+                                   type.numbers == 1 ? "" : "s", type.is_open ? " for each element" : "",
+                                   describe(input)));
   }
   const std::span<const double> numbers = many ? std::span<const double>(*many) : std::span(&one, 1);
   encode(shader, target, numbers, &value.bytes[target.offset]);
@@ -144,7 +155,8 @@ void Arguments::require_whole(const Target& target) const {
       has_inner = has_inner || inside < member.type->size;
     }
     if (same != nullptr) continue;
-    const Target inner{target.variable, target.offset + member.offset, member.type.get(), target.path + "." + member.name};
+    const Target inner{target.variable, target.offset + member.offset, member.type.get(),
+                       target.path + "." + member.name};
     if (has_inner) {
       require_whole(inner);
     } else if (!is_padding(shader, member.name)) {

@@ -18,7 +18,8 @@ std::pair<const Type*, std::uint64_t> array_in(const Type& type) {
 // Where its last number ends.
 std::uint64_t used_bytes(const Type& type) {
   if (!type.members.empty()) return type.members.back().offset + used_bytes(*type.members.back().type);
-  return type.element ? (std::max<std::uint64_t>(type.count, 1) - 1) * type.stride + used_bytes(*type.element) : type.size;
+  return type.element ? (std::max<std::uint64_t>(type.count, 1) - 1) * type.stride + used_bytes(*type.element)
+                      : type.size;
 }
 
 // Whether numbers of this type can stand in the variable. Narrow ones may be packed into u32, as WGSL unpacks them.
@@ -56,14 +57,16 @@ std::string layout_of(const Type& type) {
   return places.empty() ? "" : text("; {} has {}", type.name, join(places));
 }
 
-std::uint64_t checked_bytes(const Shader& shader, const Variable& variable, const Tensor* tensor, const HostArray* host) {
+std::uint64_t checked_bytes(const Shader& shader, const Variable& variable, const Tensor* tensor,
+                            const HostArray* host) {
   const Type& type = *variable.type;
   const std::optional<HostType> given = tensor != nullptr ? host_type(tensor->dtype()) : host->type;
   const std::uint64_t item_bytes = tensor != nullptr ? itemsize(tensor->dtype()) : host->item_bytes;
   const Shape shape = tensor != nullptr ? tensor->shape() : shape_of(Input(*host), shader.label);
   const std::uint64_t bytes = wgx::element_count(shape) * item_bytes;
   const auto mismatch = [&] {
-    return text("{} is {}, and was given {}", quote(variable.name), type.name, describe(tensor != nullptr ? Input(*tensor) : Input(*host)));
+    return text("{} is {}, and was given {}", quote(variable.name), type.name,
+                describe(tensor != nullptr ? Input(*tensor) : Input(*host)));
   };
   if (given && !can_hold(type, *given)) shader.refuse<DTypeError>(mismatch());
 
@@ -73,9 +76,11 @@ std::uint64_t checked_bytes(const Shader& shader, const Variable& variable, cons
     // Where rows or structs were meant as the elements, a size that happens to divide is not enough.
     const bool meant = start == 0 && (given ? padded && shape.size() > 1 : element.kind != Type::Kind::scalar);
     const bool whole = !type.is_open || (bytes >= start && (bytes - start) % array->stride == 0);
-    if (!whole || (meant && !(given ? has_rows_of(shape, item_bytes, array->stride) : item_bytes % array->stride == 0))) {
+    if (!whole ||
+        (meant && !(given ? has_rows_of(shape, item_bytes, array->stride) : item_bytes % array->stride == 0))) {
       shader.refuse<ShapeError>(text("{}: its elements have a {}-byte stride{}{}{}", mismatch(), array->stride,
-                                     padded ? ", with padding" : "", start > 0 ? text(", from byte {}", start) : "", layout_of(element)));
+                                     padded ? ", with padding" : "", start > 0 ? text(", from byte {}", start) : "",
+                                     layout_of(element)));
     }
   }
   if (!type.is_open && !fits_fixed(type, bytes))
@@ -93,13 +98,17 @@ void encode(const Shader& shader, const Target& target, std::span<const double> 
     const double value = *next++;
     const auto put = [&](auto typed) { std::memcpy(out + offset, &typed, sizeof(typed)); };
     if (is_floating(dtype)) return dtype == float16 ? put(Half(value)) : put(static_cast<float>(value));
-    const double kept = dtype == int32 ? saturate<std::int32_t>(value) : dtype == uint32 ? saturate<std::uint32_t>(value) : static_cast<double>(value != 0);
-    if (kept != value) shader.refuse<DTypeError>(text("{} is {}, and cannot hold {}", quote(target.path), target.type->name, value));
+    const double kept = dtype == int32    ? saturate<std::int32_t>(value)
+                        : dtype == uint32 ? saturate<std::uint32_t>(value)
+                                          : static_cast<double>(value != 0);
+    if (kept != value)
+      shader.refuse<DTypeError>(text("{} is {}, and cannot hold {}", quote(target.path), target.type->name, value));
     put(static_cast<std::uint32_t>(static_cast<std::int64_t>(value)));
   };
   const Type& type = *target.type;
   if (!type.is_open) return type.for_each_number(0, std::ref(write));
-  for (std::uint64_t i = 0; i < numbers.size() / type.numbers; ++i) type.element->for_each_number(i * type.stride, std::ref(write));
+  for (std::uint64_t i = 0; i < numbers.size() / type.numbers; ++i)
+    type.element->for_each_number(i * type.stride, std::ref(write));
 }
 
 ArrayForm form_for(const Type& type, const Shape& elements, std::string_view function) {

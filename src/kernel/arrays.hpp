@@ -16,7 +16,8 @@ bool fits_fixed(const Type& type, std::uint64_t bytes);
 std::string layout_of(const Type& type);
 
 // The size of a tensor or of host data, of which one is null. Raises unless it suits the variable.
-std::uint64_t checked_bytes(const Shader& shader, const Variable& variable, const Tensor* tensor, const HostArray* host);
+std::uint64_t checked_bytes(const Shader& shader, const Variable& variable, const Tensor* tensor,
+                            const HostArray* host);
 
 // Writes numbers in WGSL's layout. There are enough for the type, or for several elements of an open array.
 void encode(const Shader& shader, const Target& target, std::span<const double> numbers, std::byte* out);

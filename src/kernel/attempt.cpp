@@ -36,7 +36,9 @@ Device Call::fall_back(bool can_use_cpu) {
     throw;
   } catch (const std::exception& error) {
     const bool device_failed = is_any<NoDeviceError, DeviceLostError, OutOfMemoryError, TooLargeError>(error);
-    if (!device_failed || !can_use_cpu || state.options.fallback == Fallback::never || (is_cpu(device_) && !stands_in_for_gpu(device_))) rethrow();
+    if (!device_failed || !can_use_cpu || state.options.fallback == Fallback::never ||
+        (is_cpu(device_) && !stands_in_for_gpu(device_)))
+      rethrow();
     state.journal.add_failure(name_, error.what(), true);
     log_message(LogLevel::warning, text("{} runs on the CPU, because: {}", name_, error.what()));
   }

@@ -28,7 +28,8 @@ class Call {
     }
   }
 
-  // In a handler: gives work(cpu) if the device was at fault and its policy allows. Else it notes the error and raises it.
+  // In a handler: gives work(cpu) if the device was at fault and its policy allows. Else it notes the error and raises
+  // it.
   template <class Work>
   auto recover(bool can_use_cpu, Work work) {
     const Device cpu = fall_back(can_use_cpu);

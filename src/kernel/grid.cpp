@@ -17,8 +17,9 @@ Counts workgroup_counts(const Shader& shader, const Grid& grid, const std::array
   for (std::size_t i = 0; i < grid.threads.size(); ++i) counts[i] = ceil_div<std::uint64_t>(grid.threads[i], size[i]);
   if (grid.threads.empty() && grid.workgroups.empty()) {
     if (!grid.elements || (shader.reads_thread_id && size[1] * size[2] > 1)) {
-      fail<ArgumentError>(shader.label, "give the grid, in threads or in workgroups: {}",
-                          grid.elements ? "the workgroup has more than one dimension" : "the shader has no array to take it from");
+      fail<ArgumentError>(
+          shader.label, "give the grid, in threads or in workgroups: {}",
+          grid.elements ? "the workgroup has more than one dimension" : "the shader has no array to take it from");
     }
     counts[0] = ceil_div<std::uint64_t>(*grid.elements, size[0] * size[1] * size[2]);
   }
@@ -30,14 +31,16 @@ Counts workgroup_counts(const Shader& shader, const Grid& grid, const std::array
     }
     total *= static_cast<double>(counts[i]);
   }
-  if (total > most_workgroups) fail<LimitError>(shader.label, "the grid has {} workgroups, and the limit is {}", total, most_workgroups);
+  if (total > most_workgroups)
+    fail<LimitError>(shader.label, "the grid has {} workgroups, and the limit is {}", total, most_workgroups);
   return counts;
 }
 
 }  // namespace
 
 void Grid::check(std::string_view label) const {
-  if (!threads.empty() && !workgroups.empty()) fail<ArgumentError>(label, "give the grid in threads or in workgroups, not both");
+  if (!threads.empty() && !workgroups.empty())
+    fail<ArgumentError>(label, "give the grid in threads or in workgroups, not both");
   const Shape& given = threads.empty() ? workgroups : threads;
   if (given.size() > 3 || std::ranges::any_of(given, [](std::int64_t count) { return count < 0; }))
     fail<ArgumentError>(label, "a grid is one to three numbers that are not negative, and this is {}", given);
@@ -65,7 +68,8 @@ void dispatch(gpu::Backend& backend, const Shader& shader, const std::shared_ptr
       size[i] = static_cast<std::uint32_t>(std::min(most, counts[i] - place[i] * most));
       weight *= std::uint64_t{size[i]} * pipeline->workgroup_size[i];
     }
-    backend.dispatch(webgpu::Stream::Launch{pipeline, resources.buffers, resources.views, resources.uniforms, size, weight});
+    backend.dispatch(
+        webgpu::Stream::Launch{pipeline, resources.buffers, resources.views, resources.uniforms, size, weight});
   }
 }
 

@@ -14,7 +14,8 @@ std::string describe(const Input& input) {
   if (const auto* list = held<std::vector<Scalar>>(input)) return text("{} numbers", list->size());
   const auto* array = held<HostArray>(input);
   if (array == nullptr) return "a number";
-  if (!array->type) return text("{} struct{} of {} bytes", array->count, array->count == 1 ? "" : "s", array->item_bytes);
+  if (!array->type)
+    return text("{} struct{} of {} bytes", array->count, array->count == 1 ? "" : "s", array->item_bytes);
   return text("{} of shape {}", name(*array->type), array->shape.value_or(Shape(array->count)));
 }
 

@@ -31,7 +31,8 @@ Input snapshot(const Input& input);
 // Finds the device of a call.
 class Placement {
  public:
-  Placement(const std::optional<Device>& asked, std::string_view function) : device_(asked), asked_(asked.has_value()), function_(function) {}
+  Placement(const std::optional<Device>& asked, std::string_view function)
+      : device_(asked), asked_(asked.has_value()), function_(function) {}
 
   // Raises if it is on another device than the call, or that was lost.
   void add(const Tensor& tensor);

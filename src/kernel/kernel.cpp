@@ -23,18 +23,22 @@ constexpr const char* unnamed = "kernel";
 kernel::ShaderPtr read_shader(std::string_view source, const std::string& name, const std::string& entry) {
   kernel::ShaderPtr shader = Shader::cached(source, name, entry);
   for (const Variable* slot : shader->slots) {
-    if (!slot->type) shader->module.fail_at(*slot->declaration->name, "a kernel binds buffers; textures and samplers are for a frame filter");
+    if (!slot->type)
+      shader->module.fail_at(*slot->declaration->name,
+                             "a kernel binds buffers; textures and samplers are for a frame filter");
   }
   return shader;
 }
 
 // `find` gives the shader. It is called inside, so that its errors enter the journal.
 template <class Find>
-void call(std::string_view name, Find find, const KernelArguments& given, const LaunchOptions& options, const detail::KernelState& kernel) {
+void call(std::string_view name, Find find, const KernelArguments& given, const LaunchOptions& options,
+          const detail::KernelState& kernel) {
   const StopScope scope(options.stop);
   kernel::Placement placement(options.device ? options.device : kernel.options.device, name);
   for (const KernelArgument& argument : given) {
-    const Tensor* tensor = Access::target(argument) != nullptr ? Access::target(argument) : kernel::held<Tensor>(Access::input(argument));
+    const Tensor* tensor =
+        Access::target(argument) != nullptr ? Access::target(argument) : kernel::held<Tensor>(Access::input(argument));
     if (tensor != nullptr && Access::node(*tensor)) placement.add(*tensor);
   }
   const CpuFunction& cpu = options.cpu ? options.cpu : kernel.options.cpu;
@@ -55,7 +59,8 @@ void compile(const detail::KernelState& kernel) {
     throw;
   }
   const bool waits_for_values = std::ranges::any_of(shader.variables, [&](const Variable& variable) {
-    return variable.kind == Kind::override_ && variable.used && !kernel.constants.contains(variable.name) && variable.declaration->value.empty();
+    return variable.kind == Kind::override_ && variable.used && !kernel.constants.contains(variable.name) &&
+           variable.declaration->value.empty();
   });
   graph::with_device(*backend, [&] {
     if (waits_for_values) return shader.validate(gpu::Backend::of(*backend));
@@ -78,7 +83,8 @@ std::span<std::byte> CpuCall::find(const std::string& name, const detail::HostAr
   if (as.type && memory.dtype && *as.type != host_type(*memory.dtype))
     fail<DTypeError>(function, "{} holds {}, not {}", quote(name), *memory.dtype, wgx::name(*as.type));
   if (memory.bytes.size() % as.item_bytes != 0)
-    fail<ShapeError>(function, "{} has {} bytes, which is no whole number of {}", quote(name), memory.bytes.size(), as.item_bytes);
+    fail<ShapeError>(function, "{} has {} bytes, which is no whole number of {}", quote(name), memory.bytes.size(),
+                     as.item_bytes);
   return memory.bytes;
 }
 
@@ -90,7 +96,8 @@ Kernel::Kernel(std::string_view source, const KernelOptions& options) {
   auto state = std::make_shared<detail::KernelState>(detail::KernelState{std::string(source), options});
   if (options.name.empty()) state->options.name = unnamed;
   state->shader = read_shader(source, state->options.name, options.entry);
-  for (const auto& [name, value] : options.constants) state->constants[name] = override_value(*state->shader, name, value);
+  for (const auto& [name, value] : options.constants)
+    state->constants[name] = override_value(*state->shader, name, value);
   compile(*state);
   state_ = std::move(state);
 }
@@ -112,8 +119,11 @@ std::vector<VariableInfo> Kernel::variables() const {
   std::vector<VariableInfo> list;
   for (const Variable& variable : state_->shader->variables) {
     if (!variable.type) continue;
-    const char* kind = variable.kind == Kind::storage ? "storage" : variable.kind == Kind::uniform ? "uniform" : "override";
-    list.push_back({variable.name, kind, variable.type->name, variable.group, variable.binding, variable.used, variable.written, variable.type->dtype()});
+    const char* kind = variable.kind == Kind::storage   ? "storage"
+                       : variable.kind == Kind::uniform ? "uniform"
+                                                        : "override";
+    list.push_back({variable.name, kind, variable.type->name, variable.group, variable.binding, variable.used,
+                    variable.written, variable.type->dtype()});
   }
   return list;
 }
@@ -121,7 +131,8 @@ std::vector<VariableInfo> Kernel::variables() const {
 Tensor Kernel::zeros(const std::string& name, std::int64_t count) const {
   const Shader& shader = *state_->shader;
   const auto found = std::ranges::find(shader.variables, name, &Variable::name);
-  if (found == shader.variables.end() || found->kind != Kind::storage) shader.refuse(text("there is no storage buffer {}", quote(name)));
+  if (found == shader.variables.end() || found->kind != Kind::storage)
+    shader.refuse(text("there is no storage buffer {}", quote(name)));
   const kernel::ArrayForm form = kernel::form_for(*found->type, count, shader.label);
   const auto own_count = static_cast<std::int64_t>(kernel::element_count(*found->type, 0).value_or(1));
   if (!found->type->is_open && count != own_count)

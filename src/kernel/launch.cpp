@@ -54,7 +54,8 @@ class Launch {
     graph::with_device(*backend_, [&] { pass_tickets_on(); });
     std::vector<std::vector<std::byte>> small(shader_.variables.size());
     std::vector<std::span<std::byte>> memory(shader_.variables.size());
-    for (const Place& place : places_) memory[place.variable - shader_.variables.data()] = {host_memory(*place.node), place.bytes};
+    for (const Place& place : places_)
+      memory[place.variable - shader_.variables.data()] = {host_memory(*place.node), place.bytes};
     wgsl::Constants constants(shader_.module, arguments_.overrides);
     std::map<std::string, CpuCall::Memory> named;
     for (const auto& [name, target] : shader_.targets) {
@@ -71,7 +72,9 @@ class Launch {
       const std::span<std::byte> rest = whole.subspan(std::min<std::uint64_t>(target.offset, whole.size()));
       const DType dtype = target.type->dtype().value_or(bool_);
       named[name] = {target.type->is_open ? rest : rest.first(std::min<std::uint64_t>(target.type->size, rest.size())),
-                     target.type->holds(bool_) ? uint32 : dtype == bool_ ? std::nullopt : std::optional(dtype),
+                     target.type->holds(bool_) ? uint32
+                     : dtype == bool_          ? std::nullopt
+                                               : std::optional(dtype),
                      variable.written, target.type->kind == Type::Kind::scalar};
     }
     function(CpuCall(std::move(named)));
@@ -104,7 +107,8 @@ class Launch {
       place.own = uploaded(bound.host != nullptr ? bound.host->data : bound.bytes.data(), bound.size);
     } else if (bound.is_new()) {
       if (place.variable->type->is_open && !arguments_.elements)
-        shader_.refuse(text("the tensor for {} has no value, and there is no other array to give it a size", quote(place.variable->name)));
+        shader_.refuse(text("the tensor for {} has no value, and there is no other array to give it a size",
+                            quote(place.variable->name)));
       const ArrayForm form = form_for(*place.variable->type, arguments_.elements.value_or(0), shader_.label);
       place.own = zeroed(form.dtype, form.shape);
       place.bytes = place.own->bytes();
@@ -119,7 +123,8 @@ class Launch {
       return;
     } else {
       place.own = graph::dense(Access::node(*bound.tensor));
-      if (place.own->layout.offset * itemsize(place.own->dtype) % binding_alignment != 0) graph::make_writable(place.own);
+      if (place.own->layout.offset * itemsize(place.own->dtype) % binding_alignment != 0)
+        graph::make_writable(place.own);
     }
     place.node = place.own.get();
   }
@@ -137,7 +142,8 @@ class Launch {
       if (a->data == b->data && a->bytes() == b->bytes()) return &other;
       const auto address = [](const HostArray* array) { return reinterpret_cast<std::uintptr_t>(array->data); };
       if (address(a) < address(b) + b->bytes() && address(b) < address(a) + a->bytes())
-        shader_.refuse(text("{} and {} are both written, and overlap", quote(other.variable->name), quote(place.variable->name)));
+        shader_.refuse(
+            text("{} and {} are both written, and overlap", quote(other.variable->name), quote(place.variable->name)));
     }
     return nullptr;
   }
@@ -172,10 +178,11 @@ class Launch {
     resources.buffers.reserve(places_.size());
     resources.uniforms.reserve(shader_.slots.size() - places_.size() + 1);
     for (const auto& [variable, bound, own, node, bytes] : places_) {
-      if (bytes == 0) shader_.refuse<ShapeError>(text("{} is empty, and WebGPU cannot bind an empty array", quote(variable->name)));
+      if (bytes == 0)
+        shader_.refuse<ShapeError>(text("{} is empty, and WebGPU cannot bind an empty array", quote(variable->name)));
       if (bytes > backend.limits().max_binding_bytes) {
-        fail<TooLargeError>(shader_.label, "{} has {} bytes, and this device's limit on one binding is {}", quote(variable->name),
-                            bytes, backend.limits().max_binding_bytes);
+        fail<TooLargeError>(shader_.label, "{} has {} bytes, and this device's limit on one binding is {}",
+                            quote(variable->name), bytes, backend.limits().max_binding_bytes);
       }
       resources.buffers.push_back({&webgpu::Buffer::of(*node->storage), node->layout.offset * itemsize(node->dtype),
                                    round_up(variable->type->is_open ? bytes : variable->type->size, 4)});
@@ -201,10 +208,13 @@ class Launch {
       if (!place.variable->written || !place.own) continue;
       if (const HostArray* host = place.bound->host; host != nullptr && !may_run_again) {
         graph::check_indices(place.own);
-        backend_->download(*place.own->storage, 0, {static_cast<std::byte*>(const_cast<void*>(host->data)), host->bytes()});
+        backend_->download(*place.own->storage, 0,
+                           {static_cast<std::byte*>(const_cast<void*>(host->data)), host->bytes()});
       } else {
         const bool has_device = host == nullptr && !place.bound->is_new();
-        arrived.emplace_back(&place, to_device(wrap(place.own), has_device ? place.bound->tensor->device() : host != nullptr ? Device("cpu") : home_));
+        arrived.emplace_back(&place, to_device(wrap(place.own), has_device        ? place.bound->tensor->device()
+                                                                : host != nullptr ? Device("cpu")
+                                                                                  : home_));
       }
     }
     for (auto& [place, result] : arrived) {

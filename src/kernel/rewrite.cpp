@@ -40,7 +40,8 @@ std::string shifted(const Declaration& field, const std::string& value) {
 // Null unless the parameter is a struct.
 const Declaration* struct_of(const wgsl::Module& module, const Declaration& parameter) {
   const Declaration* type = module.find(parameter.type[0].text);
-  for (int hops = 0; hops < wgsl::max_nesting && type != nullptr && !type->type.empty(); ++hops) type = module.find(type->type[0].text);
+  for (int hops = 0; hops < wgsl::max_nesting && type != nullptr && !type->type.empty(); ++hops)
+    type = module.find(type->type[0].text);
   return type != nullptr && type->kind == Declaration::Kind::structure ? type : nullptr;
 }
 
@@ -52,7 +53,8 @@ bool threads_cooperate(const Shader& shader) {
   });
 }
 
-// Renames the entry point's parameters, and declares the old names at the start of its body. Gives the thread's id, or "".
+// Renames the entry point's parameters, and declares the old names at the start of its body. Gives the thread's id, or
+// "".
 std::string shift_ids(const Shader& shader, Edits& edits) {
   std::string prologue = "{";
   std::string thread_id;
@@ -74,7 +76,8 @@ std::string shift_ids(const Shader& shader, Edits& edits) {
     edits.replace({parameter.name, 1}, given);
     prologue += text(" let {} = {};", name, value);
   }
-  if (!thread_id.empty() && !threads_cooperate(shader)) prologue += text(" if ({}.x > wgx_grid.last_thread) {{ return; }}", thread_id);
+  if (!thread_id.empty() && !threads_cooperate(shader))
+    prologue += text(" if ({}.x > wgx_grid.last_thread) {{ return; }}", thread_id);
   edits.replace(shader.entry->value.first(1), prologue);
   return thread_id;
 }
@@ -103,18 +106,21 @@ Rewritten rewrite(const Shader& shader, std::string_view storage_format) {
   for (const Variable& variable : shader.variables) {
     const Declaration& declaration = *variable.declaration;
     if (variable.kind == Variable::Kind::override_) continue;
-    const std::size_t slot = variable.used ? std::ranges::find(shader.slots, &variable) - shader.slots.begin() : unused++;
+    const std::size_t slot =
+        variable.used ? std::ranges::find(shader.slots, &variable) - shader.slots.begin() : unused++;
     edits.replace(declaration.attribute("group")->whole, "@group(0)");
     edits.replace(declaration.attribute("binding")->whole, text("@binding({})", slot));
     for (const Token& qualifier : declaration.qualifiers) {
-      if (qualifier.is("read_write") && variable.kind == Variable::Kind::storage && !variable.written) edits.replace({&qualifier, 1}, "read");
+      if (qualifier.is("read_write") && variable.kind == Variable::Kind::storage && !variable.written)
+        edits.replace({&qualifier, 1}, "read");
     }
     if (variable.kind == Variable::Kind::storage_texture && !storage_format.empty() && declaration.type.size() > 2)
       edits.replace(declaration.type.subspan(2, 1), std::string(storage_format));
   }
   const bool reads_thread_id = !shift_ids(shader, edits).empty();
   return {edits.applied_to(without_subgroups_directive(shader.module)) +
-              text("\nstruct wgx_Grid {{ first_thread: vec3<u32>, last_thread: u32, first_workgroup: vec3<u32>, workgroups: vec3<u32> }}\n"
+              text("\nstruct wgx_Grid {{ first_thread: vec3<u32>, last_thread: u32, first_workgroup: vec3<u32>, "
+                   "workgroups: vec3<u32> }}\n"
                    "@group(0) @binding({}) var<uniform> wgx_grid: wgx_Grid;\n",
                    shader.slots.size()),
           reads_thread_id};

@@ -25,7 +25,8 @@ const Declaration* find_entry(const wgsl::Module& module, std::string_view wante
   if (names.empty()) fail<ShaderError>("shader", "{} has no function marked @compute", module.source.name());
   const std::string name(!wanted.empty() ? wanted : names.size() == 1 ? std::string_view(names[0]) : "main");
   if (std::ranges::count(names, name) == 0) {
-    fail<ArgumentError>("shader", "{} has no entry point {}; name one of {}", module.source.name(), quote(name), join(names));
+    fail<ArgumentError>("shader", "{} has no entry point {}; name one of {}", module.source.name(), quote(name),
+                        join(names));
   }
   return module.find(name);
 }
@@ -36,7 +37,8 @@ std::optional<Kind> kind_of(const wgsl::Module& module, const Declaration& decla
   if (declaration.kind != Declaration::Kind::variable) return {};
   if (declaration.space() == "storage") return Kind::storage;
   if (declaration.space() == "uniform") return Kind::uniform;
-  if (declaration.space() == "push_constant") module.fail_at(*declaration.name, "wgx binds no push constants; make this a uniform");
+  if (declaration.space() == "push_constant")
+    module.fail_at(*declaration.name, "wgx binds no push constants; make this a uniform");
   if (!declaration.space().empty() || declaration.type.empty()) return {};
   const std::string_view type = declaration.type[0].text;
   if (type.starts_with("texture_")) return type.starts_with("texture_storage") ? Kind::storage_texture : Kind::texture;
@@ -49,7 +51,8 @@ std::optional<Kind> kind_of(const wgsl::Module& module, const Declaration& decla
 Shader::Shader(wgsl::Source source, std::string_view entry_name, std::string_view storage_format)
     : module(std::move(source)),
       entry(find_entry(module, entry_name)),
-      label(module.source.name() + (entry->name->is("main") || entry->name->text.starts_with("wgx_") ? "" : text(" ({})", entry->name->text))),
+      label(module.source.name() +
+            (entry->name->is("main") || entry->name->text.starts_with("wgx_") ? "" : text(" ({})", entry->name->text))),
       reached(reachable(module, *entry)),
       storage_format_(storage_format) {
   static std::atomic<std::uint64_t> count{0};
@@ -87,16 +90,20 @@ void Shader::read_variables() {
     Variable variable{&declaration, std::string(declaration.name->text), *kind};
     variable.used = reached.contains(variable.name);
     variable.measured = measured.contains(variable.name);
-    if (kind == Kind::storage || kind == Kind::uniform || kind == Kind::override_) variable.type = types.of(declaration);
+    if (kind == Kind::storage || kind == Kind::uniform || kind == Kind::override_)
+      variable.type = types.of(declaration);
     if (kind == Kind::storage && std::ranges::count(declaration.qualifiers, "read_write", &wgsl::Token::text) > 0)
       variable.written = written.contains(variable.name) || variable.type->has_atomic;
     if (kind == Kind::uniform && (variable.type->is_open || variable.type->size > max_uniform_size))
-      module.fail_at(*declaration.name, text("a uniform has a fixed size of at most {} bytes; make this var<storage>", max_uniform_size));
-    if (kind == Kind::override_ && variable.type->kind != Type::Kind::scalar) module.fail_at(*declaration.name, "an override is one number");
+      module.fail_at(*declaration.name,
+                     text("a uniform has a fixed size of at most {} bytes; make this var<storage>", max_uniform_size));
+    if (kind == Kind::override_ && variable.type->kind != Type::Kind::scalar)
+      module.fail_at(*declaration.name, "an override is one number");
     if (kind != Kind::override_) {
       const wgsl::Attribute* group = declaration.attribute("group");
       const wgsl::Attribute* binding = declaration.attribute("binding");
-      if (group == nullptr || binding == nullptr) module.fail_at(*declaration.name, "this variable needs a @group and a @binding");
+      if (group == nullptr || binding == nullptr)
+        module.fail_at(*declaration.name, "this variable needs a @group and a @binding");
       variable.group = constants.whole(group->arguments);
       variable.binding = constants.whole(binding->arguments);
     }
@@ -108,7 +115,8 @@ void Shader::read_variables() {
 void Shader::add_targets(const Target& target) {
   for (const Type::Member& member : target.type->members) {
     if (targets.size() > most_targets) return;
-    const Target inner{target.variable, target.offset + member.offset, member.type.get(), target.path + "." + member.name};
+    const Target inner{target.variable, target.offset + member.offset, member.type.get(),
+                       target.path + "." + member.name};
     targets.emplace(inner.path, inner);
     const auto [place, added] = targets.try_emplace(member.name, inner);
     if (!added && place->second.path != member.name) {
@@ -131,7 +139,8 @@ std::shared_ptr<const Shader> Shader::cached(std::string_view text, const std::s
   };
   static auto* const cache = new Cache;
   const std::scoped_lock lock(cache->mutex);
-  const auto found = std::ranges::find_if(cache->entries, [&](const Entry& e) { return e.text == text && e.name == name && e.entry == entry; });
+  const auto found = std::ranges::find_if(
+      cache->entries, [&](const Entry& e) { return e.text == text && e.name == name && e.entry == entry; });
   if (found != cache->entries.end()) {
     cache->entries.splice(cache->entries.begin(), cache->entries, found);
   } else {
@@ -148,29 +157,35 @@ std::string Shader::declarations() const {
     const Declaration& declaration = *variable.declaration;
     const std::string type = variable.type ? variable.type->name : spelling(declaration.type);
     if (variable.kind == Kind::override_) {
-      lines += text("\n  override {}: {}{}", variable.name, type, declaration.value.empty() ? "" : " = " + spelling(declaration.value));
+      lines += text("\n  override {}: {}{}", variable.name, type,
+                    declaration.value.empty() ? "" : " = " + spelling(declaration.value));
       continue;
     }
     std::vector<std::string> members;
     if (variable.type) {
-      for (const Type::Member& member : variable.type->members) members.push_back(member.name + ": " + member.type->name);
+      for (const Type::Member& member : variable.type->members)
+        members.push_back(member.name + ": " + member.type->name);
     }
     lines += text("\n  @group({}) @binding({}) var{} {}: {}{}{}", variable.group, variable.binding,
-                  declaration.qualifiers.empty() ? "" : "<" + spelling(declaration.qualifiers) + ">", variable.name, type,
-                  members.empty() ? "" : " { " + join(members) + " }", variable.used ? "" : "  (unused)");
+                  declaration.qualifiers.empty() ? "" : "<" + spelling(declaration.qualifiers) + ">", variable.name,
+                  type, members.empty() ? "" : " { " + join(members) + " }", variable.used ? "" : "  (unused)");
   }
   return lines.empty() ? " nothing" : lines;
 }
 
 // wgpu-native does not check a size that an override sets, nor workgroup memory.
-std::array<std::uint32_t, 3> Shader::checked_workgroup_size(const webgpu::Capabilities& device, const Overrides& overrides) const {
+std::array<std::uint32_t, 3> Shader::checked_workgroup_size(const webgpu::Capabilities& device,
+                                                            const Overrides& overrides) const {
   const WGPULimits& limits = device.limits;
   const auto require = [&](std::uint64_t asked, std::uint64_t limit, std::string_view what) {
-    if (asked > limit) fail<LimitError>(label, "it has {} {}, and the limit of {} is {}", asked, what, device.info.name, limit);
+    if (asked > limit)
+      fail<LimitError>(label, "it has {} {}, and the limit of {} is {}", asked, what, device.info.name, limit);
   };
   const wgsl::Attribute* attribute = entry->attribute("workgroup_size");
-  const std::vector<wgsl::Tokens> given = attribute != nullptr ? split(attribute->arguments, false) : std::vector<wgsl::Tokens>();
-  if (given.empty() || given.size() > 3) module.fail_at(*entry->name, "this needs a @workgroup_size of one to three numbers");
+  const std::vector<wgsl::Tokens> given =
+      attribute != nullptr ? split(attribute->arguments, false) : std::vector<wgsl::Tokens>();
+  if (given.empty() || given.size() > 3)
+    module.fail_at(*entry->name, "this needs a @workgroup_size of one to three numbers");
   wgsl::Constants constants(module, overrides);
   std::array<std::uint32_t, 3> size{1, 1, 1};
   for (std::size_t i = 0; i < given.size(); ++i) {
@@ -180,17 +195,21 @@ std::array<std::uint32_t, 3> Shader::checked_workgroup_size(const webgpu::Capabi
   require(size[0], limits.maxComputeWorkgroupSizeX, "threads along x in a workgroup");
   require(size[1], limits.maxComputeWorkgroupSizeY, "threads along y in a workgroup");
   require(size[2], limits.maxComputeWorkgroupSizeZ, "threads along z in a workgroup");
-  require(std::uint64_t{size[0]} * size[1] * size[2], limits.maxComputeInvocationsPerWorkgroup, "threads in a workgroup");
+  require(std::uint64_t{size[0]} * size[1] * size[2], limits.maxComputeInvocationsPerWorkgroup,
+          "threads in a workgroup");
 
   wgsl::Types types(module, constants);
   std::uint64_t shared_bytes = 0;
   for (const Declaration& declaration : module.declarations) {
-    if (declaration.space() == "workgroup" && reached.contains(declaration.name->text)) shared_bytes += round_up(types.of(declaration)->size, 16);
+    if (declaration.space() == "workgroup" && reached.contains(declaration.name->text))
+      shared_bytes += round_up(types.of(declaration)->size, 16);
   }
   require(shared_bytes, limits.maxComputeWorkgroupStorageSize, "bytes of workgroup memory");
-  require(std::ranges::count(slots, Kind::storage, &Variable::kind), limits.maxStorageBuffersPerShaderStage, "storage buffers");
+  require(std::ranges::count(slots, Kind::storage, &Variable::kind), limits.maxStorageBuffersPerShaderStage,
+          "storage buffers");
   // One is the grid's.
-  require(std::ranges::count(slots, Kind::uniform, &Variable::kind), limits.maxUniformBuffersPerShaderStage - 1, "uniforms");
+  require(std::ranges::count(slots, Kind::uniform, &Variable::kind), limits.maxUniformBuffersPerShaderStage - 1,
+          "uniforms");
   std::uint64_t uniform_bytes = sizeof(GridUniform);
   for (const Variable* slot : slots) uniform_bytes += slot->kind == Kind::uniform ? round_up(slot->type->size, 256) : 0;
   require(uniform_bytes, webgpu::Stream::max_uniform_bytes, "bytes of uniforms");
@@ -207,15 +226,19 @@ void Shader::validate(gpu::Backend& backend) const {
 std::shared_ptr<const webgpu::Pipeline> Shader::pipeline(gpu::Backend& backend, const Overrides& overrides) const {
   thread_local std::string key;
   key = key_;
-  for (const auto& [name, value] : overrides) key.append(1, ' ').append(name).append(reinterpret_cast<const char*>(&value), sizeof(value));
+  for (const auto& [name, value] : overrides)
+    key.append(1, ' ').append(name).append(reinterpret_cast<const char*>(&value), sizeof(value));
   if (auto found = backend.pipelines().find(key)) return found;
 
   validate(backend);
   using Slot = webgpu::CustomKernel::Slot;
-  webgpu::CustomKernel kernel{.name = label, .source = rewritten_, .entry = std::string(entry->name->text),
+  webgpu::CustomKernel kernel{.name = label,
+                              .source = rewritten_,
+                              .entry = std::string(entry->name->text),
                               .workgroup_size = checked_workgroup_size(backend.context().capabilities(), overrides)};
   for (const Variable* slot : slots) {
-    constexpr std::array kinds{Slot::Kind::read, Slot::Kind::texture, Slot::Kind::storage_texture, Slot::Kind::sampler, Slot::Kind::uniform};
+    constexpr std::array kinds{Slot::Kind::read, Slot::Kind::texture, Slot::Kind::storage_texture, Slot::Kind::sampler,
+                               Slot::Kind::uniform};
     kernel.slots.push_back({slot->written ? Slot::Kind::written : kinds.at(static_cast<std::size_t>(slot->kind)),
                             slot->type ? slot->type->size : 0, webgpu::texture_format(storage_format_)});
   }

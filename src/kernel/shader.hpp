@@ -69,7 +69,8 @@ class Shader {
   void read_variables();
   void add_targets(const Target& target);
   [[nodiscard]] std::string declarations() const;
-  [[nodiscard]] std::array<std::uint32_t, 3> checked_workgroup_size(const webgpu::Capabilities& device, const Overrides& overrides) const;
+  [[nodiscard]] std::array<std::uint32_t, 3> checked_workgroup_size(const webgpu::Capabilities& device,
+                                                                    const Overrides& overrides) const;
 
   std::string key_;
   std::string rewritten_;

@@ -48,7 +48,9 @@ class Batch {
 
  private:
   static void guard(Item& item, const std::function<void()>& work) {
-    const auto about = [&](const std::exception& error) { return text("item {} ({}): {}", item.number, item.plan.name(), error.what()); };
+    const auto about = [&](const std::exception& error) {
+      return text("item {} ({}): {}", item.number, item.plan.name(), error.what());
+    };
     try {
       return work();
     } catch (Error& error) {
@@ -148,15 +150,22 @@ std::string Outcome::error() const {
 }
 
 std::vector<Outcome> run_many(const std::vector<Job>& jobs, const BatchOptions& options) {
-  return Batch(jobs.size(), options).run([&](std::size_t i) { return Plan(jobs[i].operation, jobs[i].inputs, with_defaults(jobs[i].options, options)); });
+  return Batch(jobs.size(), options).run([&](std::size_t i) {
+    return Plan(jobs[i].operation, jobs[i].inputs, with_defaults(jobs[i].options, options));
+  });
 }
 
-std::vector<Outcome> run_batch(const Operation& operation, const std::vector<Inputs>& items, const BatchOptions& options) {
-  return Batch(items.size(), options).run([&](std::size_t i) { return Plan(operation, items[i], with_defaults({}, options)); });
+std::vector<Outcome> run_batch(const Operation& operation, const std::vector<Inputs>& items,
+                               const BatchOptions& options) {
+  return Batch(items.size(), options).run([&](std::size_t i) {
+    return Plan(operation, items[i], with_defaults({}, options));
+  });
 }
 
 std::vector<Outcome> run_batch(const Pipe& pipe, const std::vector<Input>& items, const BatchOptions& options) {
-  return Batch(items.size(), options).run([&](std::size_t i) { return Plan(pipe, &items[i], with_defaults({}, options)); });
+  return Batch(items.size(), options).run([&](std::size_t i) {
+    return Plan(pipe, &items[i], with_defaults({}, options));
+  });
 }
 
 }  // namespace wgx

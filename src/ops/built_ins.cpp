@@ -42,8 +42,10 @@ constexpr std::array rows = std::to_array<Row>({
     {"max2", "maximum(a, b)"},
     {"min2", "minimum(a, b)"},
     // float16 cannot hold these two floors, and integers would wrap.
-    {"pctChange", "x = astype(a, float32); astype((b - x) / maximum(abs(x), 1e-10), divide(a, b).dtype)", "(b - a) / maximum(abs(a), 1e-10)"},
-    {"normalize", "x = astype(data, float32); astype(x / maximum(abs(x), 1e-7), divide(data, 1).dtype)", "data / maximum(abs(data), 1e-7)"},
+    {"pctChange", "x = astype(a, float32); astype((b - x) / maximum(abs(x), 1e-10), divide(a, b).dtype)",
+     "(b - a) / maximum(abs(a), 1e-10)"},
+    {"normalize", "x = astype(data, float32); astype(x / maximum(abs(x), 1e-7), divide(data, 1).dtype)",
+     "data / maximum(abs(data), 1e-7)"},
     {"negate", "negative(data)"},
     {"copy", "asarray(data)"},
     {"scaleOffset", "multiply(data, scale) + offset"},
@@ -58,9 +60,9 @@ constexpr std::array rows = std::to_array<Row>({
     {"scan", "cumsum(data)", "The inclusive prefix sum of all elements"},
 });
 
-constexpr std::array same_names{"sqrt", "abs",   "sin",   "cos",        "tan",    "asin", "acos", "atan",  "exp",  "log",
-                                "sign", "floor", "ceil",  "round",      "fract",  "cbrt", "log2", "log10", "exp2", "tanh",
-                                "sinh", "cosh",  "trunc", "reciprocal", "square", "expm1", "log1p"};
+constexpr std::array same_names{"sqrt", "abs",  "sin",   "cos",  "tan",   "asin",       "acos",   "atan",  "exp",
+                                "log",  "sign", "floor", "ceil", "round", "fract",      "cbrt",   "log2",  "log10",
+                                "exp2", "tanh", "sinh",  "cosh", "trunc", "reciprocal", "square", "expm1", "log1p"};
 
 constexpr std::array comparisons = std::to_array<Row>({{"equal", "equal", "=="},
                                                        {"notEqual", "not_equal", "!="},
@@ -69,7 +71,9 @@ constexpr std::array comparisons = std::to_array<Row>({{"equal", "equal", "=="},
                                                        {"greaterThanEqual", "greater_equal", ">="},
                                                        {"lessThanEqual", "less_equal", "<="}});
 
-Tensor tensor(const Call& call, const std::string& name) { return kernel::to_tensor(call.inputs.at(name), call.device, call.name, name); }
+Tensor tensor(const Call& call, const std::string& name) {
+  return kernel::to_tensor(call.inputs.at(name), call.device, call.name, name);
+}
 
 // Unset if it was not given.
 std::optional<double> number(const Call& call, const std::string& name) {
@@ -77,14 +81,16 @@ std::optional<double> number(const Call& call, const std::string& name) {
   if (found == call.inputs.end()) return {};
   const bool single = element_count(kernel::shape_of(found->second, call.name)) == 1;
   const auto numbers = single ? kernel::numbers_in(found->second) : std::nullopt;
-  if (!numbers) fail<ArgumentError>(call.name, "{} is one number, and was given {}", quote(name), kernel::describe(found->second));
+  if (!numbers)
+    fail<ArgumentError>(call.name, "{} is one number, and was given {}", quote(name), kernel::describe(found->second));
   return numbers->front();
 }
 
 std::optional<std::int64_t> size(const Call& call, const std::string& name) {
   const std::optional<double> value = number(call, name);
   if (!value) return {};
-  if (*value < 0 || *value != std::trunc(*value)) fail<ArgumentError>(call.name, "{} is a whole number that is not negative, and was given {}", quote(name), *value);
+  if (*value < 0 || *value != std::trunc(*value))
+    fail<ArgumentError>(call.name, "{} is a whole number that is not negative, and was given {}", quote(name), *value);
   return saturate<std::int64_t>(*value);
 }
 
@@ -93,7 +99,8 @@ Tensors fill(const Call& call) {
   const bool has_data = call.inputs.contains("data");
   const std::map<std::string, Argument> arguments = call.arguments();
   const Argument& value = arguments.at("value");
-  if (!count && !has_data && !call.options.shape) fail<ArgumentError>(call.name, "give 'count' or 'data', for the size");
+  if (!count && !has_data && !call.options.shape)
+    fail<ArgumentError>(call.name, "give 'count' or 'data', for the size");
   const Tensor data = has_data ? asarray(arguments.at("data"), {.device = call.device}) : Tensor();
   const Shape shape = count ? Shape(*count) : has_data ? data.shape() : call.options.shape.value_or(Shape());
   std::optional<DType> dtype = call.options.dtype;
@@ -140,7 +147,8 @@ Tensors multiply_matrices(const Call& call) {
     return {matmul(a, b)};
   }
   const auto as_matrix = [&](const Tensor& x, const char* name, const Shape& shape) {
-    const bool agrees = x.ndim() < 2 || (x.ndim() == 2 && (shape[0] < 0 || shape[0] == x.shape(0)) && (shape[1] < 0 || shape[1] == x.shape(1)));
+    const bool agrees = x.ndim() < 2 || (x.ndim() == 2 && (shape[0] < 0 || shape[0] == x.shape(0)) &&
+                                         (shape[1] < 0 || shape[1] == x.shape(1)));
     if (!agrees) fail<ShapeError>(call.name, "{} has shape {}, and M, N and K make it {}", name, x.shape(), shape);
     return x.ndim() == 2 ? x : reshape(x, shape);
   };
@@ -154,20 +162,25 @@ Registry make_built_ins() {
   for (const auto& [name, formula, summary] : rows) all[name] = from_formula(formula, {.summary = summary}, form);
   for (const char* name : same_names) all[name] = from_formula(text("{}(data)", name), {}, form);
   for (const auto& [name, function, sign] : comparisons) {
-    all[name] = from_formula(text("astype({}(a, b), a.dtype)", function), {.summary = text("1 where a {} b, else 0, in the dtype of a", sign)}, form);
+    all[name] = from_formula(text("astype({}(a, b), a.dtype)", function),
+                             {.summary = text("1 where a {} b, else 0, in the dtype of a", sign)}, form);
   }
-  const auto add = [&](const char* name, std::vector<Parameter> parameters, std::vector<std::string> outputs, const char* summary, auto run) {
+  const auto add = [&](const char* name, std::vector<Parameter> parameters, std::vector<std::string> outputs,
+                       const char* summary, auto run) {
     all[name] = finished({std::string(form), std::move(parameters), std::move(outputs), summary, run}, {});
   };
-  add("fill", {{"value"}, {"count", Role::optional}, {"data", Role::optional}}, {"result"}, "value, count times or in the shape of data", fill);
+  add("fill", {{"value"}, {"count", Role::optional}, {"data", Role::optional}}, {"result"},
+      "value, count times or in the shape of data", fill);
   for (const bool largest : {false, true}) {
-    add(largest ? "reduce_max" : "reduce_min", {{"data"}}, {"result"}, largest ? "max(data), or -inf of no elements" : "min(data), or inf of no elements",
+    add(largest ? "reduce_max" : "reduce_min", {{"data"}}, {"result"},
+        largest ? "max(data), or -inf of no elements" : "min(data), or inf of no elements",
         [=](const Call& call) { return extreme(call, largest); });
-    add(largest ? "argmax" : "argmin", {{"data"}}, {"value", "index"}, largest ? "The first largest value, and its index" : "The first smallest value, and its index",
+    add(largest ? "argmax" : "argmin", {{"data"}}, {"value", "index"},
+        largest ? "The first largest value, and its index" : "The first smallest value, and its index",
         [=](const Call& call) { return extreme_and_index(call, largest); });
   }
-  add("histogram", {{"data"}, {"numBins", Role::optional, 256}, {"min", Role::optional}, {"max", Role::optional}}, {"result"},
-      "Counts in equal bins from min to max, which by default are the data's", count_in_bins);
+  add("histogram", {{"data"}, {"numBins", Role::optional, 256}, {"min", Role::optional}, {"max", Role::optional}},
+      {"result"}, "Counts in equal bins from min to max, which by default are the data's", count_in_bins);
   add("matmul", {{"A"}, {"B"}, {"M", Role::optional}, {"N", Role::optional}, {"K", Role::optional}}, {"result"},
       "(M, K) times (K, N); give the sizes where A and B are flat", multiply_matrices);
   return all;

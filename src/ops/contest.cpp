@@ -19,7 +19,8 @@ constexpr double clearly_faster = 0.97;
 bool agree(const Tensor& a, const Tensor& b) {
   if (!is_floating(a.dtype())) return all(a == b).item<bool>();
   const double scale = a.size() == 0 ? 0 : max(where(isfinite(a), abs(a), 0)).item<double>();
-  return allclose(a, b, {.rtol = a.dtype() == float16 ? 2e-3 : 1e-4, .atol = 1e-5 * scale, .equal_nan = true}).item<bool>();
+  return allclose(a, b, {.rtol = a.dtype() == float16 ? 2e-3 : 1e-4, .atol = 1e-5 * scale, .equal_nan = true})
+      .item<bool>();
 }
 
 double seconds_for(const Contest& contest, int value, const Device& device) {
@@ -41,7 +42,8 @@ std::vector<int> qualify(const Contest& contest) {
       for (Tensor& result : results) result = to_device(result, "cpu");
       if (qualified.empty()) first = results;
       if (!qualified.empty() && !std::ranges::equal(first, results, agree)) {
-        fail<Error>("tune", "the results differ between {} {} and {}, which points to a race; nothing was kept", contest.name, qualified[0], value);
+        fail<Error>("tune", "the results differ between {} {} and {}, which points to a race; nothing was kept",
+                    contest.name, qualified[0], value);
       }
       qualified.push_back(value);
     } catch (const LimitError&) {
@@ -56,7 +58,8 @@ std::vector<int> qualify(const Contest& contest) {
 }  // namespace
 
 TuneResult decide(const Contest& contest, const Device& device) {
-  if (contest.runs < 1 || contest.values.empty()) fail<ArgumentError>("tune", "it takes at least one value and one run");
+  if (contest.runs < 1 || contest.values.empty())
+    fail<ArgumentError>("tune", "it takes at least one value and one run");
   const std::vector<int> qualified = qualify(contest);
   const double warm_up = device.info().kind == "software" ? 0 : warm_up_seconds;
   for (double spent = 0; spent < warm_up;) spent += seconds_for(contest, qualified[0], device);
@@ -78,6 +81,7 @@ TuneResult decide(const Contest& contest, const Device& device) {
 std::string wgx::to_string(const TuneResult& result) {
   std::string lines = result.name + "\n";
   for (const auto& [value, seconds] : result.trials)
-    lines += text("{:>8} {:>16}{}\n", value, seconds ? text("{:.1f} us", *seconds * 1e6) : "over a limit", value == result.best ? "  best" : "");
+    lines += text("{:>8} {:>16}{}\n", value, seconds ? text("{:.1f} us", *seconds * 1e6) : "over a limit",
+                  value == result.best ? "  best" : "");
   return lines;
 }

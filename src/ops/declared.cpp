@@ -36,22 +36,31 @@ Field parse_field(std::string_view written, DType usual, bool is_array) {
     fail<ArgumentError>("define", "{} cannot be a variable's name", quote(field.name));
   if (colon == std::string_view::npos) return field;
   field.type = trim(written.substr(colon + 1));
-  const auto is_in_type = [](char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || std::string_view("_<>, ").find(c) != std::string_view::npos; };
-  if (field.type.empty() || !std::ranges::all_of(field.type, is_in_type)) fail<ArgumentError>("define", "{} is not a type", quote(field.type));
+  const auto is_in_type = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+           std::string_view("_<>, ").find(c) != std::string_view::npos;
+  };
+  if (field.type.empty() || !std::ranges::all_of(field.type, is_in_type))
+    fail<ArgumentError>("define", "{} is not a type", quote(field.type));
   if (!is_array) return field;
   for (const DType dtype : {float32, int32, uint32}) {
-    if (field.type == wgsl_type(dtype) || field.type == "atomic<" + wgsl_type(dtype) + ">") return {field.name, field.type, dtype};
+    if (field.type == wgsl_type(dtype) || field.type == "atomic<" + wgsl_type(dtype) + ">")
+      return {field.name, field.type, dtype};
   }
-  fail<ArgumentError>("define", "the elements of {} are f32, i32, u32 or an atomic, not {}; for others, define a whole shader",
+  fail<ArgumentError>("define",
+                      "the elements of {} are f32, i32, u32 or an atomic, not {}; for others, define a whole shader",
                       quote(field.name), quote(field.type));
 }
 
 class Declared {
  public:
-  Declared(const Declaration& declaration, const Wrapper& wrapper) : cpu_(declaration.cpu), workgroup_size_(declaration.workgroup_size) {
+  Declared(const Declaration& declaration, const Wrapper& wrapper)
+      : cpu_(declaration.cpu), workgroup_size_(declaration.workgroup_size) {
     for (const std::string& input : declaration.inputs) inputs.push_back(parse_field(input, declaration.dtype, true));
-    for (const std::string& output : declaration.outputs) outputs.push_back(parse_field(output, declaration.dtype, true));
-    for (const std::string& uniform : declaration.uniforms) uniforms.push_back(parse_field(uniform, declaration.dtype, false));
+    for (const std::string& output : declaration.outputs)
+      outputs.push_back(parse_field(output, declaration.dtype, true));
+    for (const std::string& uniform : declaration.uniforms)
+      uniforms.push_back(parse_field(uniform, declaration.dtype, false));
     if (outputs.empty()) fail<ArgumentError>("define", "an operation needs an output");
     if (workgroup_size_ == 0) fail<ArgumentError>("define", "the workgroup size is 0");
     // Its brackets must match by themselves, so that it stays inside its function.
@@ -67,8 +76,10 @@ class Declared {
   }
 
   [[nodiscard]] std::vector<Tensor> run(const Call& call) const {
-    if (inputs.empty() && !call.options.shape) fail<ArgumentError>(call.name, "it has no input, so give the outputs' shape");
-    const Shape shape = call.options.shape ? *call.options.shape : kernel::shape_of(call.inputs.at(inputs[0].name), call.name);
+    if (inputs.empty() && !call.options.shape)
+      fail<ArgumentError>(call.name, "it has no input, so give the outputs' shape");
+    const Shape shape =
+        call.options.shape ? *call.options.shape : kernel::shape_of(call.inputs.at(inputs[0].name), call.name);
     check_shape(shape, call.name);
     KernelArguments arguments;
     for (const Field& input : inputs) arguments.emplace_back(input.name, prepared(call, input, shape));
@@ -78,11 +89,13 @@ class Declared {
     results.reserve(outputs.size());
     for (const Field& output : outputs) {
       const bool needs_zeros = !output.elementwise || is_cpu(call.device);
-      results.push_back(needs_zeros ? zeros(shape, {output.lane(), call.device}) : wrap(graph::empty(open(call.device), output.lane(), shape)));
+      results.push_back(needs_zeros ? zeros(shape, {output.lane(), call.device})
+                                    : wrap(graph::empty(open(call.device), output.lane(), shape)));
       arguments.emplace_back(output.name, results.back());
     }
     if (element_count(shape) > 0)
-      kernel::launch({*shader, arguments, {{size_override, workgroup_size(call)}}}, {.threads = element_count(shape)}, call.device, cpu);
+      kernel::launch({*shader, arguments, {{size_override, workgroup_size(call)}}}, {.threads = element_count(shape)},
+                     call.device, cpu);
     for (std::size_t i = 0; i < outputs.size(); ++i) results[i] = astype(results[i], outputs[i].dtype);
     return results;
   }
@@ -101,30 +114,37 @@ class Declared {
     for (const Field& input : inputs) declare("storage, read", input, "array<" + input.type + ">");
     for (const Field& output : outputs) declare("storage, read_write", output, "array<" + output.type + ">");
     for (const Field& uniform : uniforms) declare("uniform", uniform, uniform.type);
-    return lines + text("override {0}: u32;\n"
-                        "@compute @workgroup_size({0})\n"
-                        "fn wgx_main(@builtin(global_invocation_id) wgx_id: vec3<u32>) {{\n"
-                        "  if (wgx_id.x < arrayLength(&{1})) {{ wgx_body(wgx_id.x); }}\n"
-                        "}}\n",
-                        size_override, outputs[0].name);
+    return lines + text(
+                       "override {0}: u32;\n"
+                       "@compute @workgroup_size({0})\n"
+                       "fn wgx_main(@builtin(global_invocation_id) wgx_id: vec3<u32>) {{\n"
+                       "  if (wgx_id.x < arrayLength(&{1})) {{ wgx_body(wgx_id.x); }}\n"
+                       "}}\n",
+                       size_override, outputs[0].name);
   }
 
   void read_accesses() {
     const wgsl::Declaration& body = *shader->module.find("wgx_body");
     std::map<std::string_view, std::vector<const Token*>> uses;
     for (const wgsl::Declaration& declaration : shader->module.declarations) {
-      if (&declaration != shader->entry) for_each_free_name(declaration, [&](const Token& use) { uses[use.text].push_back(&use); });
+      if (&declaration != shader->entry)
+        for_each_free_name(declaration, [&](const Token& use) { uses[use.text].push_back(&use); });
     }
-    const auto is_declaration = [](const Token& a, const Token& b) { return (a.is("let") || a.is("var") || a.is("const")) && b.is(index_name); };
+    const auto is_declaration = [](const Token& a, const Token& b) {
+      return (a.is("let") || a.is("var") || a.is("const")) && b.is(index_name);
+    };
     if (std::ranges::adjacent_find(body.value, is_declaration) != body.value.end()) return;
     const auto at_index = [&](const Token* use) {
-      return use > body.value.data() && use < &body.value.back() && use[1].is("[") && use[2].is(index_name) && use[3].is("]");
+      return use > body.value.data() && use < &body.value.back() && use[1].is("[") && use[2].is(index_name) &&
+             use[3].is("]");
     };
-    for (Field& input : inputs) input.elementwise = !uses[input.name].empty() && std::ranges::all_of(uses[input.name], at_index);
+    for (Field& input : inputs)
+      input.elementwise = !uses[input.name].empty() && std::ranges::all_of(uses[input.name], at_index);
     if (std::ranges::count(body.value, "return", &Token::text) > 0) return;
     for (const Token* token = &body.value[1]; token < &body.value.back(); token = skip(token)) {
       const auto output = std::ranges::find(outputs, token->text, &Field::name);
-      if (output != outputs.end() && uses[output->name] == std::vector{token} && at_index(token) && token[4].is("=") && may_write(*token))
+      if (output != outputs.end() && uses[output->name] == std::vector{token} && at_index(token) && token[4].is("=") &&
+          may_write(*token))
         output->elementwise = true;
     }
   }
@@ -134,12 +154,15 @@ class Declared {
     Tensor x = kernel::to_tensor(call.inputs.at(field.name), call.device, call.name, field.name);
     const auto* number = kernel::held<Scalar>(call.inputs.at(field.name));
     if (is_floating(x.dtype()) && !is_floating(field.dtype))
-      fail<DTypeError>(call.name, "{} holds {}, and was given {}; cast it with astype", quote(field.name), field.type, x.dtype());
+      fail<DTypeError>(call.name, "{} holds {}, and was given {}; cast it with astype", quote(field.name), field.type,
+                       x.dtype());
     if (number != nullptr) x = asarray(*number, {field.lane(), call.device});
-    if (field.elementwise && x.size() != element_count(shape) && broadcasts_to(x.shape(), shape)) x = broadcast_to(x, shape);
+    if (field.elementwise && x.size() != element_count(shape) && broadcasts_to(x.shape(), shape))
+      x = broadcast_to(x, shape);
     // With a shape of its own, the body may be keeping within the input by itself.
     if (field.elementwise && x.size() != element_count(shape) && !call.options.shape)
-      fail<ShapeError>(call.name, "{} has shape {}, and the body reads it for each element of shape {}", quote(field.name), x.shape(), shape);
+      fail<ShapeError>(call.name, "{} has shape {}, and the body reads it for each element of shape {}",
+                       quote(field.name), x.shape(), shape);
     return astype(x, field.lane());
   }
 
@@ -174,4 +197,5 @@ DefinitionPtr from_declaration(const Declaration& declaration, const Wrapper& wr
 
 }  // namespace wgx::ops
 
-wgx::Operation::Operation(const Declaration& declaration) : name_("declaration"), definition_(ops::from_declaration(declaration)) {}
+wgx::Operation::Operation(const Declaration& declaration)
+    : name_("declaration"), definition_(ops::from_declaration(declaration)) {}

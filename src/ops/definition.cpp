@@ -21,7 +21,8 @@ Arguments arguments_of(const Call& call, bool uses_index) {
   if (!uses_index) return arguments;
   Shape shape;
   for (const auto& [name, value] : arguments) {
-    if (value.tensor() != nullptr && !call.options.shape) shape = broadcast_shapes(shape, value.tensor()->shape(), call.name);
+    if (value.tensor() != nullptr && !call.options.shape)
+      shape = broadcast_shapes(shape, value.tensor()->shape(), call.name);
   }
   arguments.emplace(index_name, indices(call.options.shape.value_or(shape), call.device));
   return arguments;
@@ -36,7 +37,8 @@ std::vector<Parameter> parameters_for(const std::vector<std::string>& names) {
 }
 
 // A number gets the dtype that it would take beside the tensors, so that it changes no result's.
-std::vector<Tensor> as_tensors(const std::vector<std::string>& names, const Arguments& arguments, const Device& device) {
+std::vector<Tensor> as_tensors(const std::vector<std::string>& names, const Arguments& arguments,
+                               const Device& device) {
   DType common = bool_;
   for (const auto& [name, value] : arguments) {
     if (value.tensor() != nullptr && name != index_name) common = std::max(common, value.tensor()->dtype());
@@ -45,7 +47,9 @@ std::vector<Tensor> as_tensors(const std::vector<std::string>& names, const Argu
   for (const std::string& name : names) {
     const Argument& value = arguments.at(name);
     const Scalar* number = value.number();
-    const std::optional<DType> dtype = number != nullptr && number->kind() != Scalar::Kind::boolean ? std::optional(promote(common, *number)) : std::nullopt;
+    const std::optional<DType> dtype = number != nullptr && number->kind() != Scalar::Kind::boolean
+                                           ? std::optional(promote(common, *number))
+                                           : std::nullopt;
     tensors.push_back(asarray(value, {dtype, device}));
   }
   return tensors;
@@ -94,24 +98,30 @@ DefinitionPtr from_formula(std::string_view formula, const DefineOptions& option
   const auto run = [formula = std::string(formula), uses_index](const Call& call) {
     return eval_all(formula, arguments_of(call, uses_index), {call.device});
   };
-  return finished({std::string(form), parameters_for(names.inputs), options.outputs.empty() ? names.results : options.outputs,
-                   options.summary.empty() ? std::string(formula) : options.summary, run},
-                  options.defaults);
+  return finished(
+      {std::string(form), parameters_for(names.inputs), options.outputs.empty() ? names.results : options.outputs,
+       options.summary.empty() ? std::string(formula) : options.summary, run},
+      options.defaults);
 }
 
 }  // namespace wgx::ops
 
 namespace wgx {
 
-Operation::Operation(const std::vector<std::string>& inputs, const DefineOptions& options, const detail::Lambda& lambda) : name_("function") {
+Operation::Operation(const std::vector<std::string>& inputs, const DefineOptions& options, const detail::Lambda& lambda)
+    : name_("function") {
   if (!lambda.function) fail<ArgumentError>("define", "the function is empty");
   if (lambda.arity.value_or(inputs.size()) != inputs.size())
-    fail<ArgumentError>("define", "the function takes {} tensors, and {} are named", lambda.arity.value_or(0), inputs.size());
+    fail<ArgumentError>("define", "the function takes {} tensors, and {} are named", lambda.arity.value_or(0),
+                        inputs.size());
   const auto run = [inputs, function = lambda.function](const ops::Call& call) {
     const bool uses_index = std::ranges::count(inputs, ops::index_name) > 0;
     return function(ops::as_tensors(inputs, ops::arguments_of(call, uses_index), call.device));
   };
-  definition_ = ops::finished({name_, ops::parameters_for(inputs), options.outputs.empty() ? std::vector<std::string>{"result"} : options.outputs, options.summary, run}, options.defaults);
+  definition_ = ops::finished(
+      {name_, ops::parameters_for(inputs),
+       options.outputs.empty() ? std::vector<std::string>{"result"} : options.outputs, options.summary, run},
+      options.defaults);
 }
 
 Operation Operation::formula(std::string_view formula, const DefineOptions& options) {
@@ -120,14 +130,16 @@ Operation Operation::formula(std::string_view formula, const DefineOptions& opti
   return operation;
 }
 
-Results::Results(std::vector<std::string> names, std::vector<Tensor> tensors) : names_(std::move(names)), tensors_(std::move(tensors)) {
+Results::Results(std::vector<std::string> names, std::vector<Tensor> tensors)
+    : names_(std::move(names)), tensors_(std::move(tensors)) {
   if (names_.size() != tensors_.size())
     fail<ArgumentError>("run", "the operation gave {} results, and its outputs are {}", tensors_.size(), join(names_));
 }
 
 Tensor Results::operator[](std::string_view name) const {
   const auto found = std::ranges::find(names_, name);
-  if (found == names_.end()) fail<ArgumentError>("results", "there is no output {}; there are {}", quote(name), join(names_));
+  if (found == names_.end())
+    fail<ArgumentError>("results", "there is no output {}; there are {}", quote(name), join(names_));
   return tensors_[found - names_.begin()];
 }
 

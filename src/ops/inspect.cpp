@@ -18,11 +18,15 @@ Inspection inspect(const std::optional<Device>& device) {
 std::string to_string(const Inspection& inspection) {
   const Counters& counters = inspection.counters;
   std::string lines = text("{} ({}) is {}, with {} operations\n", inspection.device.id, inspection.device.name,
-                           std::array{"closed", "open", "lost"}.at(static_cast<std::size_t>(inspection.status)), inspection.operations.size());
-  lines += text("memory: {} bytes live, {} pooled, {} at the peak\n", counters.live_bytes, counters.pooled_bytes, counters.peak_bytes);
+                           std::array{"closed", "open", "lost"}.at(static_cast<std::size_t>(inspection.status)),
+                           inspection.operations.size());
+  lines += text("memory: {} bytes live, {} pooled, {} at the peak\n", counters.live_bytes, counters.pooled_bytes,
+                counters.peak_bytes);
   lines += text("transfers: {} bytes up, {} down\n", counters.bytes_uploaded, counters.bytes_downloaded);
-  lines += text("kernels: {} dispatches, {} submits, {} compiles, {} fallbacks\n", counters.dispatches, counters.submits, counters.compiles, counters.fallbacks);
-  if (!inspection.calls.empty()) lines += text("{:>9} {:>9} {:>9} {:>12}  {}\n", "calls", "failures", "fallbacks", "time, ms", "name");
+  lines += text("kernels: {} dispatches, {} submits, {} compiles, {} fallbacks\n", counters.dispatches,
+                counters.submits, counters.compiles, counters.fallbacks);
+  if (!inspection.calls.empty())
+    lines += text("{:>9} {:>9} {:>9} {:>12}  {}\n", "calls", "failures", "fallbacks", "time, ms", "name");
   for (const auto& [name, calls, failures, fallbacks, seconds] : inspection.calls)
     lines += text("{:>9} {:>9} {:>9} {:>12.3f}  {}\n", calls, failures, fallbacks, seconds * 1e3, name);
   for (const Failure& failure : inspection.failures) {

@@ -71,7 +71,8 @@ Tensor map(const std::vector<Tensor>& inputs, const Wgsl& expression) {
   // A bool is a u32 in the shader, which would drop a fraction.
   const std::string cast = dtype == bool_ ? "u32(bool(" : ops::wgsl_type(dtype) + "((";
   declaration.body = source.text();
-  return cached(declaration, {text("{}result[i] = {}", names, cast), "));"})->run({"map", arguments, {}, placement.device()})[0];
+  return cached(declaration, {text("{}result[i] = {}", names, cast), "));"})
+      ->run({"map", arguments, {}, placement.device()})[0];
 }
 
 }  // namespace wgx

@@ -25,38 +25,46 @@ std::string signature(const std::string& name, const Definition& definition) {
 // Gives the last step's outputs to the inputs that have no value.
 void feed(const std::string& name, const Definition& definition, Outputs outputs, Inputs& inputs) {
   const auto first_free = [&](auto wanted) -> const Parameter* {
-    const auto found = std::ranges::find_if(definition.parameters, [&](const Parameter& p) { return !inputs.contains(p.name) && wanted(p); });
+    const auto found = std::ranges::find_if(definition.parameters,
+                                            [&](const Parameter& p) { return !inputs.contains(p.name) && wanted(p); });
     return found == definition.parameters.end() ? nullptr : &*found;
   };
   const auto is_required = [](const Parameter& p) { return p.role == Role::required; };
   // What a shader writes is its input only if it has no other.
   const bool works_in_place = first_free(is_required) == nullptr;
   const auto named = [&](std::string_view wanted) {
-    return first_free([&](const Parameter& p) { return p.name == wanted && (p.role != Role::output || works_in_place); });
+    return first_free(
+        [&](const Parameter& p) { return p.name == wanted && (p.role != Role::output || works_in_place); });
   };
   const std::size_t before = inputs.size();
-  std::erase_if(outputs, [&](const auto& output) { return named(output.first) != nullptr && inputs.insert(output).second; });
+  std::erase_if(outputs,
+                [&](const auto& output) { return named(output.first) != nullptr && inputs.insert(output).second; });
   for (const auto& [from, value] : outputs) {
     const Parameter* to = named("data");
     if (to == nullptr) to = first_free(is_required);
-    if (to == nullptr && inputs.size() == before) to = first_free([](const Parameter& p) { return p.role == Role::output; });
+    if (to == nullptr && inputs.size() == before)
+      to = first_free([](const Parameter& p) { return p.role == Role::output; });
     if (to != nullptr) inputs.emplace(to->name, value);
   }
-  if (inputs.size() == before) fail<ArgumentError>("pipe", "{} has no input left for the data that comes to it", signature(name, definition));
+  if (inputs.size() == before)
+    fail<ArgumentError>("pipe", "{} has no input left for the data that comes to it", signature(name, definition));
 }
 
-Results run_step(const Step& step, const Definition& definition, const Inputs& inputs, const Device& device) {
+Results run_step(const Step& step, const Definition& definition, Inputs inputs, const Device& device) {
   const std::string& name = Access::name(step.operation);
   const RunOptions& options = step.options;
   if (definition.form != "shader" && (!options.threads.empty() || !options.workgroups.empty()))
     fail<ArgumentError>(name, "only a whole shader takes a grid");
-  if (!definition.shader && options.cpu) fail<ArgumentError>(name, "only a declaration or a shader takes a CPU function");
-  std::vector<Tensor> results = definition.run({name, checked_inputs(name, definition, inputs), options, device});
+  if (!definition.shader && options.cpu)
+    fail<ArgumentError>(name, "only a declaration or a shader takes a CPU function");
+  inputs = checked_inputs(name, definition, std::move(inputs));
+  std::vector<Tensor> results = definition.run({name, inputs, options, device});
   for (std::size_t i = 0; i < std::min(results.size(), definition.outputs.size()); ++i) {
     Tensor& result = results[i];
     node_of(result, name);
     if (options.shape && !definition.shader) {
-      if (!broadcasts_to(result.shape(), *options.shape)) fail<ShapeError>(name, "the result has shape {}, and {} was asked for", result.shape(), *options.shape);
+      if (!broadcasts_to(result.shape(), *options.shape))
+        fail<ShapeError>(name, "the result has shape {}, and {} was asked for", result.shape(), *options.shape);
       result = broadcast_to(result, *options.shape);
     }
     if (options.dtype && definition.outputs[i] != "index") result = astype(result, *options.dtype);
@@ -90,7 +98,8 @@ Inputs checked_inputs(const std::string& name, const Definition& definition, Inp
     std::vector<std::string> known;
     known.reserve(definition.parameters.size());
     for (const Parameter& parameter : definition.parameters) known.push_back(parameter.name);
-    fail<ArgumentError>(name, "{} has no parameter {}{}", signature(name, definition), quote(given), suggestion(given, known));
+    fail<ArgumentError>(name, "{} has no parameter {}{}", signature(name, definition), quote(given),
+                        suggestion(given, known));
   }
   for (const Parameter& parameter : definition.parameters) {
     if (parameter.default_value) inputs.emplace(parameter.name, *parameter.default_value);
@@ -104,14 +113,17 @@ Plan::Plan(const Operation& operation, const Inputs& inputs, const RunOptions& o
     : name_(Access::name(operation)), steps_{{operation, inputs, options}}, device_(options.device) {}
 
 Plan::Plan(const Pipe& pipe, const Input* data, const RunOptions& options)
-    : data_(data != nullptr ? std::optional(*data) : Access::data(pipe)), steps_(Access::steps(pipe)), device_(options.device) {
+    : data_(data != nullptr ? std::optional(*data) : Access::data(pipe)),
+      steps_(Access::steps(pipe)),
+      device_(options.device) {
   if (steps_.empty()) steps_.push_back({"copy", {}, {}});
   for (const Step& step : steps_) name_ += (name_.empty() ? "" : " | ") + Access::name(step.operation);
   RunOptions& last = steps_.back().options;
   if (options.dtype) last.dtype = options.dtype;
   if (options.shape) last.shape = options.shape;
   if (options.cpu) last.cpu = options.cpu;
-  if (!options.threads.empty() || !options.workgroups.empty()) std::tie(last.threads, last.workgroups) = std::pair(options.threads, options.workgroups);
+  if (!options.threads.empty() || !options.workgroups.empty())
+    std::tie(last.threads, last.workgroups) = std::pair(options.threads, options.workgroups);
 }
 
 kernel::Call& Plan::start() {
@@ -151,7 +163,8 @@ Results Plan::evaluate(const Device& device, bool queue) const {
     for (std::size_t j = 0; j < results.size(); ++j) outputs.emplace_back(results.names()[j], results.tensors()[j]);
     Inputs inputs = steps_[i].inputs;
     if (!outputs.empty()) feed(name, *definitions_[i], std::exchange(outputs, {}), inputs);
-    results = run_step(steps_[i], *definitions_[i], inputs, device);
+    results = {};
+    results = run_step(steps_[i], *definitions_[i], std::move(inputs), device);
   }
   if (queue) compute(results.tensors());
   return results;
@@ -166,7 +179,8 @@ Results run(const Operation& operation, const Inputs& inputs, const RunOptions& 
 }
 
 Pipe Pipe::then(const Operation& operation, const Inputs& inputs, const RunOptions& options) const {
-  if (options.device || options.stop.stop_possible()) fail<ArgumentError>("pipe", "the device and the stop token are given when the pipe runs");
+  if (options.device || options.stop.stop_possible())
+    fail<ArgumentError>("pipe", "the device and the stop token are given when the pipe runs");
   Pipe longer = *this;
   longer.steps_.push_back({operation, {}, options});
   for (const auto& [name, input] : inputs) longer.steps_.back().inputs.emplace(name, kernel::snapshot(input));
@@ -175,6 +189,8 @@ Pipe Pipe::then(const Operation& operation, const Inputs& inputs, const RunOptio
 
 Results Pipe::run(const RunOptions& options) const { return ops::run_plan({*this, nullptr, options}, options, true); }
 
-Results Pipe::operator()(const Input& data, const RunOptions& options) const { return ops::run_plan({*this, &data, options}, options, true); }
+Results Pipe::operator()(const Input& data, const RunOptions& options) const {
+  return ops::run_plan({*this, &data, options}, options, true);
+}
 
 }  // namespace wgx

@@ -18,7 +18,8 @@ int exchange(backend::Backend& backend, const gpu::Setting& setting, int value) 
   return std::exchange(setting.field(gpu::Backend::of(backend).policy), value);
 }
 
-TuneResult tune_setting(const gpu::Setting& setting, int runs, const Device& device, const std::function<void()>& step) {
+TuneResult tune_setting(const gpu::Setting& setting, int runs, const Device& device,
+                        const std::function<void()>& step) {
   const BackendPtr backend = open(device);
   const ops::Workload workload = ops::tune_workload(setting, device);
   const int before = exchange(*backend, setting, setting.values[0]);
@@ -52,8 +53,10 @@ TuneResult autotune(const Operation& operation, const Inputs& inputs, const Auto
   const std::string& name = detail::Access::name(operation);
   const ops::DefinitionPtr definition = ops::definition_of(operation);
   if (definition->tuning_key.empty())
-    fail<ArgumentError>("autotune", "{} is a {} operation, and only a declaration has a workgroup size to tune", quote(name), definition->form);
-  if (std::ranges::any_of(options.workgroup_sizes, [](int size) { return size < 1; })) fail<ArgumentError>("autotune", "a workgroup size is at least 1");
+    fail<ArgumentError>("autotune", "{} is a {} operation, and only a declaration has a workgroup size to tune",
+                        quote(name), definition->form);
+  if (std::ranges::any_of(options.workgroup_sizes, [](int size) { return size < 1; }))
+    fail<ArgumentError>("autotune", "a workgroup size is at least 1");
 
   Inputs placed = ops::checked_inputs(name, *definition, inputs);
   kernel::Placement placement(options.device, "autotune");
@@ -64,13 +67,15 @@ TuneResult autotune(const Operation& operation, const Inputs& inputs, const Auto
   // Arrays are uploaded once, so that only the kernel is timed.
   for (const kernel::Variable& variable : definition->shader->variables) {
     const auto found = placed.find(variable.name);
-    if (found != placed.end() && variable.kind == kernel::Variable::Kind::storage && kernel::held<Scalar>(found->second) == nullptr)
+    if (found != placed.end() && variable.kind == kernel::Variable::Kind::storage &&
+        kernel::held<Scalar>(found->second) == nullptr)
       found->second = contiguous(kernel::to_tensor(found->second, device, name, variable.name));
   }
   const RunOptions run_options{.shape = options.shape};
   const auto work = [&](int size) { return definition->run({name, placed, run_options, device, size}); };
   TuneResult result = ops::decide({"workgroup_size", options.workgroup_sizes, options.runs, work, std::nullopt,
-                                   counter(options.progress, options.workgroup_sizes.size())}, device);
+                                   counter(options.progress, options.workgroup_sizes.size())},
+                                  device);
   state_of(device).tuning.keep({{definition->tuning_key, result.best}});
   return result;
 }
@@ -87,7 +92,8 @@ std::vector<TuneResult> tune(const TuneOptions& options) {
     total += setting.values.size();
   }
   for (const std::string& routine : options.routines) {
-    if (std::ranges::count(routines, routine) == 0) fail<ArgumentError>("tune", "there is no routine {}; there are {}", quote(routine), join(routines));
+    if (std::ranges::count(routines, routine) == 0)
+      fail<ArgumentError>("tune", "there is no routine {}; there are {}", quote(routine), join(routines));
   }
   const Device device = options.device ? *options.device : default_device();
   if (is_cpu(device)) return {};

@@ -38,7 +38,8 @@ Workload tune_workload(const gpu::Setting& setting, const Device& device) {
   if (routine == "transpose") return [x] { return Tensors{contiguous(x.T())}; };
   if (routine == "reduce") return [x] { return Tensors{sum(abs(x)), max(x, 0), max(x, 1)}; };
   if (routine == "histogram") return [x] { return Tensors{histogram(x, {.range = {-0.5, 0.5}}).counts}; };
-  if (routine == "softmax") return [rows = reshape(x, {-1, std::min<std::int64_t>(side, 1024)})] { return Tensors{softmax(rows, -1)}; };
+  if (routine == "softmax")
+    return [rows = reshape(x, {-1, std::min<std::int64_t>(side, 1024)})] { return Tensors{softmax(rows, -1)}; };
   if (routine == "scan") return [counts = contiguous(astype(x * 10, int32))] { return Tensors{cumsum(counts)}; };
   return [x, rows = contiguous(arange(side, {.device = device}) * 7919 % side)] { return Tensors{embedding(x, rows)}; };
 }

@@ -20,12 +20,16 @@ bool is_output(const Variable& variable) { return variable.used && variable.writ
 std::optional<Shape> first_shape(const kernel::Shader& shader, const Call& call) {
   for (const Variable& variable : shader.variables) {
     const auto found = call.inputs.find(variable.name);
-    if (found == call.inputs.end() || variable.kind != Variable::Kind::storage || !kernel::element_count(*variable.type, 0)) continue;
+    if (found == call.inputs.end() || variable.kind != Variable::Kind::storage ||
+        !kernel::element_count(*variable.type, 0))
+      continue;
     const Tensor* tensor = held<Tensor>(found->second);
     const HostArray* host = held<HostArray>(found->second);
     const Shape shape = kernel::shape_of(found->second, call.name);
-    if (tensor == nullptr && host == nullptr) return Shape(element_count(shape) / (variable.type->is_open ? variable.type->numbers : 1));
-    const auto count = static_cast<std::int64_t>(kernel::element_count(*variable.type, checked_bytes(shader, variable, tensor, host)).value_or(0));
+    if (tensor == nullptr && host == nullptr)
+      return Shape(element_count(shape) / (variable.type->is_open ? variable.type->numbers : 1));
+    const auto count = static_cast<std::int64_t>(
+        kernel::element_count(*variable.type, checked_bytes(shader, variable, tensor, host)).value_or(0));
     for (std::size_t rank = shape.size(); rank > 0; --rank) {
       if (const Shape leading = std::span(shape.begin(), rank); element_count(leading) == count) return leading;
     }
@@ -54,7 +58,7 @@ std::vector<Tensor> run_shader(const detail::KernelState& kernel, const Call& ca
   const kernel::Shader& shader = *kernel.shader;
   const std::optional<Shape> shape = call.options.shape ? call.options.shape : first_shape(shader, call);
   KernelArguments arguments;
-  Inputs others = call.inputs;
+  Inputs others = std::move(call.inputs);
   std::vector<Tensor> results;
   results.reserve(shader.variables.size());
   for (const Variable& variable : shader.variables) {
@@ -90,7 +94,9 @@ Operation::Operation(const Kernel& kernel) : name_(detail::Access::state(kernel)
   for (const ops::Variable& variable : state->shader->variables) {
     if (!variable.used) continue;
     const bool is_array = variable.kind == ops::Variable::Kind::storage && kernel::element_count(*variable.type, 0);
-    definition.parameters.push_back({variable.name, ops::is_output(variable) ? Role::output : is_array ? Role::required : Role::setting});
+    definition.parameters.push_back({variable.name, ops::is_output(variable) ? Role::output
+                                                    : is_array               ? Role::required
+                                                                             : Role::setting});
     if (ops::is_output(variable)) definition.outputs.push_back(variable.name);
   }
   definition_ = ops::finished(std::move(definition), {});

@@ -83,7 +83,7 @@ void Tensor::assign(const std::vector<Index>& index, const Argument& value) {
   const auto select = [&](const Layout& layout) { return indexed(layout, index, function); };
   const Shape shape = select(Layout::dense(node_of(*this, function)->shape)).shape;
   const NodePtr source = fitted(value, *node_, shape, function);
-  graph::make_writable(node_);
+  graph::make_writable(node_, true);
   graph::write(node_, select, source);
 }
 

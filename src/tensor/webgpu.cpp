@@ -39,8 +39,8 @@ Tensor wrap_buffer(WGPUBuffer buffer, DType dtype, const Shape& shape, const Dev
   const std::uint64_t bytes = element_count(shape) * itemsize(dtype);
   const std::uint64_t needed = round_up(std::max<std::uint64_t>(bytes, 1), 16);
   if (wgpuBufferGetSize(buffer) < needed) {
-    fail<ShapeError>(function, "{} of shape {} needs a buffer of {} bytes, a multiple of 16, and this one has {}", dtype,
-                     shape, needed, wgpuBufferGetSize(buffer));
+    fail<ShapeError>(function, "{} of shape {} needs a buffer of {} bytes, a multiple of 16, and this one has {}",
+                     dtype, shape, needed, wgpuBufferGetSize(buffer));
   }
   const BackendPtr backend = open_gpu(device, function);
   std::shared_ptr<backend::Storage> storage;

@@ -10,7 +10,8 @@
 
 namespace wgx::webgpu {
 
-inline constexpr WGPUBufferUsage storage_usage = WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst;
+inline constexpr WGPUBufferUsage storage_usage =
+    WGPUBufferUsage_Storage | WGPUBufferUsage_CopySrc | WGPUBufferUsage_CopyDst;
 
 // The queue runs in order, so a buffer can be reused as soon as its last user has been recorded.
 struct Memory {
@@ -27,8 +28,10 @@ struct Memory {
   };
   using Block = std::unique_ptr<Allocation>;
 
-  Memory(std::shared_ptr<Context> context, std::uint64_t max_kept_bytes, std::optional<std::uint64_t> max_live_bytes = {})
-      : context(std::move(context)), pool(this->context->capabilities().info.limits.max_buffer_bytes, max_kept_bytes, max_live_bytes) {}
+  Memory(std::shared_ptr<Context> context, std::uint64_t max_kept_bytes,
+         std::optional<std::uint64_t> max_live_bytes = {})
+      : context(std::move(context)),
+        pool(this->context->capabilities().info.limits.max_buffer_bytes, max_kept_bytes, max_live_bytes) {}
 
   std::shared_ptr<Context> context;
   // How many buffers have left the pool for good. Cached bind groups would keep them alive.

@@ -22,8 +22,7 @@ Stream::Stream(Context& context, const Memory& memory)
     : context_(context),
       memory_(memory),
       max_weight_(std::uint64_t{context.capabilities().info.kind == "discrete" ? 32U : 4U} << 30),
-      uniform_buffer_(context.create_buffer(uniform_buffer_bytes,
-                                            WGPUBufferUsage_Uniform | WGPUBufferUsage_CopyDst)) {}
+      uniform_buffer_(context.create_buffer(uniform_buffer_bytes, WGPUBufferUsage_Uniform | WGPUBufferUsage_CopyDst)) {}
 
 std::uint64_t Stream::in_flight() const {
   const std::uint64_t finished = finished_;

@@ -18,7 +18,8 @@ class Transfers {
   void download(WGPUBuffer buffer, std::uint64_t offset, std::span<std::byte> bytes);
 
   // Queues a download, and gives what finishes it. It takes staging buffers for all of it at once.
-  std::function<void(std::span<std::byte>)> start_download(WGPUBuffer buffer, std::uint64_t offset, std::uint64_t bytes);
+  std::function<void(std::span<std::byte>)> start_download(WGPUBuffer buffer, std::uint64_t offset,
+                                                           std::uint64_t bytes);
 
   // Lets a kernel write a small result straight to a staging buffer, which saves the GPU a copy and a barrier. Gives
   // what finishes the read, or nothing if that cannot be done. For this one, the caller holds the mutex.

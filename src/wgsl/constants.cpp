@@ -1,10 +1,10 @@
 #include "wgsl/constants.hpp"
 
 #include <algorithm>
-#include <utility>
 #include <charconv>
 #include <cmath>
 #include <functional>
+#include <utility>
 
 #include "core/fail.hpp"
 #include "core/numbers.hpp"
@@ -62,7 +62,8 @@ bool is_float_type(Tokens type) {
 }  // namespace
 
 void Constants::refuse(const Token& token) const {
-  module_.fail_at(token, "wgx cannot work out this constant; write it with numbers, constants, overrides and arithmetic");
+  module_.fail_at(token,
+                  "wgx cannot work out this constant; write it with numbers, constants, overrides and arithmetic");
 }
 
 Value Constants::evaluate(Tokens expression) {
@@ -104,7 +105,8 @@ Value Constants::unary(const Token*& next, const Token* end) {
   } else {
     value = primary(next);
     for (; next + 1 < end && next->is_one_of(".["); next = next->is(".") ? next + 2 : skip(next)) {
-      const std::size_t part = next->is(".") ? std::string_view("x y z w").find(next[1].text) / 2 : whole({next + 1, next->span - 1});
+      const std::size_t part =
+          next->is(".") ? std::string_view("x y z w").find(next[1].text) / 2 : whole({next + 1, next->span - 1});
       if (part >= value.parts.size()) refuse(*next);
       value.parts = {value.parts[part]};
     }
@@ -131,7 +133,8 @@ Value Constants::literal(const Token& token) const {
   if (digits.find_last_of(is_float ? "fh" : "iu") == digits.size() - 1) digits.remove_suffix(1);
   if (hex) digits.remove_prefix(2);
   double number = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number, hex ? std::chars_format::hex : std::chars_format::general);
+  const auto [end, error] =
+      std::from_chars(digits.begin(), digits.end(), number, hex ? std::chars_format::hex : std::chars_format::general);
   if (error != std::errc() || end != digits.end()) refuse(token);
   return {{number}, is_float};
 }
@@ -144,7 +147,8 @@ Value Constants::named(const Token& name) {
   const bool is_override = declaration->kind == Declaration::Kind::override_;
   if (!is_override && declaration->kind != Declaration::Kind::constant) refuse(name);
   const auto given = is_override ? overrides_.find(name.text) : overrides_.end();
-  if (given == overrides_.end() && declaration->value.empty()) module_.fail_at(name, text("{} has no value here", quote(name.text)));
+  if (given == overrides_.end() && declaration->value.empty())
+    module_.fail_at(name, text("{} has no value here", quote(name.text)));
   const bool needs_value = given == overrides_.end() || (declaration->type.empty() && !declaration->value.empty());
   Value value = needs_value ? evaluate(declaration->value) : Value{};
   if (given != overrides_.end()) value.parts = {given->second};
@@ -178,7 +182,8 @@ Value Constants::call(const Token& function, Tokens type, Tokens arguments) {
   if (name == "min" && values.size() == 2) return zip(values[0], values[1], smaller);
   if (name == "max" && values.size() == 2) return zip(values[0], values[1], larger);
   if (name == "clamp" && values.size() == 3) return zip(zip(values[0], values[1], larger), values[2], smaller);
-  if (name == "select" && values.size() == 3 && values[2].parts.size() == 1) return values[values[2].parts[0] != 0 ? 1 : 0];
+  if (name == "select" && values.size() == 3 && values[2].parts.size() == 1)
+    return values[values[2].parts[0] != 0 ? 1 : 0];
   refuse(function);
 }
 

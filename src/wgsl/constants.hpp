@@ -15,7 +15,8 @@ class Constants {
     bool is_float = false;
   };
 
-  explicit Constants(const Module& module, Overrides overrides = {}) : module_(module), overrides_(std::move(overrides)) {}
+  explicit Constants(const Module& module, Overrides overrides = {})
+      : module_(module), overrides_(std::move(overrides)) {}
 
   Value evaluate(Tokens expression);
   // The same for what must be an integer from 0 to 2^32 - 1.

@@ -53,7 +53,8 @@ class Parser {
 
  private:
   [[noreturn]] void refuse(std::string_view wanted) const {
-    module_.fail_at(*next_, text("expected {}, and found {}", wanted, next_->kind == Token::Kind::end ? "the end" : quote(next_->text)));
+    module_.fail_at(*next_, text("expected {}, and found {}", wanted,
+                                 next_->kind == Token::Kind::end ? "the end" : quote(next_->text)));
   }
 
   void expect(std::string_view symbol) {

@@ -27,7 +27,9 @@ std::size_t leading_number(std::string_view text) {
   return number;
 }
 
-std::string_view trimmed(std::string_view text) { return text.substr(std::min(text.size(), text.find_first_not_of(" \t"))); }
+std::string_view trimmed(std::string_view text) {
+  return text.substr(std::min(text.size(), text.find_first_not_of(" \t")));
+}
 
 std::string shortened(std::string_view line) {
   return line.size() <= longest_shown ? std::string(line) : to_utf8(line.substr(0, longest_shown)) + "...";
@@ -40,7 +42,8 @@ constexpr std::string_view corner = "┌─";
 // The bytes of a drawn line up to the first of its own text.
 std::size_t frame_bytes(std::string_view drawn) {
   std::size_t at = drawn.find(bar);
-  while (at < drawn.size() && (drawn[at] == ' ' || drawn.substr(at, 1) == bar.substr(0, 1))) at += drawn[at] == ' ' ? 1 : bar.size();
+  while (at < drawn.size() && (drawn[at] == ' ' || drawn.substr(at, 1) == bar.substr(0, 1)))
+    at += drawn[at] == ' ' ? 1 : bar.size();
   return std::min(at, drawn.size());
 }
 
@@ -82,7 +85,8 @@ const Source::Piece* Source::piece_of(std::size_t line) const {
 }
 
 std::string Source::place(std::size_t line, std::size_t column) const {
-  if (const Piece* piece = piece_of(line)) return wgx::text("{}:{}:{}", piece->name, line - piece->first_line + 1, column);
+  if (const Piece* piece = piece_of(line))
+    return wgx::text("{}:{}:{}", piece->name, line - piece->first_line + 1, column);
   // What follows a user's text is where a missing bracket or semicolon is noticed.
   const Piece* before = piece_of(line - 1);
   if (before == nullptr) return name();
@@ -96,14 +100,17 @@ void Source::fail_at(std::size_t at, std::string_view message) const {
   std::string shown = shortened(lines_of(text_)[line - 1]);
   std::ranges::replace(shown, '\t', ' ');
   const std::string caret = column <= longest_shown ? "\n  " + std::string(column - 1, ' ') + "^" : "";
-  fail<ShaderError>("shader", "{}: {}{}", place(line, column), message, piece_of(line) != nullptr ? "\n  " + shown + caret : "");
+  fail<ShaderError>("shader", "{}: {}{}", place(line, column), message,
+                    piece_of(line) != nullptr ? "\n  " + shown + caret : "");
 }
 
 // The complaint has a headline, a place after a corner, numbered lines with carets under them, and notes.
 void Source::fail_as(std::string_view complaint) const {
   const std::vector<std::string_view> lines = lines_of(complaint);
-  const auto header = std::ranges::find_if(lines, [](std::string_view line) { return trimmed(line).starts_with(corner); });
-  if (header == lines.end() || header == lines.begin()) fail<ShaderError>("shader", "{}: {}", name(), plain_cause(lines));
+  const auto header =
+      std::ranges::find_if(lines, [](std::string_view line) { return trimmed(line).starts_with(corner); });
+  if (header == lines.end() || header == lines.begin())
+    fail<ShaderError>("shader", "{}: {}", name(), plain_cause(lines));
   const std::string_view position = header->substr(header->find(':') + 1);
   std::size_t line = leading_number(position);
   std::size_t column = leading_number(position.substr(position.find(':') + 1));

@@ -1,8 +1,8 @@
 #include "wgsl/tokens.hpp"
 
 #include <algorithm>
-#include <utility>
 #include <cctype>
+#include <utility>
 
 #include "core/fail.hpp"
 
@@ -39,7 +39,8 @@ Token token_at(std::string_view text, std::size_t at) {
   if (!number && !is_word_character(text[at])) return {Kind::symbol, text.substr(at, 1), at};
   const int exponent = text.substr(at, 2) == "0x" || text.substr(at, 2) == "0X" ? 'p' : 'e';
   const auto continues_number = [&](std::size_t i) {
-    return text[i] == '.' || ((text[i] == '+' || text[i] == '-') && std::tolower(static_cast<unsigned char>(text[i - 1])) == exponent);
+    return text[i] == '.' ||
+           ((text[i] == '+' || text[i] == '-') && std::tolower(static_cast<unsigned char>(text[i - 1])) == exponent);
   };
   std::size_t end = at + 1;
   while (is_word_character(text[end]) || (number && continues_number(end))) ++end;
@@ -57,13 +58,16 @@ void match_brackets(const Source& source, std::vector<Token>& tokens) {
   int elses = 0;
   for (Token& token : tokens) {
     if (token.is_one_of("([{")) {
-      if (levels.size() > max_nesting) source.fail_at(token.at, text("brackets nest deeper than the limit of {}", max_nesting));
+      if (levels.size() > max_nesting)
+        source.fail_at(token.at, text("brackets nest deeper than the limit of {}", max_nesting));
       levels.push_back({&token});
     } else if (token.is_one_of(")]}")) {
       const Level level = levels.back();
-      if (level.opener == nullptr || std::string_view("([{").find(level.opener->text) != std::string_view(")]}").find(token.text))
+      if (level.opener == nullptr ||
+          std::string_view("([{").find(level.opener->text) != std::string_view(")]}").find(token.text))
         source.fail_at(token.at, level.opener == nullptr ? text("this `{}` closes nothing", token.text)
-                                                         : text("this `{}` does not match the `{}` before it", token.text, level.opener->text));
+                                                         : text("this `{}` does not match the `{}` before it",
+                                                                token.text, level.opener->text));
       level.opener->span = &token - level.opener;
       levels.pop_back();
       levels.back().chain = token.is("}") ? 0 : levels.back().chain + std::max(level.chain, level.longest) + 1;
@@ -76,7 +80,8 @@ void match_brackets(const Source& source, std::vector<Token>& tokens) {
     if (std::max(levels.back().chain, elses) > max_chain)
       source.fail_at(token.at, text("this chain of operators or branches is longer than the limit of {}", max_chain));
   }
-  if (const Token* opener = levels.back().opener) source.fail_at(opener->at, text("this `{}` is never closed", opener->text));
+  if (const Token* opener = levels.back().opener)
+    source.fail_at(opener->at, text("this `{}` is never closed", opener->text));
 }
 
 }  // namespace

@@ -15,9 +15,9 @@ using Kind = Type::Kind;
 // Null if it names none. A vector's one-letter suffix counts as a name.
 TypePtr scalar(std::string_view name) {
   static const auto* const table = new std::map<std::string_view, std::pair<const char*, DType>>{
-      {"f32", {"f32", float32}}, {"f", {"f32", float32}}, {"f16", {"f16", float16}}, {"h", {"f16", float16}},
-      {"i32", {"i32", int32}},   {"i", {"i32", int32}},   {"u32", {"u32", uint32}},  {"u", {"u32", uint32}},
-      {"bool", {"bool", bool_}}};
+      {"f32", {"f32", float32}}, {"f", {"f32", float32}}, {"f16", {"f16", float16}},
+      {"h", {"f16", float16}},   {"i32", {"i32", int32}}, {"i", {"i32", int32}},
+      {"u32", {"u32", uint32}},  {"u", {"u32", uint32}},  {"bool", {"bool", bool_}}};
   const auto found = table->find(name);
   if (found == table->end()) return nullptr;
   const auto [whole_name, dtype] = found->second;
@@ -97,12 +97,14 @@ TypePtr Types::built_in(Tokens type) {
   const std::string_view name = type[0].text;
   const std::vector<Tokens> arguments = template_arguments(type);
   const bool is_vector = name.starts_with("vec") && name.size() >= 4 && is_width(name[3]);
-  const bool is_matrix = name.starts_with("mat") && name.size() >= 6 && is_width(name[3]) && name[4] == 'x' && is_width(name[5]);
+  const bool is_matrix =
+      name.starts_with("mat") && name.size() >= 6 && is_width(name[3]) && name[4] == 'x' && is_width(name[5]);
   if (is_vector || is_matrix) {
     const TypePtr number = arguments.empty() ? scalar(name.substr(is_vector ? 4 : 6)) : resolve(arguments[0]);
     if (!number || number->kind != Kind::scalar) return nullptr;
     if (is_vector) return sequence(Kind::vector, spelling(type), number, name[3] - '0');
-    return sequence(Kind::matrix, spelling(type), sequence(Kind::vector, "column", number, name[5] - '0'), name[3] - '0');
+    return sequence(Kind::matrix, spelling(type), sequence(Kind::vector, "column", number, name[5] - '0'),
+                    name[3] - '0');
   }
   if (arguments.empty()) return name.size() > 1 ? scalar(name) : nullptr;
   if (name != "array" && name != "atomic") return nullptr;

@@ -59,7 +59,8 @@ const Token* address_of(const Token& use) {
   while (before->is("(")) --before;
   if (!before->is("&")) return nullptr;
   const Token& left = before[-1];
-  const bool is_binary = left.kind != Kind::symbol || left.is_one_of(")]") || (left.is("&") && left.end() == before->at);
+  const bool is_binary =
+      left.kind != Kind::symbol || left.is_one_of(")]") || (left.is("&") && left.end() == before->at);
   return is_binary ? nullptr : before;
 }
 
