@@ -24,6 +24,8 @@ GPU_TARGETS = {
 CPU_TARGETS = {row: 4 if row == "chain" else 0.9 for row in GPU_TARGETS}
 # Rows with no peer: another of our rows, and its time over theirs.
 OWN_TARGETS = {"kernel": ("tiny", 0.67), "run_batch": ("run_loop", 1.3)}
+# Frames a second.
+FILTER_TARGET = 1000
 # The share of its row's throughput that a near shape must reach.
 NEAR_TARGET = 0.75
 # As in cli/bench.cpp.
@@ -233,6 +235,10 @@ def main() -> int:
         ratio = results[other]["seconds"] / results[row]["seconds"]
         cells = [f"`{row}`", micros(results[row]["seconds"]), f"`{other}`", micros(results[other]["seconds"])]
         lines.append(f"| {' | '.join(cells)} | {ratio:.2f} | {verdict(ratio, target)} |")
+    if "filter" in results and "filter_serial" in results:
+        fast, serial = (1 / results[row]["seconds"] for row in ("filter", "filter_serial"))
+        lines += ["", "| row | wgx, fps | `filter_serial`, fps | target |", "| --- " * 4 + "|"]
+        lines.append(f"| `filter` | {fast:.0f} | {serial:.0f} | {verdict(fast, FILTER_TARGET)} |")
     if arguments.near:
         lines += ["", "| near shape | shape | rate | of its row | target |", "| --- " * 5 + "|"]
         for name, result in results.items():

@@ -42,5 +42,6 @@ void add_networks(std::vector<Workload>& list, const wgx::DeviceInfo& device);
 
 // These have no peer, and need WebGPU.
 void add_calls(std::vector<Workload>& list, const wgx::DeviceInfo& device);
+void add_video(std::vector<Workload>& list, const wgx::DeviceInfo& device);
 
 }  // namespace bench

@@ -42,6 +42,14 @@ struct KernelArguments {
 };
 void run_kernel(const KernelArguments& arguments);
 
+struct FilterArguments {
+  Words shaders;
+  Words values;
+  std::string input, output, second, size, out_size, format, matrix, range, fps;
+  bool list = false;
+};
+void run_filter(const FilterArguments& arguments);
+
 struct BenchArguments {
   bool json = false;
   bool near = false;

@@ -130,6 +130,27 @@ Command kernel(CLI::App* options) {
   return {options, Needs::webgpu, [=] { cli::run_kernel(*given); }};
 }
 
+Command filter(CLI::App* options) {
+  const auto given = std::make_shared<cli::FilterArguments>();
+  options->add_option("SHADER", given->shaders, "Each a .wgsl file or a name from --list; they run in order");
+  options->add_flag("--list", given->list, "List the shaders that wgx ships");
+  options->add_option("-i,--input", given->input, "Raw frames, y4m, a PNG or a JPEG (default: stdin)");
+  options->add_option("-o,--output", given->output, "The same kind of file (default: stdout)");
+  options->add_option("--size", given->size, "WxH of raw frames (default: 1920x1080)");
+  options->add_option("--format", given->format,
+                      "Of raw frames: bgra (default), rgba, rgb24, gray, yuv420p, nv12 and more");
+  options->add_option("--out-size", given->out_size, "WxH of the output (default: the input's)");
+  options->add_option("--matrix", given->matrix, "Of YUV (default: bt709 for HD sizes, else bt601)")
+      ->check(CLI::IsMember({"bt601", "bt709"}));
+  options->add_option("--range", given->range, "Of YUV (default: the header's, else limited)")
+      ->check(CLI::IsMember({"full", "limited"}));
+  options->add_option("--fps", given->fps, "For frame.time (default: the header's, else 25)");
+  options->add_option("--second", given->second, "A stream or a picture for the texture `second`");
+  add_repeated(options, "--set", given->values,
+               "NAME=VALUE for each shader that has it, or 2.NAME=VALUE for the second");
+  return {options, Needs::webgpu, [=] { cli::run_filter(*given); }};
+}
+
 Command tune(CLI::App* options) {
   const auto given = std::make_shared<cli::TuneArguments>();
   options->add_flag("--json", given->json, "As JSON");
@@ -167,6 +188,7 @@ int parse_and_run(int argc, char** argv) {
               cli::run_eval),
       compute(add("run", "Run a named operation"), "OP", "One of those that `wgx ops` lists last", cli::run_operation),
       kernel(add("kernel", "Run a WGSL compute shader, bound by its variables' names")),
+      filter(add("filter", "Run shaders over video frames, from stdin to stdout")),
       tune(add("tune", "Find and keep the fastest settings for this device")),
       bench(add("bench", "Time the standard workloads"))};
 
@@ -178,7 +200,10 @@ int parse_and_run(int argc, char** argv) {
   wgx::set_log_callback([](wgx::LogLevel level, std::string_view message) {
     if (level != wgx::LogLevel::debug) std::cerr << "wgx: " << message << '\n';
   });
-  return run(common, *std::ranges::find(commands, app.get_subcommands().front(), &Command::options));
+  Command command = *std::ranges::find(commands, app.get_subcommands().front(), &Command::options);
+  const CLI::Option* list = command.options->get_option_no_throw("--list");
+  if (list != nullptr && list->count() > 0) command.needs = Needs::nothing;
+  return run(common, command);
 }
 
 }  // namespace

@@ -64,4 +64,9 @@ void StatusLine::show(std::string_view text) {
   last_ = std::chrono::steady_clock::now();
 }
 
+void StatusLine::keep(std::string_view text) {
+  if (on_terminal_) std::cerr << wipe << text << '\n';
+  shown_ = false;
+}
+
 }  // namespace cli

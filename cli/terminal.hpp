@@ -23,6 +23,8 @@ class StatusLine {
   // Whether the next show() is worth its time.
   [[nodiscard]] bool is_due() const;
   void show(std::string_view text);
+  // A last one, which stays.
+  void keep(std::string_view text);
 
  private:
   bool on_terminal_;

@@ -1,4 +1,5 @@
-file(GLOB public_tests CONFIGURE_DEPENDS support/*.cpp tensor/*.cpp graph/*.cpp wgsl/*.cpp formula/*.cpp kernel/*.cpp ops/*.cpp)
+file(GLOB public_tests CONFIGURE_DEPENDS support/*.cpp tensor/*.cpp graph/*.cpp wgsl/*.cpp formula/*.cpp kernel/*.cpp ops/*.cpp
+                                         video/*.cpp)
 add_executable(wgx_tests main.cpp ${public_tests})
 target_link_libraries(wgx_tests PRIVATE wgx::wgx wgx::webgpu wgx_dep::gtest Threads::Threads)
 

@@ -2,7 +2,7 @@
 
 import re
 
-LAYERS = "core expr backend graph wgsl webgpu gpu cpu tensor io formula kernel ops".split()
+LAYERS = "core expr backend graph wgsl webgpu gpu cpu tensor io formula kernel ops video".split()
 FORBIDDEN = {"cpu": {"wgsl", "webgpu", "gpu"}}
 
 

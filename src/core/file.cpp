@@ -7,15 +7,17 @@
 #include <system_error>
 
 namespace wgx {
-namespace {
 
 namespace fs = std::filesystem;
 
-[[noreturn]] void refuse_with_errno(std::string_view action) {
+void refuse_with_errno(std::string_view action) {
   refuse("cannot {} it: {}", action, std::generic_category().message(errno));
 }
 
-}  // namespace
+InputFile::InputFile(std::span<const std::byte> bytes)
+    : file_(fmemopen(const_cast<std::byte*>(bytes.data()), bytes.size(), "rb")), size_(bytes.size()) {
+  if (!file_) refuse_with_errno("open");
+}
 
 InputFile::InputFile(const fs::path& path) {
   std::error_code error;

@@ -21,6 +21,8 @@ struct CloseFile {
 class InputFile {
  public:
   explicit InputFile(const std::filesystem::path& path);
+  // Over bytes that outlive it.
+  explicit InputFile(std::span<const std::byte> bytes);
 
   [[nodiscard]] std::uint64_t size() const { return size_; }
   // Raises, before it allocates, if the range is not all in the file. `what` names the range.
@@ -57,6 +59,8 @@ template <class E = FileError, class... Args>
 [[noreturn]] void refuse(fmt::format_string<Args...> format, Args&&... arguments) {
   throw E(text(format, std::forward<Args>(arguments)...));
 }
+
+[[noreturn]] void refuse_with_errno(std::string_view action);
 
 // Names the function and the file in any error.
 template <class Work>

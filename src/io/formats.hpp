@@ -6,6 +6,7 @@
 
 #include "core/file.hpp"
 #include "core/host_data.hpp"
+#include "wgx/tensor.hpp"
 
 namespace wgx::io {
 
@@ -17,6 +18,9 @@ struct Array {
   std::vector<int> flipped{};
   std::vector<int> order{};
 };
+
+// As the file means it.
+Tensor to_tensor(const Array& array, const std::optional<Device>& device);
 
 // Checks a shape from a header against the limits, and gives its bytes.
 std::uint64_t checked_bytes(const Shape& shape, HostType type);
@@ -43,10 +47,14 @@ void write_npz(OutputFile& file, const std::vector<Entry>& entries);
 Contents read_safetensors(const InputFile& file);
 void write_safetensors(OutputFile& file, const std::vector<Entry>& entries);
 
+using WriteNext = std::function<void(std::span<const std::byte>)>;
+
 Array read_png(const InputFile& file);
-void write_png(OutputFile& file, const Entry& entry);
+void write_png(const WriteNext& write, const Entry& entry);
 
 Array read_jpeg(const InputFile& file);
+// For uint8 of (height, width, 1 to 4 channels). Alpha is dropped.
+void write_jpeg(const WriteNext& write, const Entry& entry);
 
 // Turns a picture upright, as its Exif data (from the TIFF header on) says. Data that makes no sense is ignored.
 void apply_exif(Array& picture, std::span<const std::byte> exif);

@@ -44,10 +44,7 @@ Contents contents_of(const InputFile& file) {
 Tensor to_tensor(const Array& array, const fs::path& path, const LoadOptions& options) {
   if (array.type == HostType::float64)
     log_message(LogLevel::info, text("{}: float64 is narrowed to float32", path.string()));
-  Tensor x = detail::from_host(array.bytes.data(), array.bytes.size() / itemsize(array.type), array.type, array.shape,
-                               {.device = options.device});
-  if (!array.flipped.empty()) x = flip(x, array.flipped);
-  return array.order.empty() ? x : permute_dims(x, array.order);
+  return io::to_tensor(array, options.device);
 }
 
 std::vector<std::string> keys_of(const Contents& contents) {
@@ -85,7 +82,7 @@ void write(const fs::path& path, const std::vector<Entry>& entries, bool named) 
     file.write(npy_header(entries[0]));
     file.write(entries[0].fetch());
   } else if (extension == ".png") {
-    write_png(file, entries[0]);
+    write_png([&](std::span<const std::byte> bytes) { file.write(bytes); }, entries[0]);
   } else {
     (extension == ".npz" ? write_npz : write_safetensors)(file, entries);
   }
@@ -93,6 +90,13 @@ void write(const fs::path& path, const std::vector<Entry>& entries, bool named) 
 }
 
 }  // namespace
+
+Tensor io::to_tensor(const Array& array, const std::optional<Device>& device) {
+  Tensor x = detail::from_host(array.bytes.data(), array.bytes.size() / itemsize(array.type), array.type, array.shape,
+                               {.device = device});
+  if (!array.flipped.empty()) x = flip(x, array.flipped);
+  return array.order.empty() ? x : permute_dims(x, array.order);
+}
 
 Tensor load(const fs::path& path, const LoadOptions& options) {
   return about_file("load", path, [&] {

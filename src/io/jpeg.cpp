@@ -27,20 +27,21 @@ void on_message(j_common_ptr state, int level) {
   if (level < 0 && !harmless) on_error(state);
 }
 
-struct Decoder {
-  Decoder() {
+template <class State>
+struct Codec {
+  Codec() {
     state.err = jpeg_std_error(&errors);
     errors.error_exit = on_error;
     errors.emit_message = on_message;
     state.client_data = &guard;
   }
-  Decoder(const Decoder&) = delete;
-  Decoder& operator=(const Decoder&) = delete;
-  ~Decoder() { jpeg_destroy_decompress(&state); }
+  Codec(const Codec&) = delete;
+  Codec& operator=(const Codec&) = delete;
+  ~Codec() { jpeg_destroy(reinterpret_cast<j_common_ptr>(&state)); }
 
   Guard guard;
   jpeg_error_mgr errors{};
-  jpeg_decompress_struct state{};
+  State state{};
 };
 
 // Files store the four inks inverted, as Photoshop wrote them.
@@ -61,7 +62,7 @@ void inks_to_rgb(Array& picture) {
 
 Array read_jpeg(const InputFile& file) {
   const Bytes bytes = file.read(0, file.size(), "the picture");
-  Decoder decoder;
+  Codec<jpeg_decompress_struct> decoder;
   jpeg_decompress_struct* state = &decoder.state;
   decoder.guard.run(failure, [&] {
     jpeg_create_decompress(state);
@@ -92,6 +93,43 @@ Array read_jpeg(const InputFile& file) {
   }
   if (state->out_color_space == JCS_CMYK) inks_to_rgb(picture);
   return picture;
+}
+
+void write_jpeg(const WriteNext& write, const Entry& entry) {
+  constexpr int quality = 95;
+  Bytes pixels = entry.fetch();
+  const std::int64_t channels = entry.shape[2];
+  if (channels == 2) {
+    for (std::size_t i = 0; i < pixels.size() / 2; ++i) pixels[i] = pixels[2 * i];
+  }
+  // libjpeg's own memory destination leaks after an error.
+  struct Buffer {
+    char* data = nullptr;
+    std::size_t size = 0;
+    ~Buffer() { std::free(data); }
+  } buffer;
+  const std::unique_ptr<std::FILE, CloseFile> file(open_memstream(&buffer.data, &buffer.size));
+  if (!file) throw std::bad_alloc();
+  Codec<jpeg_compress_struct> encoder;
+  jpeg_compress_struct* state = &encoder.state;
+  encoder.guard.run("cannot make a JPEG", [&] {
+    jpeg_create_compress(state);
+    jpeg_stdio_dest(state, file.get());
+    state->image_height = static_cast<JDIMENSION>(entry.shape[0]);
+    state->image_width = static_cast<JDIMENSION>(entry.shape[1]);
+    state->input_components = channels == 2 ? 1 : static_cast<int>(channels);
+    state->in_color_space = channels < 3 ? JCS_GRAYSCALE : channels == 3 ? JCS_RGB : JCS_EXT_RGBX;
+    jpeg_set_defaults(state);
+    jpeg_set_quality(state, quality, TRUE);
+    state->comp_info[0].h_samp_factor = state->comp_info[0].v_samp_factor = 1;  // Chroma keeps its size.
+    jpeg_start_compress(state, TRUE);
+    for (std::int64_t y = 0; y < entry.shape[0]; ++y) {
+      auto* row = reinterpret_cast<JSAMPROW>(&pixels[y * entry.shape[1] * state->input_components]);
+      jpeg_write_scanlines(state, &row, 1);
+    }
+    jpeg_finish_compress(state);
+  });
+  write(std::as_bytes(std::span(buffer.data, buffer.size)));
 }
 
 }  // namespace wgx::io

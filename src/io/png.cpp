@@ -39,14 +39,14 @@ void read_bytes(png_structp png, png_bytep to, std::size_t count) {
 }
 
 struct Sink {
-  OutputFile& file;
+  const WriteNext& write;
   std::exception_ptr error;
 };
 
 void write_bytes(png_structp png, png_bytep from, std::size_t count) {
   auto& sink = *static_cast<Sink*>(png_get_io_ptr(png));
   try {
-    if (!sink.error) sink.file.write(std::as_bytes(std::span(from, count)));
+    if (!sink.error) sink.write(std::as_bytes(std::span(from, count)));
   } catch (...) {
     sink.error = std::current_exception();  // It must not pass through C.
   }
@@ -97,7 +97,7 @@ Array read_png(const InputFile& file) {
   return picture;
 }
 
-void write_png(OutputFile& file, const Entry& entry) {
+void write_png(const WriteNext& write, const Entry& entry) {
   if (entry.dtype != uint8 && entry.dtype != bool_) {
     refuse<DTypeError>("a PNG holds uint8, and the tensor is {}; {}", entry.dtype,
                        is_floating(entry.dtype) ? "for values from 0 to 1, save astype(round(x * 255), uint8)"
@@ -116,7 +116,7 @@ void write_png(OutputFile& file, const Entry& entry) {
   constexpr std::array colours{PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB, PNG_COLOR_TYPE_RGBA};
   Codec codec(true);
   if (codec.info == nullptr) throw std::bad_alloc();
-  Sink sink{file};
+  Sink sink{write};
   codec.guard.run("cannot make a PNG", [&] {
     png_set_write_fn(codec.png, &sink, write_bytes, [](png_structp) {});
     png_set_IHDR(codec.png, codec.info, static_cast<png_uint_32>(shape[1]), static_cast<png_uint_32>(shape[0]), 8,

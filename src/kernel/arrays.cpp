@@ -92,6 +92,15 @@ std::uint64_t checked_bytes(const Shader& shader, const Variable& variable, cons
   return bytes;
 }
 
+void check_binding(const gpu::Backend& backend, const Shader& shader, const Variable& variable, std::uint64_t bytes) {
+  if (bytes == 0)
+    shader.refuse<ShapeError>(text("{} is empty, and WebGPU cannot bind an empty array", quote(variable.name)));
+  if (bytes > backend.limits().max_binding_bytes) {
+    fail<TooLargeError>(shader.label, "{} has {} bytes, and this device's limit on one binding is {}",
+                        quote(variable.name), bytes, backend.limits().max_binding_bytes);
+  }
+}
+
 void encode(const Shader& shader, const Target& target, std::span<const double> numbers, std::byte* out) {
   const double* next = numbers.data();
   const auto write = [&](DType dtype, std::uint64_t offset) {

@@ -178,12 +178,7 @@ class Launch {
     resources.buffers.reserve(places_.size());
     resources.uniforms.reserve(shader_.slots.size() - places_.size() + 1);
     for (const auto& [variable, bound, own, node, bytes] : places_) {
-      if (bytes == 0)
-        shader_.refuse<ShapeError>(text("{} is empty, and WebGPU cannot bind an empty array", quote(variable->name)));
-      if (bytes > backend.limits().max_binding_bytes) {
-        fail<TooLargeError>(shader_.label, "{} has {} bytes, and this device's limit on one binding is {}",
-                            quote(variable->name), bytes, backend.limits().max_binding_bytes);
-      }
+      check_binding(backend, shader_, *variable, bytes);
       resources.buffers.push_back({&webgpu::Buffer::of(*node->storage), node->layout.offset * itemsize(node->dtype),
                                    round_up(variable->type->is_open ? bytes : variable->type->size, 4)});
     }

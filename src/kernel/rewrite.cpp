@@ -82,6 +82,36 @@ std::string shift_ids(const Shader& shader, Edits& edits) {
   return thread_id;
 }
 
+// It also rounds to float16, which a store may do by truncating. NaN gives 0.
+constexpr const char* unit_function = R"(
+fn wgx_unit(color: vec4<f32>) -> vec4<f32> {
+  let bits = bitcast<vec4<u32>>(color);
+  let one = vec4<u32>(0x3f800000);
+  let clamped = select(select(bits, one, bits > one), vec4<u32>(0), bits > vec4<u32>(0x7f800000));
+  return bitcast<vec4<f32>>((clamped + 0x1000) & vec4<u32>(0xffffe000));
+})";
+
+// Gives whether stores now call wgx_unit.
+bool change_format(const Shader& shader, std::string_view format, Edits& edits) {
+  const bool clamps = std::ranges::any_of(shader.slots, [](const Variable* slot) {
+    const Tokens type = slot->declaration->type;
+    return slot->kind == Variable::Kind::storage_texture && type.size() > 2 && type[2].text.ends_with("unorm");
+  });
+  for (const Token* token = shader.module.tokens.data(); token->kind != Token::Kind::end; ++token) {
+    if (token->is("texture_storage_2d") && token[1].is("<") && token[2].kind == Token::Kind::word)
+      edits.replace({token + 2, 1}, std::string(format));
+    if (!clamps || !token->is("textureStore") || !token[1].is("(")) continue;
+    const Token* closing = token + 1 + token[1].span;
+    // A comma may stand in a template, and a `<` may be a comparison.
+    std::vector<Tokens> arguments = wgsl::split({token + 2, closing}, false);
+    if (arguments.size() != 3) arguments = wgsl::split({token + 2, closing}, true);
+    if (arguments.size() != 3 || arguments[2].empty()) continue;
+    edits.replace({arguments[2].data() - 1, 1}, ", wgx_unit(");
+    edits.replace({closing, 1}, "))");
+  }
+  return clamps;
+}
+
 }  // namespace
 
 std::string without_subgroups_directive(const wgsl::Module& module) {
@@ -114,11 +144,10 @@ Rewritten rewrite(const Shader& shader, std::string_view storage_format) {
       if (qualifier.is("read_write") && variable.kind == Variable::Kind::storage && !variable.written)
         edits.replace({&qualifier, 1}, "read");
     }
-    if (variable.kind == Variable::Kind::storage_texture && !storage_format.empty() && declaration.type.size() > 2)
-      edits.replace(declaration.type.subspan(2, 1), std::string(storage_format));
   }
+  const bool clamps = !storage_format.empty() && change_format(shader, storage_format, edits);
   const bool reads_thread_id = !shift_ids(shader, edits).empty();
-  return {edits.applied_to(without_subgroups_directive(shader.module)) +
+  return {edits.applied_to(without_subgroups_directive(shader.module)) + (clamps ? unit_function : "") +
               text("\nstruct wgx_Grid {{ first_thread: vec3<u32>, last_thread: u32, first_workgroup: vec3<u32>, "
                    "workgroups: vec3<u32> }}\n"
                    "@group(0) @binding({}) var<uniform> wgx_grid: wgx_Grid;\n",

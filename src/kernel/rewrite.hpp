@@ -4,6 +4,7 @@
 // - A read_write buffer that nothing writes becomes read-only. If that is a mistake, the compiler says so.
 // - The ids of threads and workgroups get an offset, so that a grid over the device's limit can run in parts.
 // - Threads past the end of the default grid return at once, unless they may be needed at a barrier.
+// - A filter's output gets the format of the real texture. If its own was unorm, what is stored is still clamped.
 #pragma once
 
 #include "kernel/shader.hpp"

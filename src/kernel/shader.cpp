@@ -46,6 +46,29 @@ std::optional<Kind> kind_of(const wgsl::Module& module, const Declaration& decla
   module.fail_at(*declaration.name, "this variable needs an address space, as in var<storage, read_write>");
 }
 
+ShaderPtr find_or_make(std::string_view text, const std::string& name, const std::string& variant,
+                       const std::function<ShaderPtr()>& make) {
+  struct Entry {
+    std::string text, name, variant;
+    ShaderPtr shader;
+  };
+  struct Cache {
+    std::mutex mutex;
+    std::list<Entry> entries;  // The last that was used is first.
+  };
+  static auto* const cache = new Cache;
+  const std::scoped_lock lock(cache->mutex);
+  const auto found = std::ranges::find_if(
+      cache->entries, [&](const Entry& e) { return e.text == text && e.name == name && e.variant == variant; });
+  if (found != cache->entries.end()) {
+    cache->entries.splice(cache->entries.begin(), cache->entries, found);
+  } else {
+    cache->entries.push_front({std::string(text), name, variant, make()});
+    if (cache->entries.size() > most_cached) cache->entries.pop_back();
+  }
+  return cache->entries.front().shader;
+}
+
 }  // namespace
 
 Shader::Shader(wgsl::Source source, std::string_view entry_name, std::string_view storage_format)
@@ -128,27 +151,14 @@ void Shader::add_targets(const Target& target) {
   }
 }
 
-std::shared_ptr<const Shader> Shader::cached(std::string_view text, const std::string& name, const std::string& entry) {
-  struct Entry {
-    std::string text, name, entry;
-    ShaderPtr shader;
-  };
-  struct Cache {
-    std::mutex mutex;
-    std::list<Entry> entries;  // The last that was used is first.
-  };
-  static auto* const cache = new Cache;
-  const std::scoped_lock lock(cache->mutex);
-  const auto found = std::ranges::find_if(
-      cache->entries, [&](const Entry& e) { return e.text == text && e.name == name && e.entry == entry; });
-  if (found != cache->entries.end()) {
-    cache->entries.splice(cache->entries.begin(), cache->entries, found);
-  } else {
-    const auto shader = std::make_shared<const Shader>(wgsl::Source().add(name, text), entry);
-    cache->entries.push_front({std::string(text), name, entry, shader});
-    if (cache->entries.size() > most_cached) cache->entries.pop_back();
-  }
-  return cache->entries.front().shader;
+ShaderPtr Shader::cached(std::string_view text, const std::string& name, const std::string& entry) {
+  return find_or_make(text, name, entry,
+                      [&] { return std::make_shared<const Shader>(wgsl::Source().add(name, text), entry); });
+}
+
+ShaderPtr Shader::cached(const wgsl::Source& source, std::string_view storage_format) {
+  return find_or_make(source.text(), source.name(), text("<{}>", storage_format),
+                      [&] { return std::make_shared<const Shader>(source, "", storage_format); });
 }
 
 std::string Shader::declarations() const {

@@ -38,11 +38,12 @@ struct Target {
 
 class Shader {
  public:
-  // With `storage_format`, storage textures get that in place of their own.
+  // With `storage_format`, storage textures get that in place of their own: see rewrite.hpp.
   Shader(wgsl::Source source, std::string_view entry_name, std::string_view storage_format = {});
 
   // The same object for the same arguments, while they are among the last few.
   static std::shared_ptr<const Shader> cached(std::string_view text, const std::string& name, const std::string& entry);
+  static std::shared_ptr<const Shader> cached(const wgsl::Source& source, std::string_view storage_format);
 
   // Raises, with a list of what the shader declares.
   template <class E = ArgumentError>

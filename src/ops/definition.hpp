@@ -21,7 +21,8 @@ struct Parameter {
 
 struct Call {
   const std::string& name;
-  // Checked against the parameters, with the defaults. A shader takes them, so that it can write a pipe's data in place.
+  // Checked against the parameters, with the defaults. A shader takes them, so that it can write a pipe's data in
+  // place.
   Inputs& inputs;
   const RunOptions& options;
   const Device& device;

@@ -30,6 +30,7 @@ class Runtime : public backend::Backend {
   // For kernels, which run under the mutex.
   [[nodiscard]] const DeviceLimits& limits() const { return context_->capabilities().info.limits; }
   [[nodiscard]] Context& context() { return *context_; }
+  [[nodiscard]] const std::shared_ptr<Memory>& memory() { return memory_; }
   [[nodiscard]] Pipelines& pipelines() { return pipelines_; }
   void dispatch(Stream::Dispatch dispatch);
   void dispatch(Stream::Launch launch);

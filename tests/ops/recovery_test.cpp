@@ -33,7 +33,8 @@ TEST_F(GpuRecovery, WithNoMemoryHostInputsRunOnTheCpu) {
 }
 
 TEST_F(GpuRecovery, ThePolicyCanForbidIt) {
-  const wgx::Device strict(wgx::DeviceOptions{.device = "gpu", .max_memory_bytes = 4096, .fallback = wgx::Fallback::never});
+  const wgx::Device strict(
+      wgx::DeviceOptions{.device = "gpu", .max_memory_bytes = 4096, .fallback = wgx::Fallback::never});
   EXPECT_RAISES(OutOfMemoryError, "", wgx::run("abs", {{"data", Floats(5000)}}, {.device = strict}));
 }
 

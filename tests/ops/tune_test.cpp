@@ -8,9 +8,9 @@ class GpuTune : public OnWebGpu {
  protected:
   [[nodiscard]] wgx::Device open(std::uint32_t workgroup_size = 256) const {
     return wgx::Device(wgx::DeviceOptions{.device = "gpu",
-                        .max_binding_bytes = 1U << 27U,
-                        .workgroup_size = workgroup_size,
-                        .cache_dir = folder.path.string()});
+                                          .max_binding_bytes = 1U << 27U,
+                                          .workgroup_size = workgroup_size,
+                                          .cache_dir = folder.path.string()});
   }
 
   // Each size compiles once, so a run that compiles nothing has a size that ran before.
@@ -74,8 +74,8 @@ TEST_F(GpuTune, ADamagedOrUnwritableCacheCostsOnlySpeed) {
     EXPECT_CONTAINS(folder.read("tuning-1.json"), "workgroup_size");
   }
   const Warnings warnings;
-  const wgx::Device device(
-      wgx::DeviceOptions{.device = "gpu", .max_binding_bytes = 1U << 27U, .cache_dir = (folder.path / "tuning-1.json/below").string()});
+  const wgx::Device device(wgx::DeviceOptions{
+      .device = "gpu", .max_binding_bytes = 1U << 27U, .cache_dir = (folder.path / "tuning-1.json/below").string()});
   wgx::autotune(operation, inputs, {.workgroup_sizes = {48}, .runs = 1, .device = device});
   EXPECT_CONTAINS(warnings.text(), "was not written");
   EXPECT_TRUE(runs_with(device, 48));

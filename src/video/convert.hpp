@@ -1,0 +1,46 @@
+// Between a frame's bytes and a texture of RGB values, on the GPU. The caller holds the device's mutex.
+#pragma once
+
+#include "kernel/shader.hpp"
+#include "video/planes.hpp"
+#include "webgpu/texture.hpp"
+
+namespace wgx::video {
+
+// What shaders write.
+inline constexpr std::string_view working_format = "rgba16float";
+
+// The text of a file in src/video/.
+std::string_view embedded(std::string_view name);
+
+class Unpacker {
+ public:
+  Unpacker(gpu::Backend& backend, const FrameFormat& format);
+
+  // The texture's. With 8-bit RGB, a shader sees exactly n / 255.
+  [[nodiscard]] std::string_view texture_format() const;
+  void run(const backend::Storage& frame, const webgpu::Texture& picture) const;
+
+ private:
+  gpu::Backend& backend_;
+  FrameFormat format_;
+  Planes planes_;
+  kernel::ShaderPtr shader_;
+  std::shared_ptr<const webgpu::Pipeline> pipeline_;
+  // As many as fit in a binding.
+  std::uint64_t band_rows_;
+};
+
+class Packer {
+ public:
+  Packer(gpu::Backend& backend, const FrameFormat& format);
+
+  void run(const webgpu::Texture& picture, const backend::Storage& frame) const;
+
+ private:
+  gpu::Backend& backend_;
+  kernel::ShaderPtr shader_;
+  std::shared_ptr<const webgpu::Pipeline> pipeline_;
+};
+
+}  // namespace wgx::video

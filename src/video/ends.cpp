@@ -1,0 +1,112 @@
+#include "video/ends.hpp"
+
+#include <fcntl.h>
+#include <poll.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstring>
+
+#include "core/stop.hpp"
+
+namespace wgx::video {
+namespace {
+
+// How soon a stop is noticed.
+constexpr int patience_ms = 50;
+
+bool is_ready(int descriptor, short event) {
+  pollfd request{descriptor, event, 0};
+  return poll(&request, 1, patience_ms) > 0;
+}
+
+}  // namespace
+
+// Opening a named pipe to read would wait for its writer, deaf to a stop.
+Descriptor::Descriptor(const std::filesystem::path& path, bool writes)
+    : number_(is_standard(path) ? fcntl(writes ? STDOUT_FILENO : STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
+                                : open(path.c_str(), O_CLOEXEC | (writes ? O_WRONLY : O_RDONLY | O_NONBLOCK))) {
+  if (number_ < 0) refuse_with_errno("open");
+  if (isatty(number_) == 1) {
+    close(number_);
+    refuse("it is a terminal; frames {} a pipe or a file", writes ? "go to" : "come from");
+  }
+#ifdef F_SETPIPE_SZ
+  // With the usual 64 KiB, both sides of a pipe spend their time waking each other.
+  constexpr int largest_usually_allowed = 1 << 20;
+  if (fcntl(number_, F_GETPIPE_SZ) < largest_usually_allowed) fcntl(number_, F_SETPIPE_SZ, largest_usually_allowed);
+#endif
+}
+
+Descriptor::~Descriptor() { close(number_); }
+
+bool Descriptor::is_plain_file() const {
+  struct stat status{};
+  return fstat(number_, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+std::size_t Inlet::read_some(std::span<std::byte> bytes) const {
+  for (;; check_stop_while_waiting()) {
+    if (!is_ready(descriptor_.number(), POLLIN)) continue;
+    const ssize_t count = read(descriptor_.number(), bytes.data(), bytes.size());
+    if (count >= 0) return count;
+    if (errno != EINTR && errno != EAGAIN) refuse_with_errno("read");
+  }
+}
+
+bool Inlet::read_ahead() {
+  std::array<std::byte, 4096> piece{};
+  const std::size_t count = read_some(piece);
+  ahead_ += as_text(std::span(piece).first(count));
+  return count > 0;
+}
+
+std::size_t Inlet::fill(std::span<std::byte> bytes) {
+  std::size_t done = ahead_.copy(reinterpret_cast<char*>(bytes.data()), bytes.size());
+  ahead_.erase(0, done);
+  for (std::size_t count = 1; done < bytes.size() && count > 0; done += count) count = read_some(bytes.subspan(done));
+  return done;
+}
+
+std::string Inlet::line(std::size_t most) {
+  bool more = true;
+  while (more && ahead_.find('\n') == std::string::npos && ahead_.size() <= most) more = read_ahead();
+  const std::string result = ahead_.substr(0, std::min(ahead_.find('\n'), most) + 1);
+  ahead_.erase(0, result.size());
+  return result;
+}
+
+Outlet::Outlet(const std::filesystem::path& path) {
+  std::error_code error;
+  if (is_standard(path) || path == "/dev/stdout") {
+    descriptor_.emplace("", true);
+  } else if (std::filesystem::is_other(path, error)) {
+    descriptor_.emplace(path, true);
+  } else {
+    file_.emplace(path);
+  }
+}
+
+bool Outlet::write(std::span<const std::byte> bytes) {
+  if (file_) file_->write(bytes);
+  while (descriptor_ && !bytes.empty()) {
+    const ssize_t count = ::write(descriptor_->number(), bytes.data(), bytes.size());
+    if (count >= 0) {
+      bytes = bytes.subspan(count);
+    } else if (errno == EPIPE || errno == ECONNRESET) {
+      return false;
+    } else if (errno == EAGAIN) {
+      is_ready(descriptor_->number(), POLLOUT);
+    } else if (errno != EINTR) {
+      refuse_with_errno("write");
+    }
+  }
+  return true;
+}
+
+void Outlet::commit() {
+  if (file_) file_->commit();
+}
+
+}  // namespace wgx::video

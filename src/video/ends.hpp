@@ -1,0 +1,64 @@
+// The two ends of a stream, as bytes: files, pipes, stdin and stdout. Errors do not name them: see about_file().
+#pragma once
+
+#include <optional>
+
+#include "core/file.hpp"
+
+namespace wgx::video {
+
+// An open file, or a standard stream if the path is empty or "-".
+class Descriptor {
+ public:
+  Descriptor(const std::filesystem::path& path, bool writes);
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor();
+
+  [[nodiscard]] int number() const { return number_; }
+  [[nodiscard]] bool is_plain_file() const;
+
+ private:
+  int number_;
+};
+
+inline bool is_standard(const std::filesystem::path& path) { return path.empty() || path == "-"; }
+
+// It never waits for more than it is asked for, and heeds a stop while it waits.
+class Inlet {
+ public:
+  explicit Inlet(const std::filesystem::path& path) : descriptor_(path, false) {}
+
+  // What has been read ahead.
+  [[nodiscard]] std::string_view ahead() const { return ahead_; }
+  // Reads more of that. False at the end.
+  bool read_ahead();
+  // Gives how much it filled, which is less only at the end.
+  std::size_t fill(std::span<std::byte> bytes);
+  // With its end, unless the stream ends first or it is longer than `most`.
+  std::string line(std::size_t most);
+  [[nodiscard]] bool is_plain_file() const { return descriptor_.is_plain_file(); }
+
+ private:
+  [[nodiscard]] std::size_t read_some(std::span<std::byte> bytes) const;
+
+  Descriptor descriptor_;
+  std::string ahead_;
+};
+
+class Outlet {
+ public:
+  explicit Outlet(const std::filesystem::path& path);
+
+  // False if nothing reads the pipe any more. The calling thread blocks SIGPIPE.
+  bool write(std::span<const std::byte> bytes);
+  [[nodiscard]] bool is_file() const { return file_.has_value(); }
+  // A plain file appears only now.
+  void commit();
+
+ private:
+  std::optional<OutputFile> file_;
+  std::optional<Descriptor> descriptor_;
+};
+
+}  // namespace wgx::video

@@ -1,0 +1,202 @@
+#include "wgx/filter.hpp"
+
+#include <cmath>
+#include <deque>
+
+#include "graph/schedule.hpp"
+#include "kernel/inputs.hpp"
+#include "video/chain.hpp"
+#include "video/complete.hpp"
+#include "video/convert.hpp"
+
+namespace wgx {
+
+using video::function;
+using video::Role;
+using webgpu::Texture;
+
+struct detail::FilterState {
+  FilterState(const std::vector<FrameShader>& shaders, const FrameFormat& format, const FilterOptions& options)
+      : input(format),
+        output(resized(format, options.out_size)),
+        second(options.second),
+        fps(options.fps),
+        device(shader_device(options.device)),
+        backend(open(device)),
+        gpu(gpu::Backend::of(*backend)) {
+    if (!std::isfinite(fps) || fps <= 0) fail<ArgumentError>(function, "{} is no number of frames a second", fps);
+    for (const FrameFormat& each : {input, output, second.value_or(input)}) check_limits(each);
+    stages = video::make_chain(shaders, input, output.size);
+    set(options.values);
+    check_second();
+    if (!std::ranges::all_of(stages, [](const video::Stage& stage) { return stage.pass.is_short(); }))
+      eraser.emplace(video::complete_shader("erase", "fn pixel(xy: vec2u) -> vec4f { return vec4f(); }", {}))
+          .bind({}, device, backend);
+    graph::with_device(gpu, [&] { make_textures(); });
+  }
+
+  // The matrix that suits the input's size holds for the output too.
+  static FrameFormat resized(FrameFormat format, const std::optional<FrameSize>& size) {
+    format.matrix = video::Planes(format).matrix;
+    format.size = size.value_or(format.size);
+    return format;
+  }
+
+  void check_limits(const FrameFormat& format) const {
+    const auto [width, height] = format.size;
+    const std::uint32_t most = gpu.context().capabilities().limits.maxTextureDimension2D;
+    if (std::cmp_greater(std::max(width, height), most))
+      fail<LimitError>(function, "a frame is {}x{}, and this device's limit is {} on each side", width, height, most);
+    if (format.bytes() > gpu.max_buffer_bytes())
+      fail<LimitError>(function, "a frame has {} bytes, and this device's limit on one buffer is {}", format.bytes(),
+                       gpu.max_buffer_bytes());
+  }
+
+  void check_second() const {
+    bool is_read = false;
+    for (const video::Stage& stage : stages) {
+      is_read = is_read || stage.pass.uses(Role::second);
+      if (!second && stage.pass.uses(Role::second) && !stage.is_shipped)
+        fail<ArgumentError>(function, "{} reads `second`, and no second stream or picture was given",
+                            stage.pass.shader().label);
+    }
+    if (second && !is_read)
+      fail<ArgumentError>(function, "a second stream or picture was given, and no shader reads `second`");
+  }
+
+  void make_textures() {
+    const video::Unpacker& unpacking = unpacker.emplace(gpu, input);
+    packer.emplace(gpu, output);
+    sampler.emplace(gpu.context());
+    links.resize(stages.size() + 1);
+    for (std::size_t i = 0; i < links.size(); ++i) {
+      const bool is_remembered = (i < stages.size() && stages[i].pass.uses(Role::previous)) ||
+                                 (i > 0 && stages[i - 1].pass.uses(Role::feedback));
+      const FrameSize size = i == 0 ? input.size : stages[i - 1].size;
+      for (int copy = 0; copy < (is_remembered ? 2 : 1); ++copy)
+        links[i].emplace_back(gpu.memory(), size.width, size.height,
+                              i == 0 ? unpacking.texture_format() : video::working_format);
+    }
+    const FrameSize size = second ? second->size : FrameSize{1, 1};
+    second_texture.emplace(gpu.memory(), size.width, size.height,
+                           second ? second_unpacker.emplace(gpu, *second).texture_format() : video::working_format);
+  }
+
+  // Nothing changes if it raises.
+  void set(const Inputs& changes) {
+    Inputs all;
+    for (const auto& [name, value] : changes) all.emplace(name, kernel::snapshot(value));
+    all.insert(values.begin(), values.end());
+    std::vector<video::Stage> changed = stages;
+    video::bind_chain(changed, all, device, backend);
+    stages = std::move(changed);
+    values = std::move(all);
+  }
+
+  [[nodiscard]] NodePtr uploaded(std::span<const std::byte> frame, const FrameFormat& format) const {
+    if (frame.size() != format.bytes()) {
+      fail<ShapeError>(function, "a {}x{} {} frame has {} bytes, and {} were given", format.size.width,
+                       format.size.height, format.name(), format.bytes(), frame.size());
+    }
+    NodePtr node = graph::empty(backend, uint8, frame.size());
+    backend->upload(*node->storage, frame);
+    return node;
+  }
+
+  // A link's texture for this frame, or for the one before.
+  [[nodiscard]] const Texture& texture(std::size_t link, bool before = false) const {
+    return links[link][(count + (before ? 1 : 0)) % links[link].size()];
+  }
+
+  // NOLINTBEGIN(bugprone-unchecked-optional-access): make_textures() sets them.
+  void run(const backend::Storage& from, const backend::Storage& to) const {
+    unpacker->run(from, texture(0));
+    for (std::size_t i = 0; i < stages.size(); ++i) {
+      const video::Views views{texture(i).view(),      texture(i, count > 0).view(), texture(i + 1, true).view(),
+                               second_texture->view(), texture(i + 1).view(),        sampler->view()};
+      const video::Moment moment{static_cast<std::uint32_t>(count), static_cast<double>(count) / fps, stages[i].size};
+      if (!stages[i].pass.is_short()) eraser->run(gpu, views, moment);
+      stages[i].pass.run(gpu, views, moment);
+    }
+    packer->run(texture(stages.size()), to);
+  }
+
+  void set_second(std::span<const std::byte> frame) {
+    if (!second) fail<ArgumentError>(function, "its options give no format for a second stream");
+    const NodePtr bytes = uploaded(frame, *second);
+    graph::with_device(gpu, [&] { second_unpacker->run(*bytes->storage, *second_texture); });
+    has_second = true;
+  }
+  // NOLINTEND(bugprone-unchecked-optional-access)
+
+  const FrameFormat input;
+  const FrameFormat output;
+  const std::optional<FrameFormat> second;
+  const double fps;
+  const Device device;
+  const BackendPtr backend;
+  gpu::Backend& gpu;
+
+  std::mutex mutex;
+  Inputs values;
+  std::vector<video::Stage> stages;
+  // Pixels that a whole shader leaves out must not show an earlier frame.
+  std::optional<video::Pass> eraser;
+  std::optional<video::Unpacker> unpacker;
+  std::optional<video::Unpacker> second_unpacker;
+  std::optional<video::Packer> packer;
+  std::optional<webgpu::Sampler> sampler;
+  // Before each stage, and after the last. One whose last frame is still needed has two textures, which take turns.
+  std::deque<std::deque<Texture>> links;
+  std::optional<Texture> second_texture;
+  bool has_second = false;
+  std::uint64_t count = 0;
+};
+
+FrameFilter::FrameFilter(const std::vector<FrameShader>& shaders, const FrameFormat& format,
+                         const FilterOptions& options)
+    : state_(std::make_shared<detail::FilterState>(shaders, format, options)) {}
+
+const FrameFormat& FrameFilter::input_format() const { return state_->input; }
+const FrameFormat& FrameFilter::output_format() const { return state_->output; }
+
+PendingFrame FrameFilter::submit(std::span<const std::byte> frame) {
+  detail::FilterState& state = *state_;
+  const std::scoped_lock lock(state.mutex);
+  if (state.second && !state.has_second)
+    fail<ArgumentError>(function, "give the second stream a frame first, with set_second");
+  const NodePtr from = state.uploaded(frame, state.input);
+  const NodePtr to = graph::empty(state.backend, uint8, state.output.bytes());
+  graph::with_device(state.gpu, [&] { state.run(*from->storage, *to->storage); });
+  PendingFrame pending(graph::start_read(to), to->bytes());
+  ++state.count;
+  return pending;
+}
+
+void FrameFilter::set_second(std::span<const std::byte> frame) {
+  const std::scoped_lock lock(state_->mutex);
+  state_->set_second(frame);
+}
+
+void FrameFilter::set(const Inputs& values) {
+  const std::scoped_lock lock(state_->mutex);
+  state_->set(values);
+}
+
+PendingFrame::PendingFrame(PendingFrame&& other) noexcept
+    : read_(std::exchange(other.read_, {})), bytes_(other.bytes_) {}
+
+PendingFrame& PendingFrame::operator=(PendingFrame&& other) noexcept {
+  read_ = std::exchange(other.read_, {});
+  bytes_ = other.bytes_;
+  return *this;
+}
+
+void PendingFrame::take(std::span<std::byte> frame) {
+  if (!read_) fail<ArgumentError>(function, "this frame has been taken");
+  if (frame.size() != bytes_)
+    fail<ShapeError>(function, "the frame has {} bytes, and there is room for {}", bytes_, frame.size());
+  std::exchange(read_, {})(frame.data());
+}
+
+}  // namespace wgx

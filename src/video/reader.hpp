@@ -1,0 +1,42 @@
+// Frames from a stream of any kind.
+#pragma once
+
+#include "video/ends.hpp"
+#include "wgx/filter.hpp"
+
+namespace wgx::video {
+
+enum class Container : std::uint8_t { raw, y4m, png, jpeg };
+
+// The format that the options give to raw frames.
+FrameFormat raw_format(const StreamOptions& options);
+
+class FrameReader {
+ public:
+  // Waits for enough of the stream to tell what it is.
+  FrameReader(const std::filesystem::path& path, const StreamOptions& options);
+
+  // False at the end. Raises if that is inside a frame.
+  bool next();
+
+  [[nodiscard]] bool is_plain_file() const { return inlet_.is_plain_file(); }
+
+  const std::filesystem::path name;
+  Container container = Container::raw;
+  FrameFormat format;
+  std::optional<double> fps;
+  // For y4m: the stream's first line, without its end, and the frame's, with it.
+  std::string header;
+  std::string frame_header;
+  Bytes frame;
+  std::uint64_t count = 0;
+
+ private:
+  Container recognise(bool raw_is_likely);
+  void read_picture();
+  bool read_frame();
+
+  Inlet inlet_;
+};
+
+}  // namespace wgx::video

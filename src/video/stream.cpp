@@ -1,0 +1,84 @@
+// filter_stream: this thread reads and uploads, while the writer's waits for the GPU and writes.
+#include <utility>
+
+#include "video/planes.hpp"
+#include "video/writer.hpp"
+#include "wgx/stop.hpp"
+
+namespace wgx {
+namespace {
+
+using video::FrameReader;
+
+void say_what_is_assumed(const FrameReader& reader, const StreamOptions& options) {
+  const auto [width, height] = reader.format.size;
+  if (reader.container == video::Container::raw && !options.size)
+    log_message(LogLevel::info, text("{}: no size was given, so raw {} frames are taken to be {}x{}",
+                                     reader.name.string(), reader.format.name(), width, height));
+}
+
+void pump(FrameReader& reader, FrameReader* second, FrameFilter& filter, video::FrameWriter& writer,
+          const StreamOptions& options) {
+  const StopScope scope(writer.ended());
+  try {
+    while (reader.next()) {
+      if (second != nullptr && second->next()) {
+        filter.set_second(second->frame);
+      } else if (second != nullptr && std::exchange(second, nullptr)->count == 0) {
+        fail<FileError>(video::function, "the second stream has no frame");
+      }
+      writer.add(reader.frame_header, filter.submit(reader.frame));
+      if (options.progress) options.progress(reader.count);
+    }
+  } catch (const CancelledError&) {
+    if (!writer.ended().stop_requested()) throw;
+  }
+}
+
+}  // namespace
+
+std::uint64_t filter_stream(const std::vector<FrameShader>& shaders, const StreamOptions& options) {
+  const StopScope scope(options.stop);
+  FilterOptions settings{.values = options.values, .out_size = options.out_size, .device = options.device};
+  settings.fps = options.fps.value_or(settings.fps);
+  // A live source may be silent for long, so mistakes are looked for first, on frames of one pixel.
+  FrameFormat trial = video::raw_format(options);
+  trial.size = {1, 1};
+  if (!options.second.empty()) settings.second = trial;
+  static_cast<void>(FrameFilter(shaders, trial, settings));
+  if (options.second == "-" && video::is_standard(options.input))
+    fail<ArgumentError>(video::function, "stdin cannot be both streams");
+
+  video::FrameWriter writer(options.output);
+  std::unique_ptr<FrameReader> second;
+  std::error_code ignored;
+  // One program may feed both through pipes, and would start with the first.
+  const bool second_is_live = options.second == "-" || std::filesystem::is_other(options.second, ignored);
+  if (!options.second.empty() && !second_is_live) second = std::make_unique<FrameReader>(options.second, options);
+  FrameReader reader(options.input, options);
+  if (second_is_live) second = std::make_unique<FrameReader>(options.second, options);
+  say_what_is_assumed(reader, options);
+  if (second) settings.second = second->format;
+  settings.fps = options.fps.value_or(reader.fps.value_or(settings.fps));
+  FrameFilter filter(shaders, reader.format, settings);
+  writer.start(reader, filter.output_format());
+
+  const auto keep_whole_frames = [&] {
+    if (writer.finish() > 0) writer.commit();
+  };
+  try {
+    pump(reader, second.get(), filter, writer, options);
+  } catch (const FileError&) {
+    keep_whole_frames();
+    throw;
+  } catch (const CancelledError&) {
+    // A file can be filtered again, and may be the output too. What came from a live source cannot.
+    if (!reader.is_plain_file()) keep_whole_frames();
+    throw;
+  }
+  const std::uint64_t count = writer.finish();
+  writer.commit();
+  return count;
+}
+
+}  // namespace wgx

@@ -1,0 +1,167 @@
+#include "video/writer.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <condition_variable>
+#include <csignal>
+#include <deque>
+#include <mutex>
+
+#include "core/stop.hpp"
+#include "io/formats.hpp"
+#include "video/planes.hpp"
+#include "video/y4m.hpp"
+
+namespace wgx::video {
+namespace {
+
+using namespace std::chrono_literals;
+
+// Beside the one that is being read, and the one that is being written.
+constexpr std::size_t most_queued = 2;
+
+Container container_for(const std::filesystem::path& path, Container input) {
+  std::string extension = path.extension().string();
+  std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
+  const auto is_any = [&](std::initializer_list<std::string_view> list) {
+    return std::ranges::count(list, extension) > 0;
+  };
+  if (is_any({".png", ".jpg", ".jpeg"})) {
+    if (input == Container::raw || input == Container::y4m)
+      refuse("the input is video, and the output has the input's format");
+    return extension == ".png" ? Container::png : Container::jpeg;
+  }
+  if (extension == ".y4m" && input != Container::y4m)
+    refuse("the input is not y4m, and the output has the input's format");
+  if (is_any({".mp4", ".mkv", ".mov", ".avi", ".webm", ".gif", ".webp", ".bmp", ".tif", ".tiff"}))
+    refuse("wgx cannot encode this kind of file; pipe the output through ffmpeg");
+  return input;
+}
+
+}  // namespace
+
+struct FrameWriter::Shared {
+  explicit Shared(const std::filesystem::path& path)
+      : name(is_standard(path) ? "stdout" : path), outlet(about_file(function, name, [&] { return Outlet(path); })) {}
+
+  void serve(const std::string& header) {
+    sigset_t broken_pipe;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &broken_pipe, nullptr);
+    try {
+      write(std::as_bytes(std::span(header)));
+      Bytes pixels;
+      while (auto next = pop()) {
+        pixels.resize(format.bytes());
+        next->second.take(pixels);
+        write(std::as_bytes(std::span(next->first)));
+        write_frame(pixels);
+        count += is_open ? 1 : 0;
+      }
+    } catch (...) {
+      error = std::current_exception();
+    }
+    const std::scoped_lock lock(mutex);
+    ended.request_stop();
+    changed.notify_all();
+  }
+
+  std::optional<std::pair<std::string, PendingFrame>> pop() {
+    std::unique_lock lock(mutex);
+    changed.wait(lock, [&] { return !is_open || !queue.empty() || is_last; });
+    if (!is_open || queue.empty()) return {};
+    auto next = std::move(queue.front());
+    queue.pop_front();
+    changed.notify_all();
+    return next;
+  }
+
+  void write(std::span<const std::byte> bytes) {
+    is_open = is_open && about_file(function, name, [&] { return outlet.write(bytes); });
+  }
+
+  void write_frame(const Bytes& pixels) {
+    if (container == Container::raw || container == Container::y4m) return write(pixels);
+    const io::Entry picture{
+        "", uint8, {format.size.height, format.size.width, Planes(format).pixels.lanes}, [&] { return pixels; }};
+    (container == Container::png ? io::write_png : io::write_jpeg)(
+        [&](std::span<const std::byte> bytes) { write(bytes); }, picture);
+  }
+
+  // It heeds a stop.
+  void wait_until(std::unique_lock<std::mutex>& lock, const std::function<bool()>& done) {
+    while (!changed.wait_for(lock, 50ms, [&] { return ended.stop_requested() || done(); })) {
+      lock.unlock();
+      check_stop_while_waiting();
+      lock.lock();
+    }
+  }
+
+  const std::filesystem::path name;
+  Outlet outlet;
+  Container container = Container::raw;
+  FrameFormat format;
+
+  std::mutex mutex;
+  std::condition_variable changed;
+  std::deque<std::pair<std::string, PendingFrame>> queue;
+  bool is_last = false;
+  std::stop_source ended;
+
+  // These are the thread's until it has ended.
+  bool is_open = true;
+  std::uint64_t count = 0;
+  std::exception_ptr error;
+};
+
+FrameWriter::FrameWriter(const std::filesystem::path& path) : shared_(std::make_shared<Shared>(path)) {}
+
+FrameWriter::~FrameWriter() {
+  if (!thread_.joinable()) return;
+  std::unique_lock lock(shared_->mutex);
+  shared_->queue.clear();
+  shared_->is_last = true;
+  shared_->changed.notify_all();
+  // A write to a pipe that nothing empties cannot be called off. A file's always ends.
+  const bool has_ended = shared_->changed.wait_for(lock, 1s, [&] { return shared_->ended.stop_requested(); });
+  lock.unlock();
+  if (has_ended || shared_->outlet.is_file()) {
+    thread_.join();
+  } else {
+    thread_.detach();
+  }
+}
+
+void FrameWriter::start(const FrameReader& input, const FrameFormat& format) {
+  shared_->container =
+      about_file(function, shared_->name, [&] { return container_for(shared_->name, input.container); });
+  shared_->format = format;
+  const std::string header = input.container == Container::y4m ? resized_y4m(input.header, format.size) + "\n" : "";
+  thread_ = std::thread([shared = shared_, header] { shared->serve(header); });
+}
+
+void FrameWriter::add(std::string header, PendingFrame frame) {
+  std::unique_lock lock(shared_->mutex);
+  shared_->queue.emplace_back(std::move(header), std::move(frame));
+  shared_->changed.notify_all();
+  shared_->wait_until(lock, [&] { return shared_->queue.size() <= most_queued; });
+}
+
+std::stop_token FrameWriter::ended() const { return shared_->ended.get_token(); }
+
+std::uint64_t FrameWriter::finish() {
+  std::unique_lock lock(shared_->mutex);
+  shared_->is_last = true;
+  shared_->changed.notify_all();
+  if (shared_->outlet.is_file()) shared_->changed.wait(lock, [&] { return shared_->ended.stop_requested(); });
+  shared_->wait_until(lock, [] { return false; });
+  if (shared_->error) std::rethrow_exception(shared_->error);
+  return shared_->count;
+}
+
+void FrameWriter::commit() {
+  about_file(function, shared_->name, [&] { shared_->outlet.commit(); });
+}
+
+}  // namespace wgx::video
