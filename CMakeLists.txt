@@ -3,6 +3,7 @@ project(wgx VERSION 0.1.0 DESCRIPTION "Array math on any GPU" LANGUAGES CXX)
 
 option(WGX_BUILD_TOOL "Build the wgx command" ${PROJECT_IS_TOP_LEVEL})
 option(WGX_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
+option(WGX_BUILD_PYTHON "Build the Python module" OFF)
 option(WGX_BUILD_TESTS "Build the tests" OFF)
 option(WGX_WERROR "Treat compiler warnings as errors" OFF)
 
@@ -61,7 +62,9 @@ target_link_libraries(wgx PRIVATE $<BUILD_INTERFACE:wgx_objects>)
 target_include_directories(wgx PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                       $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_features(wgx PUBLIC cxx_std_20)
-set_target_properties(wgx PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+if(NOT SKBUILD)  # A wheel has no links, and would hold a copy for each name.
+  set_target_properties(wgx PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+endif()
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   # Our OpenBLAS must not stand in for one that the program links itself.
   target_link_options(wgx PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
@@ -86,6 +89,9 @@ if(WGX_BUILD_EXAMPLES)
     add_executable(example_${name} "${example}")
     target_link_libraries(example_${name} PRIVATE wgx::wgx)
   endforeach()
+endif()
+if(WGX_BUILD_PYTHON)
+  add_subdirectory(python)
 endif()
 if(WGX_BUILD_TESTS)
   enable_testing()

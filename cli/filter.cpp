@@ -85,7 +85,12 @@ void run_filter(const FilterArguments& arguments) {
     if (count == 1) start = std::chrono::steady_clock::now();
     if (count > 1 && status.is_due()) status.show(speed());
   };
-  if (wgx::filter_stream(shaders, options) > 0) status.keep(speed());
+  try {
+    if (wgx::filter_stream(shaders, options) > 0) status.keep(speed());
+  } catch (const wgx::ArgumentError& error) {
+    if (std::string_view(error.what()).find("' has no value") == std::string_view::npos) throw;
+    throw std::runtime_error(fmt::format("{}\nGive values with --set NAME=VALUE.", error.what()));
+  }
 }
 
 }  // namespace cli

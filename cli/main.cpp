@@ -119,13 +119,14 @@ Command kernel(CLI::App* options) {
     return options->add_option(name, grid, help)
         ->delimiter(',')
         ->allow_extra_args(false)
-        ->check(CLI::NonNegativeNumber);
+        ->check(CLI::Range(std::int64_t{0}, std::int64_t{INT64_MAX}));
   };
   add_grid("--workgroups", given->workgroups,
            "X[,Y[,Z]]: the grid (default: a thread for each element of the largest array)")
       ->excludes(add_grid("--threads", given->threads, "X[,Y[,Z]]: the grid in threads, rounded up"));
   options->add_option("--entry", given->entry, "The entry point (default: the only one, else main)");
-  options->add_option("--steps", given->steps, "Run it this many times")->check(CLI::PositiveNumber);
+  options->add_option("--steps", given->steps, "Run it this many times")
+      ->check(CLI::Range(std::int64_t{1}, std::int64_t{INT64_MAX}));
   add_repeated(options, "--swap", given->swaps, "A,B: exchange two arrays between steps");
   return {options, Needs::webgpu, [=] { cli::run_kernel(*given); }};
 }

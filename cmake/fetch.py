@@ -9,6 +9,7 @@ The names are those of pins.ini. A folder that already holds what is asked for i
 
 import asyncio
 import configparser
+import importlib.util
 import os
 import re
 import subprocess
@@ -45,7 +46,7 @@ def succeeds(command: list[str]) -> bool:
 
 
 async def conda_install(prefix: Path, specs: list[str], with_dependencies: bool) -> None:
-    import rattler  # Only the environment that main() makes has it.
+    import rattler  # It is in pip's build environment, and in the one that main() makes.
 
     matches = [re.sub(r"(?<=\d)=", " ", spec.replace("==", " ==")) for spec in specs]
     records = await rattler.solve(["conda-forge"], matches, virtual_packages=rattler.VirtualPackage.detect())
@@ -65,7 +66,7 @@ def main(section: str, folder: Path, names: list[str]) -> None:
     if section == "python":
         print("Installing", *specs, flush=True)
         pip_install(folder, specs)
-    elif Path(sys.prefix).resolve() != fetcher:
+    elif importlib.util.find_spec("rattler") is None:
         main("python", fetcher, ["fetch"])
         subprocess.run([interpreter(fetcher), "-I", __file__, section, folder, *names], check=True)
     else:

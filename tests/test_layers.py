@@ -23,7 +23,7 @@ def test_layers_depend_only_upward(root):
 
 
 def test_users_see_only_the_public_headers(root):
-    for folder in ["cli", "bench", "examples"]:
+    for folder in ["cli", "python", "bench", "examples"]:
         for path, name in includes(root / folder):
             assert name.split("/")[0] not in LAYERS, f"{path} includes {name}"
     for path, name in includes(root / "include"):

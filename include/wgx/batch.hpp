@@ -51,5 +51,15 @@ WGX_API std::vector<Outcome> run_batch(const Operation& operation, const std::ve
                                        const BatchOptions& options = {});
 WGX_API std::vector<Outcome> run_batch(const Pipe& pipe, const std::vector<Input>& items,
                                        const BatchOptions& options = {});
+/// Each item, a tensor or host data, is fed to the operation or the pipe as a pipe's data is.
+template <std::convertible_to<Input> Item>
+std::vector<Outcome> run_batch(const Pipe& pipe, const std::vector<Item>& items, const BatchOptions& options = {}) {
+  return run_batch(pipe, std::vector<Input>(items.begin(), items.end()), options);
+}
+template <std::convertible_to<Input> Item>
+std::vector<Outcome> run_batch(const Operation& operation, const std::vector<Item>& items,
+                               const BatchOptions& options = {}) {
+  return run_batch(pipe().then(operation), items, options);
+}
 
 }  // namespace wgx

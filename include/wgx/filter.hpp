@@ -106,7 +106,7 @@ struct StreamOptions {
   /// Of raw frames: see FrameFormat::named. By default 1920x1080 "bgra".
   std::optional<FrameSize> size{};
   std::string format{};
-  /// These three come before a header's.
+  /// These three come before the input's header.
   std::optional<ColorMatrix> matrix{};
   std::optional<bool> full_range{};
   std::optional<double> fps{};

@@ -32,7 +32,7 @@ struct HostArray {
 
 template <class T>
 concept PlainStruct =
-    std::is_class_v<T> && std::is_trivially_copyable_v<T> && std::is_aggregate_v<T> && !std::same_as<T, HostArray>;
+    std::is_class_v<T> && std::is_trivially_copyable_v<T> && std::is_standard_layout_v<T> && !std::same_as<T, Scalar>;
 
 template <class R, class Item = std::ranges::range_value_t<R>>
 concept HostRange = std::ranges::contiguous_range<R> && std::ranges::sized_range<R> && !std::same_as<Item, char> &&
@@ -66,6 +66,8 @@ class Input {
   using Value = std::variant<Tensor, Scalar, std::vector<Scalar>, detail::HostArray>;
 
   Input(Tensor tensor) : value_(std::move(tensor)) {}
+  template <detail::LikeTensor T>
+  Input(const T& tensor) : value_(Tensor(tensor)) {}
   Input(Scalar number) : value_(number) {}
   template <class T>
     requires std::is_arithmetic_v<T>

@@ -18,13 +18,14 @@ struct KernelState;
 /// `{{group, binding}, x}`. A name may also be that of an override, or of a member of a uniform struct.
 ///
 /// What the shader writes must be the caller's own: a Tensor, vector or struct that is not const, or a span of such.
-/// A Tensor with no value becomes zeros, with as many elements as the largest array has.
+/// A Tensor with no value becomes zeros, as large as the largest array.
 class KernelArgument {
  public:
   struct Name {
     Name() = default;
     Name(const char* name) : name(name != nullptr ? name : "") {}
     Name(std::string name) : name(std::move(name)) {}
+    Name(std::string_view name) : name(name) {}
     Name(std::uint32_t group, std::uint32_t binding) : numbers({group, binding}) {}
 
     std::optional<std::string> name;

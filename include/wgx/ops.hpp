@@ -13,6 +13,8 @@ struct Definition;
 /// An operation's outputs, in order and by name.
 class WGX_API Results {
  public:
+  using is_like_tensor = void;
+
   Results() = default;
   Results(std::vector<std::string> names, std::vector<Tensor> tensors);
 
@@ -27,6 +29,10 @@ class WGX_API Results {
   template <detail::Element E>
   [[nodiscard]] std::vector<E> to_vector() const {
     return tensor().to_vector<E>();
+  }
+  template <detail::Element E>
+  [[nodiscard]] E item() const {
+    return tensor().item<E>();
   }
 
  private:
@@ -103,6 +109,7 @@ class WGX_API Operation {
  public:
   /// The name is looked up each time that it runs.
   Operation(std::string name) : name_(std::move(name)) {}
+  Operation(std::string_view name) : name_(name) {}
   Operation(const char* name) : name_(name != nullptr ? name : "") {}
   /// A function of one tensor, whose name is "data".
   template <class F>
@@ -159,7 +166,7 @@ struct RunOptions {
   /// The outputs are cast to this, but for one named "index".
   std::optional<DType> dtype{};
   /// Of the outputs. By default a declared operation's or a shader's have the size of its first input.
-  std::optional<Shape> shape{};
+  OptionalShape shape{};
   /// For a whole shader: see LaunchOptions.
   Shape threads{};
   Shape workgroups{};

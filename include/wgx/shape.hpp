@@ -67,6 +67,14 @@ class WGX_API Shape {
   std::size_t size_ = 0;
 };
 
+/// A std::optional that `{2, 3}` can set.
+struct OptionalShape : std::optional<Shape> {
+  using optional::optional;
+  template <detail::Integer... T>
+    requires(sizeof...(T) > 1)
+  OptionalShape(T... sizes) : optional(Shape(sizes...)) {}
+};
+
 /// As Python writes a tuple: "()", "(3,)", "(2, 3)".
 WGX_API std::string to_string(const Shape& shape);
 WGX_API std::ostream& operator<<(std::ostream& out, const Shape& shape);

@@ -21,8 +21,12 @@ class Argument;
 class Tensor;
 
 namespace detail {
+// Such as an operation's Results.
+template <class T>
+concept LikeTensor = requires { typename T::is_like_tensor; };
+
 WGX_API void to_host(const Tensor& x, void* destination, std::size_t count, HostType type, const char* function);
-}
+}  // namespace detail
 
 /// An array on a device, or a pending expression that will give one.
 ///
@@ -93,6 +97,8 @@ class WGX_API Tensor {
 class Argument {
  public:
   Argument(Tensor tensor) : value_(std::move(tensor)) {}
+  template <detail::LikeTensor T>
+  Argument(const T& tensor) : value_(Tensor(tensor)) {}
   Argument(Scalar number) : value_(number) {}
   template <class T>
     requires std::is_arithmetic_v<T>

@@ -21,7 +21,7 @@ struct AutotuneOptions {
   std::vector<int> workgroup_sizes{32, 64, 128, 256, 512};
   int runs = 10;
   /// As in RunOptions.
-  std::optional<Shape> shape{};
+  OptionalShape shape{};
   std::optional<Device> device{};
   Progress progress{};
   std::stop_token stop{};

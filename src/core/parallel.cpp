@@ -1,5 +1,6 @@
 #include "core/parallel.hpp"
 
+#include <pthread.h>
 #include <sched.h>
 
 #ifdef __SSE2__
@@ -135,7 +136,10 @@ int thread_count() {
 
 void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& task, int threads) {
   // Never destroyed: its threads sleep until the process ends.
-  static auto* const pool = new Pool;
+  static Pool* pool = [] {
+    pthread_atfork(nullptr, nullptr, [] { pool = new Pool; });  // A child has none of the threads.
+    return new Pool;
+  }();
   const auto helpers = static_cast<int>(std::min<std::int64_t>(std::min(threads, thread_count()), count)) - 1;
   if (helpers > 0 && pool->try_run(count, task, helpers)) return;
   for (std::int64_t i = 0; i < count; ++i) task(i);

@@ -2,14 +2,13 @@
 
 #include <algorithm>
 
-#include "core/fail.hpp"
-#include "wgx/make.hpp"
-#include "wgx/mask.hpp"
-#include "wgx/take.hpp"
-#include "wgx/views.hpp"
+#include "tensor/rules.hpp"
+#include "wgx/wgx.hpp"
 
 namespace wgx::formula {
 namespace {
+
+constexpr std::string_view function = "index";
 
 std::vector<Converter> entries_of(const Converter& index) {
   const auto* sequence = index.value().as<Sequence>();
@@ -19,74 +18,131 @@ std::vector<Converter> entries_of(const Converter& index) {
 bool is_array(const Converter& entry) {
   return entry.value().as<Tensor>() != nullptr || entry.value().as<Sequence>() != nullptr;
 }
-bool is_integer(const Converter& entry) { return entry.value().as<Integer>() != nullptr; }
+
+// An index that holds arrays, apart from the tensor.
+struct Selection {
+  Selection(const std::vector<Converter>& entries, const Shape& shape) {
+    std::int64_t used = 0;
+    for (const Converter& entry : entries) {
+      if (is_array(entry)) arrays.push_back(entry.tensor());
+      used += is_array(entry)                                                                  ? covered(arrays.back())
+              : entry.value().as<Integer>() != nullptr || entry.value().as<Slice>() != nullptr ? 1
+                                                                                               : 0;
+    }
+    int axis = 0;  // Of the view.
+    int runs = 0;  // Of arrays and integers that stand together.
+    bool in_run = false;
+    for (const Converter& entry : entries) {
+      const bool is_integer = entry.value().as<Integer>() != nullptr;
+      runs += (is_integer || is_array(entry)) && !in_run ? 1 : 0;
+      in_run = is_integer || is_array(entry);
+      if (is_array(entry)) {
+        const int count = covered(arrays[first_axes.size()]);
+        first_axes.push_back(axis);
+        basic.insert(basic.end(), count, Slice{});
+        axis += count;
+      } else {
+        basic.push_back(entry.index().at(0));
+        axis += entry.value().as<Ellipsis>() != nullptr ? static_cast<int>(std::ssize(shape) - used)
+                : is_integer                            ? 0
+                                                        : 1;
+      }
+    }
+    place = runs == 1 ? first_axes[0] : 0;
+  }
+
+  static int covered(const Tensor& array) { return array.dtype() == bool_ ? array.ndim() : 1; }
+  [[nodiscard]] bool is_one_mask() const { return arrays.size() == 1 && arrays[0].dtype() == bool_; }
+
+  // The rest of the index, which leaves the arrays' axes whole.
+  std::vector<Index> basic;
+  std::vector<Tensor> arrays;
+  std::vector<int> first_axes;
+  // Where the arrays' shape stands in the result.
+  int place = 0;
+};
 
 void require_mask_at(const Tensor& mask, const Shape& shape, std::size_t axis) {
   const Shape sizes = mask.shape();
-  if (axis + sizes.size() > shape.size() || !std::equal(sizes.begin(), sizes.end(), shape.begin() + axis)) {
-    fail<IndexError>("index", "a mask of shape {} does not match shape {} from axis {}", sizes, shape, axis);
-  }
+  if (axis + sizes.size() > shape.size() || !std::equal(sizes.begin(), sizes.end(), shape.begin() + axis))
+    fail<IndexError>(function, "a mask of shape {} does not match shape {} from axis {}", sizes, shape, axis);
 }
 
-Tensor masked_from(const Tensor& x, const Tensor& mask, std::size_t axis) {
-  const Shape shape = x.shape();
-  require_mask_at(mask, shape, axis);
-  if (mask.ndim() == x.ndim()) return masked_select(x, mask);
-  Shape merged = std::span(shape.begin(), axis);
-  merged.push_back(mask.size());
-  for (std::size_t i = axis + mask.ndim(); i < shape.size(); ++i) merged.push_back(shape[i]);
-  return take(reshape(x, merged), nonzero(reshape(mask, mask.size()))[0], static_cast<int>(axis));
+// The arrays' axes are merged into one, which is then looked up.
+Tensor selected(const Tensor& x, const Selection& selection) {
+  const Tensor view = x.index(selection.basic);
+  const Shape shape = view.shape();
+  std::vector<int> merged;
+  std::int64_t merged_size = 1;
+  Tensor positions;
+  for (std::size_t k = 0; k < selection.arrays.size(); ++k) {
+    Tensor array = selection.arrays[k];
+    const int first = selection.first_axes[k];
+    const bool is_mask = array.dtype() == bool_;
+    const std::int64_t size = is_mask ? array.size() : shape[first];
+    for (int axis = first; axis < first + Selection::covered(array); ++axis) merged.push_back(axis);
+    if (is_mask) {
+      require_mask_at(array, shape, first);
+      if (selection.is_one_mask() && array.ndim() == view.ndim()) return masked_select(view, array);
+      array = nonzero(reshape(array, size))[0];
+    } else if (selection.arrays.size() > 1) {
+      array = take(arange(size, {.device = x.device()}), array, 0);  // It checks them, and counts from the end.
+    }
+    if (k > 0) broadcast_shapes(positions.shape(), array.shape(), function);
+    positions = k == 0 ? array : positions * size + array;
+    merged_size *= size;
+  }
+  std::vector<int> order;
+  std::vector<std::int64_t> sizes;
+  for (int axis = 0; axis < view.ndim(); ++axis) {
+    if (std::ranges::count(merged, axis) > 0) continue;
+    order.push_back(axis);
+    sizes.push_back(shape[axis]);
+  }
+  order.insert(order.begin() + selection.place, merged.begin(), merged.end());
+  sizes.insert(sizes.begin() + selection.place, merged_size);
+  return take(reshape(permute_dims(view, order), sizes), positions, selection.place);
+}
+
+// For each of `count` places, 1 more than the number of the last position that names it, or 0.
+Tensor last_writers(const Tensor& positions, std::int64_t count, bool may_repeat) {
+  const Tensor none = zeros(count, {int32, positions.device()});
+  if (!may_repeat) return scatter_add(none, positions, arange(1, positions.size() + 1, {.device = none.device()}));
+  const Tensor order = argsort(positions);
+  const Tensor sorted = take(positions, order);
+  const Tensor next = pad(sorted.index({Slice{1}}), {{0, 1}}, {.constant_values = -1});
+  return scatter_add(none, sorted, where(sorted != next, order + 1, 0));
 }
 
 }  // namespace
 
 Tensor indexed(const Tensor& x, const Converter& index) {
   const std::vector<Converter> entries = entries_of(index);
-  const auto found = std::ranges::find_if(entries, is_array);
-  if (found == entries.end()) return x.index(index.index());
-  if (std::any_of(found + 1, entries.end(), is_array)) {
-    fail<IndexError>("index", "an index can hold only one tensor or list; use take_along_axis, or index twice");
-  }
-  // NumPy would move the array's axes to the front.
-  const auto after = std::find_if_not(found + 1, entries.end(), is_integer);
-  const auto before = std::find_if_not(std::make_reverse_iterator(found), entries.rend(), is_integer);
-  if (std::any_of(after, entries.end(), is_integer) || std::any_of(before, entries.rend(), is_integer)) {
-    fail<IndexError>("index", "an integer cannot stand apart from a tensor or list in an index; index twice");
-  }
-
-  // First the rest of the index, which leaves the array's axes whole.
-  const Tensor array = found->tensor();
-  const int covered = array.dtype() == bool_ ? array.ndim() : 1;
-  std::vector<Index> basic;
-  std::array<int, 2> made{};  // Axes of the result, before and after the array's.
-  bool counts_from_end = false;
-  for (auto entry = entries.begin(); entry != entries.end(); ++entry) {
-    if (entry == found) {
-      basic.insert(basic.end(), covered, Slice{});
-      continue;
-    }
-    basic.push_back(entry->index().at(0));
-    counts_from_end = counts_from_end || (entry < found && entry->value().as<Ellipsis>() != nullptr);
-    made[entry < found ? 0 : 1] += is_integer(*entry) ? 0 : 1;
-  }
-  const Tensor view = x.index(basic);
-  const int axis = counts_from_end ? view.ndim() - made[1] - covered : made[0];
-  return array.dtype() == bool_ ? masked_from(view, array, axis) : take(view, array, axis);
+  return std::ranges::any_of(entries, is_array) ? selected(x, {entries, x.shape()}) : x.index(index.index());
 }
 
 void assign_indexed(Tensor& x, const Converter& index, const Argument& value) {
   const std::vector<Converter> entries = entries_of(index);
   if (std::ranges::none_of(entries, is_array)) return x.assign(index.index(), value);
-  const Tensor mask = entries.size() == 1 ? entries[0].tensor() : x;
-  if (entries.size() != 1 || mask.dtype() != bool_ || (value.tensor() != nullptr && value.tensor()->ndim() > 0)) {
-    fail<IndexError>(
-        "index",
-        "of indices that hold a tensor, only x[mask] can be assigned to, and only one value; use where or scatter_add");
+  const Selection selection(entries, x.shape());
+  const Tensor given =
+      asarray(value, {x.dtype(), value.number() != nullptr ? std::optional(x.device()) : std::nullopt});
+  if (entries.size() == 1 && selection.is_one_mask() && given.ndim() == 0) {
+    const Tensor& mask = selection.arrays[0];
+    require_mask_at(mask, x.shape(), 0);
+    Shape shape = mask.shape();
+    while (std::ssize(shape) < x.ndim()) shape.push_back(1);
+    x = masked_fill(x, reshape(mask, shape), given);
+    return;
   }
-  require_mask_at(mask, x.shape(), 0);
-  Shape shape = mask.shape();
-  while (std::ssize(shape) < x.ndim()) shape.push_back(1);
-  x = masked_fill(x, reshape(mask, shape), value);
+  const Tensor positions = selected(reshape(arange(x.size(), {.device = x.device()}), x.shape()), selection);
+  // A bad index must not cost x its values.
+  graph::check_indices(node_of(contiguous(positions), function));
+  Tensor values = zeros_like(positions, {x.dtype()});
+  values.assign({}, given);
+  if (positions.size() == 0) return;
+  const Tensor writers = reshape(last_writers(reshape(positions, -1), x.size(), !selection.is_one_mask()), x.shape());
+  x = contiguous(where(writers > 0, take(values, writers - 1), x));
 }
 
 }  // namespace wgx::formula

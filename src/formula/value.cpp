@@ -8,9 +8,9 @@
 #include "wgx/make.hpp"
 #include "wgx/views.hpp"
 
-namespace wgx::formula {
+namespace wgx {
 
-Sequence::Sequence(std::vector<Value> values, bool is_tuple) : is_tuple(is_tuple) {
+detail::Sequence::Sequence(std::vector<Value> values, bool is_tuple) : is_tuple(is_tuple) {
   for (const Value& value : values) {
     const auto* inner = value.as<Sequence>();
     depth = std::max(depth, inner != nullptr ? inner->depth + 1 : 1);
@@ -23,11 +23,15 @@ Sequence::Sequence(std::vector<Value> values, bool is_tuple) : is_tuple(is_tuple
   items = std::make_shared<const std::vector<Value>>(std::move(values));
 }
 
-std::string Value::description() const {
+std::string detail::Value::description() const {
   if (const auto* word = as<std::string>()) return quote(*word);
   if (const auto* sequence = as<Sequence>()) return sequence->is_tuple ? "a tuple" : "a list";
   return std::array{"None", "a bool", "an integer", "a float", "a tensor", "", "a dtype", "a slice", "..."}.at(index());
 }
+
+}  // namespace wgx
+
+namespace wgx::formula {
 
 std::optional<DType> dtype_named(std::string_view name) {
   for (const DType dtype : {bool_, uint8, int32, uint32, float16, float32}) {

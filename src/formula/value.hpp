@@ -1,47 +1,14 @@
 // The values that a formula works with.
 #pragma once
 
-#include <memory>
-#include <string>
-#include <variant>
-#include <vector>
-
-#include "wgx/tensor.hpp"
+#include "wgx/detail/dynamic.hpp"
 
 namespace wgx::formula {
 
-// Wide enough for a 64-bit seed, and for sizes that must be refused as too large.
-using Integer = __int128_t;
-
-struct Value;
-
-// A tuple or a list.
-struct Sequence {
-  // Raises if it is too deep or too large, as `a = (a, a)` again and again would make it.
-  Sequence(std::vector<Value> values, bool is_tuple);
-
-  std::shared_ptr<const std::vector<Value>> items;
-  bool is_tuple;
-  int depth = 1;
-  std::size_t leaves = 0;
-};
-
-struct None {};
-
-struct Value : std::variant<None, bool, Integer, double, Tensor, std::string, DType, Slice, Ellipsis, Sequence> {
-  using variant::variant;
-
-  template <class T>
-  [[nodiscard]] const T* as() const {
-    return std::get_if<T>(this);
-  }
-  [[nodiscard]] bool is_none() const { return as<None>() != nullptr; }
-  [[nodiscard]] bool is_number() const {
-    return as<bool>() != nullptr || as<Integer>() != nullptr || as<double>() != nullptr;
-  }
-  // "a tensor", "None" and so on.
-  [[nodiscard]] std::string description() const;
-};
+using detail::None;
+using detail::Sequence;
+using detail::Value;
+using Integer = detail::WideInteger;
 
 // Conversions. Their errors say "[function] `what` must be ...".
 class Converter {

@@ -23,7 +23,10 @@ const Target& named(const Shader& shader, std::string_view name) {
   const auto found = shader.targets.find(name);
   if (found == shader.targets.end()) {
     std::vector<std::string> known;
-    for (const auto& [other, target] : shader.targets) known.push_back(other);
+    for (const auto& [other, target] : shader.targets) {
+      if (other.ends_with(text(".{}", name))) shader.refuse(text("write {} in full, as {}", quote(name), quote(other)));
+      known.push_back(other);
+    }
     shader.refuse(text("there is no variable {}{}", quote(name), suggestion(name, known)));
   }
   if (found->second.ambiguous)

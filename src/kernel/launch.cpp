@@ -109,7 +109,7 @@ class Launch {
       if (place.variable->type->is_open && !arguments_.elements)
         shader_.refuse(text("the tensor for {} has no value, and there is no other array to give it a size",
                             quote(place.variable->name)));
-      const ArrayForm form = form_for(*place.variable->type, arguments_.elements.value_or(0), shader_.label);
+      const ArrayForm form = form_for(*place.variable->type, shape_of_largest(), shader_.label);
       place.own = zeroed(form.dtype, form.shape);
       place.bytes = place.own->bytes();
     } else if (place.variable->written && is_zeros(*Access::node(*bound.tensor))) {
@@ -146,6 +146,16 @@ class Launch {
             text("{} and {} are both written, and overlap", quote(other.variable->name), quote(place.variable->name)));
     }
     return nullptr;
+  }
+
+  [[nodiscard]] Shape shape_of_largest() const {
+    const auto count = static_cast<std::int64_t>(arguments_.elements.value_or(0));
+    for (const Place& place : places_) {
+      const Bound& bound = *place.bound;
+      if (bound.tensor != nullptr && !bound.is_new() && bound.tensor->size() == count && count > 1)
+        return bound.tensor->shape();
+    }
+    return count;
   }
 
   static bool is_zeros(const graph::Node& node) {

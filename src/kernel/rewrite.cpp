@@ -39,9 +39,7 @@ std::string shifted(const Declaration& field, const std::string& value) {
 
 // Null unless the parameter is a struct.
 const Declaration* struct_of(const wgsl::Module& module, const Declaration& parameter) {
-  const Declaration* type = module.find(parameter.type[0].text);
-  for (int hops = 0; hops < wgsl::max_nesting && type != nullptr && !type->type.empty(); ++hops)
-    type = module.find(type->type[0].text);
+  const Declaration* type = module.find(module.unaliased(parameter.type)[0].text);
   return type != nullptr && type->kind == Declaration::Kind::structure ? type : nullptr;
 }
 
@@ -82,19 +80,22 @@ std::string shift_ids(const Shader& shader, Edits& edits) {
   return thread_id;
 }
 
-// It also rounds to float16, which a store may do by truncating. NaN gives 0.
-constexpr const char* unit_function = R"(
-fn wgx_unit(color: vec4<f32>) -> vec4<f32> {
+// NaN gives 0. It also rounds to float16, which a store may do by truncating.
+std::string unit_function(std::string_view format) {
+  return text(R"(
+fn wgx_unit(color: vec4<f32>) -> vec4<f32> {{
   let bits = bitcast<vec4<u32>>(color);
   let one = vec4<u32>(0x3f800000);
   let clamped = select(select(bits, one, bits > one), vec4<u32>(0), bits > vec4<u32>(0x7f800000));
-  return bitcast<vec4<f32>>((clamped + 0x1000) & vec4<u32>(0xffffe000));
-})";
+  return bitcast<vec4<f32>>({});
+}})",
+              format == "rgba16float" ? "(clamped + 0x1000) & vec4<u32>(0xffffe000)" : "clamped");
+}
 
 // Gives whether stores now call wgx_unit.
 bool change_format(const Shader& shader, std::string_view format, Edits& edits) {
   const bool clamps = std::ranges::any_of(shader.slots, [](const Variable* slot) {
-    const Tokens type = slot->declaration->type;
+    const Tokens type = slot->written_type;
     return slot->kind == Variable::Kind::storage_texture && type.size() > 2 && type[2].text.ends_with("unorm");
   });
   for (const Token* token = shader.module.tokens.data(); token->kind != Token::Kind::end; ++token) {
@@ -147,7 +148,7 @@ Rewritten rewrite(const Shader& shader, std::string_view storage_format) {
   }
   const bool clamps = !storage_format.empty() && change_format(shader, storage_format, edits);
   const bool reads_thread_id = !shift_ids(shader, edits).empty();
-  return {edits.applied_to(without_subgroups_directive(shader.module)) + (clamps ? unit_function : "") +
+  return {edits.applied_to(without_subgroups_directive(shader.module)) + (clamps ? unit_function(storage_format) : "") +
               text("\nstruct wgx_Grid {{ first_thread: vec3<u32>, last_thread: u32, first_workgroup: vec3<u32>, "
                    "workgroups: vec3<u32> }}\n"
                    "@group(0) @binding({}) var<uniform> wgx_grid: wgx_Grid;\n",

@@ -31,6 +31,12 @@ const Declaration* find_entry(const wgsl::Module& module, std::string_view wante
   return module.find(name);
 }
 
+// The compiler refuses these without saying where.
+bool is_for_fragments(std::string_view function) {
+  return function == "dpdx" || function == "dpdy" || function == "fwidth" || function == "textureSample" ||
+         function == "textureSampleBias";
+}
+
 // Unset for what is not bound.
 std::optional<Kind> kind_of(const wgsl::Module& module, const Declaration& declaration) {
   if (declaration.kind == Declaration::Kind::override_) return Kind::override_;
@@ -40,7 +46,7 @@ std::optional<Kind> kind_of(const wgsl::Module& module, const Declaration& decla
   if (declaration.space() == "push_constant")
     module.fail_at(*declaration.name, "wgx binds no push constants; make this a uniform");
   if (!declaration.space().empty() || declaration.type.empty()) return {};
-  const std::string_view type = declaration.type[0].text;
+  const std::string_view type = module.unaliased(declaration.type)[0].text;
   if (type.starts_with("texture_")) return type.starts_with("texture_storage") ? Kind::storage_texture : Kind::texture;
   if (type.starts_with("sampler")) return Kind::sampler;
   module.fail_at(*declaration.name, "this variable needs an address space, as in var<storage, read_write>");
@@ -77,7 +83,7 @@ Shader::Shader(wgsl::Source source, std::string_view entry_name, std::string_vie
       label(module.source.name() +
             (entry->name->is("main") || entry->name->text.starts_with("wgx_") ? "" : text(" ({})", entry->name->text))),
       reached(reachable(module, *entry)),
-      storage_format_(storage_format) {
+      storage_format(storage_format) {
   static std::atomic<std::uint64_t> count{0};
   key_ = text("#{}", ++count);
   read_variables();
@@ -101,16 +107,25 @@ void Shader::read_variables() {
   for (const Declaration& declaration : module.declarations) {
     if (declaration.kind != Declaration::Kind::function) continue;
     for_each_free_name(declaration, [&](const wgsl::Token& use) {
+      if (is_for_fragments(use.text) && reached.contains(use.text) && module.find(use.text) == nullptr)
+        module.fail_at(use, text("a compute shader cannot call {}{}", use.text,
+                                 use.is("textureSample") ? "; use textureSampleLevel, with level 0" : ""));
       if (may_write(use)) written.insert(use.text);
       if (is_measured(use)) measured.insert(use.text);
     });
   }
-  wgsl::Constants constants(module);
+  // An override may take its type from others, whose values come later.
+  Overrides any_values;
+  for (const Declaration& declaration : module.declarations) {
+    if (declaration.kind == Declaration::Kind::override_ && declaration.value.empty())
+      any_values.emplace(declaration.name->text, 1);
+  }
+  wgsl::Constants constants(module, any_values);
   wgsl::Types types(module, constants);
   for (const Declaration& declaration : module.declarations) {
     const std::optional<Kind> kind = kind_of(module, declaration);
     if (!kind) continue;
-    Variable variable{&declaration, std::string(declaration.name->text), *kind};
+    Variable variable{&declaration, std::string(declaration.name->text), *kind, module.unaliased(declaration.type)};
     variable.used = reached.contains(variable.name);
     variable.measured = measured.contains(variable.name);
     if (kind == Kind::storage || kind == Kind::uniform || kind == Kind::override_)
@@ -164,6 +179,7 @@ ShaderPtr Shader::cached(const wgsl::Source& source, std::string_view storage_fo
 std::string Shader::declarations() const {
   std::string lines;
   for (const Variable& variable : variables) {
+    if (variable.name.starts_with("wgx_")) continue;
     const Declaration& declaration = *variable.declaration;
     const std::string type = variable.type ? variable.type->name : spelling(declaration.type);
     if (variable.kind == Kind::override_) {
@@ -226,10 +242,22 @@ std::array<std::uint32_t, 3> Shader::checked_workgroup_size(const webgpu::Capabi
   return size;
 }
 
+void Shader::refuse_writes_to_inputs() const {
+  for (const Declaration& declaration : module.declarations) {
+    for_each_free_name(declaration, [&](const wgsl::Token& use) {
+      const auto found = std::ranges::find(variables, use.text, &Variable::name);
+      if (found != variables.end() && !found->written && may_write(use) && !(&use)[-1].is("&"))
+        module.fail_at(use, text("{} is read-only", quote(use.text)));
+    });
+  }
+}
+
 void Shader::validate(gpu::Backend& backend) const {
   if (backend.pipelines().complaint(rewritten_).empty()) return;
   // The user's own text has the user's own columns.
   const std::string complaint = backend.pipelines().complaint(without_subgroups_directive(module));
+  // It gives no place for this one.
+  if (complaint.find("valid destination") != std::string::npos) refuse_writes_to_inputs();
   module.source.fail_as(complaint.empty() ? backend.pipelines().complaint(rewritten_) : complaint);
 }
 
@@ -250,7 +278,7 @@ std::shared_ptr<const webgpu::Pipeline> Shader::pipeline(gpu::Backend& backend, 
     constexpr std::array kinds{Slot::Kind::read, Slot::Kind::texture, Slot::Kind::storage_texture, Slot::Kind::sampler,
                                Slot::Kind::uniform};
     kernel.slots.push_back({slot->written ? Slot::Kind::written : kinds.at(static_cast<std::size_t>(slot->kind)),
-                            slot->type ? slot->type->size : 0, webgpu::texture_format(storage_format_)});
+                            slot->type ? slot->type->size : 0, webgpu::texture_format(storage_format)});
   }
   kernel.slots.push_back({Slot::Kind::uniform, sizeof(GridUniform)});
   wgsl::Constants constants(module);

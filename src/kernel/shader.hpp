@@ -19,7 +19,8 @@ struct Variable {
   const wgsl::Declaration* declaration;
   std::string name;
   Kind kind;
-  wgsl::TypePtr type{};  // Null for a texture or a sampler.
+  wgsl::Tokens written_type;  // With aliases followed.
+  wgsl::TypePtr type{};       // Null for a texture or a sampler.
   std::uint32_t group = 0;
   std::uint32_t binding = 0;
   bool used = false;
@@ -59,6 +60,7 @@ class Shader {
   const wgsl::Declaration* const entry;
   const std::string label;
   const wgsl::Names reached;
+  const std::string storage_format;
   // In the order of declaration.
   std::vector<Variable> variables;
   // Those that are bound, in the order of their binding.
@@ -68,6 +70,7 @@ class Shader {
 
  private:
   void read_variables();
+  void refuse_writes_to_inputs() const;
   void add_targets(const Target& target);
   [[nodiscard]] std::string declarations() const;
   [[nodiscard]] std::array<std::uint32_t, 3> checked_workgroup_size(const webgpu::Capabilities& device,
@@ -75,7 +78,6 @@ class Shader {
 
   std::string key_;
   std::string rewritten_;
-  std::string storage_format_;
 };
 
 using ShaderPtr = std::shared_ptr<const Shader>;

@@ -18,7 +18,8 @@ struct Field {
   std::string name;
   std::string type;  // In WGSL.
   DType dtype;       // Of an array, as callers see it.
-  // For an input, whether it is only ever read at [i]. For an output, whether every element is surely written.
+  // For an input, whether it is read at [i], with no look at its length. For an output, whether every element is surely
+  // written.
   bool elementwise = false;
 
   [[nodiscard]] DType lane() const { return expr::dtype_of(expr::lane_of(dtype)); }
@@ -93,9 +94,17 @@ class Declared {
                                     : wrap(graph::empty(open(call.device), output.lane(), shape)));
       arguments.emplace_back(output.name, results.back());
     }
-    if (element_count(shape) > 0)
-      kernel::launch({*shader, arguments, {{size_override, workgroup_size(call)}}}, {.threads = element_count(shape)},
-                     call.device, cpu);
+    try {
+      if (element_count(shape) > 0)
+        kernel::launch({*shader, arguments, {{size_override, workgroup_size(call)}}}, {.threads = element_count(shape)},
+                       call.device, cpu);
+    } catch (Error& error) {
+      // The shader was made before the operation got a name.
+      const std::string_view message = error.what();
+      if (message.starts_with(text("[{}]", shader->label)))
+        reword(error, text("[{}{}", call.name, message.substr(shader->label.size() + 1)));
+      throw;
+    }
     for (std::size_t i = 0; i < outputs.size(); ++i) results[i] = astype(results[i], outputs[i].dtype);
     return results;
   }
@@ -139,7 +148,8 @@ class Declared {
              use[3].is("]");
     };
     for (Field& input : inputs)
-      input.elementwise = !uses[input.name].empty() && std::ranges::all_of(uses[input.name], at_index);
+      input.elementwise = std::ranges::any_of(uses[input.name], at_index) &&
+                          std::ranges::none_of(uses[input.name], [](const Token* use) { return is_measured(*use); });
     if (std::ranges::count(body.value, "return", &Token::text) > 0) return;
     for (const Token* token = &body.value[1]; token < &body.value.back(); token = skip(token)) {
       const auto output = std::ranges::find(outputs, token->text, &Field::name);
@@ -151,19 +161,29 @@ class Declared {
 
   // In the shader's lane.
   static Tensor prepared(const Call& call, const Field& field, const Shape& shape) {
-    Tensor x = kernel::to_tensor(call.inputs.at(field.name), call.device, call.name, field.name);
-    const auto* number = kernel::held<Scalar>(call.inputs.at(field.name));
-    if (is_floating(x.dtype()) && !is_floating(field.dtype))
-      fail<DTypeError>(call.name, "{} holds {}, and was given {}; cast it with astype", quote(field.name), field.type,
+    const Input& input = call.inputs.at(field.name);
+    Tensor x = kernel::to_tensor(input, call.device, call.name, field.name);
+    if (!can_hold(field.dtype, x.dtype(), input)) {
+      fail<DTypeError>(call.name, "{} holds {}, and was given {}; cast it with astype", quote(field.name), field.dtype,
                        x.dtype());
-    if (number != nullptr) x = asarray(*number, {field.lane(), call.device});
-    if (field.elementwise && x.size() != element_count(shape) && broadcasts_to(x.shape(), shape))
-      x = broadcast_to(x, shape);
+    }
+    const bool follows_outputs = field.elementwise || x.ndim() == 0;
+    const bool is_flat = x.size() == element_count(shape) && (x.ndim() == 1 || shape.size() == 1);
+    if (follows_outputs && !is_flat && broadcasts_to(x.shape(), shape)) x = broadcast_to(x, shape);
     // With a shape of its own, the body may be keeping within the input by itself.
-    if (field.elementwise && x.size() != element_count(shape) && !call.options.shape)
+    if (follows_outputs && !is_flat && x.shape() != shape && !call.options.shape)
       fail<ShapeError>(call.name, "{} has shape {}, and the body reads it for each element of shape {}",
                        quote(field.name), x.shape(), shape);
     return astype(x, field.lane());
+  }
+
+  // Integers on the host are judged by their values.
+  static bool can_hold(DType wanted, DType given, const Input& input) {
+    if (is_floating(wanted) || given == wanted || given == bool_ || (given == uint8 && wanted != bool_)) return true;
+    if (is_floating(given) || kernel::held<Tensor>(input) != nullptr) return false;
+    const double most = wanted == bool_ ? 1 : wanted == uint8 ? UINT8_MAX : wanted == int32 ? INT32_MAX : UINT32_MAX;
+    return std::ranges::all_of(kernel::numbers_in(input).value_or(std::vector<double>()),
+                               [&](double value) { return value <= most && (value >= 0 || wanted == int32); });
   }
 
   [[nodiscard]] double workgroup_size(const Call& call) const {

@@ -95,8 +95,14 @@ Tensor indices(const Shape& shape, const Device& device) {
 DefinitionPtr from_formula(std::string_view formula, const DefineOptions& options, std::string_view form) {
   const formula::Names names = formula::names_in(formula);
   const bool uses_index = std::ranges::count(names.inputs, index_name) > 0;
-  const auto run = [formula = std::string(formula), uses_index](const Call& call) {
-    return eval_all(formula, arguments_of(call, uses_index), {call.device});
+  const auto run = [formula = std::string(formula), uses_index, is_users = form == "formula"](const Call& call) {
+    try {
+      return eval_all(formula, arguments_of(call, uses_index), {call.device});
+    } catch (Error& error) {
+      const std::string message = error.what();
+      if (!is_users) reword(error, message.substr(0, message.find('\n')));  // They never saw the formula.
+      throw;
+    }
   };
   return finished(
       {std::string(form), parameters_for(names.inputs), options.outputs.empty() ? names.results : options.outputs,

@@ -1,5 +1,7 @@
 #include "wgx/device.hpp"
 
+#include <pthread.h>
+
 #include <map>
 
 #include "cpu/backend.hpp"
@@ -27,12 +29,33 @@ struct Registry {
   std::map<const webgpu::Adapter*, std::shared_ptr<DeviceState>> shared;
   std::optional<Device> default_device;
   std::vector<std::weak_ptr<backend::Backend>> opened;
+  std::vector<BackendPtr> locked;  // During a fork.
 };
+
+void lock_for_fork();
+void unlock_after_fork();
 
 Registry& registry() {
   // Never destroyed: tensors in other static objects may outlive it.
-  static auto* const instance = new Registry;
+  static auto* const instance = [] {
+    pthread_atfork(lock_for_fork, unlock_after_fork, unlock_after_fork);
+    return new Registry;
+  }();
   return *instance;
+}
+
+// A lock that another thread holds during a fork would never open in the child.
+void lock_for_fork() {
+  registry().mutex.lock();
+  for (const auto& weak : registry().opened) {
+    if (const BackendPtr backend = weak.lock()) registry().locked.emplace_back(backend)->mutex.lock();
+  }
+}
+
+void unlock_after_fork() {
+  const std::vector<BackendPtr> locked = std::exchange(registry().locked, {});
+  for (const BackendPtr& backend : locked) backend->mutex.unlock();
+  registry().mutex.unlock();
 }
 
 Device shared_device(const std::string& name) {

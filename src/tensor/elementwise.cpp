@@ -38,17 +38,6 @@ DType working_dtype(Rule rule, Arguments arguments, std::string_view function) {
   return (rule == Rule::number || rule == Rule::integer) && dtype == bool_ ? int32 : dtype;
 }
 
-Tensor& update(Tensor& x, Op op, const Argument& value, std::string_view function) {
-  const bool in_place = graph::is_writable(node_of(x, function));
-  const Tensor result = as_replacement(x, apply_to(op, function, x, value), function);
-  if (in_place && node_of(x, function)->storage->external) {
-    x.assign({}, result);  // The result did not stay pending, and belongs in the caller's buffer.
-    return x;
-  }
-  if (in_place) graph::compute_over(node_of(result, function), node_of(x, function));
-  return x = result;
-}
-
 thread_local int map_depth = 0;
 
 struct InsideMap {
@@ -77,6 +66,17 @@ Tensor as_replacement(const Tensor& x, const Tensor& result, std::string_view fu
     fail<DTypeError>(function, "the result is {}, and cannot replace a tensor of {}", result.dtype(), x.dtype());
   }
   return astype(result, x.dtype());
+}
+
+Tensor& update(Tensor& x, Op op, const Argument& value, std::string_view function) {
+  const bool in_place = graph::is_writable(node_of(x, function));
+  const Tensor result = as_replacement(x, apply_to(op, function, x, value), function);
+  if (in_place && node_of(x, function)->storage->external) {
+    x.assign({}, result);  // The result did not stay pending, and belongs in the caller's buffer.
+    return x;
+  }
+  if (in_place) graph::compute_over(node_of(result, function), node_of(x, function));
+  return x = result;
 }
 
 Tensor apply(Op op, Arguments arguments, std::string_view function, const std::optional<Device>& device) {

@@ -13,6 +13,9 @@ Tensor apply(expr::Op op, std::span<const Argument* const> arguments, std::strin
 // The result of `x op= value` in the dtype of x. As in NumPy, it may not need another shape or kind of dtype.
 Tensor as_replacement(const Tensor& x, const Tensor& result, std::string_view function);
 
+// `x op= value`.
+Tensor& update(Tensor& x, expr::Op op, const Argument& value, std::string_view function);
+
 // Raises if this thread is in the function that was given to map(). For functions that are not elementwise.
 void refuse_inside_map(std::string_view function);
 

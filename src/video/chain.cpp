@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/strings.hpp"
+#include "kernel/inputs.hpp"
 #include "video/complete.hpp"
 #include "video/convert.hpp"
 
@@ -35,7 +36,7 @@ constexpr std::size_t max_shaders = 256;
 
 // One that is separable runs along x and then along y.
 void add_shipped(std::vector<Stage>& stages, const std::string& name, std::size_t number, FrameSize from, FrameSize to,
-                 const Planes& planes) {
+                 const Context& context) {
   const std::vector<FilterInfo> all = filters();
   const auto found = std::ranges::find(all, name, &FilterInfo::name);
   if (found == all.end()) {
@@ -44,14 +45,14 @@ void add_shipped(std::vector<Stage>& stages, const std::string& name, std::size_
     fail<ArgumentError>(function, "there is no shader {}; wgx ships {}{}", quote(name), join(known),
                         suggestion(name, known));
   }
-  Stage stage{Pass(complete_shader(name, embedded(text("filters/{}", name)), planes.weights)), number, to, {}, true};
+  Stage stage{Pass(complete_shader(name, embedded(text("filters/{}", name)), context)), number, to, {}, true};
   for (const auto& [parameter, numbers] : found->parameters)
-    stage.defaults.emplace(parameter, std::vector<Scalar>(numbers.begin(), numbers.end()));
+    stage.values.emplace(parameter, std::vector<Scalar>(numbers.begin(), numbers.end()));
   if (stage.pass.shader().targets.contains("wgx_axis")) {
     stages.push_back(stage);
     stages.back().size.height = from.height;
-    stages.back().defaults.emplace("wgx_axis", 0);
-    stage.defaults.emplace("wgx_axis", 1);
+    stages.back().values.emplace("wgx_axis", 0);
+    stage.values.emplace("wgx_axis", 1);
   }
   stages.push_back(std::move(stage));
 }
@@ -68,26 +69,27 @@ std::pair<std::size_t, std::string> split_key(const std::string& key, std::size_
 
 }  // namespace
 
-std::vector<Stage> make_chain(const std::vector<FrameShader>& shaders, const FrameFormat& format, FrameSize out_size) {
+std::vector<Stage> make_chain(const std::vector<FrameShader>& shaders, const FrameFormat& format, FrameSize out_size,
+                              const Device& device) {
   if (shaders.empty()) fail<ArgumentError>(function, "give at least one shader");
   if (shaders.size() > max_shaders)
     fail<LimitError>(function, "there are {} shaders, and the limit is {}", shaders.size(), max_shaders);
-  const Planes planes(format);
+  const Context context{Planes(format).weights, std::ranges::count(device.info().features, "float32-filterable") > 0};
   const bool has_scale = std::ranges::count(shaders, "scale", &FrameShader::text) > 0;
   std::vector<Stage> stages;
   FrameSize size = format.size;
   for (std::size_t number = 1; number <= shaders.size(); ++number) {
     const FrameShader& shader = shaders[number - 1];
     if (wgsl::is_identifier(shader.text)) {
-      add_shipped(stages, shader.text, number, size, shader.text == "scale" ? out_size : size, planes);
+      add_shipped(stages, shader.text, number, size, shader.text == "scale" ? out_size : size, context);
     } else {
       const bool resizes = number == shaders.size() && !has_scale;
-      stages.push_back(
-          {Pass(complete_shader(shader.name, shader.text, planes.weights)), number, resizes ? out_size : size});
+      stages.push_back({Pass(complete_shader(shader.name, shader.text, context)), number, resizes ? out_size : size});
+      if (!stages.back().pass.is_short()) stages.back().eraser.emplace(eraser_for(stages.back().pass.shader()));
     }
     size = stages.back().size;
   }
-  if (size != out_size) add_shipped(stages, "scale", 0, size, out_size, planes);
+  if (size != out_size) add_shipped(stages, "scale", 0, size, out_size, context);
   return stages;
 }
 
@@ -102,7 +104,7 @@ void bind_chain(std::vector<Stage>& stages, const Inputs& values, const Device& 
     for (std::size_t i = 0; i < stages.size(); ++i) {
       if (number != 0 && stages[i].number != number) continue;
       const std::string path = stages[i].pass.path_of(name);
-      if (!path.empty()) own[i].emplace(path, value);
+      if (!path.empty()) own[i].emplace(path, kernel::snapshot(value));
       is_known = is_known || !path.empty();
       for (const std::string& other : stages[i].pass.names()) known.insert(other);
     }
@@ -113,8 +115,10 @@ void bind_chain(std::vector<Stage>& stages, const Inputs& values, const Device& 
                         known.empty() ? "nothing" : join({known.begin(), known.end()}));
   }
   for (std::size_t i = 0; i < stages.size(); ++i) {
-    own[i].insert(stages[i].defaults.begin(), stages[i].defaults.end());
-    stages[i].pass.bind(own[i], device, backend);
+    own[i].insert(stages[i].values.begin(), stages[i].values.end());
+    stages[i].values = std::move(own[i]);
+    stages[i].pass.bind(stages[i].values, device, backend);
+    if (std::optional<Pass>& eraser = stages[i].eraser) eraser->bind({}, device, backend);
   }
 }
 

@@ -12,6 +12,7 @@ using wgsl::Declaration;
 // Far from users' own. All are renumbered later.
 constexpr int first_binding = 700;
 
+constexpr const char* output = "var wgx_output: texture_storage_2d<rgba8unorm, write>;";
 constexpr const char* entry_point = R"(
 @compute @workgroup_size(32, 8)
 fn wgx_main(@builtin(global_invocation_id) wgx_id: vec3<u32>) {
@@ -51,8 +52,7 @@ bool needs_entry_point(const wgsl::Module& module) {
 
 }  // namespace
 
-kernel::ShaderPtr complete_shader(const std::string& name, std::string_view saved,
-                                  const std::array<double, 3>& weights) {
+kernel::ShaderPtr complete_shader(const std::string& name, std::string_view saved, const Context& context) {
   const wgsl::Module module(wgsl::Source().add(name, saved));
   int binding = first_binding;
   const auto numbers = [&] { return text("@group(0) @binding({}) ", binding++); };
@@ -77,11 +77,19 @@ kernel::ShaderPtr complete_shader(const std::string& name, std::string_view save
   supply("frame",
          numbers() + "var<uniform> frame: wgx_Frame; struct wgx_Frame { index: u32, time: f32, size: vec2<u32> }");
   supply("texel", texel);
+  const std::array<double, 3>& weights = context.weights;
   supply("luma", text("fn luma(rgb: vec3<f32>) -> f32 {{ return rgb.r * {} + rgb.g * {} + rgb.b * {}; }}", weights[0],
                       weights[1], weights[2]));
-  if (needs_entry_point(module))
-    source.add_own(numbers() + "var wgx_output: texture_storage_2d<rgba8unorm, write>;" + entry_point);
-  return kernel::Shader::cached(source, working_format);
+  if (needs_entry_point(module)) source.add_own(numbers() + output + entry_point);
+  return kernel::Shader::cached(source,
+                                context.has_float32 && used.contains("feedback") ? "rgba32float" : working_format);
+}
+
+kernel::ShaderPtr eraser_for(const kernel::Shader& shader) {
+  return kernel::Shader::cached(wgsl::Source()
+                                    .add("erase", "fn pixel(xy: vec2u) -> vec4f { return vec4f(); }")
+                                    .add_own(text("@group(0) @binding(0) {}{}", output, entry_point)),
+                                shader.storage_format);
 }
 
 }  // namespace wgx::video

@@ -5,9 +5,16 @@
 
 namespace wgx::video {
 
+struct Context {
+  std::array<double, 3> weights;  // Of luma().
+  // Whether the device can sample float32. A slow effect on `feedback` would stall in float16.
+  bool has_float32;
+};
+
 // Adds what the text uses and does not declare, and an entry point if it is in the short form.
-// `weights` are those of luma().
-kernel::ShaderPtr complete_shader(const std::string& name, std::string_view saved,
-                                  const std::array<double, 3>& weights);
+kernel::ShaderPtr complete_shader(const std::string& name, std::string_view saved, const Context& context);
+
+// One that writes zeros over that shader's output.
+kernel::ShaderPtr eraser_for(const kernel::Shader& shader);
 
 }  // namespace wgx::video

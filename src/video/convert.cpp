@@ -88,14 +88,14 @@ void Unpacker::run(const backend::Storage& frame, const webgpu::Texture& picture
 Packer::Packer(gpu::Backend& backend, const FrameFormat& format)
     : backend_(backend), shader_(converter("pack", format, {})), pipeline_(shader_->pipeline(backend, {})) {}
 
-void Packer::run(const webgpu::Texture& picture, const backend::Storage& frame) const {
+void Packer::run(const webgpu::Texture& picture, const webgpu::Texture& original, const backend::Storage& frame) const {
   const std::uint64_t bytes = round_up(frame.bytes(), 4);
   const std::uint64_t most = backend_.limits().max_binding_bytes / alignment * alignment;
   for (std::uint64_t offset = 0; offset < bytes; offset += most) {
     const webgpu::Binding part{&webgpu::Buffer::of(frame), offset, std::min(most, bytes - offset)};
     const std::array first_word{static_cast<std::uint32_t>(offset / 4)};
     kernel::dispatch(backend_, *shader_, pipeline_, {.elements = part.bytes / 4},
-                     {{part}, {picture.view()}, {std::as_bytes(std::span(first_word))}});
+                     {{part}, {picture.view(), original.view()}, {std::as_bytes(std::span(first_word))}});
   }
 }
 

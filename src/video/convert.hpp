@@ -35,7 +35,8 @@ class Packer {
  public:
   Packer(gpu::Backend& backend, const FrameFormat& format);
 
-  void run(const webgpu::Texture& picture, const backend::Storage& frame) const;
+  // `original` is the picture before the shaders.
+  void run(const webgpu::Texture& picture, const webgpu::Texture& original, const backend::Storage& frame) const;
 
  private:
   gpu::Backend& backend_;

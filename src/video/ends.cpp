@@ -46,6 +46,13 @@ bool Descriptor::is_plain_file() const {
   return fstat(number_, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+bool Descriptor::is(const std::filesystem::path& path) const {
+  struct stat ours{};
+  struct stat other{};
+  return fstat(number_, &ours) == 0 && stat(path.c_str(), &other) == 0 && ours.st_dev == other.st_dev &&
+         ours.st_ino == other.st_ino;
+}
+
 std::size_t Inlet::read_some(std::span<std::byte> bytes) const {
   for (;; check_stop_while_waiting()) {
     if (!is_ready(descriptor_.number(), POLLIN)) continue;

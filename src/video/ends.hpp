@@ -17,6 +17,7 @@ class Descriptor {
 
   [[nodiscard]] int number() const { return number_; }
   [[nodiscard]] bool is_plain_file() const;
+  [[nodiscard]] bool is(const std::filesystem::path& path) const;
 
  private:
   int number_;
@@ -37,7 +38,7 @@ class Inlet {
   std::size_t fill(std::span<std::byte> bytes);
   // With its end, unless the stream ends first or it is longer than `most`.
   std::string line(std::size_t most);
-  [[nodiscard]] bool is_plain_file() const { return descriptor_.is_plain_file(); }
+  [[nodiscard]] const Descriptor& descriptor() const { return descriptor_; }
 
  private:
   [[nodiscard]] std::size_t read_some(std::span<std::byte> bytes) const;

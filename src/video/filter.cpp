@@ -4,9 +4,7 @@
 #include <deque>
 
 #include "graph/schedule.hpp"
-#include "kernel/inputs.hpp"
 #include "video/chain.hpp"
-#include "video/complete.hpp"
 #include "video/convert.hpp"
 
 namespace wgx {
@@ -26,12 +24,9 @@ struct detail::FilterState {
         gpu(gpu::Backend::of(*backend)) {
     if (!std::isfinite(fps) || fps <= 0) fail<ArgumentError>(function, "{} is no number of frames a second", fps);
     for (const FrameFormat& each : {input, output, second.value_or(input)}) check_limits(each);
-    stages = video::make_chain(shaders, input, output.size);
+    stages = video::make_chain(shaders, input, output.size, device);
     set(options.values);
     check_second();
-    if (!std::ranges::all_of(stages, [](const video::Stage& stage) { return stage.pass.is_short(); }))
-      eraser.emplace(video::complete_shader("erase", "fn pixel(xy: vec2u) -> vec4f { return vec4f(); }", {}))
-          .bind({}, device, backend);
     graph::with_device(gpu, [&] { make_textures(); });
   }
 
@@ -75,7 +70,7 @@ struct detail::FilterState {
       const FrameSize size = i == 0 ? input.size : stages[i - 1].size;
       for (int copy = 0; copy < (is_remembered ? 2 : 1); ++copy)
         links[i].emplace_back(gpu.memory(), size.width, size.height,
-                              i == 0 ? unpacking.texture_format() : video::working_format);
+                              i == 0 ? unpacking.texture_format() : stages[i - 1].pass.shader().storage_format);
     }
     const FrameSize size = second ? second->size : FrameSize{1, 1};
     second_texture.emplace(gpu.memory(), size.width, size.height,
@@ -84,13 +79,9 @@ struct detail::FilterState {
 
   // Nothing changes if it raises.
   void set(const Inputs& changes) {
-    Inputs all;
-    for (const auto& [name, value] : changes) all.emplace(name, kernel::snapshot(value));
-    all.insert(values.begin(), values.end());
     std::vector<video::Stage> changed = stages;
-    video::bind_chain(changed, all, device, backend);
+    video::bind_chain(changed, changes, device, backend);
     stages = std::move(changed);
-    values = std::move(all);
   }
 
   [[nodiscard]] NodePtr uploaded(std::span<const std::byte> frame, const FrameFormat& format) const {
@@ -115,10 +106,10 @@ struct detail::FilterState {
       const video::Views views{texture(i).view(),      texture(i, count > 0).view(), texture(i + 1, true).view(),
                                second_texture->view(), texture(i + 1).view(),        sampler->view()};
       const video::Moment moment{static_cast<std::uint32_t>(count), static_cast<double>(count) / fps, stages[i].size};
-      if (!stages[i].pass.is_short()) eraser->run(gpu, views, moment);
+      if (stages[i].eraser) stages[i].eraser->run(gpu, views, moment);
       stages[i].pass.run(gpu, views, moment);
     }
-    packer->run(texture(stages.size()), to);
+    packer->run(texture(stages.size()), texture(0), to);
   }
 
   void set_second(std::span<const std::byte> frame) {
@@ -138,10 +129,7 @@ struct detail::FilterState {
   gpu::Backend& gpu;
 
   std::mutex mutex;
-  Inputs values;
   std::vector<video::Stage> stages;
-  // Pixels that a whole shader leaves out must not show an earlier frame.
-  std::optional<video::Pass> eraser;
   std::optional<video::Unpacker> unpacker;
   std::optional<video::Unpacker> second_unpacker;
   std::optional<video::Packer> packer;

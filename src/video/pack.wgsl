@@ -1,7 +1,8 @@
 // A range of a frame's bytes from a texture, a word for each thread. convert.cpp supplies the constants.
 @group(0) @binding(0) var<storage, read_write> words: array<u32>;
 @group(0) @binding(1) var picture: texture_2d<f32>;
-@group(0) @binding(2) var<uniform> first_word: u32;
+@group(0) @binding(2) var original: texture_2d<f32>;
+@group(0) @binding(3) var<uniform> first_word: u32;
 
 fn color_at(xy: vec2u) -> vec4f { return saturate(textureLoad(picture, min(xy, size - 1), 0)); }
 
@@ -10,13 +11,22 @@ fn color_of(pixel: u32) -> vec4f {
   return select(color, color.bgra, is_bgr);
 }
 
-// The mean colour of the pixels that a chroma sample covers.
+// The mean colour of the pixels that a chroma sample covers. Some of the input's may have been clipped to the gamut. So
+// where the shaders changed none of them, one that was not clipped gives the sample, which then stays as it was.
 fn block_color(at: u32) -> vec3f {
   let corner = vec2u(at % chroma_pitch / chroma_step, at / chroma_pitch) << shift;
   let count = 1u << (shift.x + shift.y);
   var sum = vec3f(0);
-  for (var k = 0u; k < count; k++) { sum += color_at(corner + vec2u(k % (1u << shift.x), k >> shift.x)).rgb; }
-  return sum / f32(count);
+  var unclipped = vec3f(0);
+  var is_unchanged = all(textureDimensions(original) == size);
+  for (var k = 0u; k < count; k++) {
+    let xy = min(corner + vec2u(k % (1u << shift.x), k >> shift.x), size - 1);
+    let color = color_at(xy).rgb;
+    sum += color;
+    is_unchanged = is_unchanged && all(color == textureLoad(original, xy, 0).rgb);
+    if (all(color > vec3f(0)) && all(color < vec3f(1))) { unclipped = color; }
+  }
+  return select(sum / f32(count), unclipped, is_unchanged && unclipped.r > 0);
 }
 
 fn sample_at(at: u32) -> f32 {

@@ -60,7 +60,6 @@ FrameReader::FrameReader(const std::filesystem::path& path, const StreamOptions&
       read_picture();
     }
     format.matrix = options.matrix;
-    if (options.full_range && frame.empty()) format.full_range = options.full_range;
     static_cast<void>(format.bytes());
   });
 }

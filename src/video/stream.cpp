@@ -17,6 +17,18 @@ void say_what_is_assumed(const FrameReader& reader, const StreamOptions& options
                                      reader.name.string(), reader.format.name(), width, height));
 }
 
+void say_what_is_ignored(const FrameReader& reader, const FrameReader* second, const StreamOptions& options) {
+  const auto is_raw = [](const FrameReader* each) {
+    return each != nullptr && each->container == video::Container::raw;
+  };
+  const FrameFormat& format = reader.format;
+  const bool differs = options.size.value_or(format.size) != format.size ||
+                       (!options.format.empty() && FrameFormat::named(options.format).name() != format.name());
+  if (!differs || is_raw(&reader) || is_raw(second)) return;
+  log_message(LogLevel::warning, text("{} says that it is {}x{} {}, so the size and format for raw frames are ignored",
+                                      reader.name.string(), format.size.width, format.size.height, format.name()));
+}
+
 void pump(FrameReader& reader, FrameReader* second, FrameFilter& filter, video::FrameWriter& writer,
           const StreamOptions& options) {
   const StopScope scope(writer.ended());
@@ -57,14 +69,17 @@ std::uint64_t filter_stream(const std::vector<FrameShader>& shaders, const Strea
   if (!options.second.empty() && !second_is_live) second = std::make_unique<FrameReader>(options.second, options);
   FrameReader reader(options.input, options);
   if (second_is_live) second = std::make_unique<FrameReader>(options.second, options);
+  if (options.full_range && reader.container == video::Container::y4m) reader.format.full_range = options.full_range;
   say_what_is_assumed(reader, options);
+  say_what_is_ignored(reader, second.get(), options);
   if (second) settings.second = second->format;
   settings.fps = options.fps.value_or(reader.fps.value_or(settings.fps));
   FrameFilter filter(shaders, reader.format, settings);
   writer.start(reader, filter.output_format());
 
+  // But never in place of an input, whose rest would be lost.
   const auto keep_whole_frames = [&] {
-    if (writer.finish() > 0) writer.commit();
+    if (writer.finish() > 0 && !reader.is(options.output) && !(second && second->is(options.output))) writer.commit();
   };
   try {
     pump(reader, second.get(), filter, writer, options);
@@ -72,7 +87,7 @@ std::uint64_t filter_stream(const std::vector<FrameShader>& shaders, const Strea
     keep_whole_frames();
     throw;
   } catch (const CancelledError&) {
-    // A file can be filtered again, and may be the output too. What came from a live source cannot.
+    // A file can be filtered again. What came from a live source cannot.
     if (!reader.is_plain_file()) keep_whole_frames();
     throw;
   }

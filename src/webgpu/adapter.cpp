@@ -1,6 +1,7 @@
 #include "webgpu/adapter.hpp"
 
 #include <dlfcn.h>
+#include <pthread.h>
 
 #include <algorithm>
 
@@ -43,6 +44,8 @@ std::vector<Adapter> find_adapters() {
   if (!instance) return {};
   std::vector<WGPUAdapter> raw(wgpuInstanceEnumerateAdapters(instance.get(), nullptr, nullptr));
   if (!raw.empty()) wgpuInstanceEnumerateAdapters(instance.get(), nullptr, raw.data());
+
+  if (!raw.empty()) pthread_atfork(nullptr, nullptr, [] { is_forked = true; });
 
   std::vector<Adapter> found;
   std::ranges::transform(raw, std::back_inserter(found), describe);
@@ -114,6 +117,13 @@ std::string explain_missing_gpu() {
   return "No graphics driver offers a device. " + drivers;
 }
 
+void refuse_after_fork() {
+  if (!is_forked) return;
+  fail<DeviceLostError>("device",
+                        "this process was forked after wgx had loaded a GPU driver, which cannot be used here; "
+                        "start processes with spawn or forkserver, or use the device cpu");
+}
+
 Capabilities capabilities(const Adapter& adapter, const DeviceOptions& options) {
   Capabilities result{.info = adapter.info};
   WGPUNativeLimits native{.chain = {.sType = static_cast<WGPUSType>(WGPUSType_NativeLimits)}};
@@ -146,6 +156,7 @@ Capabilities capabilities(const Adapter& adapter, const DeviceOptions& options) 
     result.timestamps = take(WGPUFeatureName_TimestampQuery, "timestamp-query");
     // These are for users' shaders.
     take(WGPUFeatureName_ShaderF16, "shader-f16");
+    take(WGPUFeatureName_Float32Filterable, "float32-filterable");
     take(WGPUNativeFeature_Subgroup, "subgroups");
   }
 

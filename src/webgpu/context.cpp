@@ -17,6 +17,7 @@ constexpr std::array error_filters{WGPUErrorFilter_OutOfMemory, WGPUErrorFilter_
 
 Context::Context(const Adapter& adapter, Capabilities capabilities)
     : capabilities_(std::move(capabilities)), adopted_(adapter.adopted != nullptr), shared_(adopted_) {
+  refuse_after_fork();
   if (adopted_) {
     wgpuDeviceAddRef(adapter.adopted.get());
     device_.reset(adapter.adopted.get());
@@ -63,6 +64,7 @@ void Context::request_device(const Adapter& adapter) {
 }
 
 void Context::require_open() const {
+  refuse_after_fork();
   if (status_ == DeviceStatus::open) return;
   const std::scoped_lock lock(message_mutex_);
   fail<DeviceLostError>("device", "{} ({})", end_reason_, capabilities_.info.name);

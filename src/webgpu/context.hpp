@@ -21,7 +21,7 @@ class Context {
   [[nodiscard]] WGPUQueue queue() const { return queue_.get(); }
   [[nodiscard]] const Capabilities& capabilities() const { return capabilities_; }
 
-  [[nodiscard]] DeviceStatus status() const { return status_; }
+  [[nodiscard]] DeviceStatus status() const { return is_forked ? DeviceStatus::lost : status_.load(); }
   // Raises DeviceLostError unless it is open.
   void require_open() const;
   // From now on require_open() raises, and gives the first reason.

@@ -10,11 +10,15 @@
 
 namespace wgx::webgpu {
 
+// Set in the child of a fork that came after a driver was loaded. The driver's threads are gone there, and its objects
+// are the parent's, so nothing may touch them.
+inline bool is_forked = false;
+
 template <auto Release>
 struct Releaser {
   template <class T>
   void operator()(T* object) const {
-    Release(object);
+    if (!is_forked) Release(object);
   }
 };
 

@@ -58,8 +58,9 @@ struct CustomKernel {
   std::array<std::uint32_t, 3> workgroup_size{};
 };
 
-// From WGSL's name for one of the two that wgx uses: "rgba8unorm" or "rgba16float".
+// From WGSL's name for one of the three that wgx uses.
 inline WGPUTextureFormat texture_format(std::string_view name) {
+  if (name == "rgba32float") return WGPUTextureFormat_RGBA32Float;
   return name == "rgba16float" ? WGPUTextureFormat_RGBA16Float : WGPUTextureFormat_RGBA8Unorm;
 }
 

@@ -160,6 +160,15 @@ Module::Module(Source text) : source(std::move(text)), tokens(tokenize(source)) 
   }
 }
 
+Tokens Module::unaliased(Tokens type) const {
+  for (int hops = 0; hops < max_nesting && type.size() == 1; ++hops) {
+    const Declaration* alias = find(type[0].text);
+    if (alias == nullptr || alias->kind != Declaration::Kind::alias || alias->type.empty()) break;
+    type = alias->type;
+  }
+  return type;
+}
+
 const Declaration* Module::find(std::string_view name) const {
   const auto found = places_.find(name);
   return found == places_.end() ? nullptr : &declarations[found->second];

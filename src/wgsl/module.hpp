@@ -45,6 +45,8 @@ class Module {
 
   // Null if there is none.
   [[nodiscard]] const Declaration* find(std::string_view name) const;
+  // What a type stands for, if it is the name of an alias.
+  [[nodiscard]] Tokens unaliased(Tokens type) const;
   [[noreturn]] void fail_at(const Token& token, std::string_view message) const { source.fail_at(token.at, message); }
 
   const Source source;

@@ -35,6 +35,19 @@ std::string shortened(std::string_view line) {
   return line.size() <= longest_shown ? std::string(line) : to_utf8(line.substr(0, longest_shown)) + "...";
 }
 
+// "value [3] doesn't match Some([1])" names the compiler's own objects.
+std::string without_handles(std::string_view message) {
+  std::string plain;
+  while (!message.empty()) {
+    const std::size_t start = message.starts_with(" Some([") ? 7 : message.starts_with(" [") ? 2 : 0;
+    const std::size_t end = message.find_first_not_of("0123456789", start);
+    const bool is_handle = start > 0 && end > start && end < message.size() && message[end] == ']';
+    if (!is_handle) plain += message[0];
+    message.remove_prefix(std::min(message.size(), is_handle ? end + (start > 2 ? 2 : 1) : 1));
+  }
+  return plain;
+}
+
 // The compiler draws a frame, and the lines of long spans, in these.
 constexpr std::string_view bar = "│";
 constexpr std::string_view corner = "┌─";
@@ -138,7 +151,7 @@ void Source::fail_as(std::string_view complaint) const {
       narrowed = true;
     }
     if (number > 0 && piece_of(number) == nullptr && !trimmed(row).starts_with('=')) continue;
-    excerpt += "\n" + shortened(row);
+    excerpt += "\n" + shortened(trimmed(row).starts_with('=') ? without_handles(row) : row);
     ++shown;
   }
   const std::string_view headline = *(header - 1);

@@ -33,6 +33,7 @@ def test_an_index_may_hold_a_tensor(wgx):
     arrays = {"x": RANDOM.standard_normal((3, 4, 5), "f4"), "i": numpy.array([[2, -1], [0, 0]], "i4")}
     formulas = ["x[x > 0]", "x[i]", "x[:, i]", "x[..., i]", "x[1, i]", "x[None, ..., i, 2]", "x[::-1, [0, 2], 1:]"]
     formulas += ["x[x[:, 0, 0] > 0]", "x[:, x[0] > 0]", "x[..., [True, False, True, False, True]]", "x[[]]"]
+    formulas += ["x[i, i]", "x[0, :, [1]]", "x[[0, 2], :, [[1], [-1]]]"]
     for formula, actual in zip(formulas, eval_all(wgx, formulas, "cpu", **arrays), strict=True):
         numpy.testing.assert_array_equal(actual, eval(formula, dict(arrays)), formula, strict=True)
     assert wgx.eval("x = arange(4).reshape(2, 2); x[[False, True]] = 9; x[x == 0] = 7; x").tolist() == [[7, 1], [9, 9]]
@@ -41,10 +42,10 @@ def test_an_index_may_hold_a_tensor(wgx):
 @pytest.mark.parametrize(
     ("formula", "words"),
     [
-        ("ones((2, 2))[[0], [1]]", "only one tensor"),
-        ("ones((2, 2, 2))[0, :, [1]]", "cannot stand apart"),
+        ("ones((2, 2))[[0, 1], [1, 0, 1]]", "(2,) and (3,)"),
+        ("ones((2, 2))[[0], [2]]", "index 2 is out of range"),
         ("ones(3)[[True, False]]", "mask of shape (2,) does not match"),
-        ("x = ones(3); x[[0]] = 2; x", "only x[mask]"),
+        ("x = ones(3); x[[0]] = [2, 3]; x", "shape (2,)"),
         ("ones(3)[[3]]", "[take] index 3 is out of range"),
     ],
 )

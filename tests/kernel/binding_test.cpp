@@ -21,6 +21,7 @@ TEST_F(GpuBinding, TakesStructs) {
     std::uint32_t hits;
   };
   struct Step {
+    explicit Step(float dt = 0, std::uint32_t add = 0) : dt(dt), add(add) {}
     float dt;
     std::uint32_t add;
   };
@@ -37,7 +38,7 @@ TEST_F(GpuBinding, TakesStructs) {
 
   std::vector<Step> too_small(4);
   EXPECT_RAISES(ShapeError, "16-byte stride; Particle has position at byte 0, hits at byte 12",
-                wgx::run_kernel(source, {too_small, Step{}}));
+                wgx::run_kernel(source, {too_small, Step()}));
 }
 
 TEST_F(GpuBinding, ByNameByOrderAndByNumbers) {
@@ -102,6 +103,9 @@ TEST_F(GpuBinding, ArrayLengthIsTrueAndNewOutputsAreZeros) {
   Tensor b;
   kernel({wgx::ones(5), b});
   EXPECT_TRUE(holds(b, {0, 505, 0, 0, 0}));
+  Tensor matrix;
+  kernel({wgx::ones({2, 3}), matrix});
+  EXPECT_EQ(matrix.shape(), Shape(2, 3));
 }
 
 TEST_F(GpuBinding, ReadsBackOnlyWhatTheShaderWrites) {

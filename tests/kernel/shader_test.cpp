@@ -32,10 +32,11 @@ TEST_F(GpuShader, SetsOverrides) {
   const wgx::Kernel kernel(in_place + R"(
     override scale: f32;
     @id(4) override shift = 1;
+    override half = scale / 2;
     override size = 32u;
     override negate: bool = false;
     @compute @workgroup_size(size) fn main(@builtin(global_invocation_id) id: vec3u) {
-      data[id.x] = select(1.0, -1.0, negate) * (scale + f32(shift));
+      data[id.x] = select(1.0, -1.0, negate) * (2 * half + f32(shift));
     })",
                            {.constants = {{"scale", 10}}});
   Floats data(70);

@@ -87,6 +87,28 @@ TEST_F(GpuDefine, MistakesInADeclaration) {
   EXPECT_RAISES(ArgumentError, "name", wgx::Operation(wgx::Declaration{.inputs = {"a; fn"}}));
 }
 
+TEST_F(GpuDefine, InputsOfADeclarationBroadcastAndMustFit) {
+  const auto declared = [](const std::string& body, DType dtype = wgx::float32) {
+    return wgx::Declaration{.inputs = {"a", "b"}, .dtype = dtype, .body = body};
+  };
+  EXPECT_TRUE(holds(wgx::run(declared("let j = i; result[j] = a[j] + b[j];"), {{"a", {1, 2}}, {"b", 10}}), {11, 12}));
+  const auto mixed = declared("result[i] = a[i] + b[i] - b[0];");
+  EXPECT_EQ(wgx::run(mixed, {{"a", wgx::zeros({2, 2})}, {"b", {1, 5}}}).to_vector<float>(), (Floats{0, 4, 0, 4}));
+  EXPECT_RAISES(ShapeError, "(3, 2)", wgx::run(mixed, {{"a", wgx::zeros({2, 3})}, {"b", wgx::zeros({3, 2})}}));
+  const auto bytes = declared("result[i] = a[i] + b[i];", wgx::uint8);
+  EXPECT_TRUE(holds(wgx::run(bytes, {{"a", {1, 200}}, {"b", 1}}), {2, 201}));
+  EXPECT_RAISES(DTypeError, "astype", wgx::run(bytes, {{"a", {1, 300}}, {"b", 1}}));
+  EXPECT_RAISES(ShaderError, "body:1:1: 'a' is read-only",
+                wgx::run(declared("a[i] *= b[i];"), {{"a", {1, 2}}, {"b", 1}}));
+}
+
+TEST(Define, ResultsStandForTheirTensor) {
+  const wgx::Results filled = wgx::run(std::string_view("fill"), {{"value", -2}}, {.shape = {2, 3}});
+  EXPECT_EQ(wgx::run("reduce_sum", {{"data", filled}}).item<float>(), -12);
+  EXPECT_TRUE(holds(wgx::sum(filled + 1), {-6}));
+  EXPECT_TRUE(holds(wgx::run_batch("abs", std::vector<Floats>{{-1}, {-2}})[1].results(), {2}));
+}
+
 TEST_F(GpuDefine, WholeShaders) {
   const wgx::Kernel kernel(
       shader(in_and_out + "struct P { k: f32 }\n@group(0) @binding(2) var<uniform> p: P;", "b[i] += a[i] * p.k;"));

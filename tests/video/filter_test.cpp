@@ -54,6 +54,19 @@ TEST_F(GpuFilter, ACopyGivesTheSameBytesInEveryFormat) {
   }
 }
 
+TEST_F(GpuFilter, AColourInTheGamutStaysBesideOnesThatAreClipped) {
+  EXPECT_EQ(once({"copy"}, FrameFormat::named("yuv420p", {2, 2}), {81, 81, 235, 235, 100, 200}),
+            (Frame{81, 81, 205, 205, 100, 200}));
+}
+
+TEST_F(GpuFilter, SlowFeedbackDoesNotStall) {
+  wgx::FrameFilter filter({"trails"}, gray(1), {.values = {{"decay", 0.9999}}});
+  Frame last = filtered(filter, {255});
+  for (int i = 0; i < 200; ++i) last = filtered(filter, {0});
+  const bool is_exact = std::ranges::count(wgx::default_device().info().features, "float32-filterable") > 0;
+  EXPECT_EQ(last[0], is_exact ? std::lround(255 * std::pow(0.9999, 200)) : 255);
+}
+
 TEST_F(GpuFilter, RedIsRed) {
   const auto red = [](const char* name, std::optional<wgx::ColorMatrix> matrix = {}, std::optional<bool> full = {}) {
     FrameFormat format = FrameFormat::named(name, {1, 1});
@@ -74,7 +87,8 @@ TEST_F(GpuFilter, RedIsRed) {
 
 TEST_F(GpuFilter, WholeShadersUnderAnyNames) {
   const std::string plain = R"(
-    @group(0) @binding(0) var output: texture_storage_2d<bgra8unorm, write>;
+    @group(0) @binding(0) var output: Output;
+    alias Output = texture_storage_2d<bgra8unorm, write>;
     @group(0) @binding(1) var texa: texture_2d<f32>;
     @compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3<u32>) {
       let c = textureLoad(texa, id.xy, 0);
@@ -123,7 +137,7 @@ TEST_F(GpuFilter, Values) {
                                 "struct P { size: f32 } var<uniform> p: P; override k = 0.0;");
   wgx::FrameFilter filter({add, add}, gray(1), {.values = {{"size", 1}, {"2.size", 10}, {"1.k", 100}}});
   EXPECT_EQ(filtered(filter, {0}), Frame{111});
-  filter.set({{"size", 2}});
+  filter.set({{"p.size", 6}});
   EXPECT_RAISES(ShapeError, "takes 1 number", filter.set({{"1.k", 0}, {"2.size", {1, 2}}}));
   EXPECT_EQ(filtered(filter, {0}), Frame{112});
 
@@ -183,6 +197,9 @@ TEST_F(GpuFilter, Mistakes) {
   };
   EXPECT_RAISES(ShaderError, "mine.wgsl:2:75", make({pixel("nope"), "mine.wgsl"}));
   EXPECT_RAISES(ShaderError, "must be `fn pixel", make("fn pixel(xy: vec2f) -> vec4f { return vec4f(); }"));
+  EXPECT_RAISES(ShaderError, "2:75: a compute shader cannot call textureSample; use",
+                make(pixel("textureSample(source, bilinear, c.xy)")));
+  EXPECT_RAISES(ShaderError, "expression does not match the declared return type", make(pixel("c.rgb")));
   EXPECT_RAISES(ShaderError, "neither", make("fn other() {}"));
   EXPECT_RAISES(ShaderError, "writes nothing but", make(doubling));
   EXPECT_RAISES(ShaderError, "one texture is the frame",

@@ -63,6 +63,19 @@ def test_a_cut_off_frame(run_filter):
     assert (Path("out.y4m").read_bytes(), os.listdir()) == (whole, ["out.y4m"])
 
 
+def test_a_failed_run_does_not_replace_its_input(run_filter):
+    Path("v.raw").write_bytes(bytes(range(100)))
+    run_filter("grayscale --size 4x4 -i v.raw -o ./v.raw", status=1)
+    assert Path("v.raw").read_bytes() == bytes(range(100))
+
+
+def test_options_for_raw_frames_leave_a_header_alone(run_filter):
+    Path("black.y4m").write_bytes(b"YUV4MPEG2 W1 H1 Cmono XCOLORRANGE=LIMITED\nFRAME\n\x10")
+    Path("show.wgsl").write_text("fn pixel(xy: vec2u) -> vec4f { return textureLoad(second, xy, 0); }")
+    assert run_filter("show.wgsl --size 1x1 --format gray --range full --second black.y4m", b"x").stdout == b"\0"
+    assert b"ignored" in run_filter("copy --size 4x4 -i black.y4m").stderr
+
+
 def test_no_input_is_no_error(run_filter):
     assert run_filter("copy").stdout == b""
     assert run_filter("copy", b"YUV4MPEG2 W2 H2\n").stdout == b"YUV4MPEG2 W2 H2\n"

@@ -1,0 +1,108 @@
+// Between Python's objects and wgx's. python/wgx/_convert.py brings all others into the forms that these take.
+#pragma once
+
+#include <nanobind/stl/optional.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/vector.h>
+
+#include <wgx/wgx.hpp>
+
+#include "interpreter.hpp"
+
+namespace native {
+
+// The inside of a wgx.Tensor.
+struct Cell {
+  wgx::Tensor tensor;
+  // The thread that is changing it without the GIL, or 0.
+  unsigned long writer = 0;
+
+  // Waits for that.
+  [[nodiscard]] const wgx::Tensor& read() const;
+};
+
+// Null if it is no tensor.
+Cell* cell_of(nb::handle object);
+nb::object to_python(wgx::Tensor tensor);
+
+// Lets this thread change tensors without the GIL, while it lives. It is made and destroyed with the GIL.
+class Writing {
+ public:
+  explicit Writing(std::vector<Cell*> cells);
+  Writing(const Writing&) = delete;
+  Writing& operator=(const Writing&) = delete;
+  ~Writing();
+
+ private:
+  std::vector<Cell*> cells_;
+};
+
+// From (a contiguous array, its HostType or None for structs). It keeps the array alive.
+wgx::detail::HostArray to_host_array(nb::handle pair);
+wgx::Scalar to_scalar(nb::handle number);
+// From a tensor, a number, a list of numbers, or such a pair.
+wgx::Input to_input(nb::handle object);
+wgx::Inputs to_inputs(const nb::dict& values);
+
+using Sizes = std::vector<std::int64_t>;
+using MaybeDevice = std::optional<wgx::Device>;
+
+void bind_tensor(nb::module_& module);
+void bind_functions(nb::module_& module);
+void bind_devices(nb::module_& module);
+void bind_kernels(nb::module_& module);
+void bind_operations(nb::module_& module);
+void bind_video(nb::module_& module);
+
+// Null for None.
+wgx::CpuFunction to_cpu_function(nb::handle function);
+
+// A dict with these members of a struct.
+#define WGX_FIELD(object, name) nb::make_tuple(#name, (object).name)
+template <class... Pairs>
+nb::dict fields(const Pairs&... pairs) {
+  nb::dict all;
+  for (const nb::tuple& pair : {pairs...}) all[pair[0]] = pair[1];
+  return all;
+}
+
+}  // namespace native
+
+namespace nanobind::detail {
+
+template <>
+struct type_caster<wgx::Tensor> {
+  NB_TYPE_CASTER(wgx::Tensor, const_name("Tensor"))
+
+  bool from_python(handle object, uint32_t /*flags*/, cleanup_list* /*cleanup*/) noexcept {
+    try {
+      const native::Cell* cell = native::cell_of(object);
+      if (cell != nullptr) value = cell->read();
+      return cell != nullptr;
+    } catch (...) {
+      return false;
+    }
+  }
+
+  static handle from_cpp(wgx::Tensor tensor, rv_policy /*policy*/, cleanup_list* /*cleanup*/) {
+    return native::to_python(std::move(tensor)).release();
+  }
+};
+
+// As its number.
+template <>
+struct type_caster<wgx::DType> {
+  NB_TYPE_CASTER(wgx::DType, const_name("int"))
+
+  bool from_python(handle object, uint32_t /*flags*/, cleanup_list* /*cleanup*/) noexcept {
+    const long number = PyLong_CheckExact(object.ptr()) ? PyLong_AsLong(object.ptr()) : -1;
+    value = static_cast<wgx::DType>(number);
+    return number >= 0 && number <= static_cast<long>(wgx::float32);
+  }
+
+  static handle from_cpp(wgx::DType dtype, rv_policy /*policy*/, cleanup_list* /*cleanup*/) noexcept {
+    return PyLong_FromLong(static_cast<long>(dtype));
+  }
+};
+
+}  // namespace nanobind::detail

@@ -1,0 +1,83 @@
+// Users' shaders.
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/map.h>
+
+#include <cstring>
+
+#include "casts.hpp"
+
+namespace native {
+namespace {
+
+wgx::KernelArgument::Name to_name(nb::handle key) {
+  if (key.is_none()) return {};
+  if (nb::isinstance<nb::tuple>(key)) return {nb::cast<std::uint32_t>(key[0]), nb::cast<std::uint32_t>(key[1])};
+  return nb::cast<std::string>(key);
+}
+
+// `kernel` is a Kernel or text, and `pairs` are (name, value).
+void launch(nb::handle kernel, const nb::list& pairs, const Sizes& threads, const Sizes& workgroups,
+            const std::string& entry, const MaybeDevice& device, nb::handle cpu) {
+  const wgx::LaunchOptions options{threads, workgroups, entry, device, to_cpu_function(cpu)};
+  wgx::KernelArguments arguments;
+  std::vector<Cell*> cells;
+  for (const nb::handle pair : pairs) {
+    if (Cell* cell = cell_of(pair[1])) {
+      arguments.emplace_back(to_name(pair[0]), cells.emplace_back(cell)->tensor);
+    } else {
+      arguments.emplace_back(to_name(pair[0]), to_input(pair[1]));
+    }
+  }
+  const Writing writing(cells);
+  if (nb::isinstance<nb::str>(kernel))
+    return unlocked([&, source = nb::cast<std::string>(kernel)] { wgx::run_kernel(source, arguments, options); });
+  unlocked([&, compiled = nb::cast<wgx::Kernel>(kernel)] { compiled(arguments, options); });
+}
+
+// `source` is text or a path.
+wgx::Kernel compile(nb::handle source, const std::string& entry, const std::map<std::string, double>& constants,
+                    const MaybeDevice& device, nb::handle cpu, const std::string& name) {
+  const wgx::KernelOptions options{entry, constants, device, to_cpu_function(cpu), name};
+  if (nb::isinstance<nb::str>(source))
+    return unlocked([&, text = nb::cast<std::string>(source)] { return wgx::Kernel(text, options); });
+  return unlocked([&, path = nb::cast<std::filesystem::path>(source)] { return wgx::Kernel::load(path, options); });
+}
+
+nb::list variables(const wgx::Kernel& kernel) {
+  nb::list all;
+  for (const wgx::VariableInfo& v : kernel.variables())
+    all.append(fields(WGX_FIELD(v, name), WGX_FIELD(v, kind), WGX_FIELD(v, type), WGX_FIELD(v, group),
+                      WGX_FIELD(v, binding), WGX_FIELD(v, used), WGX_FIELD(v, written)));
+  return all;
+}
+
+}  // namespace
+
+// It works on copies, since Python could keep a view after the memory has gone.
+wgx::CpuFunction to_cpu_function(nb::handle function) {
+  if (function.is_none()) return {};
+  return [kept = keep(function)](const wgx::CpuCall& call) {
+    locked([&] {
+      nb::dict given;
+      std::vector<std::pair<nb::bytearray, std::span<std::byte>>> written;
+      for (const auto& [name, memory] : call.variables()) {
+        const nb::bytearray copy(memory.bytes.data(), memory.bytes.size());
+        given[name.c_str()] = nb::make_tuple(copy, memory.dtype, memory.writable, memory.is_scalar);
+        if (memory.writable) written.emplace_back(copy, memory.bytes);
+      }
+      (*kept)(given);
+      for (const auto& [copy, bytes] : written)
+        std::copy_n(static_cast<const std::byte*>(copy.data()), std::min(copy.size(), bytes.size()), bytes.data());
+    });
+  };
+}
+
+void bind_kernels(nb::module_& module) {
+  const auto one = nb::arg();
+  const auto any = nb::arg().none();
+  nb::class_<wgx::Kernel>(module, "Kernel").def("variables", variables).def("zeros", &wgx::Kernel::zeros, WithoutGil());
+  module.def("compile", compile, one, one, one, any, any, one);
+  module.def("launch", launch, one, one, one, one, one, any, any);
+}
+
+}  // namespace native

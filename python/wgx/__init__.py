@@ -1,0 +1,72 @@
+"""Array math on any GPU: NumPy's functions, fused and run on WebGPU, or on a fast CPU back end.
+
+import wgx
+y = wgx.sum(wgx.tanh(wgx.asarray(a) * 0.5 + 1), axis=0)
+numpy.asarray(y)
+"""
+
+import atexit as _atexit
+import logging as _logging
+from math import e, inf, nan, pi
+
+import numpy as _np
+
+from . import (
+    _array_api,
+    _devices,
+    _dtypes,
+    _errors,
+    _files,
+    _formulas,
+    _functions,
+    _kernels,
+    _native,
+    _numpy,
+    _operations,
+    _tuning,
+    _video,
+)
+from ._array_api import *
+from ._array_api import __array_api_version__ as __array_api_version__
+from ._array_api import __array_namespace_info__ as __array_namespace_info__
+from ._devices import *
+from ._dtypes import *
+from ._errors import *
+from ._files import *
+from ._formulas import *
+from ._functions import *
+from ._kernels import *
+from ._numpy import *
+from ._operations import *
+from ._tensor import Tensor, _unpickle as _unpickle
+from ._tuning import *
+from ._video import *
+
+__version__: str = _native.version
+bool = _np.bool_
+ndarray = Tensor
+newaxis = None
+
+__all__ = ["Tensor", "bool", "e", "inf", "nan", "ndarray", "newaxis", "pi"]
+__all__ += _array_api.__all__
+__all__ += _devices.__all__
+__all__ += _dtypes.__all__
+__all__ += _errors.__all__
+__all__ += _files.__all__
+__all__ += _formulas.__all__
+__all__ += _functions.__all__
+__all__ += _kernels.__all__
+__all__ += _numpy.__all__
+__all__ += _operations.__all__
+__all__ += _tuning.__all__
+__all__ += _video.__all__
+
+# Pickles name things by their module, and only this one is promised.
+for _name in __all__:
+    if getattr(globals()[_name], "__module__", "").startswith("wgx."):
+        globals()[_name].__module__ = "wgx"
+_unpickle.__module__ = "wgx"
+
+_log = _logging.getLogger("wgx")
+_native.forward_log(lambda is_warning, text: (_log.warning if is_warning else _log.info)("%s", text))
+_atexit.register(_native.shut_down)

@@ -1,0 +1,140 @@
+"""Brings any object into one of the few forms that the native module takes."""
+
+from __future__ import annotations
+
+import numbers
+import operator
+from collections.abc import Iterable, Mapping
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from . import _native
+from ._dtypes import DTYPES, HOST_TYPES, NAMES, narrowed, number_of
+from ._errors import ArgumentError, DTypeError, IndexError, ShapeError
+from ._native import Cell
+
+if TYPE_CHECKING:
+    from ._tensor import Tensor
+
+TensorLike: TypeAlias = "Tensor | ArrayLike"
+ShapeLike: TypeAlias = "int | Iterable[int]"
+Axes: TypeAlias = "int | Iterable[int] | None"
+
+NUMBERS = (bool, int, float)
+FUNCTIONS = {name: number for number, (name, *_) in enumerate(_native.functions())}
+
+
+def is_array_like(value: object) -> bool:
+    if isinstance(value, (Cell, numbers.Number, list, tuple, range, memoryview)):
+        return True
+    return any(hasattr(type(value), protocol) for protocol in ("__array__", "__array_interface__", "__dlpack__"))
+
+
+def host_array(value: Any, dtype: DTypeLike | None = None) -> NDArray[Any]:
+    """Dense and in the host's byte order. `dtype` is for lists, whose numbers must fit it."""
+    if isinstance(value, numpy.ma.MaskedArray) and numpy.ma.is_masked(value):
+        raise ArgumentError("[asarray] a tensor has no mask; call filled() first")
+    try:
+        if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
+            value = numpy.from_dlpack(value)
+        array = numpy.asarray(value, dtype if isinstance(value, (list, tuple)) else None)
+    except OverflowError as error:
+        raise DTypeError(f"[asarray] {error}") from None
+    except ValueError as error:
+        raise (ShapeError if "inhomogeneous" in str(error) else DTypeError)(f"[asarray] {error}") from None
+    if array.dtype in HOST_TYPES and array.flags.c_contiguous and array.flags.aligned:
+        return array
+    kind = array.dtype.newbyteorder("=")
+    if kind not in HOST_TYPES and (kind.kind == "f" or kind.name == "bfloat16"):
+        kind = numpy.dtype(numpy.float64)
+    if kind not in HOST_TYPES and (kind.names is None or kind.hasobject):
+        raise DTypeError(f"[asarray] a tensor holds real numbers, and this {type(value).__name__} is {kind.name}")
+    return numpy.require(array, kind, "CA")
+
+
+def described(array: NDArray[Any]) -> tuple[NDArray[Any], int | None]:
+    return array, HOST_TYPES.get(array.dtype)
+
+
+def device_among(values: Iterable[Any]) -> Any:
+    """The native handle of the first tensor's device, or None."""
+    return next((_native.device_of(value) for value in values if isinstance(value, Cell)), None)
+
+
+def to_tensor(value: Any, dtype: int | None = None, device: Any = None) -> Tensor:
+    """`dtype` is its number, and `device` its native handle."""
+    name = None if dtype is None else NAMES[dtype]
+    if isinstance(value, Cell):
+        tensor = _native.call(FUNCTIONS["asarray"], None, value, name)
+        return tensor if device is None else _native.to_device(tensor, device)
+    if isinstance(value, numpy.generic) and value.dtype in HOST_TYPES and dtype is None:
+        value, name = value.item(), NAMES[number_of(narrowed(value.dtype))]
+    if type(value) in NUMBERS:
+        return _native.call(FUNCTIONS["asarray"], device, value, name)
+    if isinstance(value, (list, tuple)) and Cell in map(_base_of, set(map(type, value))):
+        return to_tensor(_native.join(FUNCTIONS["stack"], to_tensors(value), 0), dtype, device)
+    if str(getattr(value, "dtype", "")) == "torch.bfloat16":
+        return to_tensor(_native.from_bfloat16(value, device), dtype)
+    array = host_array(value, None if dtype is None or DTYPES[dtype].kind == "f" else DTYPES[dtype])
+    return _native.from_host(described(array), dtype, device)
+
+
+def _base_of(kind: type) -> type:
+    return Cell if issubclass(kind, Cell) else kind
+
+
+def to_tensors(values: Iterable[Any]) -> list[Tensor]:
+    """Those that are not yet tensors go where the others are."""
+    values = list(values)
+    device = device_among(values)
+    return [value if isinstance(value, Cell) else to_tensor(value, None, device) for value in values]  # type: ignore[misc]
+
+
+def convert(value: Any, kind: str, device: Any) -> Any:
+    """The native module's last resort for an argument that is an array ("a"), an index ("i") or plain ("p")."""
+    if kind == "p":
+        if isinstance(value, (numpy.dtype, type)):
+            return NAMES[number_of(value)]
+        if hasattr(value, "tolist"):
+            return value.tolist()
+        return tuple(value) if isinstance(value, range) else _plain_number(value)
+    if kind == "i" and not isinstance(value, numpy.ndarray) and hasattr(value, "__index__"):
+        return operator.index(value)
+    if isinstance(value, numbers.Real) and not isinstance(value, numpy.generic):
+        return _plain_number(value)
+    if not is_array_like(value):
+        raise (IndexError if kind == "i" else ArgumentError)(f"[wgx] a {type(value).__name__} is not an array")
+    return to_tensor(value, None, device)
+
+
+def _plain_number(value: Any) -> Any:
+    if isinstance(value, numbers.Integral):
+        return int(value)
+    return float(value) if isinstance(value, numbers.Real) else value
+
+
+def to_input(value: Any, narrow: bool = False) -> Any:
+    """For an operation or a kernel. Arrays stay on the host; with `narrow`, in one of the six dtypes."""
+    if isinstance(value, Cell) or type(value) in NUMBERS:
+        return value
+    if isinstance(value, (list, tuple)) and all(type(item) in NUMBERS for item in value):
+        return list(value)
+    if isinstance(value, numpy.generic) and value.dtype.names is None:
+        return value.item()
+    array = host_array(value)
+    if narrow and array.dtype.itemsize == 8 and array.dtype.names is None:
+        array = numpy.asarray(to_tensor(array, None, _native.named_device("cpu")))
+    return described(array)
+
+
+def to_inputs(*mappings: Mapping[str, Any] | None) -> dict[str, Any]:
+    return {name: to_input(value, True) for mapping in mappings for name, value in (mapping or {}).items()}
+
+
+def to_sizes(shape: ShapeLike | None) -> list[int]:
+    """None gives no sizes."""
+    if shape is None:
+        return []
+    return [operator.index(size) for size in (shape if isinstance(shape, Iterable) else [shape])]

@@ -1,0 +1,57 @@
+"""Each error derives from wgx.Error, and from the built-in one that Python code expects."""
+
+import builtins
+import concurrent.futures
+
+__all__ = [
+    "ArgumentError", "CancelledError", "DTypeError", "DeviceLostError", "Error", "FileError", "IndexError",
+    "LimitError", "NoDeviceError", "OutOfMemoryError", "ShaderError", "ShapeError",
+]  # fmt: skip
+
+
+class Error(Exception):
+    """The base of every error. Its message names the function and the cause."""
+
+
+class ArgumentError(Error, ValueError, TypeError):
+    """An argument, a formula or an environment variable cannot work."""
+
+
+class ShapeError(Error, ValueError):
+    """Shapes or axes do not fit together."""
+
+
+class DTypeError(Error, TypeError):
+    """A function does not take this dtype, or a value does not fit it."""
+
+
+class IndexError(Error, builtins.IndexError):
+    """An index is out of range."""
+
+
+class ShaderError(Error, RuntimeError):
+    """A shader did not compile."""
+
+
+class FileError(Error, OSError):
+    """A file cannot be read or written, or is not what it claims to be."""
+
+
+class LimitError(Error, ValueError):
+    """A limit of wgx or of the device."""
+
+
+class OutOfMemoryError(Error, MemoryError):
+    """The device or the host has no memory left. The device stays usable."""
+
+
+class NoDeviceError(Error, RuntimeError):
+    """The device that was asked for does not exist."""
+
+
+class DeviceLostError(Error, RuntimeError):
+    """The device was lost or closed, or belongs to the process that this one was forked from."""
+
+
+class CancelledError(Error, concurrent.futures.CancelledError):
+    """A stop was requested."""

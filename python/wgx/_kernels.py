@@ -1,0 +1,142 @@
+"""Running your own WGSL."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, TypeAlias
+
+import numpy
+
+from . import _native
+from ._convert import ShapeLike, to_input, to_sizes
+from ._devices import DeviceLike, handle_of
+from ._dtypes import DTYPES
+from ._tensor import Tensor
+
+__all__ = ["Kernel", "run_kernel"]
+
+CpuFunction: TypeAlias = Callable[[dict[str, Any]], object]
+
+
+def native_cpu_function(function: CpuFunction | None) -> Any:
+    if function is None:
+        return None
+
+    def call(variables: dict[str, tuple[bytearray, int | None, bool, bool]]) -> None:
+        values = {}
+        for name, (memory, dtype, writable, is_scalar) in variables.items():
+            array = numpy.frombuffer(memory, "uint8" if dtype is None else DTYPES[dtype])
+            array.flags.writeable = writable
+            values[name] = array.item() if is_scalar and not writable else array
+        function(values)
+
+    return call
+
+
+def _launch(kernel: Any, arguments: tuple[Any, ...], named: dict[str, Any], *options: Any) -> None:
+    given: list[tuple[Any, Any]] = []
+    for argument in arguments:
+        given += argument.items() if isinstance(argument, dict) else [(None, argument)]
+    pairs = []
+    stand_ins = []
+    for name, value in (*given, *named.items()):
+        converted = to_input(value, True)
+        # An array that had to be packed or narrowed gets back the elements that the shader changes.
+        if isinstance(value, numpy.ndarray) and not numpy.may_share_memory(value, converted[0]):
+            stand_ins.append((value, converted[0], converted[0].copy()))
+            converted[0].flags.writeable = value.flags.writeable
+        pairs.append((name, converted))
+    _native.launch(kernel, pairs, *options)
+    for array, after, before in stand_ins:
+        changed = after.view(f"V{after.itemsize}") != before.view(f"V{after.itemsize}")
+        if changed.any():
+            array[changed] = after[changed]
+
+
+def run_kernel(
+    source: str,
+    /,
+    *arguments: Any,
+    threads: ShapeLike | None = None,
+    workgroups: ShapeLike | None = None,
+    entry: str = "",
+    device: DeviceLike | None = None,
+    cpu: CpuFunction | None = None,
+    **named: Any,
+) -> None:
+    """Runs a shader once: see Kernel.__call__. Text that has run before is not compiled again."""
+    _launch(
+        source,
+        arguments,
+        named,
+        to_sizes(threads),
+        to_sizes(workgroups),
+        entry,
+        handle_of(device),
+        native_cpu_function(cpu),
+    )
+
+
+class Kernel:
+    """A compiled compute shader.
+
+    `constants` are values for its overrides. `cpu` does its work on the device "cpu", and as a fallback: it gets a dict
+    of the shader's variables, as numbers and as flat NumPy arrays that it writes in place.
+    """
+
+    def __init__(
+        self,
+        source: str | os.PathLike[str],
+        *,
+        entry: str = "",
+        constants: Mapping[str, float] | None = None,
+        device: DeviceLike | None = None,
+        cpu: CpuFunction | None = None,
+        name: str = "",
+    ) -> None:
+        self._handle = _native.compile(
+            source, entry, dict(constants or {}), handle_of(device), native_cpu_function(cpu), name
+        )
+
+    @classmethod
+    def load(cls, path: str | os.PathLike[str], **options: Any) -> Kernel:
+        """From a file."""
+        return cls(Path(path), **options)
+
+    def __call__(
+        self,
+        /,
+        *arguments: Any,
+        threads: ShapeLike | None = None,
+        workgroups: ShapeLike | None = None,
+        entry: str = "",
+        device: DeviceLike | None = None,
+        cpu: CpuFunction | None = None,
+        **named: Any,
+    ) -> None:
+        """Launches it, by default with a thread for each element of the largest array.
+
+        Arguments bind in the order of declaration, by keyword, or from a dict of names or (group, binding) pairs.
+        Tensors and NumPy arrays that the shader writes change in place.
+        """
+        _launch(
+            self._handle,
+            arguments,
+            named,
+            to_sizes(threads),
+            to_sizes(workgroups),
+            entry,
+            handle_of(device),
+            native_cpu_function(cpu),
+        )
+
+    @property
+    def variables(self) -> list[dict[str, Any]]:
+        """Each one's name, kind, type, group and binding, and whether it is used and written."""
+        return self._handle.variables()
+
+    def zeros(self, name: str, count: int) -> Tensor:
+        """Zeros for that many WGSL elements of an array, with their padding."""
+        return self._handle.zeros(name, count)

@@ -1,0 +1,172 @@
+"""How a tensor fits in with Python and NumPy."""
+
+import copy
+import inspect
+import pickle
+import threading
+
+import numpy
+import pytest
+from numpy.testing import assert_array_equal
+
+import wgx
+
+pytestmark = pytest.mark.usefixtures("device")
+
+
+def test_input_of_any_layout():
+    base = numpy.arange(24).reshape(2, 3, 4)
+    unaligned = numpy.frombuffer(b"." + base.astype("f4").tobytes(), "f4", offset=1)
+    for array in [
+        base.T,
+        base[::-1, ::2],
+        base.astype(">i2"),
+        numpy.broadcast_to(base, (2, 2, 3, 4)),
+        unaligned,
+        base[:0],
+    ]:
+        assert_array_equal(numpy.asarray(wgx.asarray(array)), array)
+    for value, dtype in [
+        (True, "bool"),
+        (1, "int32"),
+        ([1, 2.5], "float32"),
+        (numpy.uint8(3), "uint8"),
+        (range(3), "int32"),
+    ]:
+        assert wgx.array(value).dtype == dtype
+    assert wgx.asarray([wgx.ones(2), [2, 3]]).tolist() == [[1, 1], [2, 3]]
+    snapshot = wgx.asarray(base)
+    base += 1
+    assert snapshot[0, 0, 0] == 0
+
+
+@pytest.mark.parametrize(
+    ("call", "built_in", "words"),
+    [
+        (lambda: wgx.asarray([1 << 40]), TypeError, "does not fit"),
+        (lambda: wgx.asarray([300], wgx.uint8), TypeError, "300"),
+        (lambda: wgx.asarray([1j]), TypeError, "complex"),
+        (lambda: wgx.asarray([[1], [1, 2]]), ValueError, "inhomogeneous"),
+        (lambda: wgx.asarray(numpy.ma.masked_less([1, 2], 2)), ValueError, "mask"),
+        (lambda: wgx.zeros(2, numpy.float64), TypeError, "use float32"),
+        (lambda: wgx.ones(2) + wgx.ones(3), ValueError, r"\(2,\) and \(3,\)"),
+        (lambda: wgx.ones(2)[2], IndexError, "out of range"),
+        (lambda: wgx.ones(2)[[5]].tolist(), IndexError, "5"),
+        (lambda: wgx.ones(2).sum(axis="x"), TypeError, "integer"),
+        (lambda: wgx.sin(object()), TypeError, "not an array"),
+        (lambda: bool(wgx.ones(2)), ValueError, "any"),
+        (lambda: wgx.zeros([2] * 9), ValueError, "limit"),
+        (lambda: wgx.load("none.npy"), OSError, "none.npy"),
+    ],
+)
+def test_errors_are_the_usual_ones_too(call, built_in, words):
+    with pytest.raises(built_in, match=words) as caught:
+        call()
+    assert isinstance(pickle.loads(pickle.dumps(caught.value)), wgx.Error)
+
+
+def test_python_protocols():
+    x = wgx.arange(6).reshape(2, 3)
+    assert (len(x), [row.tolist() for row in x], 5 in x) == (2, [[0, 1, 2], [3, 4, 5]], True)
+    assert (float(x.mean()), int(x.max()), "abcdef"[x[1, 0]], f"{x.mean():.2f}") == (2.5, 5, "d", "2.50")
+    assert repr(x) == f"Tensor([[0 1 2]\n        [3 4 5]], shape=(2, 3), dtype=int32, device='{x.device}')"
+    assert (x == None, x != "text") == (False, True)  # noqa: E711
+    assert wgx.zeros((x[0, 2], numpy.int64(1)))[: x[0, 1]].shape == (1, 1)
+    assert "axis" in inspect.signature(wgx.softmax).parameters
+    assert all(getattr(wgx, name).__doc__ for name in wgx.__all__ if inspect.isfunction(getattr(wgx, name)))
+
+
+def test_writes_change_one_tensor():
+    x = wgx.asarray([1, 2, 3])
+    alias, view, copied = x, x[1:], copy.deepcopy(x)
+    x **= 2
+    x[x > 1] += 10
+    x[0] = 7
+    assert (alias.tolist(), view.tolist(), copied.tolist()) == ([7, 14, 19], [2, 3], [1, 2, 3])
+    with pytest.raises(IndexError):
+        x[[0, 9]] = 0
+    with pytest.raises(TypeError):
+        x /= 2
+    assert x.tolist() == [7, 14, 19]
+    with pytest.warns(UserWarning, match="temporary"):
+        x[:2][0] = 0
+
+
+def test_threads_may_share_a_tensor_that_they_change():
+    x = wgx.zeros(100, int)
+
+    def work():
+        for _ in range(200):
+            x.__iadd__(1)
+            assert x.shape == (100,)
+
+    threads = [threading.Thread(target=work) for _ in range(4)]
+    [thread.start() for thread in threads]
+    [thread.join() for thread in threads]
+    assert x.tolist() == [800] * 100
+
+
+def test_beside_numpy(device):
+    x, a = wgx.asarray([200, 100], "uint8"), numpy.array([1.0, 2.0])
+    for result in a + x, x + a, numpy.add(a, x), [1.0, 2.0] + x:
+        assert (result.device, result.tolist()) == (device, [201, 102])
+    assert ((x * 2).tolist(), (x * numpy.int32(2)).tolist()) == ([144, 200], [400, 200])
+    assert (numpy.sum(x), numpy.max(x), numpy.argmin(x), numpy.median(x)) == (300, 200, 1, 150)
+    same = a
+    a += x
+    assert same.tolist() == [201, 102]
+    with pytest.raises(TypeError):
+        numpy.add.at(x, [0], 1)
+
+
+def test_dlpack():
+    class Foreign:
+        array = numpy.arange(6, dtype="f4").reshape(2, 3).T
+        __dlpack__, __dlpack_device__ = array.__dlpack__, array.__dlpack_device__
+
+    for x in wgx.from_dlpack(Foreign()), wgx.asarray(Foreign()):
+        assert_array_equal(numpy.from_dlpack(x), Foreign.array, strict=True)
+    with pytest.raises(BufferError):
+        x.__dlpack__(copy=False)
+
+
+# Made by the first release, with protocol 4. Every later one must read it.
+STORED = (
+    "80049539000000000000008c03776778948c095f756e7069636b6c65949394284b018c07666c6f61743136944b"
+    "024b0186944304003e00c0948c0363707594749452942e"
+)
+
+
+def test_pickles(device):
+    for dtype in "bool uint8 int32 uint32 float16 float32".split():
+        x = wgx.arange(6).astype(dtype).reshape(2, 3).T
+        back = pickle.loads(pickle.dumps(x))
+        assert back.device == device
+        assert_array_equal(back.numpy(), x.numpy(), strict=True)
+    assert pickle.loads(pickle.dumps(wgx.tanh)) is wgx.tanh
+    assert_array_equal(pickle.loads(bytes.fromhex(STORED)).numpy(), numpy.array([[1.5], [-2]], "f2"), strict=True)
+
+
+def test_the_array_api(device, root):
+    x = wgx.asarray([[3, 1], [2, 4]])
+    xp = x.__array_namespace__()
+    assert xp.cumulative_sum(x, axis=1, include_initial=True).tolist() == [[0, 3, 4], [0, 2, 6]]
+    assert xp.sum(x, axis=0, dtype=xp.float32, keepdims=True).dtype == xp.float32
+    assert xp.sort(x.mT, axis=0, descending=True, stable=True).tolist() == [[3, 4], [1, 2]]
+    assert xp.result_type(x, xp.uint8, 1.0) == xp.float32
+    assert xp.linspace(0, 1, num=3, dtype=xp.float16, device=x.device, endpoint=True).tolist() == [0, 0.5, 1]
+    assert xp.zeros_like(x, device="cpu").device == "cpu"
+    assert xp.__array_namespace_info__().default_device() == device
+    missing = (root / "docs/python.md").read_text().split("These are missing:")[1].split("`")[1].split()
+    assert [name for name in missing if hasattr(xp, name) or not hasattr(numpy, name)] == []
+
+
+def test_formulas_map_and_files(tmp_path):
+    assert wgx.eval("x @ w + k", x=[[1, 2]], w=numpy.eye(2), k=1).tolist() == [[2, 3]]
+    assert [int(x) for x in wgx.eval("min(x), max(x)", x=[4, 9])] == [4, 9]
+    assert wgx.map(lambda a, b: wgx.where(a > b, a, -b), [1, 5], 3).tolist() == [-3, 5]
+    assert wgx.map("x + i", [10, 10]).tolist() == [10, 11]
+    with pytest.raises(ZeroDivisionError):
+        wgx.map(lambda a: 1 / 0, [1])
+    wgx.save(tmp_path / "a.npz", {"x": [1, 2], "y": wgx.ones(1)})
+    assert (numpy.load(tmp_path / "a.npz")["x"].tolist(), wgx.load(tmp_path / "a.npz", "y").tolist()) == ([1, 2], [1])
