@@ -5,6 +5,7 @@ option(WGX_BUILD_TOOL "Build the wgx command" ${PROJECT_IS_TOP_LEVEL})
 option(WGX_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(WGX_BUILD_PYTHON "Build the Python module" OFF)
 option(WGX_BUILD_TESTS "Build the tests" OFF)
+set(WGX_SANITIZE "" CACHE STRING "What -fsanitize gets, such as address,undefined")
 option(WGX_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL)
@@ -34,6 +35,11 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LES
 endif()
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   add_compile_options(-O2)  # A parent project that names no build type still gets a fast CPU back end.
+endif()
+
+if(WGX_SANITIZE)
+  add_compile_options(-fsanitize=${WGX_SANITIZE} -fno-sanitize-recover=all -O1 -g1 -D_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=${WGX_SANITIZE})
 endif()
 
 file(GLOB_RECURSE shaders CONFIGURE_DEPENDS src/*.wgsl)
@@ -67,7 +73,7 @@ if(NOT SKBUILD)  # A wheel has no links, and would hold a copy for each name.
 endif()
 if(CMAKE_SYSTEM_NAME STREQUAL Linux)
   # Our OpenBLAS must not stand in for one that the program links itself.
-  target_link_options(wgx PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+  target_link_options(wgx PRIVATE LINKER:--exclude-libs,ALL $<$<NOT:$<BOOL:${WGX_SANITIZE}>>:LINKER:--no-undefined>)
 endif()
 
 # For programs that call WebGPU themselves, on a device that they share with wgx.

@@ -46,9 +46,7 @@ def main() -> None:
     numpy.testing.assert_allclose(sum(sums), whole.sum(axis=0, dtype="float64"), atol=0.01)
     print(f"{data.nbytes >> 20} MiB on {len(set(workers))} workers agree with NumPy.")
     for stats in devices.values():
-        print(
-            f"{stats['device']} ({stats['backend']}): {stats['dispatches']} kernels, at most {stats['peak_bytes'] >> 10} KiB"
-        )
+        print("{device} ({backend}): {dispatches} kernels, and at most {peak_bytes} bytes".format(**stats))
 
 
 if __name__ == "__main__":

@@ -38,7 +38,8 @@ from ._functions import *
 from ._kernels import *
 from ._numpy import *
 from ._operations import *
-from ._tensor import Tensor, _unpickle as _unpickle
+from ._tensor import Tensor
+from ._tensor import _unpickle as _unpickle
 from ._tuning import *
 from ._video import *
 

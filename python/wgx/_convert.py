@@ -5,7 +5,7 @@ from __future__ import annotations
 import numbers
 import operator
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
 
 import numpy
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -18,7 +18,13 @@ from ._native import Cell
 if TYPE_CHECKING:
     from ._tensor import Tensor
 
-TensorLike: TypeAlias = "Tensor | ArrayLike"
+
+class HasArrayInterface(Protocol):
+    @property
+    def __array_interface__(self) -> Any: ...
+
+
+TensorLike: TypeAlias = "Tensor | ArrayLike | HasArrayInterface"
 ShapeLike: TypeAlias = "int | Iterable[int]"
 Axes: TypeAlias = "int | Iterable[int] | None"
 
@@ -51,7 +57,7 @@ def host_array(value: Any, dtype: DTypeLike | None = None) -> NDArray[Any]:
         kind = numpy.dtype(numpy.float64)
     if kind not in HOST_TYPES and (kind.names is None or kind.hasobject):
         raise DTypeError(f"[asarray] a tensor holds real numbers, and this {type(value).__name__} is {kind.name}")
-    return numpy.require(array, kind, "CA")
+    return numpy.require(array, kind, ["C", "A"])
 
 
 def described(array: NDArray[Any]) -> tuple[NDArray[Any], int | None]:

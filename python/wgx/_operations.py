@@ -251,7 +251,7 @@ def run_many(
 ) -> list[Outcome]:
     """Runs (operation, arguments) pairs with their uploads, kernels and downloads overlapped, and keeps their order.
 
-    One that fails stops no other. `progress(done, total)` is called after each. Once `stop` is set, the rest are cancelled.
+    One that fails stops no other. `progress(done, total)` is called after each. Setting `stop` cancels the rest.
     """
     pairs = [(native_operation(operation), to_inputs(arguments)) for operation, arguments in jobs]
     return list(map(_outcome, _native.run_many(pairs, native_options(dtype, device=device), reporter(progress, stop))))

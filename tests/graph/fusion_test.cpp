@@ -106,6 +106,22 @@ TEST_F(Fusion, AVeryLongChainIsCut) {
   EXPECT_LE(counters.dispatches, 100000 / 60);
 }
 
+TEST_F(Fusion, NoKindOfChainOverflowsTheStack) {
+  const Tensor one = data({1, 1}) * 0 + 1;
+  const std::array<std::function<Tensor(const Tensor&)>, 4> steps{
+      [](const Tensor& x) { return flip(x.T()); }, [](const Tensor& x) { return maximum(x, x).T(); },
+      [](const Tensor& x) { return astype(astype(reshape(x, {1, -1}), int32), float32); },
+      [&](const Tensor& x) { return where(one > 0, x, one); }};
+  for (const auto& step : steps) {
+    Tensor x = one * 7;
+    for (int i = 0; i < 100000; ++i) x = step(x);
+    EXPECT_EQ(x.item<float>(), 7);
+  }
+  Tensor product = one * 7;
+  for (int i = 0; i < 10000; ++i) product = matmul(product, one);
+  EXPECT_EQ(product.item<float>(), 7);
+}
+
 TEST_F(Fusion, AChainDoesNotPinMemoryWithoutBound) {
   const std::int64_t n = 1 << 24;
   Tensor total = zeros(4);

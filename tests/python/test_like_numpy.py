@@ -63,7 +63,8 @@ def as_float(dtype):
     return dtype if dtype.kind == "f" else FLOATS[1]
 
 
-MATH = "sqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh reciprocal"
+MATH = "sqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan"
+MATH += " sinh cosh tanh asinh acosh atanh reciprocal"
 
 
 @pytest.mark.parametrize("name", MATH.split())
@@ -108,7 +109,9 @@ def test_exact_operators(name, values):
 @given(two_pairs(FLOATS))
 def test_inexact_operators(name, values):
     a, b, x, y = values
-    check(getattr(wgx, name)(x, y), getattr(numpy, name)(a.astype("f8"), b.astype("f8").copy()), a.dtype, 16)
+    # With an exponent that is one number, NumPy takes short cuts that differ from IEEE 754's pow.
+    wide = [numpy.stack([each, each]).astype("f8") for each in numpy.broadcast_arrays(a, b)]
+    check(getattr(wgx, name)(x, y), getattr(numpy, name)(*wide)[0], a.dtype, 16)
 
 
 @pytest.mark.parametrize("name", "bitwise_and bitwise_or bitwise_xor left_shift right_shift floor_divide".split())

@@ -191,6 +191,17 @@ TEST_F(GpuFilter, FramesInFlightKeepTheirOwnPixelsAndMemoryIsConstant) {
   EXPECT_RAISES(ArgumentError, "taken", pending.back().take({}));
 }
 
+TEST_F(GpuFilter, AStreamGoesFromFileToFile) {
+  const TemporaryFolder folder;
+  std::string frames(4000, 0);
+  std::iota(frames.begin(), frames.end(), 0);
+  folder.write("in", frames);
+  EXPECT_EQ(wgx::filter_stream(
+                {"copy"}, {.input = folder.path / "in", .output = folder.path / "out", .size = wgx::FrameSize{5, 2}}),
+            100);
+  EXPECT_TRUE(folder.read("out") == frames);
+}
+
 TEST_F(GpuFilter, Mistakes) {
   const auto make = [](const wgx::FrameShader& shader, const FrameFormat& format = gray(1)) {
     return wgx::FrameFilter({shader}, format);
