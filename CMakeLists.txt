@@ -71,9 +71,9 @@ target_compile_features(wgx PUBLIC cxx_std_20)
 if(NOT SKBUILD)  # A wheel has no links, and would hold a copy for each name.
   set_target_properties(wgx PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 endif()
-if(CMAKE_SYSTEM_NAME STREQUAL Linux)
+if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT WGX_SANITIZE)
   # Our OpenBLAS must not stand in for one that the program links itself.
-  target_link_options(wgx PRIVATE LINKER:--exclude-libs,ALL $<$<NOT:$<BOOL:${WGX_SANITIZE}>>:LINKER:--no-undefined>)
+  target_link_options(wgx PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
 endif()
 
 # For programs that call WebGPU themselves, on a device that they share with wgx.

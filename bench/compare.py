@@ -14,6 +14,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import chart
+
 # The peer's time over ours.
 GPU_TARGETS = {
     "scale": 0.95, "chain": 8, "sum": 0.95, "sum_rows": 0.95, "sum_cols": 0.9, "argmax": 0.95, "transpose": 2.5,
@@ -22,6 +24,7 @@ GPU_TARGETS = {
     "conv2d": 1, "conv1d": 0.8, "depthwise": 2, "softmax": 0.9, "resnet18_1": 1, "resnet18_32": 0.7, "minilm": 0.7,
 }  # fmt: skip
 CPU_TARGETS = {row: 4 if row == "chain" else 0.9 for row in GPU_TARGETS}
+MEAN_TARGET = 1.15
 # Rows with no peer: another of our rows, and its time over theirs.
 OWN_TARGETS = {"kernel": ("tiny", 0.67), "run_batch": ("run_loop", 1.3)}
 # Frames a second.
@@ -200,6 +203,7 @@ def main() -> int:
     parser.add_argument("--device", default="auto")
     parser.add_argument("--near", action="store_true", help="also time shapes near each row's")
     parser.add_argument("--only", help="just these rows, separated by commas")
+    parser.add_argument("--chart", type=Path, help="draw the ratios in this .svg file")
     arguments = parser.parse_args()
     command = [arguments.wgx, "bench", "--json", "--device", arguments.device, *["--near"] * arguments.near]
     if arguments.only:
@@ -228,6 +232,12 @@ def main() -> int:
         cells += [rate(result), "" if row in NOT_BOUND_BY_DEVICE_MEMORY else f"{share:.0%}"]
         cells.append(f"{result['peak_bytes'] / 2**20:.1f}")
         lines.append(f"| {' | '.join(cells)} |")
+    ratios = {row: theirs[row] / results[row]["seconds"] for row in targets}
+    if not on_cpu and not arguments.only:
+        mean = statistics.geometric_mean(ratio for row, ratio in ratios.items() if row != "chain")
+        lines += ["", f"The geometric mean without `chain` is {mean:.2f}; its target is {verdict(mean, MEAN_TARGET)}."]
+    if arguments.chart:
+        arguments.chart.write_text(chart.draw(f"Speed of wgx over that of {peer.name}, on {ours['device']}", ratios))
     pairs = [(row, *pair) for row, pair in OWN_TARGETS.items() if row in results and pair[0] in results]
     if pairs:
         lines += ["", "| row | wgx, µs | beside | its time, µs | ratio | target |", "| --- " * 6 + "|"]

@@ -21,21 +21,6 @@ struct Params { k: f32, shift: vec2f }
 }
 """
 
-LIFE = """
-@group(0) @binding(0) var<storage> now: array<u32>;
-@group(0) @binding(1) var<storage, read_write> next: array<u32>;
-override size: u32;
-@compute @workgroup_size(8, 8) fn life(@builtin(global_invocation_id) id: vec3u) {
-  if (any(id.xy >= vec2u(size))) { return; }
-  var around = 0u;
-  for (var k = 0u; k < 9; k++) {
-    around += now[(id.y + size + k / 3 - 1) % size * size + (id.x + size + k % 3 - 1) % size];
-  }
-  let at = id.y * size + id.x;
-  next[at] = u32(around == 3 || (around == 4 && now[at] == 1));
-}
-"""
-
 
 @pytest.mark.parametrize("device", ["cpu", "gpu"])
 def test_run(wgx, device):
@@ -68,12 +53,11 @@ def test_kernel_under_auto_takes_any_adapter(wgx):
 
 
 @pytest.mark.parametrize(("steps", "grid"), [(7, "--threads=20,20"), (8, "--workgroups=3,3")])
-def test_kernel_iterates_on_the_device(wgx, steps, grid):
-    Path("life.wgsl").write_text(LIFE)
+def test_kernel_iterates_on_the_device(wgx, root, steps, grid):
     board = numpy.random.default_rng(0).integers(0, 2, (20, 20), dtype="uint32")
     numpy.save("board.npy", board)
     options = f"--zeros next=400 --steps {steps} --swap now,next {grid} --out now=end.npy --stats"
-    result = wgx.ok("kernel", "life.wgsl", "now=board.npy", "size=20", *options.split(), env=GPU)
+    result = wgx.ok("kernel", root / "examples/life.wgsl", "now=board.npy", "size=20", *options.split(), env=GPU)
     for _ in range(steps):
         around = sum(numpy.roll(board, (y, x), (0, 1)) for y in (-1, 0, 1) for x in (-1, 0, 1)) - board
         board = ((around == 3) | ((around == 2) & (board == 1))).astype("uint32")

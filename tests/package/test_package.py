@@ -1,6 +1,7 @@
 import os
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -25,10 +26,27 @@ def test_an_installed_copy_works_after_it_is_moved(root, tmp_path):
         assert str(root / "build") not in run("ldd", prefix / "bin/wgx", tmp_path / "user/user")
 
 
-@pytest.mark.rebuilds
-def test_fetch_content_with_every_dependency_fetched(root, tmp_path):
+@pytest.fixture
+def repository(root, tmp_path):
+    """The URL of a copy of the working tree."""
     source = tmp_path / "source"
     shutil.copytree(root, source, ignore=shutil.ignore_patterns("build", "build-*", ".*"))
     for command in [["init", "-b", "main"], ["add", "."], ["commit", "-m", "Copy"]]:
         run("git", "-c", "user.name=test", "-c", "user.email=test@example.com", *command, cwd=source)
-    check_user(root, tmp_path / "user", f"-DWGX_GIT_URL={source.as_uri()}", "-DWGX_FETCH_ALL=ON")
+    return source.as_uri()
+
+
+@pytest.mark.rebuilds
+def test_fetch_content_with_every_dependency_fetched(root, tmp_path, repository):
+    check_user(root, tmp_path / "user", f"-DWGX_GIT_URL={repository}", "-DWGX_FETCH_ALL=ON")
+
+
+@pytest.mark.rebuilds
+def test_a_wheel_works_without_its_build_tree(root, tmp_path, repository):
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, f"git+{repository}")
+    run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "clean")
+    programs = tmp_path / "clean/bin"
+    run(sys.executable, "-m", "pip", "--python", programs / "python", "install", *tmp_path.glob("*.whl"))
+    example = (root / "README.md").read_text().split("```python")[1].split("```")[0]
+    assert len(run(programs / "python", "-I", "-c", example, cwd=tmp_path).strip("[]\n").split()) == 3
+    assert run(programs / "wgx", "eval", "sum(arange(4))") == "6\n"

@@ -1,0 +1,80 @@
+"""Shows that ten times the input costs about ten times the time and the memory, for each thing that wgx parses."""
+
+import json
+import os
+import struct
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy
+
+WGX = Path(__file__).absolute().parent.parent / "build/bin/wgx"
+# Timing is rough, and a quadratic step would give 100.
+MOST_GROWTH = 25
+
+
+def npy(n: int) -> list[str]:
+    numpy.save("x.npy", numpy.ones(n * 300, "f8"))
+    return ["eval", "sum(x)", "x=x.npy"]
+
+
+def npz_members(n: int) -> list[str]:
+    numpy.savez_compressed("x.npz", *[numpy.ones(1)] * n)
+    return ["eval", "x", "x=x.npz:arr_0"]
+
+
+def safetensors_header(n: int) -> list[str]:
+    header = json.dumps({f"t{i}": {"dtype": "U8", "shape": [1], "data_offsets": [i, i + 1]} for i in range(n)}).encode()
+    Path("x.safetensors").write_bytes(struct.pack("<Q", len(header)) + header + bytes(n))
+    return ["eval", "x", "x=x.safetensors:t0"]
+
+
+def formula(n: int) -> list[str]:
+    return ["eval", "x=ones(1);" + "x=x+1;" * (n // 10) + "x"]
+
+
+def shader(n: int) -> list[str]:
+    functions = "".join(f"fn f{i}(v: f32) -> f32 {{ let w = v * x[{i}]; return w + 1; }}\n" for i in range(n // 30))
+    main = "@compute @workgroup_size(1) fn main() { x[0] = f0(1); }"
+    Path("x.wgsl").write_text(f"@group(0) @binding(0) var<storage, read_write> x: array<f32>;\n{functions}{main}")
+    return ["kernel", "x.wgsl", "x=1,2", "--device", "gpu"]
+
+
+def y4m_frames(n: int) -> list[str]:
+    Path("x.y4m").write_bytes(b"YUV4MPEG2 W2 H2\n" + b"FRAME\n123456" * (n // 20))
+    return ["filter", "copy", "-i", "x.y4m", "-o", "y.y4m", "--device", "gpu"]
+
+
+def cost(make: Callable[[int], list[str]], n: int) -> tuple[float, float]:
+    """The least seconds of three runs, and their MiB."""
+    command, runs = make(n), []
+    for _ in range(3):
+        start = time.perf_counter()
+        # A child's peak starts from its parent's size, so a small shell stands between.
+        script = '"$@" >/dev/null; status=$?; exit $status'
+        process = subprocess.Popen(["sh", "-c", script, "-", WGX, "--device", "cpu", *command])
+        _, status, usage = os.wait4(process.pid, 0)
+        if status != 0:
+            sys.exit(f"{make.__name__} failed")
+        runs.append((time.perf_counter() - start, usage.ru_maxrss / 1024))
+    return min(runs)
+
+
+def main() -> int:
+    print("| input | ms | for ten times it | MiB | for ten times it |", "| --- " * 5 + "|", sep="\n")
+    growths = []
+    with tempfile.TemporaryDirectory() as folder:
+        os.chdir(folder)
+        for make in npy, npz_members, safetensors_header, formula, shader, y4m_frames:
+            small, large = cost(make, 10_000), cost(make, 100_000)
+            growths += [large[0] / small[0], large[1] / small[1]]
+            print(f"| {make.__name__} | {small[0] * 1e3:.0f} | {large[0] * 1e3:.0f} | {small[1]:.0f} | {large[1]:.0f} |")
+    return int(max(growths) > MOST_GROWTH)
+
+
+if __name__ == "__main__":
+    sys.exit(main())
