@@ -24,7 +24,9 @@ def draw(title: str, ratios: dict[str, float]) -> str:
     for number, (row, ratio) in enumerate(sorted(ratios.items(), key=lambda item: -item[1])):
         y, (start, end) = TOP + ROW * number, sorted([place(1), place(ratio)])
         colour = "#2a6fb0" if ratio >= 1 else "#c8772a"
-        parts.append(f'<rect x="{start:.0f}" y="{y}" width="{max(end - start, 1):.0f}" height="{ROW - 4}" fill="{colour}"/>')
+        parts.append(
+            f'<rect x="{start:.0f}" y="{y}" width="{max(end - start, 1):.0f}" height="{ROW - 4}" fill="{colour}"/>'
+        )
         label(10, y + 11, row)
         label(end + 5, y + 11, f"{ratio:.2f}")
     head = f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{bottom + 10}" font-family="sans-serif" font-size="12">'

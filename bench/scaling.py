@@ -72,7 +72,9 @@ def main() -> int:
         for make in npy, npz_members, safetensors_header, formula, shader, y4m_frames:
             small, large = cost(make, 10_000), cost(make, 100_000)
             growths += [large[0] / small[0], large[1] / small[1]]
-            print(f"| {make.__name__} | {small[0] * 1e3:.0f} | {large[0] * 1e3:.0f} | {small[1]:.0f} | {large[1]:.0f} |")
+            print(
+                f"| {make.__name__} | {small[0] * 1e3:.0f} | {large[0] * 1e3:.0f} | {small[1]:.0f} | {large[1]:.0f} |"
+            )
     return int(max(growths) > MOST_GROWTH)
 
 

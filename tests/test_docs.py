@@ -44,7 +44,9 @@ def run(tmp_path):
     changes = {"PATH": path, "PYTHONPATH": str(ROOT / "build/python"), "WGX_DEVICE": "gpu", "WGX_CACHE_DIR": "cache"}
 
     def run_there(*command):
-        result = subprocess.run(command, cwd=tmp_path, env={**os.environ, **changes}, input="", capture_output=True, text=True)
+        result = subprocess.run(
+            command, cwd=tmp_path, env={**os.environ, **changes}, input="", capture_output=True, text=True
+        )
         assert result.returncode == 0, result.stderr
 
     return run_there
@@ -58,7 +60,17 @@ def test_cpp(run, tmp_path):
         source += "".join("{\n" + part for part in parts) + "}" * len(parts)
     (tmp_path / "main.cpp").write_text(source + "}\n")
     library = ROOT / "build/lib"
-    run("c++", "-std=c++20", f"-I{ROOT}/include", "main.cpp", f"-L{library}", f"-Wl,-rpath,{library}", "-lwgx", "-o", "main")
+    run(
+        "c++",
+        "-std=c++20",
+        f"-I{ROOT}/include",
+        "main.cpp",
+        f"-L{library}",
+        f"-Wl,-rpath,{library}",
+        "-lwgx",
+        "-o",
+        "main",
+    )
     run("./main")
 
 

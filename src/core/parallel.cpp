@@ -16,52 +16,56 @@
 #include <mutex>
 #include <system_error>
 #include <thread>
+#include <tuple>
+#include <vector>
 
 #include "core/numbers.hpp"
 
 namespace wgx {
 namespace {
 
+thread_local bool is_in_task = false;
+
 class Pool {
  public:
-  // False if another caller has the pool.
-  bool try_run(std::int64_t count, const std::function<void(std::int64_t)>& task, int helpers) {
-    if (busy_.exchange(true)) return false;
-    Job job{task, count};
+  void run(std::int64_t count, const std::function<void(std::int64_t)>& task, int helpers) {
+    Job job{task, count, helpers};
     {
       const std::scoped_lock lock(mutex_);
       grow(helpers);
-      job_ = &job;
-      seats_ = helpers;
+      jobs_.push_back(&job);
+      seats_ += helpers;
     }
     wake_.notify_all();
     job.work();
     {
       const std::scoped_lock lock(mutex_);
-      seats_ = 0;
+      std::erase(jobs_, &job);
+      seats_ -= job.seats;
     }
     while (job.helpers > 0) std::this_thread::yield();
-    busy_ = false;
     if (job.error) std::rethrow_exception(job.error);
-    return true;
   }
 
  private:
   struct Job {
     const std::function<void(std::int64_t)>& task;
     std::int64_t count;
+    int seats;  // How many more threads may join it.
     std::atomic<std::int64_t> next{0};
     std::atomic<int> helpers{0};
     std::atomic<bool> failed{false};
     std::exception_ptr error{};
 
     void work() {
+      is_in_task = true;
       try {
         for (std::int64_t i = next++; i < count; i = next++) task(i);
       } catch (...) {
         next = count;
         if (!failed.exchange(true)) error = std::current_exception();
       }
+      is_in_task = false;
     }
   };
 
@@ -81,7 +85,11 @@ class Pool {
       std::unique_lock lock(mutex_);
       wake_.wait(lock, [&] { return seats_ > 0; });
       --seats_;
-      Job& job = *job_;
+      const auto claim = [](const Job* job) {
+        return std::tuple(job->seats == 0, job->next >= job->count, job->helpers.load());
+      };
+      Job& job = **std::ranges::min_element(jobs_, {}, claim);
+      --job.seats;
       ++job.helpers;
       lock.unlock();
       job.work();
@@ -89,11 +97,10 @@ class Pool {
     }
   }
 
-  std::atomic<bool> busy_{false};
   std::mutex mutex_;
   std::condition_variable wake_;
-  Job* job_ = nullptr;
-  std::atomic<int> seats_{0};  // How many more threads may join the job.
+  std::vector<Job*> jobs_;
+  std::atomic<int> seats_{0};  // Of them all.
   int threads_ = 0;
 };
 
@@ -141,7 +148,7 @@ void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& t
     return new Pool;
   }();
   const auto helpers = static_cast<int>(std::min<std::int64_t>(std::min(threads, thread_count()), count)) - 1;
-  if (helpers > 0 && pool->try_run(count, task, helpers)) return;
+  if (helpers > 0 && !is_in_task) return pool->run(count, task, helpers);
   for (std::int64_t i = 0; i < count; ++i) task(i);
 }
 

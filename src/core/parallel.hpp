@@ -14,7 +14,7 @@ namespace wgx {
 int thread_count();
 
 // Calls task(0) to task(count - 1), on the calling thread and up to `threads` - 1 others, and waits for them.
-// While the pool is busy, a second caller runs its tasks alone. The first exception is passed on.
+// Callers at the same time share the threads, and a task that calls this runs alone. The first exception is passed on.
 void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& task, int threads = thread_count());
 
 // Calls task(first, end) in parallel, for ranges of `size` that cover 0 to `count`.

@@ -1,8 +1,9 @@
-// One thread queues an item's upload, work and download, and only then waits for an earlier item's. So the GPU has
-// work while the host copies, and the host's copies keep the whole thread pool.
+// The caller's thread queues each item's upload, work and download, and only then waits for an earlier item's. So the
+// GPU has work while the host copies. A large result is copied out by another thread, while the next item goes in.
 #include "wgx/batch.hpp"
 
 #include <deque>
+#include <future>
 
 #include "core/stop.hpp"
 #include "ops/plan.hpp"
@@ -18,6 +19,9 @@ using ops::Plan;
 constexpr std::size_t most_waiting = 8;
 constexpr std::uint64_t most_waiting_bytes = std::uint64_t{32} << 20;
 
+// Fewer are not worth a thread.
+constexpr std::uint64_t least_copied_aside = std::uint64_t{2} << 20;
+
 // An item whose results are on their way.
 struct Item {
   std::size_t number;
@@ -26,6 +30,7 @@ struct Item {
   std::vector<std::function<void(void*)>> reads{};  // None where they are on the CPU already.
   std::uint64_t bytes = 0;
   std::exception_ptr error{};
+  std::future<std::vector<Tensor>> arriving{};
 };
 
 class Batch {
@@ -35,7 +40,10 @@ class Batch {
   std::vector<Outcome> run(const std::function<Plan(std::size_t)>& plan) && {
     for (std::size_t number = 0; number < count_; ++number) {
       Item item{number, plan(number)};
-      guard(item, [&] { start(item); });
+      guard(item, [&] {
+        copy_oldest_aside();
+        start(item);
+      });
       waiting_bytes_ += item.bytes;
       waiting_.push_back(std::move(item));
       while (!waiting_.empty() && (waiting_.front().reads.empty() || waiting_.size() > most_waiting ||
@@ -95,16 +103,30 @@ class Batch {
     });
   }
 
+  static std::vector<Tensor> fetch(const std::vector<Tensor>& results,
+                                   const std::vector<std::function<void(void*)>>& reads) {
+    std::vector<Tensor> arrived;
+    for (const Tensor& result : results) {
+      const NodePtr node = graph::empty(open(Device("cpu")), result.dtype(), result.shape());
+      reads[arrived.size()](host_memory(*node));
+      arrived.push_back(wrap(node));
+    }
+    return arrived;
+  }
+
+  void copy_oldest_aside() {
+    if (waiting_.empty()) return;
+    Item& oldest = waiting_.front();
+    if (oldest.reads.empty() || oldest.arriving.valid() || oldest.bytes < least_copied_aside) return;
+    oldest.arriving =
+        std::async(std::launch::async | std::launch::deferred, fetch, oldest.results.tensors(), oldest.reads);
+  }
+
   static void collect(Item& item) {
     if (item.reads.empty()) return;
     try {
-      std::vector<Tensor> arrived;
-      for (const Tensor& result : item.results.tensors()) {
-        const NodePtr node = graph::empty(open(Device("cpu")), result.dtype(), result.shape());
-        item.reads[arrived.size()](host_memory(*node));
-        arrived.push_back(wrap(node));
-      }
-      item.results = {item.results.names(), std::move(arrived)};
+      item.results = {item.results.names(),
+                      item.arriving.valid() ? item.arriving.get() : fetch(item.results.tensors(), item.reads)};
       item.reads.clear();
     } catch (const std::exception&) {
       item.plan.call().recover(item.plan.can_use_cpu(), [&](const Device& cpu) { queue(item, cpu); });

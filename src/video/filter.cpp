@@ -1,4 +1,4 @@
-#include "wgx/filter.hpp"
+#include "video/filter.hpp"
 
 #include <cmath>
 #include <deque>
@@ -27,7 +27,6 @@ struct detail::FilterState {
     stages = video::make_chain(shaders, input, output.size, device);
     set(options.values);
     check_second();
-    graph::with_device(gpu, [&] { make_textures(); });
   }
 
   // The matrix that suits the input's size holds for the output too.
@@ -143,7 +142,14 @@ struct detail::FilterState {
 
 FrameFilter::FrameFilter(const std::vector<FrameShader>& shaders, const FrameFormat& format,
                          const FilterOptions& options)
-    : state_(std::make_shared<detail::FilterState>(shaders, format, options)) {}
+    : state_(std::make_shared<detail::FilterState>(shaders, format, options)) {
+  graph::with_device(state_->gpu, [&] { state_->make_textures(); });
+}
+
+void video::check_filter(const std::vector<FrameShader>& shaders, const FrameFormat& format,
+                         const FilterOptions& options) {
+  const detail::FilterState state(shaders, format, options);
+}
 
 const FrameFormat& FrameFilter::input_format() const { return state_->input; }
 const FrameFormat& FrameFilter::output_format() const { return state_->output; }

@@ -1,6 +1,7 @@
 // filter_stream: this thread reads and uploads, while the writer's waits for the GPU and writes.
 #include <utility>
 
+#include "video/filter.hpp"
 #include "video/planes.hpp"
 #include "video/writer.hpp"
 #include "wgx/stop.hpp"
@@ -57,7 +58,7 @@ std::uint64_t filter_stream(const std::vector<FrameShader>& shaders, const Strea
   FrameFormat trial = video::raw_format(options);
   trial.size = {1, 1};
   if (!options.second.empty()) settings.second = trial;
-  static_cast<void>(FrameFilter(shaders, trial, settings));
+  video::check_filter(shaders, trial, settings);
   if (options.second == "-" && video::is_standard(options.input))
     fail<ArgumentError>(video::function, "stdin cannot be both streams");
 

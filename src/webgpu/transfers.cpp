@@ -120,9 +120,10 @@ std::function<void(std::span<std::byte>)> Transfers::start_download(WGPUBuffer b
   for (std::uint64_t done = 0; done < bytes; done += piece_bytes)
     pieces.push_back(start_read(buffer, offset + done, round_up(std::min(piece_bytes, bytes - done), 4)));
   return [this, pieces](std::span<std::byte> out) {
+    // It is one of a stream of results, which together are larger than any cache.
     for (std::size_t i = 0; i < pieces.size(); ++i) {
       const std::span<std::byte> rest = out.subspan(i * piece_bytes);
-      finish_read(pieces[i], 0, rest.first(std::min<std::uint64_t>(piece_bytes, rest.size())), out.size());
+      finish_read(pieces[i], 0, rest.first(std::min<std::uint64_t>(piece_bytes, rest.size())), SIZE_MAX);
     }
   };
 }

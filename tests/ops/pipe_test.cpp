@@ -78,6 +78,13 @@ TEST_F(Pipes, BatchesKeepTheOrderWithBoundedMemory) {
   }
 }
 
+TEST_F(Pipes, LargeResultsArriveOnAnotherThread) {
+  constexpr std::size_t size = 600000;
+  const std::vector<wgx::Outcome> outcomes = wgx::run_batch("add", items(12, size));
+  for (std::size_t i = 0; i < outcomes.size(); ++i)
+    EXPECT_TRUE(outcomes[i].results().to_vector<float>() == counting(size, static_cast<float>(i)));
+}
+
 TEST_F(Pipes, AFailedItemIsNamedAndTheOthersAreKept) {
   const wgx::Operation look_up = wgx::Operation::formula("take(x, at)");
   const std::vector<wgx::Outcome> outcomes = wgx::run_many({{"abs", {{"data", -1}}},

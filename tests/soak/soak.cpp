@@ -1,7 +1,8 @@
 // Mixed calls with changing shapes from 8 threads, each checked against plain loops, with the memory along the way.
 //
-//   wgx_soak [CALLS]     on the default device; 100000 by default
-//   wgx_soak exhaust     fills the device's memory instead, and goes on
+//   wgx_soak [CALLS]        on the default device; 100000 by default
+//   wgx_soak exhaust GIB    first fills the device until it refuses, or up to that much: a driver may go on in host
+//   memory
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -127,16 +128,18 @@ bool soak(long calls) {
   return wrong == 0 && same(x, Floats(1000, static_cast<float>(calls)));
 }
 
-bool exhaust() {
+bool exhaust(std::size_t most_gib) {
   constexpr std::int64_t elements = std::int64_t{1} << 28;
   for (const std::int64_t size : {elements, elements / 4 * 3}) {
     std::vector<Tensor> held;
     try {
-      for (;;) held.push_back(wgx::contiguous(wgx::arange(size)));
+      while (held.size() * size / elements < most_gib) held.push_back(wgx::contiguous(wgx::arange(size)));
+      std::printf("it took all %zu GiB\n", most_gib);
     } catch (const wgx::OutOfMemoryError& error) {
       std::printf("after %zu tensors, with %.1f MiB left in the pool: %s\n", held.size(),
                   static_cast<double>(wgx::default_device().counters().pooled_bytes) / 0x1p20, error.what());
     }
+    std::fflush(stdout);
     if (held.empty() || held.back().index({-1}).item<std::int64_t>() != size - 1) return false;
   }
   return soak(800);
@@ -148,7 +151,10 @@ int main(int argc, char** argv) {
   try {
     std::printf("%s\n", wgx::default_device().info().name.c_str());
     const std::string argument = argc > 1 ? argv[1] : "100000";
-    return (argument == "exhaust" ? exhaust() : soak(std::max(std::stol(argument), 80L))) ? 0 : 1;
+    return (argc == 3 && argument == "exhaust" ? exhaust(std::stoul(argv[2]))
+                                               : soak(std::max(std::stol(argument), 80L)))
+               ? 0
+               : 1;
   } catch (const std::exception& error) {
     std::fprintf(stderr, "%s\n", error.what());
     return 1;
