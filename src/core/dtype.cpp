@@ -5,11 +5,17 @@
 #include <cmath>
 #include <ostream>
 
+#include "core/fail.hpp"
 #include "core/host_data.hpp"
+#include "core/numbers.hpp"
 
 namespace wgx {
 
-std::string_view name(DType dtype) { return name(host_type(dtype)); }
+void refuse_dtype(DType dtype) {
+  fail<DTypeError>("dtype", "{} is not the number of a dtype", static_cast<int>(dtype));
+}
+
+std::string_view name(DType dtype) { return name(host_type(checked(dtype))); }
 
 std::ostream& operator<<(std::ostream& out, DType dtype) { return out << name(dtype); }
 

@@ -9,7 +9,7 @@ namespace wgx {
 namespace {
 
 struct Logger {
-  std::mutex mutex;
+  std::recursive_mutex mutex;  // A callback may log in its turn.
   LogCallback callback;
 };
 
@@ -30,8 +30,8 @@ void set_log_callback(LogCallback callback) {
 
 void log_message(LogLevel level, std::string_view message) {
   const std::scoped_lock lock(logger().mutex);
-  if (logger().callback) {
-    logger().callback(level, message);
+  if (const LogCallback callback = logger().callback) {
+    callback(level, message);
   } else if (level == LogLevel::warning) {
     std::cerr << "wgx: " << message << '\n';
   }

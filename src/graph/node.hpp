@@ -25,7 +25,7 @@ struct Node {
   };
 
   Node(BackendPtr backend, Kind kind, DType dtype, const Layout& layout)
-      : backend(std::move(backend)), dtype(dtype), shape(layout.shape), kind(kind), layout(layout) {}
+      : backend(std::move(backend)), dtype(checked(dtype)), shape(layout.shape), kind(kind), layout(layout) {}
   Node(const Node&) = delete;
   Node& operator=(const Node&) = delete;
   ~Node() { drop_arguments(); }

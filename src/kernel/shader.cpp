@@ -1,9 +1,7 @@
 #include "kernel/shader.hpp"
 
 #include <algorithm>
-#include <list>
 
-#include "core/file.hpp"
 #include "core/strings.hpp"
 #include "kernel/rewrite.hpp"
 
@@ -13,7 +11,6 @@ namespace {
 using wgsl::Declaration;
 using Kind = Variable::Kind;
 
-constexpr std::size_t most_cached = 64;
 constexpr std::size_t most_targets = 10000;
 
 const Declaration* find_entry(const wgsl::Module& module, std::string_view wanted) {
@@ -50,29 +47,6 @@ std::optional<Kind> kind_of(const wgsl::Module& module, const Declaration& decla
   if (type.starts_with("texture_")) return type.starts_with("texture_storage") ? Kind::storage_texture : Kind::texture;
   if (type.starts_with("sampler")) return Kind::sampler;
   module.fail_at(*declaration.name, "this variable needs an address space, as in var<storage, read_write>");
-}
-
-ShaderPtr find_or_make(std::string_view text, const std::string& name, const std::string& variant,
-                       const std::function<ShaderPtr()>& make) {
-  struct Entry {
-    std::string text, name, variant;
-    ShaderPtr shader;
-  };
-  struct Cache {
-    std::mutex mutex;
-    std::list<Entry> entries;  // The last that was used is first.
-  };
-  static auto* const cache = new Cache;
-  const std::scoped_lock lock(cache->mutex);
-  const auto found = std::ranges::find_if(
-      cache->entries, [&](const Entry& e) { return e.text == text && e.name == name && e.variant == variant; });
-  if (found != cache->entries.end()) {
-    cache->entries.splice(cache->entries.begin(), cache->entries, found);
-  } else {
-    cache->entries.push_front({std::string(text), name, variant, make()});
-    if (cache->entries.size() > most_cached) cache->entries.pop_back();
-  }
-  return cache->entries.front().shader;
 }
 
 }  // namespace
@@ -166,16 +140,6 @@ void Shader::add_targets(const Target& target) {
   }
 }
 
-ShaderPtr Shader::cached(std::string_view text, const std::string& name, const std::string& entry) {
-  return find_or_make(text, name, entry,
-                      [&] { return std::make_shared<const Shader>(wgsl::Source().add(name, text), entry); });
-}
-
-ShaderPtr Shader::cached(const wgsl::Source& source, std::string_view storage_format) {
-  return find_or_make(source.text(), source.name(), text("<{}>", storage_format),
-                      [&] { return std::make_shared<const Shader>(source, "", storage_format); });
-}
-
 std::string Shader::declarations() const {
   std::string lines;
   for (const Variable& variable : variables) {
@@ -197,113 +161,6 @@ std::string Shader::declarations() const {
                   type, members.empty() ? "" : " { " + join(members) + " }", variable.used ? "" : "  (unused)");
   }
   return lines.empty() ? " nothing" : lines;
-}
-
-// wgpu-native does not check a size that an override sets, nor workgroup memory.
-std::array<std::uint32_t, 3> Shader::checked_workgroup_size(const webgpu::Capabilities& device,
-                                                            const Overrides& overrides) const {
-  const WGPULimits& limits = device.limits;
-  const auto require = [&](std::uint64_t asked, std::uint64_t limit, std::string_view what) {
-    if (asked > limit)
-      fail<LimitError>(label, "it has {} {}, and the limit of {} is {}", asked, what, device.info.name, limit);
-  };
-  const wgsl::Attribute* attribute = entry->attribute("workgroup_size");
-  const std::vector<wgsl::Tokens> given =
-      attribute != nullptr ? split(attribute->arguments, false) : std::vector<wgsl::Tokens>();
-  if (given.empty() || given.size() > 3)
-    module.fail_at(*entry->name, "this needs a @workgroup_size of one to three numbers");
-  wgsl::Constants constants(module, overrides);
-  std::array<std::uint32_t, 3> size{1, 1, 1};
-  for (std::size_t i = 0; i < given.size(); ++i) {
-    size[i] = constants.whole(given[i]);
-    if (size[i] == 0) module.fail_at(given[i][0], "a workgroup cannot have 0 threads");
-  }
-  require(size[0], limits.maxComputeWorkgroupSizeX, "threads along x in a workgroup");
-  require(size[1], limits.maxComputeWorkgroupSizeY, "threads along y in a workgroup");
-  require(size[2], limits.maxComputeWorkgroupSizeZ, "threads along z in a workgroup");
-  require(std::uint64_t{size[0]} * size[1] * size[2], limits.maxComputeInvocationsPerWorkgroup,
-          "threads in a workgroup");
-
-  wgsl::Types types(module, constants);
-  std::uint64_t shared_bytes = 0;
-  for (const Declaration& declaration : module.declarations) {
-    if (declaration.space() == "workgroup" && reached.contains(declaration.name->text))
-      shared_bytes += round_up(types.of(declaration)->size, 16);
-  }
-  require(shared_bytes, limits.maxComputeWorkgroupStorageSize, "bytes of workgroup memory");
-  require(std::ranges::count(slots, Kind::storage, &Variable::kind), limits.maxStorageBuffersPerShaderStage,
-          "storage buffers");
-  // One is the grid's.
-  require(std::ranges::count(slots, Kind::uniform, &Variable::kind), limits.maxUniformBuffersPerShaderStage - 1,
-          "uniforms");
-  std::uint64_t uniform_bytes = sizeof(GridUniform);
-  for (const Variable* slot : slots) uniform_bytes += slot->kind == Kind::uniform ? round_up(slot->type->size, 256) : 0;
-  require(uniform_bytes, webgpu::Stream::max_uniform_bytes, "bytes of uniforms");
-  return size;
-}
-
-void Shader::refuse_writes_to_inputs() const {
-  for (const Declaration& declaration : module.declarations) {
-    for_each_free_name(declaration, [&](const wgsl::Token& use) {
-      const auto found = std::ranges::find(variables, use.text, &Variable::name);
-      if (found != variables.end() && !found->written && may_write(use) && !(&use)[-1].is("&"))
-        module.fail_at(use, text("{} is read-only", quote(use.text)));
-    });
-  }
-}
-
-void Shader::validate(gpu::Backend& backend) const {
-  if (backend.pipelines().complaint(rewritten_).empty()) return;
-  // The user's own text has the user's own columns.
-  const std::string complaint = backend.pipelines().complaint(without_subgroups_directive(module));
-  // It gives no place for this one.
-  if (complaint.find("valid destination") != std::string::npos) refuse_writes_to_inputs();
-  module.source.fail_as(complaint.empty() ? backend.pipelines().complaint(rewritten_) : complaint);
-}
-
-std::shared_ptr<const webgpu::Pipeline> Shader::pipeline(gpu::Backend& backend, const Overrides& overrides) const {
-  thread_local std::string key;
-  key = key_;
-  for (const auto& [name, value] : overrides)
-    key.append(1, ' ').append(name).append(reinterpret_cast<const char*>(&value), sizeof(value));
-  if (auto found = backend.pipelines().find(key)) return found;
-
-  validate(backend);
-  using Slot = webgpu::CustomKernel::Slot;
-  webgpu::CustomKernel kernel{.name = label,
-                              .source = rewritten_,
-                              .entry = std::string(entry->name->text),
-                              .workgroup_size = checked_workgroup_size(backend.context().capabilities(), overrides)};
-  for (const Variable* slot : slots) {
-    constexpr std::array kinds{Slot::Kind::read, Slot::Kind::texture, Slot::Kind::storage_texture, Slot::Kind::sampler,
-                               Slot::Kind::uniform};
-    kernel.slots.push_back({slot->written ? Slot::Kind::written : kinds.at(static_cast<std::size_t>(slot->kind)),
-                            slot->type ? slot->type->size : 0, webgpu::texture_format(storage_format)});
-  }
-  kernel.slots.push_back({Slot::Kind::uniform, sizeof(GridUniform)});
-  wgsl::Constants constants(module);
-  for (const Variable& variable : variables) {
-    if (variable.kind != Kind::override_) continue;
-    const auto given = overrides.find(variable.name);
-    if (given == overrides.end() && !variable.declaration->value.empty()) continue;
-    // The compiler wants a value even for one that the entry point does not use.
-    const wgsl::Attribute* id = variable.declaration->attribute("id");
-    kernel.constants.emplace_back(id != nullptr ? std::to_string(constants.whole(id->arguments)) : variable.name,
-                                  given != overrides.end() ? given->second : 1);
-  }
-  std::string error;
-  auto compiled = backend.pipelines().compile(key, kernel, error);
-  if (!compiled) module.source.fail_as(error);
-  return compiled;
-}
-
-std::string read_shader_file(const std::filesystem::path& path, std::string_view function) {
-  return about_file(function, path, [&] {
-    const InputFile file(path);
-    if (file.size() > wgsl::max_source_bytes)
-      wgx::refuse<LimitError>("it has {} bytes, and the limit for a shader is {}", file.size(), wgsl::max_source_bytes);
-    return std::string(as_text(file.read(0, file.size(), "the shader")));
-  });
 }
 
 }  // namespace wgx::kernel

@@ -194,6 +194,7 @@ Device shader_device(const std::optional<Device>& device) {
 }
 
 Profile profile(const std::function<void()>& work, const std::optional<Device>& device) {
+  if (!work) fail<ArgumentError>("profile", "the function is empty");
   const Device profiled = device ? *device : default_device();
   profiled.start_profile();
   try {

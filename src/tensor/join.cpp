@@ -117,6 +117,7 @@ Tensor roll(const Tensor& x, const std::vector<std::int64_t>& shifts, const Axes
 
 Tensor pad(const Tensor& x, const std::vector<PadWidth>& widths, const PadOptions& options) {
   const NodePtr& node = node_of(x, "pad");
+  if (options.mode > PadMode::wrap) fail<ArgumentError>("pad", "there is no mode {}", static_cast<int>(options.mode));
   Shape shape = node->shape;
   if (widths.size() != shape.size() && widths.size() != 1)
     fail<ShapeError>("pad", "there are {} pairs of widths for shape {}", widths.size(), shape);
