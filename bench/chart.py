@@ -29,5 +29,6 @@ def draw(title: str, ratios: dict[str, float]) -> str:
         )
         label(10, y + 11, row)
         label(end + 5, y + 11, f"{ratio:.2f}")
-    head = f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{bottom + 10}" font-family="sans-serif" font-size="12">'
+    font = 'font-family="sans-serif" font-size="12"'
+    head = f'<svg xmlns="http://www.w3.org/2000/svg" width="{WIDTH}" height="{bottom + 10}" {font}>'
     return "\n".join([head, *parts, "</svg>\n"])

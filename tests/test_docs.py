@@ -19,7 +19,8 @@ GIVEN = {
     "files": "auto y = wgx::ones(2);",
     "formulas": "auto x = wgx::ones({2, 2}), w = x;",
     "networks": """auto x = wgx::ones({1, 2, 8, 8}), w = wgx::ones({3, 2, 3, 3}), b = wgx::ones(3), skip = wgx::ones(4);
-        auto scores = wgx::ones({2, 4}), is_padding = wgx::arange(4) > 2, tokens = scores, gain = skip, shift = skip;""",
+        auto scores = wgx::ones({2, 4}), is_padding = wgx::arange(4) > 2;
+        auto tokens = scores, gain = skip, shift = skip;""",
     "routines": """auto lengths = wgx::arange(4), token_ids = lengths, x = wgx::normal(100);
         auto table = wgx::ones({4, 3}), updates = table;""",
 }

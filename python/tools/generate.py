@@ -9,7 +9,7 @@ from wgx import _table
 ROOT = Path(__file__).parent.parent.parent
 
 STUB_HEADER = """# Written by ./dev generate.
-from typing import Any
+from typing import Any, SupportsFloat, SupportsIndex
 
 from numpy.typing import DTypeLike
 

@@ -8,6 +8,7 @@ numpy.asarray(y)
 import atexit as _atexit
 import logging as _logging
 from math import e, inf, nan, pi
+from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 import numpy as _np
 
@@ -67,6 +68,14 @@ for _name in __all__:
     if getattr(globals()[_name], "__module__", "").startswith("wgx."):
         globals()[_name].__module__ = "wgx"
 _unpickle.__module__ = "wgx"
+
+_HINTS = {"float64": "use float32", "int64": "use int32", "random": "use uniform or normal"}
+
+if not _TYPE_CHECKING:
+
+    def __getattr__(name: str) -> None:
+        raise AttributeError(f"wgx has no {name}" + (f"; {_HINTS[name]}" if name in _HINTS else ""))
+
 
 _log = _logging.getLogger("wgx")
 _native.forward_log(lambda is_warning, text: (_log.warning if is_warning else _log.info)("%s", text))

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from typing import TYPE_CHECKING, Any
 
 import numpy
@@ -27,14 +28,18 @@ __array_api_version__ = "2024.12"
 isdtype = numpy.isdtype
 
 
+def _dtype_of(given: Any) -> numpy.dtype[Any]:
+    return DTYPES[_native.dtype_of(given) if isinstance(given, _native.Cell) else number_of(given)]
+
+
 def finfo(type: Any, /) -> Any:
     """The limits of a float dtype, or of a tensor's."""
-    return numpy.finfo(type.dtype if isinstance(type, _native.Cell) else type)  # type: ignore[attr-defined]
+    return numpy.finfo(_dtype_of(type))
 
 
 def iinfo(type: Any, /) -> Any:
     """The limits of an integer dtype, or of a tensor's."""
-    return numpy.iinfo(type.dtype if isinstance(type, _native.Cell) else type)  # type: ignore[attr-defined]
+    return numpy.iinfo(_dtype_of(type))
 
 
 def result_type(*arrays_and_dtypes: Any) -> numpy.dtype[Any]:
@@ -79,7 +84,7 @@ def unstack(x: TensorLike, /, *, axis: int = 0) -> tuple[Tensor, ...]:
 def broadcast_arrays(*arrays: TensorLike) -> list[Tensor]:
     """Each in the shape that they all broadcast to."""
     tensors = to_tensors(arrays)
-    shape = numpy.broadcast_shapes(*(x.shape for x in tensors))
+    shape = functools.reduce(f.logical_and, tensors).shape if tensors else ()
     return [f.broadcast_to(x, shape) for x in tensors]
 
 

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import numbers
 import operator
+from array import array as python_array
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from typing import TYPE_CHECKING, Any, Protocol, SupportsIndex, TypeAlias
 
 import numpy
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -25,15 +26,15 @@ class HasArrayInterface(Protocol):
 
 
 TensorLike: TypeAlias = "Tensor | ArrayLike | HasArrayInterface"
-ShapeLike: TypeAlias = "int | Iterable[int]"
-Axes: TypeAlias = "int | Iterable[int] | None"
+ShapeLike: TypeAlias = "SupportsIndex | Iterable[SupportsIndex]"
+Axes: TypeAlias = "ShapeLike | None"
 
 NUMBERS = (bool, int, float)
 FUNCTIONS = {name: number for number, (name, *_) in enumerate(_native.functions())}
 
 
 def is_array_like(value: object) -> bool:
-    if isinstance(value, (Cell, numbers.Number, list, tuple, range, memoryview)):
+    if isinstance(value, (Cell, numbers.Number, list, tuple, range, memoryview, python_array)):
         return True
     return any(hasattr(type(value), protocol) for protocol in ("__array__", "__array_interface__", "__dlpack__"))
 
@@ -111,7 +112,7 @@ def convert(value: Any, kind: str, device: Any) -> Any:
     if isinstance(value, numbers.Real) and not isinstance(value, numpy.generic):
         return _plain_number(value)
     if not is_array_like(value):
-        raise (IndexError if kind == "i" else ArgumentError)(f"[wgx] a {type(value).__name__} is not an array")
+        raise (IndexError if kind == "i" else ArgumentError)(f"[wgx] {type(value)} is not an array")
     return to_tensor(value, None, device)
 
 
@@ -143,4 +144,6 @@ def to_sizes(shape: ShapeLike | None) -> list[int]:
     """None gives no sizes."""
     if shape is None:
         return []
-    return [operator.index(size) for size in (shape if isinstance(shape, Iterable) else [shape])]
+    sizes: Any = shape
+    is_one = not isinstance(shape, Iterable) or getattr(shape, "ndim", 1) == 0
+    return [operator.index(size) for size in ([sizes] if is_one else sizes)]

@@ -45,9 +45,9 @@ def map(function: Callable[..., TensorLike] | str | Wgsl, /, *tensors: TensorLik
     A function is called once, with tensors that stand for the elements, so it branches with `where`.
     A formula or WGSL names the elements a to h, or x, y and z, and their index i.
     """
+    if not tensors or not (callable(function) or isinstance(function, (str, Wgsl))):
+        raise ArgumentError("[map] give a function, a formula or Wgsl, and then at least one tensor")
     inputs = to_tensors(tensors)
-    if not inputs:
-        raise ArgumentError("[map] give at least one tensor")
     if isinstance(function, str):
         return _native.map_formula(inputs, function)
     if isinstance(function, Wgsl):

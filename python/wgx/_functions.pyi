@@ -1,5 +1,5 @@
 # Written by ./dev generate.
-from typing import Any
+from typing import Any, SupportsFloat, SupportsIndex
 
 from numpy.typing import DTypeLike
 
@@ -13,23 +13,23 @@ def zeros(shape: ShapeLike, dtype: DTypeLike | None = None, *, device: DeviceLik
     'All 0'
 def ones(shape: ShapeLike, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Tensor:
     'All 1'
-def full(shape: ShapeLike, fill_value: float, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Tensor:
+def full(shape: ShapeLike, fill_value: SupportsFloat, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Tensor:
     'All one number'
 def zeros_like(x: TensorLike, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Tensor:
     'All 0, with the shape of x'
 def ones_like(x: TensorLike, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Tensor:
     'All 1, with the shape of x'
-def full_like(x: TensorLike, fill_value: float, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Tensor:
+def full_like(x: TensorLike, fill_value: SupportsFloat, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Tensor:
     'All one number, with the shape of x'
-def arange(start: float, stop: float | None = None, step: float = 1, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Tensor:
+def arange(start: SupportsFloat, stop: SupportsFloat | None = None, step: SupportsFloat = 1, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Tensor:
     'From start up to but without stop; arange(n) is 0 to n - 1'
-def linspace(start: float, stop: float, num: int = 50, endpoint: bool = True, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Tensor:
+def linspace(start: SupportsFloat, stop: SupportsFloat, num: SupportsIndex = 50, endpoint: bool = True, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Tensor:
     'Evenly spaced values'
-def eye(n_rows: int, n_cols: int | None = None, k: int = 0, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Tensor:
+def eye(n_rows: SupportsIndex, n_cols: SupportsIndex | None = None, k: SupportsIndex = 0, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Tensor:
     'Ones on a diagonal'
-def uniform(shape: ShapeLike, seed: int = 0, offset: int = 0, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Tensor:
+def uniform(shape: ShapeLike, seed: SupportsIndex = 0, offset: SupportsIndex = 0, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Tensor:
     'Random floats in [0, 1), the same on every device'
-def normal(shape: ShapeLike, seed: int = 0, offset: int = 0, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Tensor:
+def normal(shape: ShapeLike, seed: SupportsIndex = 0, offset: SupportsIndex = 0, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Tensor:
     'Random floats from the standard normal distribution'
 def permute_dims(x: TensorLike, axes: Axes = None) -> Tensor:
     'The axes in another order'
@@ -43,7 +43,7 @@ def flip(x: TensorLike, axis: Axes = None) -> Tensor:
     'Reversed along axes'
 def roll(x: TensorLike, shift: ShapeLike, axis: Axes = None) -> Tensor:
     'Moved along axes, wrapping round'
-def pad(x: TensorLike, pad_width: Any, mode: str = 'constant', constant_values: float = 0) -> Tensor:
+def pad(x: TensorLike, pad_width: Any, mode: str = 'constant', constant_values: SupportsFloat = 0) -> Tensor:
     "With margins: 'constant', 'edge', 'reflect' or 'wrap'"
 def contiguous(x: TensorLike) -> Tensor:
     'As dense row-major data'
@@ -201,17 +201,17 @@ def argmin(x: TensorLike, axis: Axes = None, keepdims: bool = False) -> Tensor:
     'The position of the first NaN, else of the first smallest'
 def argmax(x: TensorLike, axis: Axes = None, keepdims: bool = False) -> Tensor:
     'The position of the first NaN, else of the first largest'
-def allclose(a: TensorLike, b: TensorLike, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False) -> Tensor:
+def allclose(a: TensorLike, b: TensorLike, rtol: SupportsFloat = 1e-5, atol: SupportsFloat = 1e-8, equal_nan: bool = False) -> Tensor:
     'Whether abs(a - b) <= atol + rtol * abs(b) everywhere'
-def cummin(x: TensorLike, axis: Axes = None, exclusive: bool = False, reverse: bool = False) -> Tensor:
+def cummin(x: TensorLike, axis: SupportsIndex | None = None, exclusive: bool = False, reverse: bool = False) -> Tensor:
     'The smallest so far; NaN wins'
-def cummax(x: TensorLike, axis: Axes = None, exclusive: bool = False, reverse: bool = False) -> Tensor:
+def cummax(x: TensorLike, axis: SupportsIndex | None = None, exclusive: bool = False, reverse: bool = False) -> Tensor:
     'The largest so far; NaN wins'
-def histogram(x: TensorLike, bins: int = 256, range: Any = None) -> tuple[Tensor, Tensor]:
+def histogram(x: TensorLike, bins: SupportsIndex = 256, range: Any = None) -> tuple[Tensor, Tensor]:
     '(counts, edges) of equal bins; NaN and values outside are left out'
-def bincount(x: TensorLike, weights: TensorLike | None = None, minlength: int = 0) -> Tensor:
+def bincount(x: TensorLike, weights: TensorLike | None = None, minlength: SupportsIndex = 0) -> Tensor:
     'How often each of 0, 1, 2, ... occurs, or the sum of its weights'
-def topk(x: TensorLike, k: int, axis: Axes = -1, largest: bool = True) -> tuple[Tensor, Tensor]:
+def topk(x: TensorLike, k: SupportsIndex, axis: SupportsIndex = -1, largest: bool = True) -> tuple[Tensor, Tensor]:
     '(values, indices) of the k largest or smallest; NaN is the largest'
 def masked_fill(x: TensorLike, mask: TensorLike, value: TensorLike) -> Tensor:
     'x, with a value where the mask is not zero'
@@ -221,17 +221,17 @@ def nonzero(x: TensorLike) -> tuple[Tensor, ...]:
     'For each axis, the indices of the elements that are not zero'
 def embedding(table: TensorLike, indices: TensorLike) -> Tensor:
     'Rows of a table; a negative index is an error'
-def take(x: TensorLike, indices: TensorLike, axis: Axes = None) -> Tensor:
+def take(x: TensorLike, indices: TensorLike, axis: SupportsIndex | None = None) -> Tensor:
     'The slices of an axis at the indices'
-def take_along_axis(x: TensorLike, indices: TensorLike, axis: Axes = -1) -> Tensor:
+def take_along_axis(x: TensorLike, indices: TensorLike, axis: SupportsIndex = -1) -> Tensor:
     'For each index, the element at it along an axis'
-def scatter_add(x: TensorLike, indices: TensorLike, values: TensorLike, axis: Axes = 0) -> Tensor:
+def scatter_add(x: TensorLike, indices: TensorLike, values: TensorLike, axis: SupportsIndex = 0) -> Tensor:
     'A copy of x with values added to the slices at the indices, which may repeat'
 def matmul(a: TensorLike, b: TensorLike) -> Tensor:
     'a @ b, with vectors, batches and broadcasting'
-def conv1d(x: TensorLike, weight: TensorLike, bias: TensorLike | None = None, stride: ShapeLike = 1, padding: Any = 0, dilation: ShapeLike = 1, groups: int = 1) -> Tensor:
+def conv1d(x: TensorLike, weight: TensorLike, bias: TensorLike | None = None, stride: ShapeLike = 1, padding: Any = 0, dilation: ShapeLike = 1, groups: SupportsIndex = 1) -> Tensor:
     'Of (batch, channels, length) with (filters, channels / groups, taps)'
-def conv2d(x: TensorLike, weight: TensorLike, bias: TensorLike | None = None, stride: ShapeLike = 1, padding: Any = 0, dilation: ShapeLike = 1, groups: int = 1) -> Tensor:
+def conv2d(x: TensorLike, weight: TensorLike, bias: TensorLike | None = None, stride: ShapeLike = 1, padding: Any = 0, dilation: ShapeLike = 1, groups: SupportsIndex = 1) -> Tensor:
     'Of (batch, channels, height, width) with (filters, channels / groups, height, width)'
 def depthwise_conv2d(x: TensorLike, weight: TensorLike, bias: TensorLike | None = None, stride: ShapeLike = 1, padding: Any = 0, dilation: ShapeLike = 1) -> Tensor:
     'conv2d with a group for each channel'
@@ -239,9 +239,9 @@ def max_pool2d(x: TensorLike, kernel_size: ShapeLike, stride: ShapeLike | None =
     'The largest in each window; NaN wins'
 def avg_pool2d(x: TensorLike, kernel_size: ShapeLike, stride: ShapeLike | None = None, padding: Any = 0) -> Tensor:
     'The mean of each window; padding counts as zeros'
-def softmax(x: TensorLike, axis: Axes = -1) -> Tensor:
+def softmax(x: TensorLike, axis: SupportsIndex = -1) -> Tensor:
     'exp(x) over its sum along an axis; -inf gives 0'
-def log_softmax(x: TensorLike, axis: Axes = -1) -> Tensor:
+def log_softmax(x: TensorLike, axis: SupportsIndex = -1) -> Tensor:
     'Its logarithm'
-def layer_norm(x: TensorLike, weight: TensorLike | None = None, bias: TensorLike | None = None, eps: float = 1e-5) -> Tensor:
+def layer_norm(x: TensorLike, weight: TensorLike | None = None, bias: TensorLike | None = None, eps: SupportsFloat = 1e-5) -> Tensor:
     'Mean 0 and variance 1 along the last axis, times weight, plus bias'

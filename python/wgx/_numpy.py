@@ -23,6 +23,7 @@ __all__ = [
     "absolute", "amax", "amin", "arccos", "arccosh", "arcsin", "arcsinh", "arctan", "arctan2", "arctanh", "argsort",
     "array", "array_equal", "asarray", "ascontiguousarray", "astype", "compute", "concat", "concatenate", "copy",
     "cumprod", "cumsum", "dot", "empty", "empty_like", "invert", "left_shift", "mean", "mod", "moveaxis", "power",
+    "hstack", "outer", "vstack",
     "prod", "ravel", "reshape", "right_shift", "rint", "round", "slice_update", "sort", "stack", "std", "sum",
     "swapaxes", "to_device", "transpose", "true_divide", "var", "where",
 ]  # fmt: skip
@@ -219,9 +220,11 @@ def _axes(axes: ShapeLike, ndim: int) -> list[int]:
 def moveaxis(x: TensorLike, source: ShapeLike, destination: ShapeLike) -> Tensor:
     """With these axes in new places, and the others in their order."""
     x = to_tensor(x)
-    moved = _axes(source, x.ndim)
+    moved, places = _axes(source, x.ndim), _axes(destination, x.ndim)
+    if not len(set(moved)) == len(moved) == len(places) == len(set(places)):
+        raise ShapeError(f"[moveaxis] {source} and {destination} must be as many different axes")
     order = [axis for axis in range(x.ndim) if axis not in moved]
-    for place, axis in sorted(zip(_axes(destination, x.ndim), moved, strict=True)):
+    for place, axis in sorted(zip(places, moved, strict=True)):
         order.insert(place, axis)
     return f.permute_dims(x, order)
 
@@ -239,6 +242,23 @@ def dot(a: TensorLike, b: TensorLike) -> Tensor:
     if b.ndim > 2:
         raise ShapeError(f"[dot] the second array has shape {b.shape}; use matmul")
     return a * b if a.ndim == 0 or b.ndim == 0 else a @ b
+
+
+def outer(a: TensorLike, b: TensorLike) -> Tensor:
+    """Each element of a times each of b."""
+    a, b = to_tensors([a, b])
+    return reshape(a, (-1, 1)) * ravel(b)
+
+
+def vstack(tensors: Iterable[TensorLike]) -> Tensor:
+    """Joined along the first axis, with vectors as rows."""
+    return concat([x if x.ndim > 1 else reshape(x, (1, x.size)) for x in to_tensors(tensors)])
+
+
+def hstack(tensors: Iterable[TensorLike]) -> Tensor:
+    """Joined along the second axis, or vectors along their only one."""
+    parts = [x if x.ndim > 0 else ravel(x) for x in to_tensors(tensors)]
+    return concat(parts, 1 if parts and parts[0].ndim > 1 else 0)
 
 
 def array_equal(a: TensorLike, b: TensorLike) -> bool:

@@ -15,8 +15,8 @@ TYPES = {
     "Axes": "axis axes",
     "DTypeLike": "dtype",
     "bool": "keepdims endpoint exclusive reverse descending largest equal_nan",
-    "int": "num n_rows n_cols k seed offset bins minlength groups",
-    "float": "start stop step fill_value constant_values correction rtol atol eps",
+    "SupportsIndex": "num n_rows n_cols k seed offset bins minlength groups",
+    "SupportsFloat": "start stop step fill_value constant_values correction rtol atol eps",
     "str": "mode approximate",
 }
 RESULTS = {"histogram": "tuple[Tensor, Tensor]", "topk": "tuple[Tensor, Tensor]", "nonzero": "tuple[Tensor, ...]"}
@@ -39,6 +39,8 @@ class Function:
         for name, default in self.parameters.items():
             usual = next((kind for kind, names in TYPES.items() if name in names.split()), "Any")
             kind = "TensorLike" if self.takes_array(name) else usual
+            if kind == "Axes" and self.family not in ("reduce", "shape"):
+                kind = "SupportsIndex"
             optional = " | None" if default == "None" and kind not in ("Any", "Axes") else ""
             parts.append(f"{name}: {kind}{optional}" + (f" = {default}" if default else ""))
         if self.family == "make":

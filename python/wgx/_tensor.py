@@ -44,27 +44,44 @@ def _operators(name: str) -> tuple[Operator, Operator, Operator]:
         )
 
     def in_place(self: Tensor, other: TensorLike) -> Tensor:
+        if self.ndim == 0:
+            return forward(self, other)  # It stands for one of NumPy's scalars, which never change.
         _native.update(self, name, other)
         return self
 
     return forward, backward, in_place
 
 
-def _references_to_a_temporary() -> int | None:
-    """How many an object has in its __setitem__ when nothing else holds it. None if a variable adds none."""
+def _references_to_a_temporary(write: Callable[[Any], None], write_named: Callable[[Any], None]) -> int | None:
+    """How many an object has in its own method when nothing else holds it. None if a variable adds none."""
     counts = []
 
     class Probe:
-        def __setitem__(self, index: int, value: int) -> None:
+        def __setitem__(self, *_: Any) -> None:
             counts.append(sys.getrefcount(self))
 
-    Probe()[0] = 0
-    named = Probe()
-    named[0] = 0
+        fill = __setitem__
+
+    write(Probe)
+    write_named(Probe)
     return counts[0] if counts[0] < counts[1] else None
 
 
-_TEMPORARY = _references_to_a_temporary()
+def _assign_to_temporary(make: Any) -> None:
+    make()[0] = 0
+
+
+def _assign_to_named(make: Any) -> None:
+    named = make()
+    named[0] = 0
+
+
+_IN_ASSIGNMENT = _references_to_a_temporary(_assign_to_temporary, _assign_to_named)
+_IN_METHOD = _references_to_a_temporary(lambda make: make().fill(), lambda make: (_named := make()).fill())
+
+
+def _warn_of_lost_write() -> None:
+    warnings.warn("this writes to a temporary tensor, and is lost: write x[i, j] = v, not x[i][j] = v", stacklevel=3)
 
 
 class Tensor(_native.Cell):
@@ -141,14 +158,15 @@ class Tensor(_native.Cell):
     def __divmod__(self, other: TensorLike) -> tuple[Tensor, Tensor]:
         return self // other, self % other
 
+    def __rdivmod__(self, other: TensorLike) -> tuple[Tensor, Tensor]:
+        return f.floor_divide(other, self), f.remainder(other, self)
+
     def __getitem__(self, index: Any) -> Tensor:
         return _native.get_item(self, index)
 
     def __setitem__(self, index: Any, value: TensorLike) -> None:
-        if sys.getrefcount(self) == _TEMPORARY:
-            warnings.warn(
-                "this assigns to a temporary tensor, and is lost: write x[i, j] = v, not x[i][j] = v", stacklevel=2
-            )
+        if sys.getrefcount(self) == _IN_ASSIGNMENT:
+            _warn_of_lost_write()
         _native.set_item(self, index, value)
 
     def __len__(self) -> int:
@@ -206,11 +224,15 @@ class Tensor(_native.Cell):
 
     def fill(self, value: TensorLike) -> None:
         """Sets every element."""
+        if sys.getrefcount(self) == _IN_METHOD:
+            _warn_of_lost_write()
         _native.set_item(self, ..., value)
 
     def sort(self, axis: int = -1, *, kind: str | None = None) -> None:
         """Sorts this tensor, as NumPy's method does."""
-        self.fill(_numpy.sort(self, axis))
+        if sys.getrefcount(self) == _IN_METHOD:
+            _warn_of_lost_write()
+        _native.set_item(self, ..., _numpy.sort(self, axis))
 
     def to_device(self, device: _devices.DeviceLike, /, *, stream: None = None) -> Tensor:
         """The same values on another device."""
@@ -233,11 +255,15 @@ class Tensor(_native.Cell):
         """As nested lists."""
         return self.numpy().tolist()
 
+    def tobytes(self) -> bytes:
+        """In row-major order."""
+        return self.numpy().tobytes()
+
     def item(self) -> Any:
         """The only element, as a Python number."""
         if self.size != 1:
             raise ShapeError(
-                f"[item] a tensor of shape {self.shape} is not one value; use any() or all() for its truth"
+                f"[item] a tensor of shape {self.shape} is not one value; use any(), all(), where() or wgx's math"
             )
         return self.numpy().item()
 

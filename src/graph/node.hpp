@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "backend/backend.hpp"
+#include "core/numbers.hpp"
 
 namespace wgx::graph {
 

@@ -104,7 +104,8 @@ void Arguments::set(const Target& target, const KernelArgument& argument) {
       variable.kind == Kind::storage && target.type == variable.type.get() && (tensor != nullptr || host != nullptr);
   if (variable.written && variable.used && reference == nullptr && (host == nullptr || !host->writable)) {
     shader.refuse(
-        text("the shader writes {}, so that takes a tensor, vector or span which is not const and not a temporary",
+        text("the shader writes {}, so that takes a tensor or an array that can be written: not const, and no list or "
+             "temporary",
              quote(target.path)));
   }
   if (tensor != nullptr && !Access::node(*tensor) && (reference == nullptr || !variable.written))

@@ -27,6 +27,11 @@ DType common_dtype(Arguments arguments, std::string_view function) {
 // The dtype that the arguments are cast to.
 DType working_dtype(Rule rule, Arguments arguments, std::string_view function) {
   if (rule == Rule::logical) return bool_;
+  // The result is a float, so int32 and uint32 need no dtype in common.
+  const auto is_integer = [](const Argument* argument) {
+    return argument->tensor() != nullptr && !is_floating(argument->tensor()->dtype());
+  };
+  if (rule == Rule::floating && std::ranges::all_of(arguments, is_integer)) return float32;
   const DType dtype = common_dtype(arguments.subspan(rule == Rule::choice ? 1 : 0), function);
   if (rule == Rule::no_bool && dtype == bool_) {
     fail<DTypeError>(function, "is not defined for bool; use a logical function, or cast with astype");

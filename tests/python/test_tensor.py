@@ -76,11 +76,13 @@ def test_python_protocols():
     assert all(getattr(wgx, name).__doc__ for name in wgx.__all__ if inspect.isfunction(getattr(wgx, name)))
 
 
+@pytest.mark.filterwarnings("error")
 def test_writes_change_one_tensor():
     x = wgx.asarray([1, 2, 3])
     alias, view, copied = x, x[1:], copy.deepcopy(x)
     x **= 2
     x[x > 1] += 10
+    x.sort()
     x[0] = 7
     assert (alias.tolist(), view.tolist(), copied.tolist()) == ([7, 14, 19], [2, 3], [1, 2, 3])
     with pytest.raises(IndexError):
@@ -90,6 +92,11 @@ def test_writes_change_one_tensor():
     assert x.tolist() == [7, 14, 19]
     with pytest.warns(UserWarning, match="temporary"):
         x[:2][0] = 0
+    with pytest.warns(UserWarning, match="temporary"):
+        x[:2].fill(0)
+    first = total = x.sum()
+    total /= 2
+    assert (float(first), float(total)) == (40, 20)
 
 
 def test_threads_may_share_a_tensor_that_they_change():
@@ -115,6 +122,10 @@ def test_beside_numpy(device):
     same = a
     a += x
     assert same.tolist() == [201, 102]
+    assert float(x.sum() / (x > 0).sum()) == 150
+    for name in "vstack", "hstack":
+        assert_array_equal(getattr(wgx, name)([x, [1, 2]]), getattr(numpy, name)([[200, 100], [1, 2]]))
+    assert wgx.outer([1, 2], [3, 4]).tolist() == [[3, 4], [6, 8]]
     with pytest.raises(TypeError):
         numpy.add.at(x, [0], 1)
 
