@@ -72,6 +72,8 @@ class Backend {
   virtual void synchronize() = 0;
   // Waits if too much is queued, so that a loop that never reads cannot queue without bound.
   virtual void throttle() = 0;
+  // Called without the mutex, by one who is about to submit and then wait.
+  virtual void await_turn() {}
   virtual void close() = 0;
   virtual void start_profile() = 0;
   virtual Profile stop_profile() = 0;

@@ -67,6 +67,7 @@ NodePtr dense(const NodePtr& node) {
 }
 
 void read(const NodePtr& node, void* destination) {
+  node->backend->await_turn();
   backend::Backend& backend = *node->backend;
   const std::span bytes(static_cast<std::byte*>(destination), node->bytes());
   backend::Backend::Readback readback;

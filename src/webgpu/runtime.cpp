@@ -70,6 +70,7 @@ void Runtime::upload(const backend::Storage& storage, std::span<const std::byte>
 }
 
 void Runtime::download(const backend::Storage& storage, std::uint64_t offset, std::span<std::byte> bytes) {
+  await_turn();
   transfers_.download(Buffer::of(storage).handle(), offset, bytes);
   downloaded_ += bytes.size();
 }
@@ -87,6 +88,7 @@ Runtime::Readback Runtime::write_to_host(std::uint64_t bytes, const std::functio
 }
 
 void Runtime::synchronize() {
+  await_turn();
   std::unique_lock lock(mutex);
   require_open();
   const std::uint64_t submit = stream_.flush();
@@ -96,6 +98,12 @@ void Runtime::synchronize() {
 
 void Runtime::throttle() {
   if (stream_.in_flight() > max_in_flight) context_->wait_until([&] { return stream_.in_flight() <= max_in_flight; });
+}
+
+// Lavapipe's submit waits for the one before it, where no stop request and no Ctrl-C can reach it.
+void Runtime::await_turn() {
+  if (stream_.in_flight() == 0 || context_->capabilities().info.kind != "software") return;
+  context_->wait_until([&, last = stream_.last_submit()] { return stream_.has_finished(last); });
 }
 
 void Runtime::close() {

@@ -18,6 +18,7 @@ class Runtime : public backend::Backend {
   Readback start_download(const backend::Storage& storage, std::uint64_t offset, std::uint64_t bytes) final;
   void synchronize() final;
   void throttle() final;
+  void await_turn() final;
   void close() final;
   void start_profile() final;
   Profile stop_profile() final;

@@ -67,6 +67,7 @@ class Stream {
 
   // These need no mutex.
   [[nodiscard]] bool has_finished(std::uint64_t submit) const { return finished_ >= submit; }
+  [[nodiscard]] std::uint64_t last_submit() const { return submitted_; }
   [[nodiscard]] std::uint64_t in_flight() const;
 
   // Called round each submit: a buffer that the commands use must not be mapped, or about to be.

@@ -113,12 +113,14 @@ TEST_F(GpuRecovery, WaitingThreadsWake) {
   WGPUDevice handle = wgx::webgpu_device(device);
   for (int i = 0; i < 20; ++i) slow({x});
   const std::uint64_t before = device.counters().submits;
-  const auto read_for_ever = [&] {
-    while (x.to_vector<float>()[0] > 0) std::this_thread::yield();
+  const auto wait_for_ever = [&](bool reads) {
+    if (reads) static_cast<void>(x.to_vector<float>());
+    for (;;) device.synchronize();
   };
-  std::array readers{std::async(std::launch::async, read_for_ever), std::async(std::launch::async, read_for_ever)};
-  // wgpu-native aborts if the caller destroys a device during a submit. Each reader makes one, and then waits.
-  while (device.counters().submits < before + 2) std::this_thread::yield();
+  // wgpu-native aborts if the caller destroys a device during a submit. Only the read makes one.
+  std::array<std::future<void>, 2> readers{std::async(std::launch::async, wait_for_ever, true)};
+  while (device.counters().submits == before) std::this_thread::yield();
+  readers[1] = std::async(std::launch::async, wait_for_ever, false);
   wgpuDeviceDestroy(handle);
   for (std::future<void>& reader : readers) EXPECT_RAISES(DeviceLostError, "lost", reader.get());
   EXPECT_TRUE(holds(wgx::ones(2, {.device = device}) + 1, {2, 2}));

@@ -13,10 +13,12 @@ x = wgx.ones(1)
 """
 
 
-def test_a_wait_releases_the_gil_and_heeds_ctrl_c(python):
-    script = """
+@pytest.mark.parametrize("first", ["", "wgx.compute(wgx.uniform(1 << 23))"], ids=["with the read", "submitted before"])
+def test_a_wait_releases_the_gil_and_heeds_ctrl_c(python, first):
+    script = f"""
 signal.signal(signal.SIGINT, signal.default_int_handler)
-slow(x, workgroups=2_000_000)
+slow(x, workgroups=60_000)
+{first}
 threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT]).start()
 try:
     float(x)
