@@ -25,7 +25,7 @@ detail::Sequence::Sequence(std::vector<Value> values, bool is_tuple) : is_tuple(
 
 std::string detail::Value::description() const {
   if (const auto* word = as<std::string>()) return quote(*word);
-  if (const auto* sequence = as<Sequence>()) return "a list or tuple";
+  if (as<Sequence>() != nullptr) return "a list or tuple";
   return std::array{"None", "a bool", "an integer", "a float", "a tensor", "", "a dtype", "a slice", "..."}.at(index());
 }
 
