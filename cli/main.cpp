@@ -78,7 +78,7 @@ int run(const Common& common, const Command& command) {
     const bool computes = command.needs != Needs::nothing;
     if (computes || common.stats || !common.device.empty())
       wgx::set_default_device(device.emplace(choose_device(common.device, command.needs)));
-    if (!computes || !(common.profile || common.explain || !common.trace.empty())) return command.run();
+    if (!computes || (!common.profile && !common.explain && common.trace.empty())) return command.run();
     const wgx::Profile profile = wgx::profile(command.run);
     if (common.explain) cli::print_sources(profile.kernels);
     if (common.profile) std::cerr << profile.table();

@@ -77,7 +77,8 @@ def test_cpp(run, tmp_path):
 
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.stem)
 def test_python(run, page):
-    run(sys.executable, "-c", "\n".join(blocks(page, "python")))
+    text = "\n".join(blocks(page, "python"))
+    run(*(["wgx", "eval", text, "x=x.npy"] if page.stem == "formulas" else [sys.executable, "-c", text]))
 
 
 def test_shell_and_wgsl(run, tmp_path):

@@ -43,7 +43,7 @@ class KernelArgument {
   friend struct detail::Access;
 
   Name name_;
-  Tensor* target_ = nullptr;  // A copy of the handle would make the tensor shared.
+  [[maybe_unused]] Tensor* target_ = nullptr;  // A copy of the handle would make the tensor shared.
   Input input_ = Tensor();
 };
 

@@ -26,7 +26,7 @@ class Unlocked {
 using WithoutGil = nb::call_guard<Unlocked>;
 
 template <class Work>
-auto unlocked(Work work) {
+auto unlocked(const Work& work) {
   const Unlocked guard;
   return work();
 }
@@ -48,7 +48,7 @@ class Locked {
 
 // For a callback from wgx.
 template <class Work>
-auto locked(Work work) {
+auto locked(const Work& work) {
   const Locked guard;
   try {
     return work();

@@ -53,8 +53,8 @@ nb::list list_operations() {
 }
 
 // `report(done, total)` gives whether to stop. Work that never waits for long sees Ctrl-C here.
-wgx::Progress to_progress(nb::handle report, std::stop_source source) {
-  return [report, source](std::size_t done, std::size_t total) mutable {
+wgx::Progress to_progress(nb::handle report, const std::stop_source& given) {
+  return [report, source = given](std::size_t done, std::size_t total) mutable {
     check_signals();
     if (locked([&] { return nb::cast<bool>(report(done, total)); })) source.request_stop();
   };

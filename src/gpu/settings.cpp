@@ -15,7 +15,7 @@ std::string Setting::key() const {
 
 // masked_select has none: its two kernels must agree on theirs, and a change could come between them.
 std::span<const Setting> settings() {
-#define WGX_FIELD(path) [](Policy& policy) -> int& { return policy.path; }
+#define WGX_FIELD(path) [](Policy& policy) -> int& { return policy.path; }  // NOLINT(*-macro-parentheses)
   static const auto* const list = new std::vector<Setting>{
       {"map", "threads", WGX_FIELD(map.threads), {64, 128, 256}, "gpu/map.wgsl"},
       {"map", "quads", WGX_FIELD(map.quads), {1, 2, 4}, "gpu/map.wgsl"},

@@ -27,7 +27,7 @@ void encode(const Shader& shader, const Target& target, std::span<const double> 
 
 // A tensor for a storage variable with elements of this shape, which a type of fixed size ignores.
 struct ArrayForm {
-  DType dtype;
+  DType dtype = float32;
   Shape shape;
 };
 ArrayForm form_for(const Type& type, const Shape& elements, std::string_view function);

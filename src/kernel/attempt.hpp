@@ -11,7 +11,7 @@ namespace wgx::kernel {
 // One call in a device's journal. It is timed while this lives.
 class Call {
  public:
-  Call(Device device, std::string_view name) : device_(std::move(device)), name_(name) {}
+  Call(const Device& device, std::string_view name) : device_(device), name_(name) {}
   Call(const Call&) = delete;
   Call& operator=(const Call&) = delete;
   ~Call();

@@ -75,6 +75,7 @@ std::span<std::byte> CpuCall::find(const std::string& name, const detail::HostAr
   const auto found = variables_.find(name);
   if (found == variables_.end()) {
     std::vector<std::string> known;
+    known.reserve(variables_.size());
     for (const auto& [other, memory] : variables_) known.push_back(other);
     fail<ArgumentError>(function, "the shader uses no {}; it uses {}", quote(name), join(known));
   }

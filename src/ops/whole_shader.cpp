@@ -10,7 +10,6 @@ namespace {
 
 using kernel::held;
 using kernel::HostArray;
-using kernel::Type;
 using kernel::Variable;
 using Role = Parameter::Role;
 
@@ -56,7 +55,8 @@ Tensor start_from(const kernel::Shader& shader, const Variable& variable, const 
 
 std::vector<Tensor> run_shader(const detail::KernelState& kernel, const Call& call) {
   const kernel::Shader& shader = *kernel.shader;
-  const std::optional<Shape> shape = call.options.shape ? *call.options.shape : first_shape(shader, call);
+  const std::optional<Shape>& asked = call.options.shape;
+  const std::optional<Shape> shape = asked ? asked : first_shape(shader, call);
   KernelArguments arguments;
   Inputs others = std::move(call.inputs);
   std::vector<Tensor> results;

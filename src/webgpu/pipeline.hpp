@@ -45,7 +45,7 @@ struct CustomKernel {
   struct Slot {
     enum class Kind : std::uint8_t { read, written, texture, storage_texture, sampler, uniform };
 
-    Kind kind;
+    Kind kind = Kind::read;
     std::uint64_t least_bytes = 0;
     WGPUTextureFormat format = WGPUTextureFormat_Undefined;
   };

@@ -71,7 +71,7 @@ Value Constants::evaluate(Tokens expression) {
   const Token* end = next + expression.size();
   if (next == nullptr) refuse(module_.tokens.back());
   Value value = binary(next, end, 1);
-  if (next != end && !(next + 1 == end && next->is(","))) refuse(*next);
+  if (next != end && (next + 1 != end || !next->is(","))) refuse(*next);
   return value;
 }
 

@@ -37,7 +37,7 @@ std::size_t after_blank(const Source& source, std::size_t at) {
 Token token_at(std::string_view text, std::size_t at) {
   const bool number = is_digit(text[at]) || (text[at] == '.' && is_digit(text[at + 1]));
   if (!number && !is_word_character(text[at])) return {Kind::symbol, text.substr(at, 1), at};
-  const int exponent = text.substr(at, 2) == "0x" || text.substr(at, 2) == "0X" ? 'p' : 'e';
+  const char exponent = text.substr(at, 2) == "0x" || text.substr(at, 2) == "0X" ? 'p' : 'e';
   const auto continues_number = [&](std::size_t i) {
     return text[i] == '.' ||
            ((text[i] == '+' || text[i] == '-') && std::tolower(static_cast<unsigned char>(text[i - 1])) == exponent);
