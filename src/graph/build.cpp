@@ -112,7 +112,7 @@ NodePtr apply(expr::Op op, DType dtype, std::span<const NodePtr> arguments) {
   return node;
 }
 
-NodePtr cast(const NodePtr& node, DType dtype) { return apply(expr::cast_to(dtype), dtype, {&node, 1}); }
+NodePtr cast(const NodePtr& node, DType dtype) { return apply(expr::cast_to(checked(dtype)), dtype, {&node, 1}); }
 
 NodePtr view(const NodePtr& node, const LayoutChange& change) {
   NodePtr result;
