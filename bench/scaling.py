@@ -6,7 +6,6 @@ import struct
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -15,6 +14,11 @@ import numpy
 WGX = Path(__file__).absolute().parent.parent / "build/bin/wgx"
 # Timing is rough, and a quadratic step would give 100.
 MOST_GROWTH = 25
+# A child's peak memory starts from its parent's, so a small interpreter stands between.
+MEASURE = """import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, capture_output=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)"""
 
 
 def npy(n: int) -> list[str]:
@@ -38,8 +42,8 @@ def formula(n: int) -> list[str]:
 
 
 def shader(n: int) -> list[str]:
-    functions = "".join(f"fn f{i}(v: f32) -> f32 {{ let w = v * x[{i}]; return w + 1; }}\n" for i in range(n // 30))
-    main = "@compute @workgroup_size(1) fn main() { x[0] = f0(1); }"
+    functions = "".join(f"fn step{i}(v: f32) -> f32 {{ let w = v * x[{i}]; return w + 1; }}\n" for i in range(n // 30))
+    main = "@compute @workgroup_size(1) fn main() { x[0] = step0(1); }"
     Path("x.wgsl").write_text(f"@group(0) @binding(0) var<storage, read_write> x: array<f32>;\n{functions}{main}")
     return ["kernel", "x.wgsl", "x=1,2", "--device", "gpu"]
 
@@ -51,17 +55,9 @@ def y4m_frames(n: int) -> list[str]:
 
 def cost(make: Callable[[int], list[str]], n: int) -> tuple[float, float]:
     """The least seconds of three runs, and their MiB."""
-    command, runs = make(n), []
-    for _ in range(3):
-        start = time.perf_counter()
-        # A child's peak starts from its parent's size, so a small shell stands between.
-        script = '"$@" >/dev/null; status=$?; exit $status'
-        process = subprocess.Popen(["sh", "-c", script, "-", WGX, "--device", "cpu", *command])
-        _, status, usage = os.wait4(process.pid, 0)
-        if status != 0:
-            sys.exit(f"{make.__name__} failed")
-        runs.append((time.perf_counter() - start, usage.ru_maxrss / 1024))
-    return min(runs)
+    command = [sys.executable, "-S", "-c", MEASURE, str(WGX), *make(n)]
+    runs = [subprocess.check_output(command).split() for _ in range(3)]
+    return min((float(seconds), float(memory)) for seconds, memory in runs)
 
 
 def main() -> int:
@@ -69,6 +65,7 @@ def main() -> int:
     growths = []
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
+        os.environ["WGX_DEVICE"] = "cpu"
         for make in npy, npz_members, safetensors_header, formula, shader, y4m_frames:
             small, large = cost(make, 10_000), cost(make, 100_000)
             growths += [large[0] / small[0], large[1] / small[1]]
