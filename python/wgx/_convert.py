@@ -80,16 +80,13 @@ def to_tensor(value: Any, dtype: int | None = None, device: Any = None) -> Tenso
         value, name = value.item(), NAMES[number_of(narrowed(value.dtype))]
     if type(value) in NUMBERS:
         return _native.call(FUNCTIONS["asarray"], device, value, name)
-    if isinstance(value, (list, tuple)) and Cell in map(_base_of, set(map(type, value))):
+    if isinstance(value, (list, tuple)) and any(issubclass(kind, Cell) for kind in set(map(type, value))):
         return to_tensor(_native.join(FUNCTIONS["stack"], to_tensors(value), 0), dtype, device)
-    if str(getattr(value, "dtype", "")) == "torch.bfloat16":
+    # NumPy is slow to spell a dtype.
+    if not isinstance(value, numpy.ndarray) and str(getattr(value, "dtype", "")) == "torch.bfloat16":
         return to_tensor(_native.from_bfloat16(value, device), dtype)
     array = host_array(value, None if dtype is None or DTYPES[dtype].kind == "f" else DTYPES[dtype])
     return _native.from_host(described(array), dtype, device)
-
-
-def _base_of(kind: type) -> type:
-    return Cell if issubclass(kind, Cell) else kind
 
 
 def to_tensors(values: Iterable[Any]) -> list[Tensor]:
@@ -122,8 +119,8 @@ def _plain_number(value: Any) -> Any:
     return float(value) if isinstance(value, numbers.Real) else value
 
 
-def to_input(value: Any, narrow: bool = False) -> Any:
-    """For an operation or a kernel. Arrays stay on the host; with `narrow`, in one of the six dtypes."""
+def to_input(value: Any) -> Any:
+    """For an operation or a kernel. Arrays stay on the host, and 64-bit ones are narrowed."""
     if isinstance(value, Cell) or type(value) in NUMBERS:
         return value
     if isinstance(value, (list, tuple)) and all(type(item) in NUMBERS for item in value):
@@ -131,13 +128,13 @@ def to_input(value: Any, narrow: bool = False) -> Any:
     if isinstance(value, numpy.generic) and value.dtype.names is None:
         return value.item()
     array = host_array(value)
-    if narrow and array.dtype.itemsize == 8 and array.dtype.names is None:
+    if array.dtype.itemsize == 8 and array.dtype.names is None:
         array = numpy.asarray(to_tensor(array, None, _native.named_device("cpu")))
     return described(array)
 
 
 def to_inputs(*mappings: Mapping[str, Any] | None) -> dict[str, Any]:
-    return {name: to_input(value, True) for mapping in mappings for name, value in (mapping or {}).items()}
+    return {name: to_input(value) for mapping in mappings for name, value in (mapping or {}).items()}
 
 
 def to_sizes(shape: ShapeLike | None) -> list[int]:

@@ -35,14 +35,24 @@ def native_cpu_function(function: CpuFunction | None) -> Any:
     return call
 
 
-def _launch(kernel: Any, arguments: tuple[Any, ...], named: dict[str, Any], *options: Any) -> None:
+def _launch(
+    kernel: Any,
+    arguments: tuple[Any, ...],
+    named: dict[str, Any],
+    threads: ShapeLike | None,
+    workgroups: ShapeLike | None,
+    entry: str,
+    device: DeviceLike | None,
+    cpu: CpuFunction | None,
+) -> None:
+    options = to_sizes(threads), to_sizes(workgroups), entry, handle_of(device), native_cpu_function(cpu)
     given: list[tuple[Any, Any]] = []
     for argument in arguments:
         given += argument.items() if isinstance(argument, dict) else [(None, argument)]
     pairs = []
     stand_ins = []
     for name, value in (*given, *named.items()):
-        converted = to_input(value, True)
+        converted = to_input(value)
         # An array that had to be packed or narrowed gets back the elements that the shader changes.
         if isinstance(value, numpy.ndarray) and not numpy.may_share_memory(value, converted[0]):
             stand_ins.append((value, converted[0], converted[0].copy()))
@@ -67,16 +77,7 @@ def run_kernel(
     **named: Any,
 ) -> None:
     """Runs a shader once: see Kernel.__call__. Text that has run before is not compiled again."""
-    _launch(
-        source,
-        arguments,
-        named,
-        to_sizes(threads),
-        to_sizes(workgroups),
-        entry,
-        handle_of(device),
-        native_cpu_function(cpu),
-    )
+    _launch(source, arguments, named, threads, workgroups, entry, device, cpu)
 
 
 class Kernel:
@@ -121,16 +122,7 @@ class Kernel:
         Arguments bind in the order of declaration, by keyword, or from a dict of names or (group, binding) pairs.
         Tensors and NumPy arrays that the shader writes change in place.
         """
-        _launch(
-            self._handle,
-            arguments,
-            named,
-            to_sizes(threads),
-            to_sizes(workgroups),
-            entry,
-            handle_of(device),
-            native_cpu_function(cpu),
-        )
+        _launch(self._handle, arguments, named, threads, workgroups, entry, device, cpu)
 
     @property
     def variables(self) -> list[dict[str, Any]]:

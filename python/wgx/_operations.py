@@ -196,7 +196,7 @@ class Pipe:
 
     def __call__(self, data: Any, *, dtype: DTypeLike | None = None, device: DeviceLike | None = None) -> Any:
         """Runs it on other data."""
-        return one_or_tuple(self._handle.run_on(to_input(data, True), native_options(dtype, device=device)))
+        return one_or_tuple(self._handle.run_on(to_input(data), native_options(dtype, device=device)))
 
 
 def pipe(data: Any = None) -> Pipe:
@@ -271,7 +271,7 @@ def run_batch(
     if not isinstance(operation, Pipe) and all(isinstance(item, Mapping) for item in items):
         return run_many([(operation, item) for item in items], progress=progress, stop=stop, dtype=dtype, device=device)
     steps = operation if isinstance(operation, Pipe) else pipe().then(operation)
-    inputs = [to_input(item, True) for item in items]
+    inputs = [to_input(item) for item in items]
     return list(
         map(_outcome, steps._handle.run_batch(inputs, native_options(dtype, device=device), reporter(progress, stop)))
     )
