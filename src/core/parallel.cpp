@@ -152,9 +152,8 @@ void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& t
   for (std::int64_t i = 0; i < count; ++i) task(i);
 }
 
-void parallel_copy(void* destination, const void* source, std::size_t bytes, std::size_t whole_bytes) {
+void parallel_copy(void* destination, const void* source, std::size_t bytes, std::optional<Caches> caches) {
   constexpr std::size_t piece = std::size_t{512} << 10;
-  constexpr std::size_t larger_than_caches = std::size_t{32} << 20;
   constexpr int enough_to_fill_the_bus = 16;
   if (bytes <= piece) {
     if (bytes > 0) std::memcpy(destination, source, bytes);
@@ -164,7 +163,7 @@ void parallel_copy(void* destination, const void* source, std::size_t bytes, std
     const std::size_t at = static_cast<std::size_t>(i) * piece;
     auto* to = static_cast<std::byte*>(destination) + at;
     const auto* from = static_cast<const std::byte*>(source) + at;
-    if (std::max(bytes, whole_bytes) >= larger_than_caches)
+    if (caches.value_or(caches_for(bytes)) == Caches::bypass)
       return copy_past_caches(to, from, std::min(piece, bytes - at));
     std::memcpy(to, from, std::min(piece, bytes - at));
   };

@@ -1,7 +1,6 @@
 #include "core/strings.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <numeric>
 
 #include "core/fail.hpp"
@@ -11,11 +10,9 @@ namespace {
 
 constexpr std::size_t longest_shown = 100;
 
-// Edits between two names, where swapping neighbours is one and case is free.
+// Edits between two names, where swapping neighbours is one.
 std::size_t distance(std::string_view a, std::string_view b) {
-  const auto same = [&](std::size_t i, std::size_t j) {
-    return std::tolower(static_cast<unsigned char>(a[i - 1])) == std::tolower(static_cast<unsigned char>(b[j - 1]));
-  };
+  const auto same = [&](std::size_t i, std::size_t j) { return a[i - 1] == b[j - 1]; };
   std::vector<std::size_t> row(b.size() + 1);
   std::iota(row.begin(), row.end(), 0);
   std::vector<std::size_t> above = row;
@@ -35,11 +32,11 @@ std::size_t distance(std::string_view a, std::string_view b) {
 }  // namespace
 
 std::string suggestion(std::string_view typed, const std::vector<std::string>& known) {
-  typed = typed.substr(0, longest_shown);
+  const std::string start = lowercase(std::string(typed.substr(0, longest_shown)));
   std::string result;
-  std::size_t nearest = typed.size() / 2 + 1;
+  std::size_t nearest = start.size() / 2 + 1;
   for (const std::string& name : known) {
-    const std::size_t edits = distance(typed, std::string_view(name).substr(0, longest_shown));
+    const std::size_t edits = distance(start, lowercase(name.substr(0, longest_shown)));
     if (edits < nearest) {
       nearest = edits;
       result = text("; did you mean {}?", quote(name));
@@ -55,6 +52,11 @@ std::string quote(std::string_view raw) {
     result += byte < ' ' || byte == 0x7f ? text("\\x{:02x}", byte) : std::string(1, c);
   }
   return result + (raw.size() > longest_shown ? "...'" : "'");
+}
+
+std::string lowercase(std::string raw) {
+  for (char& c : raw) c = c >= 'A' && c <= 'Z' ? static_cast<char>(c - 'A' + 'a') : c;
+  return raw;
 }
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator) {

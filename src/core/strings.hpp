@@ -1,4 +1,4 @@
-// Helpers for messages about names that users typed.
+// Helpers for names that users typed, and for messages about them.
 #pragma once
 
 #include <string>
@@ -15,6 +15,9 @@ std::string quote(std::string_view raw);
 
 // In quotes, for JSON. Bytes that are not UTF-8 are replaced.
 std::string json_string(std::string_view raw);
+
+// Only A to Z change, whatever the locale.
+std::string lowercase(std::string raw);
 
 std::string join(const std::vector<std::string>& parts, std::string_view separator = ", ");
 

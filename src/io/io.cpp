@@ -2,7 +2,6 @@
 #include "wgx/io.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <utility>
 
 #include "core/strings.hpp"
@@ -71,8 +70,7 @@ Entry entry_for(const std::string& name, const Tensor& x) {
 }
 
 void write(const fs::path& path, const std::vector<Entry>& entries, bool named) {
-  std::string extension = path.extension().string();
-  std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
+  const std::string extension = lowercase(path.extension().string());
   const bool archive = extension == ".npz" || extension == ".safetensors";
   if (!archive && named) refuse("named arrays go to .npz or .safetensors");
   if (!archive && extension != ".npy" && extension != ".png")

@@ -39,8 +39,7 @@ bool needs_entry_point(const wgsl::Module& module) {
     fail<ShaderError>("shader", "{} has neither `fn pixel(xy: vec2u) -> vec4f` nor a function marked @compute",
                       module.source.name());
   const auto is_one_of = [&](wgsl::Tokens type, std::string_view a, std::string_view b) {
-    std::string spelled;
-    for (const wgsl::Token& token : type) spelled += token.text;
+    const std::string spelled = without_spaces(type);
     return spelled == a || spelled == b || module.find(spelled) != nullptr;
   };
   const wgsl::Tokens result(std::min(skip(pixel->name + 1) + 2, pixel->value.data()), pixel->value.data());

@@ -18,8 +18,7 @@ using Kind = Variable::Kind;
 constexpr std::array moment_paths{"frame.index", "frame.time", "frame.size"};
 
 Role role_of(const Shader& shader, const Variable& variable) {
-  std::string type;
-  for (const wgsl::Token& token : variable.written_type) type += token.text;
+  const std::string type = without_spaces(variable.written_type);
   const auto require = [&](std::initializer_list<std::string_view> allowed, std::string_view message) {
     if (std::ranges::count(allowed, type) == 0) shader.module.fail_at(*variable.declaration->name, message);
   };

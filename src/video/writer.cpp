@@ -1,13 +1,13 @@
 #include "video/writer.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <condition_variable>
 #include <csignal>
 #include <deque>
 #include <mutex>
 
 #include "core/stop.hpp"
+#include "core/strings.hpp"
 #include "io/formats.hpp"
 #include "video/planes.hpp"
 #include "video/y4m.hpp"
@@ -21,8 +21,7 @@ using namespace std::chrono_literals;
 constexpr std::size_t most_queued = 2;
 
 Container container_for(const std::filesystem::path& path, Container input) {
-  std::string extension = path.extension().string();
-  std::ranges::transform(extension, extension.begin(), [](unsigned char c) { return std::tolower(c); });
+  const std::string extension = lowercase(path.extension().string());
   const auto is_any = [&](std::initializer_list<std::string_view> list) {
     return std::ranges::count(list, extension) > 0;
   };

@@ -1,7 +1,6 @@
 #include "video/y4m.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <charconv>
 
 #include "core/file.hpp"
@@ -45,7 +44,7 @@ std::optional<double> rate(std::string_view field) {
 
 void set_colors(std::string tag, FrameFormat& format) {
   using enum PixelFormat;
-  std::ranges::transform(tag, tag.begin(), [](unsigned char c) { return std::tolower(c); });
+  tag = lowercase(std::move(tag));
   constexpr std::array kinds = std::to_array<std::pair<std::string_view, PixelFormat>>({{"420", yuv420p},
                                                                                         {"420jpeg", yuv420p},
                                                                                         {"420mpeg2", yuv420p},

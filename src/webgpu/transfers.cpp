@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "core/parallel.hpp"
-
 namespace wgx::webgpu {
 namespace {
 
@@ -100,8 +98,8 @@ Transfers::StagingPtr Transfers::start_read(WGPUBuffer buffer, std::uint64_t off
 }
 
 void Transfers::finish_read(const StagingPtr& staging, std::uint64_t skip, std::span<std::byte> bytes,
-                            std::size_t whole_bytes) {
-  parallel_copy(bytes.data(), staging->memory().data() + skip, bytes.size(), whole_bytes);
+                            Caches caches) {
+  parallel_copy(bytes.data(), staging->memory().data() + skip, bytes.size(), caches);
   const std::scoped_lock lock(mutex_);
   staging->unmap();
   if (readable_.size() < max_readable) readable_.push_back(staging);
@@ -111,7 +109,7 @@ std::function<void(std::span<std::byte>)> Transfers::download_from(std::uint64_t
                                                                    const std::function<void(const Buffer&)>& kernel) {
   if (!context_.capabilities().mappable_storage || bytes > most_direct_bytes) return {};
   const StagingPtr staging = start_read(bytes, [&](const Staging& to) { kernel(Buffer(to.handle(), to.id(), bytes)); });
-  return [this, staging](std::span<std::byte> out) { finish_read(staging, 0, out); };
+  return [this, staging](std::span<std::byte> out) { finish_read(staging, 0, out, Caches::use); };
 }
 
 std::function<void(std::span<std::byte>)> Transfers::start_download(WGPUBuffer buffer, std::uint64_t offset,
@@ -123,7 +121,7 @@ std::function<void(std::span<std::byte>)> Transfers::start_download(WGPUBuffer b
     // It is one of a stream of results, which together are larger than any cache.
     for (std::size_t i = 0; i < pieces.size(); ++i) {
       const std::span<std::byte> rest = out.subspan(i * piece_bytes);
-      finish_read(pieces[i], 0, rest.first(std::min<std::uint64_t>(piece_bytes, rest.size())), SIZE_MAX);
+      finish_read(pieces[i], 0, rest.first(std::min<std::uint64_t>(piece_bytes, rest.size())), Caches::bypass);
     }
   };
 }
@@ -138,7 +136,7 @@ void Transfers::download(WGPUBuffer buffer, std::uint64_t offset, std::span<std:
     for (; next < end && coming.size() < ring_size; next += piece_bytes)
       coming.push_back(start_read(buffer, next, std::min(piece_bytes, end - next)));
     const std::uint64_t size = std::min<std::uint64_t>(piece_bytes - skip, bytes.size());
-    finish_read(coming.front(), skip, bytes.first(size), end - offset);
+    finish_read(coming.front(), skip, bytes.first(size), caches_for(end - offset));
     coming.pop_front();
     bytes = bytes.subspan(size);
     skip = 0;

@@ -4,6 +4,7 @@
 
 #include <deque>
 
+#include "core/parallel.hpp"
 #include "webgpu/staging.hpp"
 #include "webgpu/stream.hpp"
 
@@ -37,7 +38,7 @@ class Transfers {
   // The same for a piece of a buffer. It takes the mutex.
   StagingPtr start_read(WGPUBuffer buffer, std::uint64_t offset, std::uint64_t bytes);
   void finish_read(const StagingPtr& staging, std::uint64_t skip, std::span<std::byte> bytes,
-                   std::size_t whole_bytes = 0);
+                   Caches caches);
 
   Context& context_;
   Stream& stream_;

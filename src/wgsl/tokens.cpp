@@ -141,6 +141,12 @@ std::string spelling(Tokens tokens) {
   return result;
 }
 
+std::string without_spaces(Tokens tokens) {
+  std::string result;
+  for (const Token& token : tokens) result += token.text;
+  return result;
+}
+
 bool is_identifier(std::string_view text) {
   return !text.empty() && !is_digit(text[0]) && std::ranges::all_of(text, is_word_character);
 }

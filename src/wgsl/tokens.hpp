@@ -43,6 +43,8 @@ std::vector<Tokens> split(Tokens tokens, bool templates);
 
 // As it was written, with spaces for whatever stood between tokens.
 std::string spelling(Tokens tokens);
+// With nothing between them, to compare types.
+std::string without_spaces(Tokens tokens);
 
 bool is_identifier(std::string_view text);
 
