@@ -1,0 +1,64 @@
+"""Input past a stated limit is refused by name, with too little memory for what it asks. Files have their own tests."""
+
+import resource
+import struct
+from pathlib import Path
+
+import pytest
+
+FRAME = "YUV4MPEG2 W{} H{} C444\nFRAME\n"
+
+
+def cap_memory():
+    # Not the address space, of which drivers reserve far more than they use.
+    resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
+
+
+def refusal(wgx, *arguments, **options):
+    few_threads = {"WGX_DEVICE": "auto", "OMP_NUM_THREADS": "1", "LP_NUM_THREADS": "1"}
+    return wgx.fails(*arguments, env=few_threads, preexec_fn=cap_memory, **options)
+
+
+@pytest.mark.parametrize(
+    ("formula", "limit"),
+    [
+        ("ones((9, 9, 9, 9, 9, 9, 9, 9, 9))", "8"),
+        ("ones((65536, 32768))", "2147483647"),
+        ("arange(65536)[:, None] + arange(65536)", "2147483647"),
+        ("histogram(arange(4), 1000000000)", "16777216"),
+        ("(" * 30000 + "1" + ")" * 30000, "100"),
+        ("-" * 30000 + "1", "100"),
+        ("1+" * 40000 + "1", "65536"),
+    ],
+    ids="rank elements broadcast bins brackets signs length".split(),
+)
+def test_formulas(wgx, formula, limit):
+    assert limit in refusal(wgx, "eval", " " + formula).splitlines()[0]
+
+
+@pytest.mark.parametrize(("width", "height"), [(40000, 10000), (10000, 40000), (30000, 30000), (2**31 - 1, 2**31 - 1)])
+def test_frames(wgx, width, height):
+    size = f"{width}x{height}"
+    for arguments, stream in [
+        ([], FRAME.format(width, height)),
+        (["--size", size], "some bytes"),
+        (["--size", "1x1", "--out-size", size], "some bytes"),
+    ]:
+        message = refusal(wgx, "filter", "copy", *arguments, input=stream)
+        assert size in message and "limit" in message
+
+
+@pytest.mark.parametrize(
+    ("start", "arguments"),
+    [
+        (b"\x93NUMPY\x02\x00" + struct.pack("<I", 2**31), ["eval", "x", "x=huge"]),
+        (struct.pack("<Q", 2**31) + b"{", ["eval", "x", "x=huge"]),
+        (b"fn pixel", ["filter", "./huge"]),
+    ],
+    ids=["npy", "safetensors", "shader"],
+)
+def test_headers_that_the_file_really_holds(wgx, start, arguments):
+    with Path("huge").open("wb") as file:
+        file.write(start)
+        file.truncate(2**32)  # A hole, which takes no room.
+    assert "limit" in refusal(wgx, *arguments)
