@@ -204,17 +204,31 @@ def main() -> int:
     parser.add_argument("--near", action="store_true", help="also time shapes near each row's")
     parser.add_argument("--only", help="just these rows, separated by commas")
     parser.add_argument("--chart", type=Path, help="draw the ratios in this .svg file")
+    parser.add_argument("--turns", type=int, help="time each row this often on each side in turn, and take the medians")
     arguments = parser.parse_args()
-    command = [arguments.wgx, "bench", "--json", "--device", arguments.device, *["--near"] * arguments.near]
-    if arguments.only:
-        command += ["--only", f"scale,matmul,{arguments.only}"]  # The first two give the ceilings.
-    ours = json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+
+    def bench(*options: str) -> Any:
+        command = [arguments.wgx, "bench", "--json", "--device", arguments.device, *options]
+        return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+
+    only = ["--only", f"scale,matmul,{arguments.only}"] if arguments.only else []  # The first two give the ceilings.
+    ours = bench(*only, *["--near"] * arguments.near)
     results = {result["id"]: result for result in ours["results"]}
     on_cpu = ours["backend"] == "cpu"
     peer = NumPy() if on_cpu else PyTorch()
     targets = {row: target for row, target in (CPU_TARGETS if on_cpu else GPU_TARGETS).items() if row in results}
 
-    theirs = {row: time_peer(peer, row, results[row]) for row in targets}
+    theirs = {}
+    for row in targets:
+        if not arguments.turns:
+            theirs[row] = time_peer(peer, row, results[row])
+            continue
+        turns = [
+            (bench("--only", row)["results"][0]["seconds"], time_peer(peer, row, results[row]))
+            for _ in range(arguments.turns)
+        ]
+        seconds, theirs[row] = map(statistics.median, zip(*turns, strict=True))
+        results[row] = {**results[row], "seconds": seconds}
     bandwidth = results["scale"]["bytes"] / time_peer(peer, "copy", results["scale"])
     arithmetic = results["matmul"]["flops"] / theirs["matmul"]
     lines = [
