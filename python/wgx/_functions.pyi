@@ -7,7 +7,7 @@ from ._convert import Axes, ShapeLike, TensorLike
 from ._devices import DeviceLike
 from ._tensor import Tensor
 
-__all__ = ['zeros', 'ones', 'full', 'zeros_like', 'ones_like', 'full_like', 'arange', 'linspace', 'eye', 'uniform', 'normal', 'permute_dims', 'broadcast_to', 'expand_dims', 'squeeze', 'flip', 'roll', 'pad', 'contiguous', 'add', 'subtract', 'multiply', 'divide', 'floor_divide', 'remainder', 'pow', 'equal', 'not_equal', 'less', 'less_equal', 'greater', 'greater_equal', 'bitwise_and', 'bitwise_or', 'bitwise_xor', 'bitwise_invert', 'bitwise_left_shift', 'bitwise_right_shift', 'negative', 'abs', 'sign', 'floor', 'ceil', 'trunc', 'fract', 'reciprocal', 'square', 'sqrt', 'rsqrt', 'cbrt', 'hypot', 'exp', 'exp2', 'expm1', 'log', 'log2', 'log10', 'log1p', 'sin', 'cos', 'tan', 'asin', 'acos', 'atan', 'atan2', 'sinh', 'cosh', 'tanh', 'asinh', 'acosh', 'atanh', 'erf', 'minimum', 'maximum', 'isnan', 'isinf', 'isfinite', 'logical_and', 'logical_or', 'logical_xor', 'logical_not', 'lerp', 'step', 'smoothstep', 'relu', 'sigmoid', 'silu', 'clip', 'gelu', 'min', 'max', 'any', 'all', 'count_nonzero', 'argmin', 'argmax', 'allclose', 'cummin', 'cummax', 'histogram', 'bincount', 'topk', 'masked_fill', 'masked_select', 'nonzero', 'embedding', 'take', 'take_along_axis', 'scatter_add', 'matmul', 'conv1d', 'conv2d', 'depthwise_conv2d', 'max_pool2d', 'avg_pool2d', 'softmax', 'log_softmax', 'layer_norm']
+__all__ = ['zeros', 'ones', 'full', 'zeros_like', 'ones_like', 'full_like', 'arange', 'linspace', 'eye', 'uniform', 'normal', 'permute_dims', 'broadcast_to', 'expand_dims', 'squeeze', 'flip', 'roll', 'pad', 'contiguous', 'add', 'subtract', 'multiply', 'divide', 'floor_divide', 'remainder', 'pow', 'equal', 'not_equal', 'less', 'less_equal', 'greater', 'greater_equal', 'bitwise_and', 'bitwise_or', 'bitwise_xor', 'bitwise_invert', 'bitwise_left_shift', 'bitwise_right_shift', 'negative', 'abs', 'sign', 'copysign', 'floor', 'ceil', 'trunc', 'fract', 'reciprocal', 'square', 'sqrt', 'rsqrt', 'cbrt', 'hypot', 'exp', 'exp2', 'expm1', 'log', 'log2', 'log10', 'log1p', 'sin', 'cos', 'tan', 'asin', 'acos', 'atan', 'atan2', 'sinh', 'cosh', 'tanh', 'asinh', 'acosh', 'atanh', 'erf', 'minimum', 'maximum', 'isnan', 'isinf', 'isfinite', 'logical_and', 'logical_or', 'logical_xor', 'logical_not', 'lerp', 'step', 'smoothstep', 'relu', 'sigmoid', 'silu', 'clip', 'gelu', 'min', 'max', 'any', 'all', 'count_nonzero', 'argmin', 'argmax', 'allclose', 'cummin', 'cummax', 'histogram', 'bincount', 'topk', 'masked_fill', 'masked_select', 'nonzero', 'embedding', 'take', 'take_along_axis', 'scatter_add', 'matmul', 'conv1d', 'conv2d', 'depthwise_conv2d', 'max_pool2d', 'avg_pool2d', 'softmax', 'log_softmax', 'layer_norm']
 
 def zeros(shape: ShapeLike, dtype: DTypeLike | None = None, *, device: DeviceLike | None = None) -> Tensor:
     'All 0'
@@ -91,6 +91,8 @@ def abs(x: TensorLike) -> Tensor:
     'The absolute value'
 def sign(x: TensorLike) -> Tensor:
     '-1, 0 or 1; NaN stays'
+def copysign(a: TensorLike, b: TensorLike) -> Tensor:
+    'The size of a with the sign of b'
 def floor(x: TensorLike) -> Tensor:
     'Rounded down'
 def ceil(x: TensorLike) -> Tensor:

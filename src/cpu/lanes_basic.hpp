@@ -175,6 +175,8 @@ HWY_INLINE V sign(V x) {
   return hn::IfThenElse(hn::Gt(x, zero), one_like(x), below);
 }
 
+HWY_INLINE F32 copysign(F32 a, F32 b) { return hn::CopySign(a, b); }
+
 // Emulated rounding, on old processors, loses the sign of a zero.
 template <class V>
 HWY_INLINE V floor(V x) {

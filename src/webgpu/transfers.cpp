@@ -97,8 +97,7 @@ Transfers::StagingPtr Transfers::start_read(WGPUBuffer buffer, std::uint64_t off
   return start_read(bytes, [&](const Staging& to) { stream_.copy(buffer, offset, to.handle(), 0, bytes); });
 }
 
-void Transfers::finish_read(const StagingPtr& staging, std::uint64_t skip, std::span<std::byte> bytes,
-                            Caches caches) {
+void Transfers::finish_read(const StagingPtr& staging, std::uint64_t skip, std::span<std::byte> bytes, Caches caches) {
   parallel_copy(bytes.data(), staging->memory().data() + skip, bytes.size(), caches);
   const std::scoped_lock lock(mutex_);
   staging->unmap();

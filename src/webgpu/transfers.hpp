@@ -37,8 +37,7 @@ class Transfers {
   StagingPtr start_read(std::uint64_t bytes, const std::function<void(const Staging&)>& fill);
   // The same for a piece of a buffer. It takes the mutex.
   StagingPtr start_read(WGPUBuffer buffer, std::uint64_t offset, std::uint64_t bytes);
-  void finish_read(const StagingPtr& staging, std::uint64_t skip, std::span<std::byte> bytes,
-                   Caches caches);
+  void finish_read(const StagingPtr& staging, std::uint64_t skip, std::span<std::byte> bytes, Caches caches);
 
   Context& context_;
   Stream& stream_;

@@ -1,8 +1,7 @@
 // Mixed calls with changing shapes from 8 threads, each checked against plain loops, with the memory along the way.
 //
 //   wgx_soak [CALLS]        on the default device; 100000 by default
-//   wgx_soak exhaust GIB    first fills the device until it refuses, or up to that much: a driver may go on in host
-//   memory
+//   wgx_soak exhaust GIB    first fills the device until it refuses, or up to GIB, as a driver may spill to the host
 #include <sys/resource.h>
 
 #include <algorithm>

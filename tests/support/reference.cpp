@@ -106,6 +106,7 @@ const std::map<std::string, Reference>& references() {
       {"square", {widened, 0, FLOATS(a * a), INTEGERS(wrapping_product(a, a))}},
       {"sqrt", {floats, 0.501, FLOATS(std::sqrt(a))}},
       {"rsqrt", {floats, 6, FLOATS(1 / std::sqrt(a))}},
+      {"copysign", {floats, 0, FLOATS(std::copysign(a, b))}},
       {"hypot", {floats, 6, FLOATS(std::hypot(a, b))}},
       {"atan2", {floats, 6, FLOATS(std::atan2(a, b))}},
       LIBRARY(cbrt),
