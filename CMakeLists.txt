@@ -55,8 +55,9 @@ add_custom_command(
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(wgx_objects OBJECT ${sources} "${embedded}")
 target_include_directories(wgx_objects PUBLIC include src PRIVATE "${PROJECT_BINARY_DIR}/generated")
-target_link_libraries(wgx_objects PUBLIC wgx_dep::wgpu wgx_dep::hwy wgx_dep::openblas wgx_dep::fmt wgx_dep::json
-                                         wgx_dep::png wgx_dep::zlib wgx_dep::jpeg Threads::Threads)
+target_link_libraries(wgx_objects PUBLIC wgx_dep::wgpu wgx_dep::vulkan wgx_dep::hwy wgx_dep::openblas wgx_dep::fmt
+                                         wgx_dep::json wgx_dep::png wgx_dep::zlib wgx_dep::jpeg Threads::Threads
+                                         ${CMAKE_DL_LIBS})
 set_source_files_properties(src/core/version.cpp PROPERTIES COMPILE_DEFINITIONS WGX_VERSION="${PROJECT_VERSION}")
 
 # GCC 12 sees uninitialised alternatives in a std::variant that is moved.

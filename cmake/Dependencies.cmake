@@ -18,6 +18,7 @@ endmacro()
 # Other versions of wgpu-native renumber the enums.
 wgx_dependency(wgpu wgpu.h wgpu_native
                "WGPUNativeFeature_PushConstants == 0x30001 && sizeof(WGPUInstanceExtras::budgetForDeviceLoss)")
+wgx_dependency(vulkan vulkan/vulkan_core.h "" "VK_EXT_memory_budget")
 wgx_dependency(hwy hwy/base.h "" "HWY_MAJOR == 1 && HWY_MINOR >= 3")
 wgx_dependency(openblas cblas.h "openblas" "sizeof(OPENBLAS_VERSION) && sizeof(blasint) == 4")
 wgx_dependency(fmt fmt/base.h fmt "FMT_VERSION >= 110000")

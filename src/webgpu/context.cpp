@@ -122,11 +122,14 @@ BufferHandle Context::create_buffer(std::uint64_t bytes, WGPUBufferUsage usage) 
   BufferHandle buffer;
   try {
     check("make a buffer", [&] { buffer.reset(wgpuDeviceCreateBuffer(device(), &descriptor)); });
-  } catch (OutOfMemoryError& error) {
-    reword(error, text("{}: it has no room for {} bytes", error.what(), bytes));
-    throw;
+  } catch (const OutOfMemoryError&) {
+    refuse_buffer(bytes);
   }
   return buffer;
+}
+
+void Context::refuse_buffer(std::uint64_t bytes) const {
+  fail<OutOfMemoryError>("device", "{} is out of memory: it has no room for {} bytes", capabilities_.info.name, bytes);
 }
 
 void Context::probe() {

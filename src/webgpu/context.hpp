@@ -33,6 +33,8 @@ class Context {
   void check(std::string_view what, const std::function<void()>& work);
 
   BufferHandle create_buffer(std::uint64_t bytes, WGPUBufferUsage usage);
+  // Raises OutOfMemoryError.
+  [[noreturn]] void refuse_buffer(std::uint64_t bytes) const;
   // A name for a buffer that is never reused, as its address may be.
   std::uint64_t next_id() { return ++ids_; }
 

@@ -13,11 +13,18 @@ std::uint64_t pool_bytes(const Adapter& adapter, const DeviceOptions& options) {
   return options.max_pool_bytes.value_or(std::uint64_t{adapter.info.kind == "discrete" ? 2U : 1U} << 30);
 }
 
+// Other kinds have no memory but the host's.
+Budget::Ask free_memory_of(const Adapter& adapter) {
+  if (adapter.info.kind != "discrete" || adapter.adopted) return [] { return std::nullopt; };
+  return [&adapter] { return free_memory(adapter); };
+}
+
 }  // namespace
 
 Runtime::Runtime(const Adapter& adapter, const DeviceOptions& options)
     : context_(std::make_shared<Context>(adapter, capabilities(adapter, options))),
       memory_(std::make_shared<Memory>(context_, pool_bytes(adapter, options), options.max_memory_bytes)),
+      budget_(free_memory_of(adapter)),
       pipelines_(*context_),
       stream_(*context_, *memory_),
       transfers_(*context_, stream_, mutex) {}
@@ -26,6 +33,7 @@ Runtime::~Runtime() { memory_->pool.close(); }
 
 std::shared_ptr<backend::Storage> Runtime::allocate(std::uint64_t bytes) {
   const auto make = [&](std::uint64_t size) {
+    if (!budget_.admits(size)) context_->refuse_buffer(size);
     return std::make_unique<Memory::Allocation>(context_->create_buffer(size, storage_usage), context_->next_id(),
                                                 memory_->freed);
   };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/backend.hpp"
+#include "webgpu/budget.hpp"
 #include "webgpu/timer.hpp"
 
 namespace wgx::webgpu {
@@ -49,6 +50,7 @@ class Runtime : public backend::Backend {
 
   std::shared_ptr<Context> context_;
   std::shared_ptr<Memory> memory_;
+  Budget budget_;
   Pipelines pipelines_;
   Stream stream_;
   Transfers transfers_;

@@ -75,5 +75,46 @@ TEST(Pool, FreesWhatItKeepsAndTriesAgainWhenMemoryRunsOut) {
   EXPECT_THROW(pool.take(100, make, [] {}), OutOfMemoryError);
 }
 
+constexpr std::uint64_t mib = 1 << 20;
+
+TEST(Budget, NeverAdmitsMoreThanTheCardHas) {
+  for (const std::uint64_t size : {mib, 100 * mib, 700 * mib}) {
+    std::uint64_t room = 2000 * mib;
+    int questions = 0;
+    Budget budget([&] {
+      ++questions;
+      return room;
+    });
+    while (budget.admits(size)) {
+      ASSERT_GE(room, size);
+      room -= size;
+    }
+    EXPECT_LT(room, size + 100 * mib);
+    EXPECT_LT(questions, 10);
+    room += size;
+    EXPECT_TRUE(budget.admits(size));
+  }
+}
+
+TEST(Budget, NoticesWhatOthersTake) {
+  std::uint64_t room = 8000 * mib;
+  Budget budget([&] { return room; });
+  EXPECT_TRUE(budget.admits(1000 * mib));
+  room = 0;
+  EXPECT_FALSE(budget.admits(300 * mib));
+  EXPECT_FALSE(budget.admits(16));
+}
+
+TEST(Budget, LeavesItToADriverThatDoesNotSay) {
+  EXPECT_TRUE(Budget([] { return std::nullopt; }).admits(mib * mib));
+}
+
+TEST_F(RuntimeErrors, TheDriverSaysHowMuchMemoryIsFree) {
+  const std::optional<std::uint64_t> room = free_memory(adapters()[0]);
+  if (!room && adapters()[0].info.kind != "discrete") GTEST_SKIP() << "this driver keeps no budget";
+  EXPECT_GT(room.value_or(0), 64 * mib);
+  EXPECT_LT(room.value_or(0), 64 * mib * mib);
+}
+
 }  // namespace
 }  // namespace wgx::webgpu
