@@ -51,6 +51,7 @@ struct TileCosts {
   double per_read = 0.45;  // From workgroup memory.
   double per_load = 6;     // From the device's memory.
   double per_output = 0.25;
+  double alone = 0.7;   // The share of a workgroup's time that it loses with no second one on its core.
   double merge = 6000;  // A second dispatch, where k is split.
 };
 

@@ -16,7 +16,10 @@ double estimated_time(const TilePlan& plan, const TileCosts& costs) {
                        costs.per_load * (1.0 / tile.m + 1.0 / tile.n);
   const double step = static_cast<double>(tile.m * tile.n * tile.k) / 128 * (1 + loads);
   const auto steps = static_cast<double>(ceil_div(plan.chunk, tile.k));
-  const auto rounds = static_cast<double>(ceil_div(plan.workgroups(), costs.cores));
+  const std::int64_t per_core = ceil_div(plan.workgroups(), costs.cores);
+  // With 128 outputs for each thread, a core has registers for two workgroups, and one alone is hardly faster.
+  const bool leaves_one_alone = tile.quads_m * tile.quads_n >= 8 && per_core % 2 == 1;
+  const double rounds = static_cast<double>(per_core) + (leaves_one_alone ? costs.alone : 0);
   const double merge = plan.splits == 1
                            ? 0
                            : costs.merge + static_cast<double>(plan.splits) *
