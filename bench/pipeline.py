@@ -3,6 +3,7 @@
 import argparse
 import os
 import shlex
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -32,6 +33,7 @@ def main() -> int:
     parser.add_argument("--wgx", default=Path(__file__).absolute().parent.parent / "build/bin/wgx", help="the tool")
     parser.add_argument("--device", default="auto")
     parser.add_argument("--gigabytes", type=float, default=10, help="of BGRA frames for each run")
+    parser.add_argument("--turns", type=int, default=3, help="runs of each side, in turn; the medians count")
     arguments = parser.parse_args()
     tool = shlex.join([str(arguments.wgx), "filter", "edges", "--device", arguments.device])
     print(
@@ -43,8 +45,12 @@ def main() -> int:
             file = Path(folder) / "frames"
             file.write_bytes(os.urandom(FRAMES_IN_FILE * width * height * 4))
             repeats = max(1, round(arguments.gigabytes * 1e9 / file.stat().st_size))
-            theirs, theirs_whole = frames_a_second("cat", file, repeats)
-            ours, ours_whole = frames_a_second(f"{tool} --size {width}x{height}", file, repeats)
+            turns = [
+                frames_a_second("cat", file, repeats)
+                + frames_a_second(f"{tool} --size {width}x{height}", file, repeats)
+                for _ in range(arguments.turns)
+            ]
+            theirs, theirs_whole, ours, ours_whole = map(statistics.median, zip(*turns, strict=True))
             verdict = f"{TARGET}" if ours >= TARGET * theirs else f"{TARGET}, **missed**"
             missed = missed or "missed" in verdict
             cells = [repeats * FRAMES_IN_FILE, f"{ours:.0f}", f"{theirs:.0f}", f"{ours / theirs:.2f}", verdict]

@@ -1,4 +1,7 @@
 // The command line of the wgx tool.
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 #include <iostream>
 
@@ -207,9 +210,17 @@ int parse_and_run(int argc, char** argv) {
   return run(common, command);
 }
 
+// Otherwise the next file to be opened takes the number, and gets our messages. Using the stream still fails.
+void hold_closed_standard_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
 }  // namespace
 
 int main(int argc, char** argv) {
+  hold_closed_standard_streams();
   try {
     return parse_and_run(argc, argv);
   } catch (const std::exception& error) {

@@ -32,11 +32,6 @@ Descriptor::Descriptor(const std::filesystem::path& path, bool writes)
     close(number_);
     refuse("it is a terminal; frames {} a pipe or a file", writes ? "go to" : "come from");
   }
-#ifdef F_SETPIPE_SZ
-  // With the usual 64 KiB, both sides of a pipe spend their time waking each other.
-  constexpr int largest_usually_allowed = 1 << 20;
-  if (fcntl(number_, F_GETPIPE_SZ) < largest_usually_allowed) fcntl(number_, F_SETPIPE_SZ, largest_usually_allowed);
-#endif
 }
 
 Descriptor::~Descriptor() { close(number_); }
@@ -53,10 +48,10 @@ bool Descriptor::is(const std::filesystem::path& path) const {
          ours.st_ino == other.st_ino;
 }
 
-std::size_t Inlet::read_some(std::span<std::byte> bytes) const {
+std::size_t Inlet::read_some(std::span<std::byte> bytes) {
   for (;; check_stop_while_waiting()) {
     if (!is_ready(descriptor_.number(), POLLIN)) continue;
-    const ssize_t count = read(descriptor_.number(), bytes.data(), bytes.size());
+    const ssize_t count = relay_.read(bytes);
     if (count >= 0) return count;
     if (errno != EINTR && errno != EAGAIN) refuse_with_errno("read");
   }
@@ -93,12 +88,13 @@ Outlet::Outlet(const std::filesystem::path& path) {
   } else {
     file_.emplace(path);
   }
+  if (descriptor_) relay_.emplace(descriptor_->number());
 }
 
 bool Outlet::write(std::span<const std::byte> bytes) {
   if (file_) file_->write(bytes);
-  while (descriptor_ && !bytes.empty()) {
-    const ssize_t count = ::write(descriptor_->number(), bytes.data(), bytes.size());
+  while (descriptor_ && relay_ && !bytes.empty()) {
+    const ssize_t count = relay_->write(bytes);
     if (count >= 0) {
       bytes = bytes.subspan(count);
     } else if (errno == EPIPE || errno == ECONNRESET) {

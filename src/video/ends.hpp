@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "core/file.hpp"
+#include "video/relay.hpp"
 
 namespace wgx::video {
 
@@ -28,7 +29,7 @@ inline bool is_standard(const std::filesystem::path& path) { return path.empty()
 // It never waits for more than it is asked for, and heeds a stop while it waits.
 class Inlet {
  public:
-  explicit Inlet(const std::filesystem::path& path) : descriptor_(path, false) {}
+  explicit Inlet(const std::filesystem::path& path) : descriptor_(path, false), relay_(descriptor_.number()) {}
 
   // What has been read ahead.
   [[nodiscard]] std::string_view ahead() const { return ahead_; }
@@ -41,9 +42,10 @@ class Inlet {
   [[nodiscard]] const Descriptor& descriptor() const { return descriptor_; }
 
  private:
-  [[nodiscard]] std::size_t read_some(std::span<std::byte> bytes) const;
+  [[nodiscard]] std::size_t read_some(std::span<std::byte> bytes);
 
   Descriptor descriptor_;
+  Relay relay_;
   std::string ahead_;
 };
 
@@ -60,6 +62,7 @@ class Outlet {
  private:
   std::optional<OutputFile> file_;
   std::optional<Descriptor> descriptor_;
+  std::optional<Relay> relay_;
 };
 
 }  // namespace wgx::video

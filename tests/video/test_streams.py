@@ -3,7 +3,9 @@
 import json
 import os
 import pty
+import random
 import signal
+import threading
 import time
 from pathlib import Path
 from subprocess import PIPE
@@ -51,6 +53,33 @@ def test_a_frame_that_starts_like_a_header_is_not_held_up(wgx, run_filter):
     assert b"1920x1080" in result.stderr
 
 
+@pytest.mark.parametrize("flags", [0, os.O_NONBLOCK], ids=["plain", "nonblocking"])
+def test_large_frames_keep_their_order_through_pipes_that_stall(wgx, flags):
+    frames = (b"FRAME\n" + random.Random(seed).randbytes(1201 * 1001) for seed in range(5))
+    stream = b"YUV4MPEG2 W1201 H1001 Cmono XCOLORRANGE=FULL\n" + b"".join(frames)
+    (their_input, entry), (way_out, their_output) = os.pipe2(flags), os.pipe2(flags)
+    os.set_blocking(entry, True)
+    os.set_blocking(way_out, True)
+
+    def feed():
+        with open(entry, "wb", 0) as file:
+            for at in range(0, len(stream), 99991):
+                file.write(stream[at : at + 99991])
+                time.sleep(0.002)
+
+    with wgx.start("filter", "copy", stdin=their_input, stdout=their_output, env=AUTO) as process:
+        os.close(their_input)
+        os.close(their_output)
+        threading.Thread(target=feed, daemon=True).start()
+        pieces = []
+        with open(way_out, "rb", 0) as file:
+            while piece := file.read(70001):
+                pieces.append(piece)
+                time.sleep(0.004)
+        assert process.wait() == 0
+    assert b"".join(pieces) == stream
+
+
 def test_a_cut_off_frame(run_filter):
     result = run_filter("copy --size 2x1", bytes(range(13)), status=1)
     assert result.stdout == bytes(range(8))
@@ -61,6 +90,10 @@ def test_a_cut_off_frame(run_filter):
         assert Path("out.y4m").read_bytes() == whole
     run_filter("copy -o out.y4m", whole[:-1], status=1)
     assert (Path("out.y4m").read_bytes(), os.listdir()) == (whole, ["out.y4m"])
+
+
+def test_a_closed_stdin_is_an_error_and_not_a_file_of_the_driver(wgx):
+    assert "stdin: cannot read" in wgx.fails("filter", "copy", env=AUTO, preexec_fn=lambda: os.close(0))
 
 
 def test_a_failed_run_does_not_replace_its_input(run_filter):
@@ -101,10 +134,11 @@ def test_bad_streams(run_filter, start, words):
     assert (result.stdout, words in result.stderr.decode()) == (b"", True), result.stderr
 
 
-def test_a_closed_output_ends_it_quietly(wgx):
-    with wgx.start("filter", "copy", "--size", "1x1", **PIPES) as process:
+@pytest.mark.parametrize("side", [1, 200])
+def test_a_closed_output_ends_it_quietly(wgx, side):
+    with wgx.start("filter", "copy", "--size", f"{side}x{side}", **PIPES) as process:
         process.stdout.close()
-        process.stdin.write(bytes(4))
+        process.stdin.write(bytes(4 * side * side))
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
