@@ -27,6 +27,19 @@ double estimated_time(const TilePlan& plan, const TileCosts& costs) {
   return steps * std::hypot(rounds * step, costs.latency) + rounds * costs.per_output * tile.m * tile.n + merge;
 }
 
+// The widest load along an axis, from `most` down to `least` elements, that every row is aligned for. Else 1.
+int vector_width(const Operand& operand, std::size_t dense_axis, int most, int least) {
+  const Layout& layout = operand.layout;
+  if (itemsize(operand.dtype) != 4 || layout.strides[dense_axis] != 1) return 1;
+  for (int width = most; width >= least; width /= 2) {
+    bool aligned = layout.offset % width == 0;
+    for (std::size_t axis = 0; axis < layout.rank(); ++axis)
+      aligned = aligned && (axis == dense_axis || (layout.strides[axis] >= 0 && layout.strides[axis] % width == 0));
+    if (aligned) return width;
+  }
+  return 1;
+}
+
 }  // namespace
 
 TilePlan choose_tile(const Backend& backend, TilePlan sizes, std::span<const Tile> tiles, std::int64_t most_splits) {
@@ -75,16 +88,10 @@ void describe_matrix(Launch& launch, int side, Operand operand, const Tile& tile
   const bool along_k = std::abs(k_stride) <= std::abs(row_stride);
 
   const std::size_t dense_axis = along_k ? dense_axis_if_along_k : batch_rank + side;
-  int vector = along_k ? tile.load_width : 4;
-  bool aligned =
-      vector > 1 && itemsize(operand.dtype) == 4 && layout.strides[dense_axis] == 1 && layout.offset % vector == 0;
-  for (std::size_t axis = 0; axis < layout.rank(); ++axis) {
-    aligned = aligned && (axis == dense_axis || (layout.strides[axis] >= 0 && layout.strides[axis] % vector == 0));
-  }
-  if (!aligned) vector = 1;
+  const int vector = vector_width(operand, dense_axis, along_k ? tile.load_width : 4, along_k ? 2 : 4);
   describe_items(launch, side, tile, along_k, along_k ? vector : 1);
   launch.set("PATCHES", 0, side)
-      .set("VECTOR", aligned ? vector : 0, side)
+      .set("VECTOR", vector > 1 ? vector : 0, side)
       .pass("start", layout.offset, side)
       .pass("row_stride", row_stride, side)
       .pass("k_stride", k_stride, side)

@@ -46,5 +46,13 @@ TEST_F(Tiles, OfMatmulWithAnUnrolledTail) {
   }
 }
 
+TEST_F(Tiles, OfMatmulWhoseRowsAreNotAlignedForItsWidestLoads) {
+  policy.matmul = {};
+  ASSERT_LT(std::erase_if(policy.matmul.tiles, [](const Tile& tile) { return tile.load_width != 4; }),
+            Policy().matmul.tiles.size());
+  EXPECT_TRUE(agrees("(x.reshape(-1, 252)[:, 2:] + 0) @ w.reshape(140, -1)[:, 2:].T"));
+  EXPECT_TRUE(agrees("(x.reshape(-1, 252)[:, 1:] + 0) @ w.reshape(140, -1)[:, :-1].T"));
+}
+
 }  // namespace
 }  // namespace wgx::gpu
