@@ -206,6 +206,11 @@ class Launch {
     }
   }
 
+  [[nodiscard]] Device destination(const Place& place) const {
+    if (place.bound->host != nullptr) return Device("cpu");
+    return place.bound->is_new() ? home_ : place.bound->tensor->device();
+  }
+
   // If the call may run again on the CPU, the caller's data must stay as it is until every result has arrived.
   void hand_back(bool may_run_again) {
     std::vector<std::pair<const Place*, Tensor>> arrived;
@@ -216,10 +221,7 @@ class Launch {
         backend_->download(*place.own->storage, 0,
                            {static_cast<std::byte*>(const_cast<void*>(host->data)), host->bytes()});
       } else {
-        const bool has_device = host == nullptr && !place.bound->is_new();
-        arrived.emplace_back(&place, to_device(wrap(place.own), has_device        ? place.bound->tensor->device()
-                                                                : host != nullptr ? Device("cpu")
-                                                                                  : home_));
+        arrived.emplace_back(&place, to_device(wrap(place.own), destination(place)));
       }
     }
     for (auto& [place, result] : arrived) {
