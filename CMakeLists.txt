@@ -74,7 +74,8 @@ if(NOT SKBUILD)  # A wheel has no links, and would hold a copy for each name.
 endif()
 if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT WGX_SANITIZE)
   # Our OpenBLAS must not stand in for one that the program links itself.
-  target_link_options(wgx PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined)
+  # Its threads and its exit handler outlive a dlclose.
+  target_link_options(wgx PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined LINKER:-z,nodelete)
 endif()
 
 # For programs that call WebGPU themselves, on a device that they share with wgx.

@@ -1,7 +1,6 @@
 #include "webgpu/adapter.hpp"
 
 #include <dlfcn.h>
-#include <pthread.h>
 
 #include <algorithm>
 
@@ -45,7 +44,7 @@ std::vector<Adapter> find_adapters() {
   std::vector<WGPUAdapter> raw(wgpuInstanceEnumerateAdapters(instance.get(), nullptr, nullptr));
   if (!raw.empty()) wgpuInstanceEnumerateAdapters(instance.get(), nullptr, raw.data());
 
-  if (!raw.empty()) pthread_atfork(nullptr, nullptr, [] { is_forked = true; });
+  if (!raw.empty()) watch_for_fork();
 
   std::vector<Adapter> found;
   std::ranges::transform(raw, std::back_inserter(found), describe);
@@ -115,13 +114,6 @@ std::string explain_missing_gpu() {
   if (!loader) return "The Vulkan loader, libvulkan.so.1, is missing: install libvulkan1 or vulkan-loader. " + drivers;
 #endif
   return "No graphics driver offers a device. " + drivers;
-}
-
-void refuse_after_fork() {
-  if (!is_forked) return;
-  fail<DeviceLostError>("device",
-                        "this process was forked after wgx had loaded a GPU driver, which cannot be used here; "
-                        "start processes with spawn or forkserver, or use the device cpu");
 }
 
 Capabilities capabilities(const Adapter& adapter, const DeviceOptions& options) {

@@ -44,7 +44,4 @@ struct Capabilities {
 
 Capabilities capabilities(const Adapter& adapter, const DeviceOptions& options);
 
-// Raises DeviceLostError if is_forked.
-void refuse_after_fork();
-
 }  // namespace wgx::webgpu

@@ -24,6 +24,7 @@ Context::Context(const Adapter& adapter, Capabilities capabilities)
   } else {
     request_device(adapter);
   }
+  watch_for_fork();
   queue_.reset(wgpuDeviceGetQueue(device()));
   probe();
 }

@@ -8,11 +8,9 @@
 #include <string_view>
 #include <type_traits>
 
-namespace wgx::webgpu {
+#include "webgpu/fork.hpp"
 
-// Set in the child of a fork that came after a driver was loaded. The driver's threads are gone there, and its objects
-// are the parent's, so nothing may touch them.
-inline bool is_forked = false;
+namespace wgx::webgpu {
 
 template <auto Release>
 struct Releaser {

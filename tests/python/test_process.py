@@ -65,6 +65,25 @@ print(os.wait()[1], x.tolist())
     assert python("-c", script).split("\n") == ["True"] * 3 + ["8388608.0", "0 [1.0, 2.0, 3.0]", ""]
 
 
+def test_a_forked_child_exits_before_the_drivers_handlers(python):
+    # The first handler stands for a driver's, which would wait for threads that the child does not have.
+    script = """
+import ctypes, os, sys, warnings, wgx
+warnings.simplefilter("ignore")
+libc = ctypes.CDLL(None)
+libc.strdup.restype = ctypes.c_void_p
+def say_at_exit(word):
+    libc.__cxa_atexit(libc.puts, ctypes.c_void_p(libc.strdup(word)), None)
+say_at_exit(b"early")
+wgx.cumsum(wgx.ones(3)).tolist()
+say_at_exit(b"late")
+if os.fork() == 0:
+    sys.exit(3)
+print(os.waitstatus_to_exitcode(os.wait()[1]))
+"""
+    assert python("-c", script).split() == ["late", "3", "late", "early"]
+
+
 @pytest.mark.parametrize("device", ["cpu", "gpu"])
 def test_kmeans_gives_numpys_result(python, root, tmp_path, device):
     y, x = numpy.mgrid[:90, :120]
