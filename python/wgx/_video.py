@@ -81,8 +81,10 @@ class PendingFrame:
     def take(self, out: NDArray[Any] | None = None) -> NDArray[Any]:
         """Waits, and gives it, in `out` or a new array. It can be taken once."""
         out = self._format.empty() if out is None else out
-        if not out.flags.c_contiguous or not out.flags.writeable or not out.dtype.isnative:
-            raise ArgumentError("[filter] `out` must be dense and writable")
+        if not (
+            isinstance(out, numpy.ndarray) and out.flags.c_contiguous and out.flags.writeable and out.dtype.isnative
+        ):
+            raise ArgumentError("[filter] `out` must be a NumPy array, dense and writable")
         with self._lock:
             self._handle.take(self._format._checked(out))
         return out

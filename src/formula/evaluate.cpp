@@ -131,6 +131,8 @@ class Evaluator {
                        : run(op == "-" ? "negative" : "bitwise_invert", {value});
     if (op == "~")
       return value.as<bool>() != nullptr ? Value(!*value.as<bool>()) : combine_numbers("^", value, Integer{-1});
+    // Multiplying would leave a NaN's sign as it is.
+    if (const double* number = value.as<double>(); number != nullptr && op == "-") return -*number;
     return combine_numbers("*", value, Integer{op == "-" ? -1 : 1});
   }
 

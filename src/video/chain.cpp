@@ -1,12 +1,14 @@
 #include "video/chain.hpp"
 
 #include <charconv>
+#include <cmath>
 #include <set>
 
 #include "core/strings.hpp"
 #include "kernel/inputs.hpp"
 #include "video/complete.hpp"
 #include "video/convert.hpp"
+#include "wgx/views.hpp"
 
 namespace wgx {
 
@@ -33,6 +35,7 @@ namespace video {
 namespace {
 
 constexpr std::size_t max_shaders = 256;
+constexpr float max_sigma = 500;
 
 // One that is separable runs along x and then along y.
 void add_shipped(std::vector<Stage>& stages, const std::string& name, std::size_t number, FrameSize from, FrameSize to,
@@ -55,6 +58,20 @@ void add_shipped(std::vector<Stage>& stages, const std::string& name, std::size_
     stage.values.emplace("wgx_axis", 1);
   }
   stages.push_back(std::move(stage));
+}
+
+// A shipped shader would make some picture of any number.
+void check_parameters(const Inputs& values) {
+  for (const auto& [name, value] : values) {
+    const Tensor numbers = astype(kernel::to_tensor(value, "cpu", function, name), float32);
+    for (const float number : numbers.to_vector<float>()) {
+      if (!std::isfinite(number)) fail<ArgumentError>(function, "{} must be finite, and is {}", quote(name), number);
+      if (number < 0 && (name == "sigma" || name == "softness"))
+        fail<ArgumentError>(function, "{} cannot be negative, and is {}", quote(name), number);
+      if (number > max_sigma && name == "sigma")
+        fail<LimitError>(function, "'sigma' is {}, and the limit is {}", number, max_sigma);
+    }
+  }
 }
 
 // "2.gain" gives 2 and "gain", and "gain" gives 0.
@@ -118,6 +135,7 @@ void bind_chain(std::vector<Stage>& stages, const Inputs& values, const Device& 
     own[i].insert(stages[i].values.begin(), stages[i].values.end());
     stages[i].values = std::move(own[i]);
     stages[i].pass.bind(stages[i].values, device, backend);
+    if (stages[i].is_shipped) check_parameters(stages[i].values);
     if (std::optional<Pass>& eraser = stages[i].eraser) eraser->bind({}, device, backend);
   }
 }

@@ -21,12 +21,22 @@ bool is_ready(int descriptor, short event) {
   return poll(&request, 1, patience_ms) > 0;
 }
 
+// Opening a named pipe in the usual way would wait for its other end, deaf to a stop.
+int open_heeding_stop(const std::filesystem::path& path, bool writes) {
+  std::error_code ignored;
+  const bool awaits_reader = writes && std::filesystem::is_fifo(path, ignored);
+  for (;; check_stop_while_waiting()) {
+    const int number = open(path.c_str(), O_CLOEXEC | O_NONBLOCK | (writes ? O_WRONLY : O_RDONLY));
+    if (number >= 0 || errno != ENXIO || !awaits_reader) return number;
+    poll(nullptr, 0, patience_ms);
+  }
+}
+
 }  // namespace
 
-// Opening a named pipe to read would wait for its writer, deaf to a stop.
 Descriptor::Descriptor(const std::filesystem::path& path, bool writes)
     : number_(is_standard(path) ? fcntl(writes ? STDOUT_FILENO : STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
-                                : open(path.c_str(), O_CLOEXEC | (writes ? O_WRONLY : O_RDONLY | O_NONBLOCK))) {
+                                : open_heeding_stop(path, writes)) {
   if (number_ < 0) refuse_with_errno("open");
   if (isatty(number_) == 1) {
     close(number_);

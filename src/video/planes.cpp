@@ -68,6 +68,8 @@ Planes::Planes(const FrameFormat& format)
 
   const bool is_high_definition = is_yuv() && (width >= 1280 || height > 576);
   matrix = format.matrix.value_or(is_high_definition ? ColorMatrix::bt709 : ColorMatrix::bt601);
+  if (matrix != ColorMatrix::bt601 && matrix != ColorMatrix::bt709)
+    fail<ArgumentError>(function, "there is no colour matrix {}", static_cast<int>(matrix));
   weights = matrix == ColorMatrix::bt709 ? std::array{0.2126, 0.7152, 0.0722} : std::array{0.299, 0.587, 0.114};
 }
 

@@ -127,8 +127,8 @@ bool FrameReader::read_frame() {
   const std::size_t filled = inlet_.fill(frame);
   if (filled == frame.size()) return true;
   refuse("it is cut off after {} whole frame{}: {} bytes were left, and a {}x{} {} frame has {}; the size may be wrong",
-         count, count == 1 ? "" : "s", frame_header.ends_with('\n') ? filled : filled + frame_header.size(),
-         format.size.width, format.size.height, format.name(), frame.size());
+         count, count == 1 ? "" : "s", filled > 0 ? filled : frame_header.size(), format.size.width, format.size.height,
+         format.name(), frame.size());
 }
 
 }  // namespace wgx::video

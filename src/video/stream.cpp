@@ -30,6 +30,14 @@ void say_what_is_ignored(const FrameReader& reader, const FrameReader* second, c
                                       reader.name.string(), format.size.width, format.size.height, format.name()));
 }
 
+// As with `<file >>file`, where the reader would never catch up.
+void refuse_own_output(const FrameReader* reader, const std::filesystem::path& output) {
+  const std::filesystem::path standard = "/dev/stdout";
+  if ((video::is_standard(output) || output == standard) && reader != nullptr && reader->is_plain_file() &&
+      reader->is(standard))
+    fail<FileError>(video::function, "{} and stdout are the same file; use -o to replace it", reader->name.string());
+}
+
 void pump(FrameReader& reader, FrameReader* second, FrameFilter& filter, video::FrameWriter& writer,
           const StreamOptions& options) {
   const StopScope scope(writer.ended());
@@ -70,6 +78,8 @@ std::uint64_t filter_stream(const std::vector<FrameShader>& shaders, const Strea
   if (!options.second.empty() && !second_is_live) second = std::make_unique<FrameReader>(options.second, options);
   FrameReader reader(options.input, options);
   if (second_is_live) second = std::make_unique<FrameReader>(options.second, options);
+  refuse_own_output(&reader, options.output);
+  refuse_own_output(second.get(), options.output);
   if (options.full_range && reader.container == video::Container::y4m) reader.format.full_range = options.full_range;
   say_what_is_assumed(reader, options);
   say_what_is_ignored(reader, second.get(), options);

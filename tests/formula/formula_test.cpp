@@ -38,6 +38,7 @@ TEST(Formula, NumbersStayPlain) {
   EXPECT_EQ(eval("x * (1 / 3) * k", {{"x", half}, {"k", 0.5}}).dtype(), float16);
   const std::uint64_t seed = 0xffffffffffffff01;
   EXPECT_TRUE(holds(eval("uniform(4, seed)", {{"seed", seed}}), uniform(4, seed).to_vector<double>()));
+  EXPECT_TRUE(holds(eval("copysign(1, -nan)"), {-1}));
 }
 
 TEST(Formula, ATupleGivesSeveralResults) {

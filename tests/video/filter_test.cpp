@@ -146,6 +146,15 @@ TEST_F(GpuFilter, Values) {
                 wgx::FrameFilter({"blur"}, gray(1), {.values = {{"sgma", 1}}}));
   EXPECT_RAISES(ArgumentError, "from 1 to 1", wgx::FrameFilter({"blur"}, gray(1), {.values = {{"2.sigma", 1}}}));
 
+  wgx::FrameFilter blur({"blur"}, gray(1), {.values = {{"sigma", 500}}});
+  EXPECT_RAISES(LimitError, "the limit is 500", blur.set({{"sigma", 501}}));
+  EXPECT_RAISES(ArgumentError, "cannot be negative", blur.set({{"sigma", -1}}));
+  EXPECT_RAISES(ArgumentError, "must be finite", blur.set({{"sigma", wgx::sqrt(-wgx::ones(1))}}));
+  EXPECT_EQ(filtered(blur, {70}), Frame{70});
+  EXPECT_RAISES(
+      ArgumentError, "no colour matrix 9",
+      wgx::FrameFilter({"copy"}, {.size = {1, 1}, .matrix = std::bit_cast<wgx::ColorMatrix>(std::uint8_t{9})}));
+
   const std::string look_up = pixel("vec4f(table[u32(c.r * 255)])", "var<storage> table: array<f32>;");
   EXPECT_EQ(once({look_up}, gray(3), {2, 0, 1}, {.values = {{"table", {0, 0.2, 1}}}}), (Frame{255, 0, 51}));
 }

@@ -173,6 +173,41 @@ def test_ctrl_c_ends_it_while_the_output_is_blocked(wgx):
         assert process.wait(60) == -signal.SIGINT
 
 
+def test_a_named_pipe_waits_for_its_reader_or_for_a_signal(wgx):
+    os.mkfifo("pipe")
+    data = random.randbytes(4 * 512 * 512)
+    Path("in.raw").write_bytes(data)
+    command = "filter", "copy", "--size", "512x512", "-i", "in.raw", "-o", "pipe"
+    with wgx.start(*command, **PIPES) as unread:
+        time.sleep(2)
+        unread.terminate()
+        try:
+            assert unread.wait(60) == -signal.SIGTERM
+        finally:
+            unread.kill()
+    with wgx.start(*command, **PIPES) as process:
+        assert Path("pipe").read_bytes() == data
+        assert process.wait(60) == 0
+
+
+def test_it_does_not_append_to_its_own_input(wgx):
+    Path("in.raw").write_bytes(b"abcd")
+    with (
+        open("in.raw", "ab") as output,
+        wgx.start("filter", "copy", "--size", "1x1", "-i", "in.raw", **{**PIPES, "stdout": output}) as process,
+    ):
+        try:
+            assert process.wait(60) == 1
+        finally:
+            process.kill()
+        assert b"the same file" in process.stderr.read()
+    assert Path("in.raw").read_bytes() == b"abcd"
+
+
+def test_a_y4m_that_ends_after_a_frames_marker(run_filter):
+    assert b"6 bytes were left" in run_filter("copy", b"YUV4MPEG2 W2 H2 F1:1\nFRAME\n", status=1).stderr
+
+
 def test_a_chain_stays_on_the_device_with_constant_memory(run_filter):
     result = run_filter("blur edges trails --size 16x16 --stats", bytes(1024 * 200))
     stats = json.loads(result.stderr)
