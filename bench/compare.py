@@ -265,9 +265,11 @@ def main() -> int:
         lines.append(f"| `filter` | {fast:.0f} | {serial:.0f} | {verdict(fast, FILTER_TARGET)} |")
     if arguments.near:
         lines += ["", "| near shape | shape | rate | of its row | target |", "| --- " * 5 + "|"]
-        for name, result in results.items():
+        # A near shape stands beside its row as that was timed with it, not in the turns.
+        together = {result["id"]: result for result in ours["results"]}
+        for name, result in together.items():
             if "/" in name:
-                share = throughput(result) / throughput(results[name.split("/")[0]])
+                share = throughput(result) / throughput(together[name.split("/")[0]])
                 shape = " × ".join(map(str, result["shape"]))
                 lines.append(f"| `{name}` | {shape} | {rate(result)} | {share:.2f} | {verdict(share, NEAR_TARGET)} |")
     print(*lines, sep="\n")
