@@ -34,6 +34,7 @@ struct PatchAxis {
   }
 
   [[nodiscard]] std::int64_t lines() const { return std::ssize(firsts); }
+  [[nodiscard]] bool has_adjacent_taps() const { return lines() == 1 && taps.back().second + 1 == std::ssize(taps); }
 };
 
 class Convolver {
@@ -164,6 +165,7 @@ class Convolver {
     const std::int64_t width = conv_.windows[1].outputs;
     const std::int64_t rows = std::min(down_.outputs, height - place.top);
     const std::int64_t columns = std::min(across_.outputs, width - place.left);
+    const std::size_t adjacent = across_.has_adjacent_taps() ? across_.taps.size() : 1;
     for (std::int64_t count = 0; filter < end; filter += count) {
       count = end - filter >= simd_.filters_at_once ? simd_.filters_at_once : 1;
       const std::int64_t first_weight =
@@ -173,7 +175,7 @@ class Convolver {
       const Simd::Convolve convolve = conv_.takes_max() ? simd_.max_pool
                                       : count > 1       ? simd_.convolve_filters
                                                         : simd_.convolve_one;
-      convolve({offsets_.data(), offsets_.size(), weights, static_cast<std::size_t>(pitch_)}, patch, totals,
+      convolve({offsets_.data(), offsets_.size(), adjacent, weights, static_cast<std::size_t>(pitch_)}, patch, totals,
                (rows - 1) * across_.length + columns);
 
       for (std::int64_t i = 0; i < count; ++i) {

@@ -33,6 +33,7 @@ struct Simd {
   struct Taps {
     const std::int64_t* offsets;
     std::size_t count;
+    std::size_t adjacent;  // The taps come in rows of this many, whose offsets go up by one.
     const float* weights;  // `count` for each filter.
     std::size_t out_pitch;
   };

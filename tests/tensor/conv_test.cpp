@@ -110,6 +110,11 @@ INSTANTIATE_TEST_SUITE_P(
                     Case{2, 1, 2, 3, {1, 1}, {9001, 301, 1, 150, 7}},             // Audio.
                     Case{1, 2, 1, 1, {4, 2, 2, 1, 0}, {800, 17}, float16},        // Long rows of a 2-d kernel.
                     Case{1, 1, 1, 2, {1, 1}, {20300, 20001}},                     // More taps than a thread may take.
+                    Case{1, 1, 2, 1, {1, 1}, {270, 64}},                          // Taps that fill whole vectors.
+                    Case{1, 1, 2, 1, {4, 2}, {900, 79, 1, 5, 3}},                 // Rows of taps that do not.
+                    Case{1, 1, 1, 1, {1, 1}, {900, 70, 2}},                       // Many taps, with a stride.
+                    Case{1, 1, 1, 1, {1, 1}, {900, 70, 1, 0, 0, 2}},              // With a dilation.
+                    Case{1, 1, 1, 1, {1, 1}, {900, 70, 3, 0, 0, 3}},              // With both, which cancel.
                     Case{1, 1, 700, 2, {3, 3}, {4, 3}},                           // Few outputs of many products.
                     Case{1, 1, 2, 13, {500, 4, 1, 2, 0}, {1, 1}},                 // One column.
                     Case{1, 1, 1, 1, {2, 2, 1, 3000, 0, 40}, {3, 1, 1, 0, 2}}));  // Mostly padding.
