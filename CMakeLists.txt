@@ -31,7 +31,7 @@ find_package(Threads REQUIRED)
 # Contraction would round a * b + c once on some processors and twice on others.
 add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off $<$<BOOL:${WGX_WERROR}>:-Werror>)
 if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  add_compile_options(-Wno-restrict)  # It sees an overlap in "text" + std::string.
+  add_compile_options(-Wno-restrict -Wno-stringop-overflow)  # It sees an overlap in "text" + std::string.
 endif()
 if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   add_compile_options(-O2)  # A parent project that names no build type still gets a fast CPU back end.
@@ -56,8 +56,11 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 add_library(wgx_objects OBJECT ${sources} "${embedded}")
 target_include_directories(wgx_objects PUBLIC include src PRIVATE "${PROJECT_BINARY_DIR}/generated")
 target_link_libraries(wgx_objects PUBLIC wgx_dep::wgpu wgx_dep::vulkan wgx_dep::hwy wgx_dep::openblas wgx_dep::fmt
-                                         wgx_dep::json wgx_dep::png wgx_dep::zlib wgx_dep::jpeg Threads::Threads
+                                         wgx_dep::json wgx_dep::png wgx_dep::zlib wgx_dep::zip wgx_dep::jpeg
+                                         wgx_dep::utf8 Threads::Threads
                                          ${CMAKE_DL_LIBS})
+target_precompile_headers(wgx_objects PRIVATE cmake/standard.hpp <fmt/base.h>)
+set_source_files_properties(src/core/version.cpp src/cpu/simd.cpp src/formula/tokenize.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 set_source_files_properties(src/core/version.cpp PROPERTIES COMPILE_DEFINITIONS WGX_VERSION="${PROJECT_VERSION}")
 
 # GCC 12 sees uninitialised alternatives in a std::variant that is moved.
@@ -85,8 +88,9 @@ target_link_libraries(wgx_webgpu INTERFACE wgx_dep::wgpu wgx::wgx)
 
 if(WGX_BUILD_TOOL)
   file(GLOB tool_sources CONFIGURE_DEPENDS cli/*.cpp bench/*.cpp)
-  add_executable(wgx_tool ${tool_sources})
-  target_include_directories(wgx_tool PRIVATE bench examples)
+  add_executable(wgx_tool ${tool_sources} src/platform/signals.cpp)
+  target_include_directories(wgx_tool PRIVATE bench examples src)
+  target_precompile_headers(wgx_tool PRIVATE cmake/standard.hpp <fmt/format.h> <nlohmann/json.hpp>)
   target_link_libraries(wgx_tool PRIVATE wgx::wgx wgx::webgpu wgx_dep::cli11 wgx_dep::fmt wgx_dep::json)
   set_target_properties(wgx_tool PROPERTIES OUTPUT_NAME wgx)
 endif()

@@ -107,7 +107,7 @@ Job serial(wgx::FrameSize size) {
   const WGPUBufferDescriptor readable{.usage = WGPUBufferUsage_MapRead | WGPUBufferUsage_CopyDst, .size = bytes};
   const auto staging = own(wgpuDeviceCreateBuffer(device, &readable), wgpuBufferRelease);
 
-  const WGPUShaderSourceWGSL wgsl{{nullptr, WGPUSType_ShaderSourceWGSL}, {plain_edges, WGPU_STRLEN}};
+  WGPUShaderSourceWGSL wgsl{{nullptr, WGPUSType_ShaderSourceWGSL}, {plain_edges, WGPU_STRLEN}};
   const WGPUShaderModuleDescriptor source{.nextInChain = &wgsl.chain};
   const auto module = own(wgpuDeviceCreateShaderModule(device, &source), wgpuShaderModuleRelease);
   const WGPUComputePipelineDescriptor stage{.compute = {.module = module.get(), .entryPoint = {"main", WGPU_STRLEN}}};

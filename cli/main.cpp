@@ -1,12 +1,10 @@
 // The command line of the wgx tool.
-#include <fcntl.h>
-#include <unistd.h>
 
 #include <CLI/CLI.hpp>
 #include <iostream>
 
 #include "commands.hpp"
-#include "terminal.hpp"
+#include "platform/signals.hpp"
 
 namespace {
 
@@ -77,7 +75,7 @@ wgx::Device choose_device(const std::string& name, Needs needs) {
 int run(const Common& common, const Command& command) {
   std::optional<wgx::Device> device;
   const int status = guarded([&] {
-    const wgx::StopScope scope(cli::catch_interrupts());
+    const wgx::StopScope scope(wgx::platform::catch_interrupts());
     const bool computes = command.needs != Needs::nothing;
     if (computes || common.stats || !common.device.empty())
       wgx::set_default_device(device.emplace(choose_device(common.device, command.needs)));
@@ -88,7 +86,7 @@ int run(const Common& common, const Command& command) {
     if (!common.trace.empty()) profile.save_trace(common.trace);
   });
   if (common.stats && device) cli::print_stats(*device);
-  if (status != 0) cli::pass_interrupt_on();
+  if (status != 0) wgx::platform::pass_interrupt_on();
   return status;
 }
 
@@ -210,17 +208,10 @@ int parse_and_run(int argc, char** argv) {
   return run(common, command);
 }
 
-// Otherwise the next file to be opened takes the number, and gets our messages. Using the stream still fails.
-void hold_closed_standard_streams() {
-  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
-    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
-  }
-}
-
 }  // namespace
 
 int main(int argc, char** argv) {
-  hold_closed_standard_streams();
+  wgx::platform::hold_closed_standard_streams();
   try {
     return parse_and_run(argc, argv);
   } catch (const std::exception& error) {

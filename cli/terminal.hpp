@@ -1,16 +1,10 @@
-// Ctrl-C, and progress.
+// Progress on a terminal.
 #pragma once
 
 #include <chrono>
-#include <stop_token>
 #include <string_view>
 
 namespace cli {
-
-// From now on SIGINT and SIGTERM stop the token, and a second one ends the process.
-std::stop_token catch_interrupts();
-// Ends the process as that signal would have, if one came. Shells leave a loop only for such an end.
-void pass_interrupt_on();
 
 // One line on stderr that is written over, and wiped at the end. It shows only on a terminal.
 class StatusLine {

@@ -1,4 +1,4 @@
-# Run with -P: writes OUTPUT, the table of the WGSL files under ROOT that src/wgsl/files.cpp includes.
+# Run with -P: writes OUTPUT, the table of the WGSL files under ROOT that src/gpu/codegen/files.cpp includes.
 file(GLOB_RECURSE paths RELATIVE "${ROOT}" "${ROOT}/*.wgsl")
 set(table "")
 foreach(path IN LISTS paths)

@@ -2,6 +2,7 @@
 
     fetch.py libraries FOLDER NAME...   conda-forge packages, without their dependencies
     fetch.py programs FOLDER NAME...    conda-forge packages, with them
+    fetch.py wgpu FOLDER wgpu           wgpu-native's library and headers, out of a wheel
     fetch.py python FOLDER NAME...      PyPI packages, into a virtual environment
 
 The names are those of pins.ini. A folder that already holds what is asked for is left alone.
@@ -12,8 +13,10 @@ import configparser
 import importlib.util
 import os
 import re
+import shutil
 import subprocess
 import sys
+import tempfile
 import venv
 from pathlib import Path
 
@@ -21,7 +24,7 @@ from pathlib import Path
 def pins(section: str, names: list[str]) -> list[str]:
     table = configparser.ConfigParser()
     table.read(Path(__file__).with_name("pins.ini"))
-    return sorted({spec for name in names for spec in table[section][name].split()})
+    return list(dict.fromkeys(spec for name in sorted(names) for spec in table[section][name].split()))
 
 
 def interpreter(environment: Path) -> Path:
@@ -57,21 +60,51 @@ async def conda_install(prefix: Path, specs: list[str], with_dependencies: bool)
     await rattler.install(records, prefix, show_progress=False)
 
 
+def install_wgpu(prefix: Path, environment: Path, pin: list[str]) -> None:
+    with tempfile.TemporaryDirectory() as scratch:
+        requirements = Path(scratch, "requirements.txt")
+        requirements.write_text(" ".join(pin))
+        pip_install(environment, ["--no-deps", "--require-hashes", "--target", scratch, "-r", str(requirements)])
+        resources = Path(scratch, "wgpu/resources")
+        for folder, pattern in ("include", "w*gpu.h"), ("lib", "*wgpu_native-release.*"):
+            (prefix / folder).mkdir(parents=True, exist_ok=True)
+            for path in resources.glob(pattern):
+                shutil.copy(path, prefix / folder / path.name.replace("-release", ""))
+
+
+def rename_libcrypto(folder: Path) -> None:
+    """libzip links OpenSSL. Under its own name, our copy would stand in for the system's in the whole process, and
+    look for certificates in the wrong place. The new name is as long as the old, so nothing else in a file moves."""
+    old, new = "libcrypto.so.3", "libzipssl.so.3"
+    (folder / "libcrypto.so").unlink(missing_ok=True)
+    for path in [*folder.glob(old), *folder.glob("libzip.so*")]:
+        if not path.is_symlink():
+            renamed = path.read_bytes().replace(f"{old}\0".encode(), f"{new}\0".encode())
+            path.unlink()  # It is a hard link into the installer's cache.
+            path.with_name(path.name.replace(old, new)).write_bytes(renamed)
+
+
 def main(section: str, folder: Path, names: list[str]) -> None:
     specs = pins(section, names)
     stamp = folder / f"wgx-{'-'.join(names) if section == 'python' else section}.txt"
-    if stamp.exists() and stamp.read_text().split() == specs:
+    if stamp.exists() and set(specs) <= set(stamp.read_text().split()):
         return
     fetcher = folder.parent / "fetcher"
     if section == "python":
         print("Installing", *specs, flush=True)
         pip_install(folder, specs)
+    elif section == "wgpu":
+        print("Installing", specs[0], flush=True)
+        install_wgpu(folder, fetcher, specs)
     elif importlib.util.find_spec("rattler") is None:
         main("python", fetcher, ["fetch"])
         subprocess.run([interpreter(fetcher), "-I", __file__, section, folder, *names], check=True)
     else:
         print("Installing", *specs, flush=True)
+        shutil.rmtree(folder, ignore_errors=True)
         asyncio.run(conda_install(folder, specs, with_dependencies=section == "programs"))
+        if section == "libraries":
+            rename_libcrypto(folder / "lib")
         stamp.write_text("\n".join(specs))
         # The installer's threads can crash an interpreter that is shutting down.
         os._exit(0)

@@ -1,16 +1,36 @@
-file(GLOB public_tests CONFIGURE_DEPENDS support/*.cpp tensor/*.cpp graph/*.cpp wgsl/*.cpp formula/*.cpp kernel/*.cpp ops/*.cpp
-                                         video/*.cpp)
-add_executable(wgx_tests main.cpp ${public_tests})
-target_link_libraries(wgx_tests PRIVATE wgx::wgx wgx::webgpu wgx_dep::gtest Threads::Threads)
+# Tests of these folders reach below the public interface.
+set(inner_folders core ir backend gpu/runtime gpu/kernels transform)
 
-# These reach below the public interface.
-file(GLOB inner_tests CONFIGURE_DEPENDS core/*.cpp webgpu/*.cpp gpu/*.cpp)
-add_executable(wgx_inner_tests main.cpp ${inner_tests})
-target_link_libraries(wgx_inner_tests PRIVATE wgx_objects wgx_dep::gtest)
+add_library(wgx_test_support OBJECT main.cpp support/array.cpp support/reference.cpp)
+target_include_directories(wgx_test_support PUBLIC . ../include)
+target_link_libraries(wgx_test_support PUBLIC wgx_dep::gtest wgx_dep::wgpu Threads::Threads)
+target_compile_options(wgx_test_support PUBLIC -O1)  # They take longer to optimise than to run.
+target_precompile_headers(wgx_test_support PRIVATE ../cmake/standard.hpp <future> <random> <thread> <gtest/gtest.h>)
 
-foreach(target wgx_tests wgx_inner_tests)
-  target_include_directories(${target} PRIVATE .)
-  target_compile_options(${target} PRIVATE -O1)  # They take longer to optimise than to run.
+add_executable(wgx_tests)
+target_link_libraries(wgx_tests PRIVATE wgx_test_support wgx::wgx)
+add_executable(wgx_inner_tests)
+target_link_libraries(wgx_inner_tests PRIVATE wgx_test_support wgx_objects)
+
+# Each folder also has a program of its own, for ./dev test FOLDER.
+file(GLOB_RECURSE folders CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" *_test.cpp)
+list(TRANSFORM folders REPLACE "/[^/]*$" "")
+list(REMOVE_DUPLICATES folders)
+foreach(folder IN LISTS folders)
+  string(REPLACE / _ name "wgx_test_${folder}")
+  file(GLOB files CONFIGURE_DEPENDS ${folder}/*_test.cpp)
+  add_library(${name}_objects OBJECT ${files})
+  target_link_libraries(${name}_objects PRIVATE wgx_test_support)
+  target_precompile_headers(${name}_objects REUSE_FROM wgx_test_support)
+  if(folder IN_LIST inner_folders)
+    target_include_directories(${name}_objects PRIVATE ../src ../examples)
+    target_link_libraries(${name}_objects PRIVATE wgx_dep::fmt)
+    target_link_libraries(wgx_inner_tests PRIVATE ${name}_objects)
+  else()
+    target_link_libraries(wgx_tests PRIVATE ${name}_objects)
+  endif()
+  add_executable(${name} EXCLUDE_FROM_ALL)
+  target_link_libraries(${name} PRIVATE ${name}_objects wgx_test_support wgx_objects)
 endforeach()
 
 add_executable(wgx_soak soak/soak.cpp)
@@ -29,14 +49,19 @@ endif()
 function(wgx_add_run name environment)
   add_test(NAME ${name} COMMAND ${ARGN} --gtest_brief=1)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT
-                       "WGX_LIMITS=;WGX_MAX_BINDING_BYTES=;WGX_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache;${environment}")
+                       "WGX_LIMITS=;WGX_DEBUG_KERNELS=;WGX_MAX_BINDING_BYTES=;WGX_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache;${environment}")
 endfunction()
 wgx_add_run(webgpu "WGX_DEVICE=gpu" wgx_tests)
-wgx_add_run(webgpu_baseline "WGX_DEVICE=gpu;WGX_LIMITS=baseline;WGX_MAX_BINDING_BYTES=16384" wgx_tests)
+# Nearly all the time on Mesa's software adapter goes to compiling. Narrow vectors, and no optimiser, halve that.
+set(narrow LP_NATIVE_VECTOR_WIDTH=128)
+set(guarded "WGX_DEVICE=gpu;WGX_DEBUG_KERNELS=guarded;${narrow};GALLIVM_PERF=nopt")
+wgx_add_run(webgpu_baseline "${narrow};WGX_DEVICE=gpu;WGX_LIMITS=baseline;WGX_MAX_BINDING_BYTES=16384" wgx_tests)
+wgx_add_run(webgpu_guarded "${guarded}" wgx_tests --gtest_filter=-Gpu*:Math*)
 wgx_add_run(cpu "WGX_DEVICE=cpu" wgx_tests --gtest_filter=-Gpu*)
 wgx_add_run(cpu_avx2 "WGX_DEVICE=cpu;WGX_DEBUG_SIMD=avx2" wgx_tests --gtest_filter=-Gpu*)
 wgx_add_run(cpu_sse2 "WGX_DEVICE=cpu;WGX_DEBUG_SIMD=sse2" wgx_tests --gtest_filter=-Gpu*)
-wgx_add_run(inner "" wgx_inner_tests)
+wgx_add_run(inner "WGX_DEVICE=cpu" wgx_inner_tests)
+wgx_add_run(inner_guarded "${guarded}" wgx_inner_tests)
 foreach(device gpu cpu)
   wgx_add_run(threads_${device} "WGX_DEVICE=${device}" wgx_tests
               --gtest_filter=*Thread*:*Future*:*Stop*:*Stream*)

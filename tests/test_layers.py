@@ -2,29 +2,54 @@
 
 import re
 
-LAYERS = "core expr backend graph wgsl webgpu gpu cpu tensor io formula kernel ops video".split()
-FORBIDDEN = {"cpu": {"wgsl", "webgpu", "gpu"}}
+LAYERS = """platform core ir backend schedule cpu gpu/runtime gpu/codegen gpu/kernels device tensor
+io formula shader named video""".split()
+# The libraries that are not the operating system's.
+LIBRARIES = r"(fmt|hwy|nlohmann|CLI|nanobind|wgx|vulkan)/.*|(cblas|png|jpeglib|jerror|zip|utf8|emmintrin|w(eb)?gpu)\.h"
 
 
-def includes(folder):
-    for path in folder.rglob("*.[ch]pp"):
-        for name in re.findall(r'^#include ["<](.+)[">]', path.read_text(), re.MULTILINE):
+def sources(folder):
+    return [path for pattern in ("*.[ch]pp", "*.def") for path in folder.rglob(pattern)]
+
+
+def includes(folder, brackets='["<]'):
+    for path in sources(folder):
+        for name in re.findall(rf'^#include {brackets}(.+)[">]', path.read_text(), re.MULTILINE):
             yield path, name
 
 
+def layer_of(name):
+    return next((layer for layer in LAYERS if name.startswith(f"{layer}/")), None)
+
+
 def test_layers_depend_only_upward(root):
-    assert sorted(path.name for path in (root / "src").iterdir()) == sorted(LAYERS)
-    assert re.findall(r"^\| `src/(\w+)`", (root / "docs/architecture.md").read_text(), re.MULTILINE) == LAYERS
+    assert {layer_of(path.relative_to(root / "src").as_posix()) for path in sources(root / "src")} == set(LAYERS)
+    documented = re.findall(r"^\| `src/([a-z/]*[a-z])", (root / "docs/architecture.md").read_text(), re.MULTILINE)
+    assert documented == LAYERS
     for place, layer in enumerate(LAYERS):
-        banned = set(LAYERS[place + 1 :]) | FORBIDDEN.get(layer, set())
         for path, name in includes(root / "src" / layer):
-            assert name.split("/")[0] not in banned, f"{path} includes {name}"
-            assert layer == "webgpu" or name not in ("webgpu.h", "wgpu.h"), f"{path} includes {name}"
+            assert layer_of(name) not in LAYERS[place + 1 :], f"{path} includes {name}"
+
+
+def test_webgpu_is_reached_only_through_the_table(root):
+    for path, name in includes(root / "src"):
+        assert name not in ("webgpu.h", "wgpu.h") or path == root / "src/gpu/runtime/api.hpp", f"{path} includes {name}"
+    for path in sources(root / "src"):
+        assert not re.search(r"\bwgpu[A-Z]\w+\(", path.read_text()), path
+
+
+def test_only_the_platform_includes_the_operating_system(root):
+    for folder in ["src", "include", "cli", "python", "bench", "examples"]:
+        for path, name in includes(root / folder, "<"):
+            is_portable = (name.isidentifier() and name != "csignal") or re.fullmatch(LIBRARIES, name)
+            assert is_portable or path.parent == root / "src/platform", f"{path} includes {name}"
 
 
 def test_users_see_only_the_public_headers(root):
     for folder in ["cli", "python", "bench", "examples"]:
         for path, name in includes(root / folder):
-            assert name.split("/")[0] not in LAYERS, f"{path} includes {name}"
+            assert layer_of(name) is None or (folder, name) == ("cli", "platform/signals.hpp"), (
+                f"{path} includes {name}"
+            )
     for path, name in includes(root / "include"):
         assert name.startswith("wgx/") or name.isidentifier(), f"{path} includes {name}"

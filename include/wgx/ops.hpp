@@ -6,7 +6,7 @@
 
 namespace wgx {
 
-namespace ops {
+namespace named {
 struct Definition;
 }
 
@@ -131,7 +131,7 @@ class WGX_API Operation {
   Operation(const std::vector<std::string>& inputs, const DefineOptions& options, const detail::Lambda& lambda);
 
   std::string name_;
-  std::shared_ptr<const ops::Definition> definition_;
+  std::shared_ptr<const named::Definition> definition_;
 };
 
 // The registry. Any thread may change it at any time: a call that has started keeps the definition that it found.

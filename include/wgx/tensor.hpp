@@ -14,7 +14,7 @@
 
 namespace wgx {
 
-namespace graph {
+namespace schedule {
 struct Node;
 }
 class Argument;
@@ -90,7 +90,7 @@ class WGX_API Tensor {
  private:
   friend struct detail::Access;
 
-  std::shared_ptr<graph::Node> node_;
+  std::shared_ptr<schedule::Node> node_;
 };
 
 /// What elementwise functions take: a tensor or a plain number.

@@ -1,6 +1,7 @@
 #include "interpreter.hpp"
 
-#include <unistd.h>
+#include <chrono>
+#include <thread>
 
 #include <wgx/error.hpp>
 #include <wgx/log.hpp>
@@ -23,7 +24,7 @@ void acquire_or_sleep(Acquire acquire) {
   try {
     acquire();
   } catch (...) {
-    for (;;) pause();
+    for (;;) std::this_thread::sleep_for(std::chrono::hours(1));
   }
 }
 

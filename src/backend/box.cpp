@@ -138,7 +138,7 @@ ReductionBox reduction_box(Reduction reduction, const Expression& input, AxisSet
   ReductionBox result{.box = {input.operands}, .along_rows = !densest || has_axis(axes, *densest)};
   result.box.operands.insert(result.box.operands.end(), others.begin(), others.end());
   if (gives_position(reduction)) result.box.operands.push_back({nullptr, uint32, position, Operand::Source::position});
-  const DType dtype = gives_position(reduction) ? int32 : expr::dtype_of(input.program.result_lane());
+  const DType dtype = gives_position(reduction) ? int32 : ir::dtype_of(input.program.result_lane());
   result.box.operands.push_back({&out, dtype, output});
   result.box.arrange(result.along_rows ? kept : reduced, result.along_rows ? reduced : kept);
   // Also along the axis that arrange() makes up for a single element.

@@ -8,7 +8,7 @@ Expression Expression::of(const Operand& operand) {
   return result;
 }
 
-Expression Expression::of(expr::Op op, DType dtype, const Operand& a, const Operand& b) {
+Expression Expression::of(ir::Op op, DType dtype, const Operand& a, const Operand& b) {
   Expression result{.shape = a.layout.shape, .operands = {a, b}};
   const std::array values{result.program.operand(0, a.dtype), result.program.operand(1, b.dtype)};
   result.program.apply(op, dtype, values);
@@ -17,9 +17,9 @@ Expression Expression::of(expr::Op op, DType dtype, const Operand& a, const Oper
 
 Expression Expression::paired(const Expression& first, const Expression& second) {
   Expression both = first;
-  const std::array values{static_cast<expr::Value>(first.program.steps().size() - 1),
+  const std::array values{static_cast<ir::Value>(first.program.steps().size() - 1),
                           both.program.append(second.program, first.operands.size(), first.scalars.size())};
-  both.program.apply(expr::Op::paired, expr::dtype_of(second.program.result_lane()), values);
+  both.program.apply(ir::Op::paired, ir::dtype_of(second.program.result_lane()), values);
   both.operands.insert(both.operands.end(), second.operands.begin(), second.operands.end());
   both.scalars.insert(both.scalars.end(), second.scalars.begin(), second.scalars.end());
   return both;

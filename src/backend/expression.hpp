@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/layout.hpp"
-#include "expr/program.hpp"
+#include "ir/program.hpp"
 
 namespace wgx::backend {
 
@@ -48,7 +48,7 @@ struct Operand {
 };
 
 struct Expression {
-  expr::Program program;
+  ir::Program program;
   Shape shape;
   std::vector<Operand> operands;       // Each of that shape.
   std::vector<std::uint32_t> scalars;  // The bits of each, in its lane.
@@ -56,7 +56,7 @@ struct Expression {
   // One operand as it is.
   static Expression of(const Operand& operand);
   // op(a, b), for two operands of one shape, in `dtype`.
-  static Expression of(expr::Op op, DType dtype, const Operand& a, const Operand& b);
+  static Expression of(ir::Op op, DType dtype, const Operand& a, const Operand& b);
 
   // Op::paired of two that have one shape, with the operands of both in turn.
   static Expression paired(const Expression& first, const Expression& second);

@@ -42,7 +42,7 @@ Matrices Matrices::from_spread(const Operand& a, const Operand& b) {
 
 Expression Matrices::terms() const {
   const auto [left, right] = spread();
-  return Expression::of(expr::Op::multiply, product_dtype(), left, right);
+  return Expression::of(ir::Op::multiply, product_dtype(), left, right);
 }
 
 }  // namespace wgx::backend

@@ -17,7 +17,7 @@ struct Matrices {
   [[nodiscard]] std::int64_t k() const { return a.layout.shape.back(); }
   [[nodiscard]] std::int64_t n() const { return b.layout.shape.back(); }
   [[nodiscard]] std::int64_t batches() const { return a.layout.count() / (m() * k()); }
-  [[nodiscard]] DType product_dtype() const { return expr::dtype_of(expr::lane_of(a.dtype)); }
+  [[nodiscard]] DType product_dtype() const { return ir::dtype_of(ir::lane_of(a.dtype)); }
 
   // Both sides over (batch..., m, n, k), and back.
   [[nodiscard]] std::array<Operand, 2> spread() const;

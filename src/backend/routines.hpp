@@ -72,8 +72,8 @@ struct Order {
   int bytes = 4;
 
   // What to xor with a value of that lane, or with a float's unsigned rank, to get its key.
-  [[nodiscard]] std::uint32_t flip(expr::Lane lane) const {
-    return (lane == expr::Lane::i32 ? 0x80000000U : 0) ^ (descending ? ~0U : 0);
+  [[nodiscard]] std::uint32_t flip(ir::Lane lane) const {
+    return (lane == ir::Lane::i32 ? 0x80000000U : 0) ^ (descending ? ~0U : 0);
   }
   [[nodiscard]] std::uint32_t nan_key() const { return nan_first ? 0 : ~0U; }
   // The same order, of uint32 values below `end`.

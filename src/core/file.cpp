@@ -1,7 +1,5 @@
 #include "core/file.hpp"
 
-#include <unistd.h>
-
 #include <cerrno>
 #include <random>
 #include <system_error>
@@ -14,8 +12,7 @@ void refuse_with_errno(std::string_view action) {
   refuse("cannot {} it: {}", action, std::generic_category().message(errno));
 }
 
-InputFile::InputFile(std::span<const std::byte> bytes)
-    : file_(fmemopen(const_cast<std::byte*>(bytes.data()), bytes.size(), "rb")), size_(bytes.size()) {
+InputFile::InputFile(std::span<const std::byte> bytes) : file_(platform::open_memory(bytes)), size_(bytes.size()) {
   if (!file_) refuse_with_errno("open");
 }
 
@@ -23,10 +20,11 @@ InputFile::InputFile(const fs::path& path) {
   std::error_code error;
   if (fs::is_directory(path, error)) refuse("it is a folder");
   if (fs::is_other(path, error)) refuse("it is a pipe or a device, not a file");
-  file_.reset(std::fopen(path.c_str(), "rb"));
+  file_ = platform::open_file(path, "rb");
   if (!file_) refuse_with_errno("open");
-  if (fseeko(file_.get(), 0, SEEK_END) != 0) refuse_with_errno("read");
-  size_ = static_cast<std::uint64_t>(ftello(file_.get()));
+  const std::optional<std::uint64_t> size = platform::size_of(file_.get());
+  if (!size) refuse_with_errno("read");
+  size_ = *size;
 }
 
 void InputFile::require(std::uint64_t offset, std::uint64_t bytes, std::string_view what) const {
@@ -38,12 +36,17 @@ void InputFile::require(std::uint64_t offset, std::uint64_t bytes, std::string_v
 Bytes InputFile::read(std::uint64_t offset, std::uint64_t bytes, std::string_view what) const {
   require(offset, bytes, what);
   Bytes result(bytes);
-  if (fseeko(file_.get(), static_cast<off_t>(offset), SEEK_SET) != 0) refuse_with_errno("read");
-  if (bytes > 0 && std::fread(result.data(), 1, bytes, file_.get()) != bytes) {
+  read(offset, result, what);
+  return result;
+}
+
+void InputFile::read(std::uint64_t offset, std::span<std::byte> bytes, std::string_view what) const {
+  require(offset, bytes.size(), what);
+  if (!platform::seek(file_.get(), offset)) refuse_with_errno("read");
+  if (!bytes.empty() && std::fread(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) {
     if (std::ferror(file_.get()) != 0) refuse_with_errno("read");
     refuse("it got shorter while it was being read");
   }
-  return result;
 }
 
 OutputFile::OutputFile(const fs::path& path) : target_(path) {
@@ -53,9 +56,9 @@ OutputFile::OutputFile(const fs::path& path) : target_(path) {
     target_ = target_.parent_path() / fs::read_symlink(target_, error);
   const fs::file_status status = fs::status(target_, error);
   if (fs::exists(status) && !fs::is_regular_file(status)) refuse("it exists, and is not a plain file");
-  if (fs::exists(status) && access(target_.c_str(), W_OK) != 0) refuse_with_errno("write");
+  if (fs::exists(status) && !platform::can_write(target_)) refuse_with_errno("write");
   temporary_ = target_.parent_path() / text(".wgx-{:08x}.tmp", std::random_device()());
-  file_.reset(std::fopen(temporary_.c_str(), "wbx"));
+  file_ = platform::open_file(temporary_, "wbx");
   if (!file_) refuse_with_errno("write");
   if (fs::exists(status)) fs::permissions(temporary_, status.permissions(), error);
 }
@@ -71,10 +74,17 @@ void OutputFile::write(std::span<const std::byte> bytes) {
   position_ += bytes.size();
 }
 
+void OutputFile::seek(std::uint64_t position) {
+  if (!platform::seek(file_.get(), position)) refuse_with_errno("write");
+  position_ = position;
+}
+
 void OutputFile::commit() {
-  if (std::fflush(file_.get()) != 0 || fsync(fileno(file_.get())) != 0) refuse_with_errno("write");
+  if (!platform::flush_to_disk(file_.get())) refuse_with_errno("write");
   file_.reset();
-  if (std::rename(temporary_.c_str(), target_.c_str()) != 0) refuse_with_errno("replace");
+  std::error_code error;
+  fs::rename(temporary_, target_, error);
+  if (error) refuse("cannot replace it: {}", error.message());
 }
 
 }  // namespace wgx

@@ -1,7 +1,6 @@
 // Reading files with their size in view, and writing them whole or not at all.
 #pragma once
 
-#include <cstdio>
 #include <filesystem>
 #include <memory>
 #include <span>
@@ -9,14 +8,11 @@
 #include <vector>
 
 #include "core/fail.hpp"
+#include "platform/files.hpp"
 
 namespace wgx {
 
 using Bytes = std::vector<std::byte>;
-
-struct CloseFile {
-  void operator()(std::FILE* file) const { std::fclose(file); }
-};
 
 class InputFile {
  public:
@@ -27,10 +23,11 @@ class InputFile {
   [[nodiscard]] std::uint64_t size() const { return size_; }
   // Raises, before it allocates, if the range is not all in the file. `what` names the range.
   [[nodiscard]] Bytes read(std::uint64_t offset, std::uint64_t bytes, std::string_view what) const;
+  void read(std::uint64_t offset, std::span<std::byte> bytes, std::string_view what) const;
   void require(std::uint64_t offset, std::uint64_t bytes, std::string_view what) const;
 
  private:
-  std::unique_ptr<std::FILE, CloseFile> file_;
+  platform::File file_;
   std::uint64_t size_ = 0;
 };
 
@@ -44,13 +41,15 @@ class OutputFile {
 
   void write(std::span<const std::byte> bytes);
   void write(std::string_view bytes) { write(std::as_bytes(std::span(bytes))); }
+  // Later writes go over what is there.
+  void seek(std::uint64_t position);
   [[nodiscard]] std::uint64_t position() const { return position_; }
   void commit();
 
  private:
   std::filesystem::path target_;
   std::filesystem::path temporary_;
-  std::unique_ptr<std::FILE, CloseFile> file_;
+  platform::File file_;
   std::uint64_t position_ = 0;
 };
 

@@ -1,8 +1,5 @@
 #include "core/parallel.hpp"
 
-#include <pthread.h>
-#include <sched.h>
-
 #ifdef __SSE2__
 #include <emmintrin.h>
 #endif
@@ -20,6 +17,8 @@
 #include <vector>
 
 #include "core/numbers.hpp"
+#include "platform/fork.hpp"
+#include "platform/machine.hpp"
 
 namespace wgx {
 namespace {
@@ -121,30 +120,26 @@ void copy_past_caches(std::byte* to, const std::byte* from, std::size_t bytes) {
   std::memcpy(to + done, from + done, bytes - done);
 }
 
-int count_processors() {
-  int count = static_cast<int>(std::thread::hardware_concurrency());
-#ifdef __linux__
-  cpu_set_t allowed;
-  if (sched_getaffinity(0, sizeof(allowed), &allowed) == 0) count = CPU_COUNT(&allowed);
-#endif
+int count_threads() {
+  int count = platform::count_processors();
   if (const char* value = std::getenv("OMP_NUM_THREADS")) {
     const long asked = std::strtol(value, nullptr, 10);
     if (asked > 0 && asked < count) count = static_cast<int>(asked);
   }
-  return std::max(count, 1);
+  return count;
 }
 
 }  // namespace
 
 int thread_count() {
-  static const int count = count_processors();
+  static const int count = count_threads();
   return count;
 }
 
 void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& task, int threads) {
   // Never destroyed: its threads sleep until the process ends.
   static Pool* pool = [] {
-    pthread_atfork(nullptr, nullptr, [] { pool = new Pool; });  // A child has none of the threads.
+    platform::on_fork({.in_child = [] { pool = new Pool; }});  // A child has none of the threads.
     return new Pool;
   }();
   const auto helpers = static_cast<int>(std::min<std::int64_t>(std::min(threads, thread_count()), count)) - 1;

@@ -12,6 +12,6 @@ std::string to_utf8(std::string_view saved);
 // With LF for each CRLF and each lone CR.
 std::string to_unix_lines(std::string_view text);
 
-std::size_t count_characters(std::string_view utf8);
+std::size_t count_characters(std::string_view text);
 
 }  // namespace wgx

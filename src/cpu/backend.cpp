@@ -1,9 +1,5 @@
 #include "cpu/backend.hpp"
 
-#include <sys/mman.h>
-
-#include <fstream>
-
 #include "core/parallel.hpp"
 #include "cpu/simd.hpp"
 
@@ -48,23 +44,9 @@ class Report final : public backend::Report, public Memory {
 
 Block new_block(std::uint64_t bytes) {
   constexpr std::size_t vector_bytes = max_lanes * sizeof(Word);
-  constexpr std::size_t huge_page = std::size_t{2} << 20;
-  const std::size_t alignment = bytes >= 2 * huge_page ? huge_page : vector_bytes;
-  Block block(static_cast<std::byte*>(std::aligned_alloc(alignment, round_up(bytes + vector_bytes, alignment))));
+  Block block = platform::allocate_aligned(bytes + vector_bytes, vector_bytes);
   if (!block) fail<OutOfMemoryError>("allocate", "the host has no room for {} bytes", bytes);
-#ifdef MADV_HUGEPAGE
-  if (alignment == huge_page) madvise(block.get(), bytes, MADV_HUGEPAGE);
-#endif
   return block;
-}
-
-std::string processor_name() {
-  std::ifstream file("/proc/cpuinfo");
-  for (std::string line; std::getline(file, line);) {
-    const std::size_t colon = line.find(": ");
-    if (line.starts_with("model name") && colon != std::string::npos) return line.substr(colon + 2);
-  }
-  return "CPU";
 }
 
 std::uint64_t buffer_limit(const DeviceOptions& options) {
@@ -76,7 +58,7 @@ std::uint64_t buffer_limit(const DeviceOptions& options) {
 
 DeviceInfo describe(const DeviceOptions& options) {
   return {.id = "cpu",
-          .name = processor_name(),
+          .name = platform::processor_name(),
           .backend = "cpu",
           .kind = "cpu",
           .api = simd().name,

@@ -3,11 +3,11 @@
 
 #include <atomic>
 #include <chrono>
-#include <cstdlib>
 
 #include "backend/backend.hpp"
 #include "backend/profile.hpp"
 #include "core/pool.hpp"
+#include "platform/machine.hpp"
 
 namespace wgx::cpu {
 
@@ -21,10 +21,7 @@ std::byte* memory_of(const backend::Storage& storage);
 
 class Backend final : public backend::Backend {
  public:
-  struct Free {
-    void operator()(std::byte* memory) const { std::free(memory); }
-  };
-  using Block = std::unique_ptr<std::byte, Free>;
+  using Block = platform::Memory;
 
   explicit Backend(const DeviceOptions& options);
   ~Backend() override { pool_->close(); }

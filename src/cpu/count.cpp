@@ -62,7 +62,7 @@ void Backend::count(const backend::Bins& bins, const Expression& input, const ba
   launch("count", input, {&out}, [&] {
     if (bins.edges == nullptr)
       return count_with([](Word word) { return std::int64_t{word}; }, bins.count, input, words_of(out));
-    if (input.program.result_lane() == expr::Lane::f32)
+    if (input.program.result_lane() == ir::Lane::f32)
       return count_with(Binner<float>(bins), bins.count, input, words_of(out));
     count_with(Binner<Word>(bins), bins.count, input, words_of(out));
   });

@@ -114,7 +114,7 @@ void Backend::scatter_add(const backend::Storage& indices, const Expression& val
     });
   }
   // What each total has lost to rounding. Pages that no index touches are never mapped.
-  const Block memory(static_cast<std::byte*>(std::calloc(out.layout.count(), sizeof(float))));
+  const platform::Memory memory = platform::allocate_zeros(out.layout.count() * sizeof(float));
   if (!memory) fail<OutOfMemoryError>("scatter_add", "the host has no room for {} bytes", 4 * out.layout.count());
   auto* lost = reinterpret_cast<float*>(memory.get());
   launch("scatter add", values, {&indices, out.storage}, [&] {

@@ -2,7 +2,7 @@
 
 namespace wgx::cpu {
 
-using Kind = expr::Step::Kind;
+using Kind = ir::Step::Kind;
 
 void Interpreter::prepare(const Expression& expression, const backend::Box& box, std::size_t axis) {
   simd_ = &simd();
@@ -20,9 +20,9 @@ Interpreter& Interpreter::prepared(const Expression& expression, const backend::
 
 // Registers are reused once their value is dead, so that a long chain stays in the first cache.
 void Interpreter::assign_registers() {
-  const std::vector<expr::Step>& steps = expression_->program.steps();
-  const auto arguments = [&](const expr::Step& step) {
-    return std::span(step.arguments.data(), step.kind == Kind::op ? expr::info(step.op).arity : 0);
+  const std::vector<ir::Step>& steps = expression_->program.steps();
+  const auto arguments = [&](const ir::Step& step) {
+    return std::span(step.arguments.data(), step.kind == Kind::op ? ir::info(step.op).arity : 0);
   };
   if (values_.size() < steps.size()) {
     values_.resize(steps.size());
@@ -30,7 +30,7 @@ void Interpreter::assign_registers() {
     register_of_.resize(steps.size());
   }
   for (std::size_t i = 0; i < steps.size(); ++i) {
-    for (const expr::Value value : arguments(steps[i])) last_use_[value] = i;
+    for (const ir::Value value : arguments(steps[i])) last_use_[value] = i;
   }
   free_.clear();
   std::size_t used = 0;
@@ -38,7 +38,7 @@ void Interpreter::assign_registers() {
     // Taken before the arguments' are freed: a repeated vector must outlast the loop that reads it.
     register_of_[i] = free_.empty() ? used++ : free_.back();
     if (!free_.empty()) free_.pop_back();
-    for (const expr::Value value : arguments(steps[i])) {
+    for (const ir::Value value : arguments(steps[i])) {
       if (last_use_[value] != i) continue;
       free_.push_back(register_of_[value]);
       last_use_[value] = 0;
@@ -79,10 +79,10 @@ void Interpreter::prefetch(const Positions& positions, const Shape& axes, std::s
 }
 
 const Word* Interpreter::run(const Positions& positions, std::size_t count, Word* hint) {
-  const std::vector<expr::Step>& steps = expression_->program.steps();
+  const std::vector<ir::Step>& steps = expression_->program.steps();
   Word* room = nullptr;
   for (std::size_t i = 0; i < steps.size(); ++i) {
-    const expr::Step& step = steps[i];
+    const ir::Step& step = steps[i];
     const std::size_t first = step.arguments[0];
     room = registers_[register_of_[i]].words.data();
     if (step.kind == Kind::scalar) {

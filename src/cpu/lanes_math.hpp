@@ -121,7 +121,7 @@ HWY_INLINE F32 cosh(F32 x) {
   return within(x, -80, 80, hn::Add(half, hn::Div(f32(0.25F), half)), ::coshf);
 }
 
-// As in src/wgsl/math/exponential.wgsl, which takes half the work of Highway's.
+// As in src/gpu/codegen/math/exponential.wgsl, which takes half the work of Highway's.
 HWY_INLINE F32 tanh(F32 x) {
   const F32 size = hn::Abs(x);
   const F32 twice = hn::IfThenElse(hn::Gt(size, f32(10)), f32(20), hn::Add(size, size));
@@ -159,7 +159,7 @@ HWY_INLINE F64 wide_gelu_tanh(F64 x, F64 /*unused*/) {
 }
 HWY_INLINE F32 gelu_tanh(F32 x) { return in_doubles<wide_gelu_tanh>(x, x); }
 
-// P(Z > a) for a standard normal Z and a >= 0: see times_normal_tail in src/wgsl/math/exponential.wgsl.
+// P(Z > a) for a standard normal Z and a >= 0: see times_normal_tail in src/gpu/codegen/math/exponential.wgsl.
 HWY_INLINE F64 normal_tail(F64 a) {
   const F64 inverse = hn::Div(f64(1), hn::Add(a, f64(3)));
   const F64 g = polynomial(hn::NegMulAdd(f64(6), inverse, f64(1)), 7.290836905e-1, -5.093319895e-1, 2.300176902e-1,

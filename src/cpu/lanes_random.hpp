@@ -1,4 +1,4 @@
-// Philox4x32-10 on vectors, as in src/wgsl/math/random.wgsl.
+// Philox4x32-10 on vectors, as in src/gpu/codegen/math/random.wgsl.
 // simd.cpp includes this once for each instruction set, after lanes_math.hpp.
 
 struct RandomPair {

@@ -53,7 +53,7 @@ class Side {
     for (std::size_t axis = 0; axis + 2 < shape.size(); ++axis) {
       if (operand_.layout.strides[axis] == 0) operand_.layout.shape[axis] = 1;  // A repeated matrix is copied once.
     }
-    operand_ = dense_copy(backend, operand_, expr::dtype_of(expr::lane_of(operand_.dtype)), storage_);
+    operand_ = dense_copy(backend, operand_, ir::dtype_of(ir::lane_of(operand_.dtype)), storage_);
     operand_.layout = operand_.layout.broadcast(shape);
   }
 

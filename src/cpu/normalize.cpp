@@ -35,7 +35,7 @@ bool Backend::normalize(const backend::Normalization& how, const Expression& inp
                      : simd().softmax(row, length, how.kind == Kind::log_softmax);
             }
             for (std::size_t i = 1; i < parts.size(); ++i) {
-              const Simd::Loop loop = simd().loop(i == 1 ? expr::Op::multiply : expr::Op::add, expr::Lane::f32);
+              const Simd::Loop loop = simd().loop(i == 1 ? ir::Op::multiply : ir::Op::add, ir::Lane::f32);
               readers[i].for_each_run(first, first + count, [&](const Word* values, std::int64_t at, std::int64_t n) {
                 const std::array both{Run{words + (at - first), every_element}, Run{values, every_element}};
                 loop(both.data(), words + (at - first), n);

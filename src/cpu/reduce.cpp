@@ -120,7 +120,7 @@ class Reducer {
   void accumulate(Interpreter& interpreter, const Cursor& outputs, std::int64_t first, std::int64_t end,
                   Total* totals) const {
     constexpr std::int64_t runs_between_merges = 64;  // Few enough that rounding in floats stays small.
-    constexpr std::array ops{expr::Op::add, expr::Op::multiply, expr::Op::minimum, expr::Op::maximum};
+    constexpr std::array ops{ir::Op::add, ir::Op::multiply, ir::Op::minimum, ir::Op::maximum};
     const Simd::Loop combine = simd_.loop(ops[fold_number()], input_.program.result_lane());
     alignas(64) std::array<Word, longest_run> recent;  // NOLINT(*-member-init): written before it is read.
     std::fill_n(totals, outputs_at(outputs), neutral());
@@ -194,9 +194,9 @@ void Backend::reduce(Reduction reduction, const Expression& input, backend::Axis
   launch(name(reduction), input, {&out}, [&] {
     const backend::ReductionBox box = reduction_box(reduction, input, axes, out);
     switch (input.program.result_lane()) {
-      case expr::Lane::f32: return Reducer<float>(reduction, input, box).run();
-      case expr::Lane::i32: return Reducer<std::int32_t>(reduction, input, box).run();
-      case expr::Lane::u32: return Reducer<std::uint32_t>(reduction, input, box).run();
+      case ir::Lane::f32: return Reducer<float>(reduction, input, box).run();
+      case ir::Lane::i32: return Reducer<std::int32_t>(reduction, input, box).run();
+      case ir::Lane::u32: return Reducer<std::uint32_t>(reduction, input, box).run();
     }
   });
 }

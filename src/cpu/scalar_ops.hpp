@@ -1,4 +1,4 @@
-// Ops on one element, where vectors would not pay. They match src/wgsl/math/.
+// Ops on one element, where vectors would not pay. They match src/gpu/codegen/math/.
 #pragma once
 
 #include <cmath>

@@ -169,9 +169,9 @@ void Backend::scan(const Scan& scan, const Expression& input, const Operand& out
   using Product = Wrapping<std::multiplies<>>;
   launch(scan.name(), input, {out.storage}, [&] {
     switch (input.program.result_lane()) {
-      case expr::Lane::f32: return scan_as<float, FloatSum, FloatProduct>(scan, input, out);
-      case expr::Lane::i32: return scan_as<std::int32_t, Sum, Product>(scan, input, out);
-      case expr::Lane::u32: return scan_as<Word, Sum, Product>(scan, input, out);
+      case ir::Lane::f32: return scan_as<float, FloatSum, FloatProduct>(scan, input, out);
+      case ir::Lane::i32: return scan_as<std::int32_t, Sum, Product>(scan, input, out);
+      case ir::Lane::u32: return scan_as<Word, Sum, Product>(scan, input, out);
     }
   });
 }

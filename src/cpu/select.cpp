@@ -12,7 +12,7 @@ backend::Tally Backend::count_selected(const Expression& masked) {
   const auto totals = allocate(sizeof(Word) * stretches);
   Word* counts = words_of(*totals);
   const Simd::Fold sum =
-      simd().folds[static_cast<std::size_t>(backend::Reduction::sum)][static_cast<std::size_t>(expr::Lane::u32)];
+      simd().folds[static_cast<std::size_t>(backend::Reduction::sum)][static_cast<std::size_t>(ir::Lane::u32)];
   launch("count selected", mask, {}, [&] {
     parallel_ranges(box.inner_count(), task_size, [&](std::int64_t first, std::int64_t end) {
       Word total = 0;

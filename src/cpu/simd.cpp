@@ -28,8 +28,8 @@ namespace wgx::cpu::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
-using expr::Lane;
-using expr::Op;
+using ir::Lane;
+using ir::Op;
 
 #include "cpu/lanes_basic.hpp"
 #include "cpu/lanes_math.hpp"
@@ -48,7 +48,7 @@ struct Function;
       return name(v...);                  \
     }                                     \
   };
-#include "expr/all_ops.def"
+#include "ir/all_ops.def"
 #undef WGX_OP
 
 template <class T>
@@ -67,7 +67,7 @@ void loop(const Run* arguments, Word* out, std::size_t count) {
 
 template <Op op, class T, Lane lane, std::size_t... I>
 constexpr Simd::Loop loop_if_defined(std::index_sequence<I...> /*arguments*/) {
-  if constexpr (expr::info(op).takes(lane)) {
+  if constexpr (ir::info(op).takes(lane)) {
     return &loop<op, T, I...>;
   } else {
     return nullptr;
@@ -76,7 +76,7 @@ constexpr Simd::Loop loop_if_defined(std::index_sequence<I...> /*arguments*/) {
 
 template <Op op>
 constexpr std::array<Simd::Loop, 3> loops_of() {
-  constexpr auto arguments = std::make_index_sequence<expr::info(op).arity>();
+  constexpr auto arguments = std::make_index_sequence<ir::info(op).arity>();
   return {loop_if_defined<op, float, Lane::f32>(arguments), loop_if_defined<op, std::int32_t, Lane::i32>(arguments),
           loop_if_defined<op, std::uint32_t, Lane::u32>(arguments)};
 }
@@ -160,7 +160,7 @@ const Simd* table() {
       hwy::TargetName(HWY_TARGET),
       {
 #define WGX_OP(name, ...) loops_of<Op::name>(),
-#include "expr/all_ops.def"
+#include "ir/all_ops.def"
 #undef WGX_OP
       },
       {folds_of<Op::add>(), folds_of<Op::multiply>(), folds_of<Op::minimum>(), folds_of<Op::maximum>()},

@@ -42,7 +42,7 @@ struct Simd {
 
   const char* name;
   // By op, and the lane of its last argument.
-  std::array<std::array<Loop, 3>, expr::op_table.size()> loops;
+  std::array<std::array<Loop, 3>, ir::op_table.size()> loops;
   // By sum, prod, min or max, and lane.
   std::array<std::array<Fold, 3>, 4> folds;
   // By dtype. These touch exactly `count` elements of the tensor.
@@ -59,7 +59,7 @@ struct Simd {
   void (*softmax)(float* row, std::size_t count, bool gives_log);
   void (*standardize)(float* row, std::size_t count, float eps);
 
-  [[nodiscard]] Loop loop(expr::Op op, expr::Lane lane) const {
+  [[nodiscard]] Loop loop(ir::Op op, ir::Lane lane) const {
     return loops[static_cast<std::size_t>(op)][static_cast<std::size_t>(lane)];
   }
 };

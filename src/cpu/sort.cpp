@@ -82,8 +82,8 @@ void sort_by_radix(const Order& order, Key key, Items from, Items to, std::int64
 
 void Backend::sort(const Order& order, const Expression& input, const backend::Storage& values,
                    const backend::Storage* indices) {
-  const expr::Lane lane = input.program.result_lane();
-  const Key key{lane == expr::Lane::f32, order.flip(lane), order.nan_key()};
+  const ir::Lane lane = input.program.result_lane();
+  const Key key{lane == ir::Lane::f32, order.flip(lane), order.nan_key()};
   const std::int64_t count = element_count(input.shape);
   const std::int64_t length = order.length;
   const bool compares = length <= longest_compared;
@@ -97,7 +97,7 @@ void Backend::sort(const Order& order, const Expression& input, const backend::S
   // So that the last pass writes the output.
   const bool starts_elsewhere = !compares && order.bytes % 2 == 1;
   if (starts_elsewhere) std::swap(from, to);
-  map(input, Operand::dense(starts_elsewhere ? *other_values : values, expr::dtype_of(lane), input.shape));
+  map(input, Operand::dense(starts_elsewhere ? *other_values : values, ir::dtype_of(lane), input.shape));
 
   launch("sort", {}, {&values, indices}, [&] {
     const std::int64_t rows = count / length;

@@ -27,8 +27,8 @@ void set_item(Tensor& x, const Value& index, const Value& value) {
 void update(Tensor& x, std::string_view function, const Value& value) {
   const Device device = x.device();
   const Converter given(value, device, function, "the value");
-  for (auto op = expr::Op{}; expr::is_public(op); op = static_cast<expr::Op>(static_cast<int>(op) + 1)) {
-    if (expr::info(op).name == function) return static_cast<void>(wgx::update(x, op, given.argument(), function));
+  for (auto op = ir::Op{}; ir::is_public(op); op = static_cast<ir::Op>(static_cast<int>(op) + 1)) {
+    if (ir::info(op).name == function) return static_cast<void>(wgx::update(x, op, given.argument(), function));
   }
   if (function != "matmul") fail<ArgumentError>(function, "it is no operator");
   x = as_replacement(x, matmul(x, given.tensor()), function);

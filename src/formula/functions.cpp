@@ -10,7 +10,7 @@ namespace {
 
 MakeOptions made(const Call& c, std::size_t dtype) { return {c[dtype].dtype(), c.device}; }
 
-Value run_op(expr::Op op, const Call& c) {
+Value run_op(ir::Op op, const Call& c) {
   std::vector<Argument> arguments;
   std::vector<const Argument*> pointers;
   arguments.reserve(c.values.size());
@@ -121,9 +121,9 @@ void add_views(Table& t) {
 }
 
 void add_elementwise(Table& t) {
-  for (auto op = expr::Op{}; expr::is_public(op); op = static_cast<expr::Op>(static_cast<int>(op) + 1)) {
-    const expr::OpInfo& row = expr::info(op);
-    t.family = op < expr::Op::negative ? "operators" : "math";
+  for (auto op = ir::Op{}; ir::is_public(op); op = static_cast<ir::Op>(static_cast<int>(op) + 1)) {
+    const ir::OpInfo& row = ir::info(op);
+    t.family = op < ir::Op::negative ? "operators" : "math";
     t.add(row.name, row.parameters, row.summary, [op](const Call& c) { return run_op(op, c); });
   }
   t.add("clip", "x, min=None, max=None", "Kept between bounds; NaN wins",

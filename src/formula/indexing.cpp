@@ -137,7 +137,7 @@ void assign_indexed(Tensor& x, const Converter& index, const Argument& value) {
   }
   const Tensor positions = selected(reshape(arange(x.size(), {.device = x.device()}), x.shape()), selection);
   // A bad index must not cost x its values.
-  graph::check_indices(node_of(contiguous(positions), function));
+  schedule::check_indices(node_of(contiguous(positions), function));
   Tensor values = zeros_like(positions, {x.dtype()});
   values.assign({}, given);
   if (positions.size() == 0) return;

@@ -103,13 +103,7 @@ void write_jpeg(const WriteNext& write, const Entry& entry) {
     for (std::size_t i = 0; i < pixels.size() / 2; ++i) pixels[i] = pixels[2 * i];
   }
   // libjpeg's own memory destination leaks after an error.
-  struct Buffer {
-    char* data = nullptr;
-    std::size_t size = 0;
-    ~Buffer() { std::free(data); }
-  } buffer;
-  const std::unique_ptr<std::FILE, CloseFile> file(open_memstream(&buffer.data, &buffer.size));
-  if (!file) throw std::bad_alloc();
+  const platform::MemoryFile file;
   Codec<jpeg_compress_struct> encoder;
   jpeg_compress_struct* state = &encoder.state;
   encoder.guard.run("cannot make a JPEG", [&] {
@@ -129,7 +123,7 @@ void write_jpeg(const WriteNext& write, const Entry& entry) {
     }
     jpeg_finish_compress(state);
   });
-  write(std::as_bytes(std::span(buffer.data, buffer.size)));
+  write(file.bytes());
 }
 
 }  // namespace wgx::io

@@ -1,73 +1,93 @@
-// Writing .npz, as numpy.savez does: stored members with zip64 sizes.
-#include <zlib.h>
+// Writing .npz, as numpy.savez does: with stored members.
+#include <algorithm>
+#include <list>
 
 #include "core/strings.hpp"
 #include "io/formats.hpp"
+#include "io/zip.hpp"
 
 namespace wgx::io {
 namespace {
 
-constexpr std::uint64_t in_zip64 = 0xffffffff;
-constexpr std::uint64_t zip64_version = 45;
+// Its array is on the host only while it is being written.
+class Member {
+ public:
+  explicit Member(const Entry& entry)
+      : source(ZIP_SOURCE_SUPPORTS_READABLE, std::bind_front(&Member::answer, this)),
+        entry_(entry),
+        header_(npy_header(entry)) {}
 
-// Little-endian fields, each a value and its width.
-std::string fields(std::initializer_list<std::pair<std::uint64_t, std::size_t>> list) {
-  std::string out;
-  for (const auto& [value, width] : list) append_little_endian(out, value, width);
-  return out;
+  ZipSource source;
+
+ private:
+  zip_int64_t answer(zip_source_cmd_t command, void* data, zip_uint64_t bytes) {
+    switch (command) {
+      case ZIP_SOURCE_STAT:
+        return give_size(data, header_.size() + checked_bytes(entry_.shape, host_type(entry_.dtype)));
+      case ZIP_SOURCE_OPEN:
+        values_ = entry_.fetch();
+        left_ = {std::as_bytes(std::span(header_)), values_};
+        return 0;
+      case ZIP_SOURCE_READ: {
+        std::span<const std::byte>& part = left_[left_[0].empty() ? 1 : 0];
+        const std::size_t count = std::min<std::size_t>(bytes, part.size());
+        std::copy_n(part.begin(), count, static_cast<std::byte*>(data));
+        part = part.subspan(count);
+        return static_cast<zip_int64_t>(count);
+      }
+      default: values_ = Bytes(); return 0;
+    }
+  }
+
+  const Entry& entry_;
+  std::string header_;
+  Bytes values_;
+  std::array<std::span<const std::byte>, 2> left_;
+};
+
+// The file starts empty, and the caller commits it.
+ZipSource::Answer writing_to(OutputFile& file) {
+  return [&file, size = std::uint64_t{0}](zip_source_cmd_t command, void* data,
+                                          zip_uint64_t bytes) mutable -> zip_int64_t {
+    switch (command) {
+      case ZIP_SOURCE_STAT: return give_size(data, 0);
+      case ZIP_SOURCE_TELL_WRITE: return static_cast<zip_int64_t>(file.position());
+      case ZIP_SOURCE_SEEK_WRITE: file.seek(sought(data, bytes, file.position(), size)); return 0;
+      case ZIP_SOURCE_WRITE:
+        file.write(std::span(static_cast<const std::byte*>(data), bytes));
+        size = std::max(size, file.position());
+        return static_cast<zip_int64_t>(bytes);
+      default: return 0;
+    }
+  };
 }
 
 }  // namespace
 
 void write_npz(OutputFile& file, const std::vector<Entry>& entries) {
-  std::string directory;
+  std::list<Member> members;
+  ZipSource target(ZIP_SOURCE_SUPPORTS_WRITABLE, writing_to(file));
+  ZipArchive archive = open_archive(target, ZIP_CREATE | ZIP_TRUNCATE);
+  const auto require = [&](bool succeeded) {
+    if (succeeded) return;
+    target.raise();
+    for (Member& member : members) member.source.raise();
+    refuse("cannot write it: {}", zip_strerror(archive.get()));
+  };
+  require(zip_set_archive_flag(archive.get(), ZIP_AFL_CREATE_OR_KEEP_FILE_FOR_EMPTY_ARCHIVE, 1) == 0);
   for (const Entry& entry : entries) {
     const std::string name = entry.name + ".npy";
-    if (name.size() > 0xffff || name.find('\0') != std::string::npos)
-      refuse("a zip archive cannot hold the name {}", quote(entry.name));
-    const std::string header = npy_header(entry);
-    const Bytes data = entry.fetch();
-    uLong crc = crc32_z(0, reinterpret_cast<const Bytef*>(header.data()), header.size());
-    if (!data.empty()) crc = crc32_z(crc, reinterpret_cast<const Bytef*>(data.data()), data.size());
-
-    // The flag says that names are UTF-8. The date is 1980-01-01, so that equal arrays give equal files.
-    const std::string common = fields({{zip64_version, 2},
-                                       {0x800, 2},
-                                       {0, 2},
-                                       {0, 2},
-                                       {0x21, 2},
-                                       {crc, 4},
-                                       {in_zip64, 4},
-                                       {in_zip64, 4},
-                                       {name.size(), 2}});
-    const std::string sizes = fields({{header.size() + data.size(), 8}, {header.size() + data.size(), 8}});
-    directory += text("PK\1\2{}{}{}{}{}{}{}", fields({{zip64_version, 2}}), common,
-                      fields({{28, 2}, {0, 6}, {0, 4}, {in_zip64, 4}}), name, fields({{1, 2}, {24, 2}}), sizes,
-                      fields({{file.position(), 8}}));
-    file.write(text("PK\3\4{}{}{}{}{}{}", common, fields({{20, 2}}), name, fields({{1, 2}, {16, 2}}), sizes, header));
-    file.write(data);
+    auto source = members.emplace_back(entry).source.make();
+    const bool fits = name.size() <= UINT16_MAX && name.find('\0') == std::string::npos;
+    const zip_int64_t number = fits ? zip_file_add(archive.get(), name.c_str(), source.get(), ZIP_FL_ENC_UTF_8) : -1;
+    if (number < 0) refuse("a zip archive cannot hold the name {}", quote(entry.name));
+    [[maybe_unused]] const zip_source_t* now_the_archives = source.release();
+    require(zip_set_file_compression(archive.get(), number, ZIP_CM_STORE, 0) == 0);
+    // 1980-01-01, so that equal arrays give equal files.
+    require(zip_file_set_dostime(archive.get(), number, 0, 0x21, 0) == 0);
   }
-  const std::uint64_t start = file.position();
-  const std::uint64_t count = entries.size();
-  file.write(directory);
-  if (count > 0) {
-    file.write("PK\6\6" + fields({{44, 8},
-                                  {zip64_version, 2},
-                                  {zip64_version, 2},
-                                  {0, 8},
-                                  {count, 8},
-                                  {count, 8},
-                                  {directory.size(), 8},
-                                  {start, 8}}));
-    file.write("PK\6\7" + fields({{0, 4}, {start + directory.size(), 8}, {1, 4}}));
-  }
-  const std::uint64_t short_count = std::min<std::uint64_t>(count, 0xffff);
-  file.write("PK\5\6" + fields({{0, 4},
-                                {short_count, 2},
-                                {short_count, 2},
-                                {std::min<std::uint64_t>(directory.size(), in_zip64), 4},
-                                {std::min(start, in_zip64), 4},
-                                {0, 2}}));
+  require(zip_close(archive.get()) == 0);
+  [[maybe_unused]] const zip_t* freed_by_closing = archive.release();
 }
 
 }  // namespace wgx::io

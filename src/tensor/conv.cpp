@@ -9,9 +9,10 @@ namespace wgx {
 namespace {
 
 // That of the result. The bias is added in float32, whatever it is.
-DType with_bias(DType dtype, const graph::Node& weight, const std::optional<Tensor>& bias, std::string_view function) {
+DType with_bias(DType dtype, const schedule::Node& weight, const std::optional<Tensor>& bias,
+                std::string_view function) {
   if (!bias) return dtype;
-  const graph::Node& node = *node_of(*bias, function);
+  const schedule::Node& node = *node_of(*bias, function);
   require_same_device(weight, node, function);
   if (node.shape != Shape{weight.shape[0]})
     fail<ShapeError>(function, "a bias of shape {} does not suit {} filters", node.shape, weight.shape[0]);
@@ -52,12 +53,12 @@ Tensor convolved(std::string_view function, std::size_t axes, const Tensor& x, c
   const std::array taps{axes == 2 ? shape[2] : 1, shape.back()};
   sliding.set_windows(taps, options.stride, options.padding, options.dilation);
 
-  Tensor result = wrap(graph::scalar(input->backend, float32, sliding.result_shape(shape[0]), 0));
+  Tensor result = wrap(schedule::scalar(input->backend, float32, sliding.result_shape(shape[0]), 0));
   if (x.size() > 0 && weight.size() > 0) {
     const NodePtr data = as_dtype(filters, dtype);
-    graph::compute(data);
+    schedule::compute(data);
     result = sliding.convolve(as_dtype(input, dtype),
-                              graph::reshape(data, {groups, shape[0] / groups, shape[1], taps[0], taps[1]}));
+                              schedule::reshape(data, {groups, shape[0] / groups, shape[1], taps[0], taps[1]}));
   }
   if (options.bias) result = result + reshape(*options.bias, axes == 2 ? Shape{shape[0], 1, 1} : Shape{shape[0], 1});
   return astype(result, result_dtype);

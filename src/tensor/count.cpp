@@ -5,7 +5,7 @@
 
 #include "core/even_edges.hpp"
 #include "core/numbers.hpp"
-#include "graph/routines.hpp"
+#include "schedule/routines.hpp"
 #include "tensor/elementwise.hpp"
 #include "tensor/rules.hpp"
 #include "wgx/elementwise.hpp"
@@ -17,18 +17,18 @@ namespace wgx {
 namespace {
 
 using backend::Reduction;
-using expr::Op;
+using ir::Op;
 
 // In the input's lane. It leaves a pending input pending, for the kernel that counts.
 Tensor extreme(Reduction reduction, const Tensor& x) {
-  return wrap(graph::reduce(reduction, node_of(x, "histogram"), axis_set({}, x.ndim(), "histogram"), true));
+  return wrap(schedule::reduce(reduction, node_of(x, "histogram"), axis_set({}, x.ndim(), "histogram"), true));
 }
 
 // Counts float32 or uint32 values between dense edges of that dtype.
 Tensor counted(const Tensor& x, const Tensor& edges) {
   const std::int64_t bins = edges.size() - 1;
   if (x.size() == 0) return zeros(bins, {int32, x.device()});
-  return wrap(graph::count(node_of(x, "histogram"), bins, node_of(edges, "histogram")));
+  return wrap(schedule::count(node_of(x, "histogram"), bins, node_of(edges, "histogram")));
 }
 
 template <class T, class Edge>
@@ -94,8 +94,8 @@ Histogram integers_in_own_range(const Tensor& x, std::int64_t bins) {
   const auto each = [&](const Tensor& value) { return broadcast(node_of(value, "histogram"), {bins + 1}); };
   const std::array arguments{each(arange(0, bins + 1, 1, like)), each(asarray(bins, like)), each(low),
                              each(extreme(Reduction::max, x))};
-  return {counted(astype(x, uint32) - astype(low, uint32), wrap(graph::apply(Op::edge_ceiling, uint32, arguments))),
-          wrap(graph::apply(Op::edge_value, float32, arguments))};
+  return {counted(astype(x, uint32) - astype(low, uint32), wrap(schedule::apply(Op::edge_ceiling, uint32, arguments))),
+          wrap(schedule::apply(Op::edge_value, float32, arguments))};
 }
 
 }  // namespace
@@ -118,14 +118,14 @@ Histogram histogram(const Tensor& x, const HistogramOptions& options) {
 
 Tensor bincount(const Tensor& x, const BincountOptions& options) {
   refuse_inside_map("bincount");
-  const graph::Node& node = *node_of(x, "bincount");
+  const schedule::Node& node = *node_of(x, "bincount");
   if (node.shape.size() != 1) fail<ShapeError>("bincount", "takes a 1-d tensor, and was given shape {}", node.shape);
   if (is_floating(node.dtype) && x.size() > 0)
     fail<DTypeError>("bincount", "takes integers, and was given {}; cast with astype", node.dtype);
   if (options.minlength < 0)
     fail<ArgumentError>("bincount", "minlength is {}, and cannot be negative", options.minlength);
   if (options.weights) {
-    const graph::Node& weights = *node_of(*options.weights, "bincount");
+    const schedule::Node& weights = *node_of(*options.weights, "bincount");
     require_same_device(node, weights, "bincount");
     if (weights.shape != node.shape)
       fail<ShapeError>("bincount", "there are weights of shape {} for values of shape {}", weights.shape, node.shape);
@@ -141,7 +141,7 @@ Tensor bincount(const Tensor& x, const BincountOptions& options) {
   if (x.size() == 0) return zeros(bins, {options.weights ? float32 : int32, x.device()});
   if (options.weights)
     return scatter_add(zeros(bins, {float32, x.device()}), values, astype(*options.weights, float32));
-  return wrap(graph::count(node_of(values, "bincount"), bins, nullptr));
+  return wrap(schedule::count(node_of(values, "bincount"), bins, nullptr));
 }
 
 }  // namespace wgx

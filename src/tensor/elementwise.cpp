@@ -9,8 +9,8 @@
 namespace wgx {
 namespace {
 
-using expr::Op;
-using expr::Rule;
+using ir::Op;
+using ir::Rule;
 using Arguments = std::span<const Argument* const>;
 
 DType common_dtype(Arguments arguments, std::string_view function) {
@@ -74,24 +74,24 @@ Tensor as_replacement(const Tensor& x, const Tensor& result, std::string_view fu
 }
 
 Tensor& update(Tensor& x, Op op, const Argument& value, std::string_view function) {
-  const bool in_place = graph::is_writable(node_of(x, function));
+  const bool in_place = schedule::is_writable(node_of(x, function));
   const Tensor result = as_replacement(x, apply_to(op, function, x, value), function);
   if (in_place && node_of(x, function)->storage->external) {
     x.assign({}, result);  // The result did not stay pending, and belongs in the caller's buffer.
     return x;
   }
-  if (in_place) graph::compute_over(node_of(result, function), node_of(x, function));
+  if (in_place) schedule::compute_over(node_of(result, function), node_of(x, function));
   return x = result;
 }
 
 Tensor apply(Op op, Arguments arguments, std::string_view function, const std::optional<Device>& device) {
-  const Rule rule = expr::info(op).rule;
-  if (function.empty()) function = expr::info(op).name;
-  const graph::Node* first = nullptr;
+  const Rule rule = ir::info(op).rule;
+  if (function.empty()) function = ir::info(op).name;
+  const schedule::Node* first = nullptr;
   Shape shape;
   for (const Argument* argument : arguments) {
     if (argument->tensor() == nullptr) continue;
-    const graph::Node& node = *node_of(*argument->tensor(), function);
+    const schedule::Node& node = *node_of(*argument->tensor(), function);
     if (first != nullptr) require_same_device(*first, node, function);
     shape = first == nullptr || node.shape == shape ? node.shape : broadcast_shapes(shape, node.shape, function);
     first = &node;
@@ -104,19 +104,19 @@ Tensor apply(Op op, Arguments arguments, std::string_view function, const std::o
   }
 
   const BackendPtr opened = first != nullptr ? nullptr : open(device);
-  std::array<NodePtr, expr::max_arity> nodes;
+  std::array<NodePtr, ir::max_arity> nodes;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
     const DType wanted = rule == Rule::choice && i == 0 ? bool_ : dtype;
     if (const Scalar* number = arguments[i]->number()) {
-      nodes[i] =
-          graph::scalar(first != nullptr ? first->backend : opened, wanted, shape, value_as(*number, wanted, function));
+      nodes[i] = schedule::scalar(first != nullptr ? first->backend : opened, wanted, shape,
+                                  value_as(*number, wanted, function));
     } else {
       nodes[i] = as_dtype(broadcast(node_of(*arguments[i]->tensor(), function), shape), wanted);
     }
   }
   DType result = rule == Rule::comparison || rule == Rule::float_test ? bool_ : dtype;
   if (rule == Rule::random) result = float32;
-  return wrap(graph::apply(op, result, {nodes.data(), arguments.size()}));
+  return wrap(schedule::apply(op, result, {nodes.data(), arguments.size()}));
 }
 
 #define WGX_ARGUMENTS_1 a

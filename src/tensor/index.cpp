@@ -58,9 +58,9 @@ Layout indexed(Layout layout, const std::vector<Index>& index, std::string_view 
 }
 
 // The value as a node of the target's dtype and the selection's shape.
-NodePtr fitted(const Argument& value, const graph::Node& target, const Shape& shape, std::string_view function) {
+NodePtr fitted(const Argument& value, const schedule::Node& target, const Shape& shape, std::string_view function) {
   if (const Scalar* number = value.number()) {
-    return graph::scalar(target.backend, target.dtype, shape, value_as(*number, target.dtype, function));
+    return schedule::scalar(target.backend, target.dtype, shape, value_as(*number, target.dtype, function));
   }
   Tensor tensor = *value.tensor();
   const Shape given = node_of(tensor, function)->shape;
@@ -75,7 +75,7 @@ NodePtr fitted(const Argument& value, const graph::Node& target, const Shape& sh
 
 Tensor Tensor::index(const std::vector<Index>& index) const {
   return wrap(
-      graph::view(node_of(*this, "index"), [&](const Layout& layout) { return indexed(layout, index, "index"); }));
+      schedule::view(node_of(*this, "index"), [&](const Layout& layout) { return indexed(layout, index, "index"); }));
 }
 
 void Tensor::assign(const std::vector<Index>& index, const Argument& value) {
@@ -83,8 +83,8 @@ void Tensor::assign(const std::vector<Index>& index, const Argument& value) {
   const auto select = [&](const Layout& layout) { return indexed(layout, index, function); };
   const Shape shape = select(Layout::dense(node_of(*this, function)->shape)).shape;
   const NodePtr source = fitted(value, *node_, shape, function);
-  graph::make_writable(node_, true);
-  graph::write(node_, select, source);
+  schedule::make_writable(node_, true);
+  schedule::write(node_, select, source);
 }
 
 Tensor slice_update(Tensor x, const std::vector<Index>& index, const Argument& value) {

@@ -7,13 +7,13 @@ namespace {
 
 Tensor joined(const std::vector<Tensor>& tensors, std::int64_t given_axis, std::string_view function) {
   if (tensors.empty()) fail<ArgumentError>(function, "needs at least one tensor");
-  const graph::Node& first = *node_of(tensors[0], function);
+  const schedule::Node& first = *node_of(tensors[0], function);
   const std::size_t axis = resolve_axis(given_axis, first.shape.size(), function);
   DType dtype = first.dtype;
   Shape shape = first.shape;
   shape[axis] = 0;
   for (const Tensor& tensor : tensors) {
-    const graph::Node& node = *node_of(tensor, function);
+    const schedule::Node& node = *node_of(tensor, function);
     require_same_device(first, node, function);
     Shape others = node.shape;
     if (others.size() == shape.size()) others[axis] = shape[axis];
@@ -24,7 +24,7 @@ Tensor joined(const std::vector<Tensor>& tensors, std::int64_t given_axis, std::
   }
   check_shape(shape, function);
 
-  const NodePtr result = graph::empty(first.backend, dtype, shape);
+  const NodePtr result = schedule::empty(first.backend, dtype, shape);
   std::int64_t start = 0;
   for (const Tensor& tensor : tensors) {
     const std::int64_t size = tensor.shape()[axis];
@@ -32,14 +32,14 @@ Tensor joined(const std::vector<Tensor>& tensors, std::int64_t given_axis, std::
       layout.slice(axis, start, size);
       return layout;
     };
-    graph::write(result, place, as_dtype(node_of(tensor, function), dtype));
+    schedule::write(result, place, as_dtype(node_of(tensor, function), dtype));
     start += size;
   }
   return wrap(result);
 }
 
 Tensor stretch(const Tensor& x, std::size_t axis, std::int64_t start, std::int64_t size, std::int64_t step = 1) {
-  return wrap(graph::view(node_of(x, "index"), [&](Layout layout) {
+  return wrap(schedule::view(node_of(x, "index"), [&](Layout layout) {
     layout.slice(axis, start, size, step);
     return layout;
   }));
@@ -61,20 +61,20 @@ Tensor margin(const Tensor& x, std::size_t axis, std::int64_t width, bool before
 }
 
 Tensor pad_with_constant(const NodePtr& node, const std::vector<PadWidth>& widths, const Shape& shape, double value) {
-  const NodePtr result = graph::empty(node->backend, node->dtype, shape);
+  const NodePtr result = schedule::empty(node->backend, node->dtype, shape);
   Layout inside = Layout::dense(shape);
   const auto fill = [&](std::size_t axis, std::int64_t start, std::int64_t size) {
     Layout slab = inside;
     slab.slice(axis, start, size);
-    graph::write(
-        result, [&](const Layout&) { return slab; }, graph::scalar(node->backend, node->dtype, slab.shape, value));
+    schedule::write(
+        result, [&](const Layout&) { return slab; }, schedule::scalar(node->backend, node->dtype, slab.shape, value));
   };
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
     fill(axis, 0, widths[axis].before);
     fill(axis, shape[axis] - widths[axis].after, widths[axis].after);
     inside.slice(axis, widths[axis].before, node->shape[axis]);
   }
-  graph::write(result, [&](const Layout&) { return inside; }, node);
+  schedule::write(result, [&](const Layout&) { return inside; }, node);
   return wrap(result);
 }
 

@@ -22,8 +22,8 @@ bool can_view_as(const NodePtr& data, const Shape& shape) { return data->layout.
 }  // namespace
 
 Tensor matmul(const Tensor& a, const Tensor& b) {
-  const graph::Node& left = *node_of(a, "matmul");
-  const graph::Node& right = *node_of(b, "matmul");
+  const schedule::Node& left = *node_of(a, "matmul");
+  const schedule::Node& right = *node_of(b, "matmul");
   require_same_device(left, right, "matmul");
   const auto refuse = [&](const std::string& why) {
     fail<ShapeError>("matmul", "cannot multiply shapes {} and {}: {}", left.shape, right.shape, why);
@@ -48,13 +48,13 @@ Tensor matmul(const Tensor& a, const Tensor& b) {
   if (a.ndim() > 1) shape.push_back(m);
   if (b.ndim() > 1) shape.push_back(n);
   check_shape(shape, "matmul");
-  if (element_count(shape) == 0 || k == 0) return wrap(graph::scalar(left.backend, dtype, shape, 0));
+  if (element_count(shape) == 0 || k == 0) return wrap(schedule::scalar(left.backend, dtype, shape, 0));
 
   // Each side is computed at its own size, before it is repeated for the batch.
   const auto prepared = [&](const Tensor& x, std::int64_t rows, std::int64_t columns) {
     const NodePtr data = as_dtype(node_of(x, "matmul"), dtype);
-    graph::compute(data);
-    return broadcast(graph::reshape(data, followed_by(leading(data->shape, 2), rows, columns)),
+    schedule::compute(data);
+    return broadcast(schedule::reshape(data, followed_by(leading(data->shape, 2), rows, columns)),
                      followed_by(batch, rows, columns));
   };
   NodePtr lhs = prepared(a, m, k);
@@ -62,13 +62,14 @@ Tensor matmul(const Tensor& a, const Tensor& b) {
   const std::int64_t batches = element_count(batch);
   if (b.size() == k * n && can_view_as(lhs, {batches * m, k})) {
     // One matrix on the right: the batch is just more rows.
-    lhs = graph::reshape(lhs, {batches * m, k});
-    rhs = graph::view(rhs, [](const Layout& layout) { return layout.select({layout.rank() - 2, layout.rank() - 1}); });
+    lhs = schedule::reshape(lhs, {batches * m, k});
+    rhs =
+        schedule::view(rhs, [](const Layout& layout) { return layout.select({layout.rank() - 2, layout.rank() - 1}); });
   } else if (batch.size() + 3 > max_ndim || (can_view_as(lhs, {batches, m, k}) && can_view_as(rhs, {batches, k, n}))) {
-    lhs = graph::reshape(lhs, {batches, m, k});
-    rhs = graph::reshape(rhs, {batches, k, n});
+    lhs = schedule::reshape(lhs, {batches, m, k});
+    rhs = schedule::reshape(rhs, {batches, k, n});
   }
-  return astype(reshape(wrap(graph::product(lhs, rhs)), shape), dtype);
+  return astype(reshape(wrap(schedule::product(lhs, rhs)), shape), dtype);
 }
 
 }  // namespace wgx

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "graph/routines.hpp"
+#include "schedule/routines.hpp"
 #include "tensor/elementwise.hpp"
 #include "tensor/rules.hpp"
 #include "wgx/elementwise.hpp"
@@ -12,7 +12,7 @@
 namespace wgx {
 namespace {
 
-Tensor fill_value(const graph::Node& x, const Argument& value) {
+Tensor fill_value(const schedule::Node& x, const Argument& value) {
   constexpr std::string_view function = "masked_fill";
   if (const Scalar* number = value.number()) {
     const double held = value_as(*number, x.dtype, function);
@@ -20,7 +20,7 @@ Tensor fill_value(const graph::Node& x, const Argument& value) {
     if (!is_floating(x.dtype) && x.dtype != bool_ && held != std::trunc(number->value())) {
       fail<DTypeError>(function, "the value {} does not fit in {}", number->value(), x.dtype);
     }
-    return wrap(graph::scalar(x.backend, x.dtype, {}, held));
+    return wrap(schedule::scalar(x.backend, x.dtype, {}, held));
   }
   const NodePtr& node = node_of(*value.tensor(), function);
   if (!broadcasts_to(node->shape, x.shape))
@@ -29,18 +29,18 @@ Tensor fill_value(const graph::Node& x, const Argument& value) {
 }
 
 Tensor selected(const NodePtr& x, const NodePtr& mask, const Shape& shape) {
-  if (element_count(shape) == 0) return wrap(graph::scalar(x->backend, x->dtype, {0}, 0));
-  return wrap(graph::select(broadcast(x, shape), as_dtype(broadcast(mask, shape), bool_)));
+  if (element_count(shape) == 0) return wrap(schedule::scalar(x->backend, x->dtype, {0}, 0));
+  return wrap(schedule::select(broadcast(x, shape), as_dtype(broadcast(mask, shape), bool_)));
 }
 
 }  // namespace
 
 Tensor masked_fill(const Tensor& x, const Tensor& mask, const Argument& value) {
-  const graph::Node& node = *node_of(x, "masked_fill");
+  const schedule::Node& node = *node_of(x, "masked_fill");
   const Shape& shape = node_of(mask, "masked_fill")->shape;
   if (!broadcasts_to(shape, node.shape))
     fail<ShapeError>("masked_fill", "a mask of shape {} does not broadcast to shape {}", shape, node.shape);
-  return apply_to(expr::Op::where, "masked_fill", mask, fill_value(node, value), x);
+  return apply_to(ir::Op::where, "masked_fill", mask, fill_value(node, value), x);
 }
 
 Tensor masked_select(const Tensor& x, const Tensor& mask) {
@@ -56,7 +56,7 @@ std::vector<Tensor> nonzero(const Tensor& x) {
   const NodePtr& node = node_of(x, "nonzero");
   if (node->shape.empty()) fail<ShapeError>("nonzero", "a 0-d tensor has no axis to give indices for");
   const Layout layout = Layout::dense(node->shape);
-  const Tensor numbers = selected(as_dtype(graph::positions(node->backend, layout), int32), node, node->shape);
+  const Tensor numbers = selected(as_dtype(schedule::positions(node->backend, layout), int32), node, node->shape);
   std::vector<Tensor> indices;
   for (std::size_t axis = 0; axis < layout.rank(); ++axis) {
     const Tensor steps = axis + 1 == layout.rank() ? numbers : floor_divide(numbers, layout.strides[axis]);

@@ -2,7 +2,7 @@
 #include <cfloat>
 #include <cmath>
 
-#include "graph/routines.hpp"
+#include "schedule/routines.hpp"
 #include "tensor/elementwise.hpp"
 #include "tensor/rules.hpp"
 #include "wgx/elementwise.hpp"
@@ -20,7 +20,7 @@ using Kind = Normalization::Kind;
 Tensor over_rows(backend::Reduction reduction, const Tensor& x, std::size_t axis) {
   Shape shape = x.shape();
   shape[axis] = 1;
-  return reshape(wrap(graph::reduce(reduction, node_of(x, "normalize"), 1U << axis, true)), shape);
+  return reshape(wrap(schedule::reduce(reduction, node_of(x, "normalize"), 1U << axis, true)), shape);
 }
 
 Tensor softened(Kind kind, const Tensor& x, int axis) {
@@ -32,7 +32,7 @@ Tensor softened(Kind kind, const Tensor& x, int axis) {
   const DType dtype = float_dtype(x.dtype());
   const Tensor values = astype(x, float32);
   if (x.size() == 0) return astype(x, dtype);
-  if (const NodePtr result = graph::normalize(how, {&node_of(values, how.name()), 1}, dtype)) return wrap(result);
+  if (const NodePtr result = schedule::normalize(how, {&node_of(values, how.name()), 1}, dtype)) return wrap(result);
 
   const Tensor below = values - over_rows(backend::Reduction::max, values, how.axis);
   const Tensor total = over_rows(backend::Reduction::sum, exp(below), how.axis);
@@ -63,13 +63,13 @@ Tensor log_softmax(const Tensor& x, int axis) { return softened(Kind::log_softma
 Tensor layer_norm(const Tensor& x, const LayerNormOptions& options) {
   constexpr std::string_view function = "layer_norm";
   refuse_inside_map(function);
-  const graph::Node& node = *node_of(x, function);
+  const schedule::Node& node = *node_of(x, function);
   if (node.shape.empty()) fail<ShapeError>(function, "a 0-d tensor has no axis to work on");
   if (std::isnan(options.eps) || options.eps < 0 || options.eps > FLT_MAX)
     fail<ArgumentError>(function, "eps is {}, and must be finite and not negative", options.eps);
   DType dtype = float_dtype(node.dtype);
   const auto for_each_element = [&](const std::optional<Tensor>& given, std::string_view what, double otherwise) {
-    if (!given) return graph::scalar(node.backend, float32, node.shape, otherwise);
+    if (!given) return schedule::scalar(node.backend, float32, node.shape, otherwise);
     const NodePtr& row = node_of(*given, function);
     require_same_device(node, *row, function);
     if (row->shape != Shape{node.shape.back()})
@@ -81,8 +81,8 @@ Tensor layer_norm(const Tensor& x, const LayerNormOptions& options) {
   const std::array inputs{as_dtype(node_of(x, function), float32), for_each_element(options.weight, "weight", 1),
                           for_each_element(options.bias, "bias", -0.0)};
   if (x.size() == 0) return astype(x, dtype);
-  if (const NodePtr result =
-          graph::normalize({Kind::layer_norm, node.shape.size() - 1, static_cast<float>(options.eps)}, inputs, dtype))
+  if (const NodePtr result = schedule::normalize(
+          {Kind::layer_norm, node.shape.size() - 1, static_cast<float>(options.eps)}, inputs, dtype))
     return wrap(result);
   return astype(standardized(wrap(inputs[0]), options.eps) * wrap(inputs[1]) + wrap(inputs[2]), dtype);
 }

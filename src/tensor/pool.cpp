@@ -20,7 +20,7 @@ Tensor windows_of(const Tensor& x, Pair taps, const backend::Windows& windows, d
   for (const backend::Window& window : windows) widths.emplace_back(window.before, window.before);
   const Tensor padded = windows[0].before + windows[1].before == 0 ? x : pad(x, widths, {.constant_values = padding});
   compute(padded);
-  return wrap(graph::view(node_of(padded, "pool"), [&](Layout layout) {
+  return wrap(schedule::view(node_of(padded, "pool"), [&](Layout layout) {
     for (std::size_t i = 0, axis = layout.rank() - 2; i < 2; ++i, ++axis) {
       layout.add_axis(taps[i], layout.strides[axis]);
       layout.slice(axis, 0, windows[i].outputs, windows[i].stride);
@@ -32,7 +32,7 @@ Tensor windows_of(const Tensor& x, Pair taps, const backend::Windows& windows, d
 Tensor pooled(bool takes_max, const Tensor& x, const PerAxis& kernel_size, const PoolOptions& options) {
   const std::string_view function = takes_max ? "max_pool2d" : "avg_pool2d";
   refuse_inside_map(function);
-  const graph::Node& node = *node_of(x, function);
+  const schedule::Node& node = *node_of(x, function);
   Sliding sliding(function, node.shape, 2);
   const Pair taps = sliding.both(kernel_size, "kernel_size");
   const Pair padding = sliding.both(options.padding, "padding", 0);
@@ -53,8 +53,8 @@ Tensor pooled(bool takes_max, const Tensor& x, const PerAxis& kernel_size, const
     return takes_max ? max(windows, {-2, -1}) : mean(windows, {-2, -1});
   }
   const Shape kernel{sliding.channels(), 1, 1, taps[0], taps[1]};
-  const NodePtr weight = takes_max ? graph::positions(node.backend, Layout().broadcast(kernel))
-                                   : broadcast(graph::dense(graph::scalar(node.backend, dtype, {}, 1)), kernel);
+  const NodePtr weight = takes_max ? schedule::positions(node.backend, Layout().broadcast(kernel))
+                                   : broadcast(schedule::dense(schedule::scalar(node.backend, dtype, {}, 1)), kernel);
   const Tensor totals = sliding.convolve(as_dtype(node_of(x, function), dtype), weight);
   return astype(takes_max ? totals : totals / area, dtype);
 }

@@ -1,7 +1,7 @@
 // Every reduction, from the six that back ends have.
 #include "wgx/reduce.hpp"
 
-#include "graph/routines.hpp"
+#include "schedule/routines.hpp"
 #include "tensor/elementwise.hpp"
 #include "tensor/rules.hpp"
 #include "wgx/elementwise.hpp"
@@ -37,9 +37,9 @@ class Reducer {
         shape.push_back(backend::has_axis(axes_, axis) ? 1 : shape_[axis]);
     }
     const NodePtr& node = node_of(x, function_);
-    if (x.size() > 0) return reshape(wrap(graph::reduce(reduction, node, axes_, again)), shape);
-    const DType dtype = gives_position(reduction) ? int32 : expr::dtype_of(expr::lane_of(node->dtype));
-    return wrap(graph::scalar(node->backend, dtype, shape, reduction == Reduction::prod ? 1 : 0));
+    if (x.size() > 0) return reshape(wrap(schedule::reduce(reduction, node, axes_, again)), shape);
+    const DType dtype = gives_position(reduction) ? int32 : ir::dtype_of(ir::lane_of(node->dtype));
+    return wrap(schedule::scalar(node->backend, dtype, shape, reduction == Reduction::prod ? 1 : 0));
   }
 
  private:
@@ -130,9 +130,9 @@ Tensor count_nonzero(const Tensor& x, const Axes& axes, const ReduceOptions& opt
 }
 
 Tensor allclose(const Argument& a, const Argument& b, const CloseOptions& options) {
-  const auto call = [](expr::Op op, const auto&... arguments) { return apply_to(op, "allclose", arguments...); };
-  const Tensor larger = call(expr::Op::maximum, a, b);
-  const Tensor smaller = call(expr::Op::minimum, a, b);
+  const auto call = [](ir::Op op, const auto&... arguments) { return apply_to(op, "allclose", arguments...); };
+  const Tensor larger = call(ir::Op::maximum, a, b);
+  const Tensor smaller = call(ir::Op::minimum, a, b);
   // Integers are subtracted as integers, so that no digit is lost first.
   const DType exact = is_floating(larger.dtype()) ? float32 : uint32;
   const Tensor gap = astype(astype(larger, exact) - astype(smaller, exact), float32);

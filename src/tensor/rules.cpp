@@ -6,7 +6,7 @@
 
 namespace wgx {
 
-void require_same_device(const graph::Node& a, const graph::Node& b, std::string_view function) {
+void require_same_device(const schedule::Node& a, const schedule::Node& b, std::string_view function) {
   if (a.backend == b.backend) return;
   a.backend->require_open();
   b.backend->require_open();
@@ -34,7 +34,8 @@ bool broadcasts_to(const Shape& from, const Shape& to) {
 }
 
 NodePtr broadcast(const NodePtr& node, const Shape& shape) {
-  return node->shape == shape ? node : graph::view(node, [&](const Layout& layout) { return layout.broadcast(shape); });
+  return node->shape == shape ? node
+                              : schedule::view(node, [&](const Layout& layout) { return layout.broadcast(shape); });
 }
 
 Shape resolve_shape(Shape shape, std::int64_t count, std::string_view function) {

@@ -1,11 +1,11 @@
 // The rules that every function's arguments follow: devices, shapes, axes and dtypes.
 #pragma once
 
-#include "tensor/access.hpp"
+#include "device/access.hpp"
 
 namespace wgx {
 
-void require_same_device(const graph::Node& a, const graph::Node& b, std::string_view function);
+void require_same_device(const schedule::Node& a, const schedule::Node& b, std::string_view function);
 
 // The shape that both broadcast to.
 Shape broadcast_shapes(const Shape& a, const Shape& b, std::string_view function);
@@ -39,7 +39,7 @@ constexpr DType float_dtype(DType dtype) { return dtype == float16 ? float16 : f
 double value_as(Scalar number, DType dtype, std::string_view function);
 
 inline NodePtr as_dtype(const NodePtr& node, DType dtype) {
-  return node->dtype == dtype ? node : graph::cast(node, dtype);
+  return node->dtype == dtype ? node : schedule::cast(node, dtype);
 }
 
 }  // namespace wgx

@@ -1,6 +1,6 @@
 #include "wgx/scan.hpp"
 
-#include "graph/routines.hpp"
+#include "schedule/routines.hpp"
 #include "tensor/elementwise.hpp"
 #include "tensor/rules.hpp"
 #include "wgx/views.hpp"
@@ -14,13 +14,13 @@ Tensor scanned(Reduction reduction, const Tensor& x, std::optional<int> axis, co
   const backend::Scan scan{.reduction = reduction, .exclusive = options.exclusive, .reverse = options.reverse};
   refuse_inside_map(scan.name());
   NodePtr node = node_of(x, scan.name());
-  if (node->shape.empty()) node = graph::reshape(node, {1});
+  if (node->shape.empty()) node = schedule::reshape(node, {1});
   const auto along = axis ? std::optional(resolve_axis(*axis, node->shape.size(), scan.name())) : std::nullopt;
   const bool widens = reduction < Reduction::min;
   if (widens && node->dtype == bool_) node = as_dtype(node, int32);
   const DType dtype = widens && node->dtype == uint8 ? uint32 : node->dtype;
-  const Tensor result =
-      wrap(x.size() == 0 ? graph::scalar(node->backend, dtype, node->shape, 0) : graph::scan(scan, node, along, dtype));
+  const Tensor result = wrap(x.size() == 0 ? schedule::scalar(node->backend, dtype, node->shape, 0)
+                                           : schedule::scan(scan, node, along, dtype));
   return axis ? result : reshape(result, x.size());
 }
 

@@ -84,9 +84,9 @@ Shape Sliding::result_shape(std::int64_t filters) const {
 Tensor Sliding::convolve(const NodePtr& input, const NodePtr& weight) const {
   const std::int64_t groups = weight->shape[0];
   const Shape shape = result_shape(groups * weight->shape[1]);
-  graph::compute(input);
-  const NodePtr grouped = graph::reshape(input, {images_[0], groups, channels() / groups, images_[2], images_[3]});
-  return wrap(graph::reshape(graph::convolution(grouped, weight, windows_), shape));
+  schedule::compute(input);
+  const NodePtr grouped = schedule::reshape(input, {images_[0], groups, channels() / groups, images_[2], images_[3]});
+  return wrap(schedule::reshape(schedule::convolution(grouped, weight, windows_), shape));
 }
 
 }  // namespace wgx

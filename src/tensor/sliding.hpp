@@ -1,7 +1,7 @@
 // What convolutions and pools share: a window that slides over the last one or two axes.
 #pragma once
 
-#include "tensor/access.hpp"
+#include "device/access.hpp"
 #include "wgx/conv.hpp"
 
 namespace wgx {

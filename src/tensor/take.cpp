@@ -1,15 +1,15 @@
 #include "wgx/take.hpp"
 
-#include "graph/routines.hpp"
+#include "schedule/routines.hpp"
 #include "tensor/rules.hpp"
 #include "wgx/views.hpp"
 
 namespace wgx {
 namespace {
 
-using graph::Indexing;
+using schedule::Indexing;
 
-const NodePtr& checked_indices(const graph::Node& x, const Tensor& indices, const Indexing& indexing) {
+const NodePtr& checked_indices(const schedule::Node& x, const Tensor& indices, const Indexing& indexing) {
   const NodePtr& node = node_of(indices, indexing.function);
   require_same_device(x, *node, indexing.function);
   if (indices.size() == 0) return node;
@@ -45,20 +45,20 @@ Shape taken_shape(const Shape& x, const Shape& indices, const Indexing& indexing
 Tensor taken(const NodePtr& x, const Tensor& indices, const Indexing& indexing) {
   const NodePtr& given = checked_indices(*x, indices, indexing);
   const Shape shape = taken_shape(x->shape, given->shape, indexing);
-  if (element_count(shape) == 0) return wrap(graph::scalar(x->backend, x->dtype, shape, 0));
+  if (element_count(shape) == 0) return wrap(schedule::scalar(x->backend, x->dtype, shape, 0));
   const NodePtr spread =
-      graph::view(given, [&](const Layout& layout) { return spliced(constant(x->shape), indexing.axis, layout); });
-  return wrap(graph::gather(x, spread, indexing, [&](const Layout& layout) {
+      schedule::view(given, [&](const Layout& layout) { return spliced(constant(x->shape), indexing.axis, layout); });
+  return wrap(schedule::gather(x, spread, indexing, [&](const Layout& layout) {
     return spliced(layout, indexing.axis, constant(given->shape));
   }));
 }
 
 NodePtr flattened_unless(bool has_axis, const NodePtr& x) {
-  return has_axis ? x : graph::reshape(x, {element_count(x->shape)});
+  return has_axis ? x : schedule::reshape(x, {element_count(x->shape)});
 }
 
 // The values in the lane of `x`, and of that shape.
-NodePtr addends(const graph::Node& x, const Argument& values, const Shape& shape) {
+NodePtr addends(const schedule::Node& x, const Argument& values, const Shape& shape) {
   constexpr std::string_view function = "scatter_add";
   const Scalar* number = values.number();
   const NodePtr node = number != nullptr ? nullptr : node_of(*values.tensor(), function);
@@ -66,8 +66,8 @@ NodePtr addends(const graph::Node& x, const Argument& values, const Shape& shape
   if (!can_replace(x.dtype, dtype)) {
     fail<DTypeError>(function, "cannot add {} to a tensor of {}; cast one with astype", dtype, x.dtype);
   }
-  const DType lane = expr::dtype_of(expr::lane_of(x.dtype));
-  if (number != nullptr) return graph::scalar(x.backend, lane, shape, value_as(*number, x.dtype, function));
+  const DType lane = ir::dtype_of(ir::lane_of(x.dtype));
+  if (number != nullptr) return schedule::scalar(x.backend, lane, shape, value_as(*number, x.dtype, function));
   require_same_device(x, *node, function);
   if (!broadcasts_to(node->shape, shape))
     fail<ShapeError>(function, "values of shape {} do not broadcast to a selection of shape {}", node->shape, shape);
@@ -106,8 +106,8 @@ Tensor take_along_axis(const Tensor& x, const Tensor& indices, std::optional<int
         given->shape, node->shape, indexing.axis);
   }
   check_shape(shape, function);
-  if (element_count(shape) == 0) return wrap(graph::scalar(node->backend, node->dtype, shape, 0));
-  return wrap(graph::gather(node, broadcast(given, shape), indexing, [&](Layout layout) {
+  if (element_count(shape) == 0) return wrap(schedule::scalar(node->backend, node->dtype, shape, 0));
+  return wrap(schedule::gather(node, broadcast(given, shape), indexing, [&](Layout layout) {
     layout.slice(indexing.axis, 0, 1);
     layout.strides[indexing.axis] = 0;
     return layout.broadcast(shape);
@@ -123,14 +123,14 @@ Tensor scatter_add(Tensor x, const Tensor& indices, const Argument& values, int 
   const NodePtr added = addends(*node_of(x, function), values, taken_shape(whole, given->shape, indexing));
   if (element_count(added->shape) == 0) return x;
 
-  const NodePtr places = graph::resolve(given, whole[indexing.axis], indexing);
-  if (dtype != added->dtype || !graph::is_writable(node_of(x, function))) {
-    x = wrap(graph::cast(node_of(x, function), added->dtype));
+  const NodePtr places = schedule::resolve(given, whole[indexing.axis], indexing);
+  if (dtype != added->dtype || !schedule::is_writable(node_of(x, function))) {
+    x = wrap(schedule::cast(node_of(x, function), added->dtype));
     compute(x);
   }
-  graph::scatter_add(node_of(x, function), places,
-                     graph::reshape(added, {element_count(std::span(whole.begin(), indexing.axis)), indices.size(),
-                                            Layout::dense(whole).strides[indexing.axis]}));
+  schedule::scatter_add(node_of(x, function), places,
+                        schedule::reshape(added, {element_count(std::span(whole.begin(), indexing.axis)),
+                                                  indices.size(), Layout::dense(whole).strides[indexing.axis]}));
   return astype(x, dtype);
 }
 

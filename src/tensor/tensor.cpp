@@ -33,9 +33,9 @@ void detail::to_host(const Tensor& x, void* destination, std::size_t count, Host
     fail<ShapeError>(function, "a tensor of shape {} has {} elements, and there is room for {}", node->shape, x.size(),
                      count);
   }
-  if (type == host_type(node->dtype)) return graph::read(node, destination);
+  if (type == host_type(node->dtype)) return schedule::read(node, destination);
   const auto raw = host_bytes(node->bytes(), function);
-  graph::read(node, raw.get());
+  schedule::read(node, raw.get());
   export_values(raw.get(), node->dtype, destination, type, count, function);
 }
 
@@ -43,7 +43,7 @@ Tensor detail::from_host(const void* data, std::size_t count, HostType type, con
                          const MakeOptions& options) {
   const Shape resolved = resolve_shape(shape, static_cast<std::int64_t>(count), "asarray");
   const DType dtype = options.dtype.value_or(natural_dtype(type));
-  const NodePtr node = graph::empty(open(options.device), dtype, resolved);
+  const NodePtr node = schedule::empty(open(options.device), dtype, resolved);
   if (count == 0) return wrap(node);
   // A file's bool may be any byte.
   const bool as_it_is = type == host_type(dtype) && dtype != bool_;
@@ -54,17 +54,17 @@ Tensor detail::from_host(const void* data, std::size_t count, HostType type, con
   return wrap(node);
 }
 
-std::byte* host_memory(const graph::Node& node) {
+std::byte* host_memory(const schedule::Node& node) {
   return cpu::memory_of(*node.storage) + node.layout.offset * itemsize(node.dtype);
 }
 
-void compute(const Tensor& x) { graph::compute(node_of(x, "compute")); }
+void compute(const Tensor& x) { schedule::compute(node_of(x, "compute")); }
 
 void compute(const std::vector<Tensor>& tensors) {
   for (const Tensor& x : tensors) compute(x);
 }
 
-Tensor contiguous(const Tensor& x) { return wrap(graph::dense(node_of(x, "contiguous"))); }
+Tensor contiguous(const Tensor& x) { return wrap(schedule::dense(node_of(x, "contiguous"))); }
 
 Tensor to_device(const Tensor& x, const Device& device) {
   const NodePtr& node = node_of(x, "to_device");
@@ -72,12 +72,12 @@ Tensor to_device(const Tensor& x, const Device& device) {
   if (x.device() == device) return x;
   // The CPU back end's memory is the host's, so it needs no copy between.
   if (is_cpu(device)) {
-    const NodePtr result = graph::empty(open(device), node->dtype, node->shape);
-    graph::read(node, host_memory(*result));
+    const NodePtr result = schedule::empty(open(device), node->dtype, node->shape);
+    schedule::read(node, host_memory(*result));
     return wrap(result);
   }
-  const NodePtr data = graph::dense(node_of(is_cpu(x.device()) ? x : to_device(x, "cpu"), "to_device"));
-  graph::check_indices(data);
+  const NodePtr data = schedule::dense(node_of(is_cpu(x.device()) ? x : to_device(x, "cpu"), "to_device"));
+  schedule::check_indices(data);
   return detail::from_host(host_memory(*data), x.size(), host_type(node->dtype), node->shape, {.device = device});
 }
 

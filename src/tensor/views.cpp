@@ -7,7 +7,7 @@ namespace wgx {
 namespace {
 
 Tensor select_axes(const NodePtr& node, const Shape& axes) {
-  return wrap(graph::view(node, [&](const Layout& layout) { return layout.select(axes); }));
+  return wrap(schedule::view(node, [&](const Layout& layout) { return layout.select(axes); }));
 }
 
 }  // namespace
@@ -15,7 +15,7 @@ Tensor select_axes(const NodePtr& node, const Shape& axes) {
 Tensor reshape(const Tensor& x, const Shape& shape) {
   const NodePtr& node = node_of(x, "reshape");
   const Shape resolved = resolve_shape(shape, x.size(), "reshape");
-  return resolved == node->shape ? x : wrap(graph::reshape(node, resolved));
+  return resolved == node->shape ? x : wrap(schedule::reshape(node, resolved));
 }
 
 Tensor permute_dims(const Tensor& x, const Axes& axes) {
@@ -65,7 +65,7 @@ Tensor squeeze(const Tensor& x, const Axes& axes) {
 Tensor flip(const Tensor& x, const Axes& axes) {
   const NodePtr& node = node_of(x, "flip");
   const Shape flipped = resolve_axes(axes, node->shape.size(), "flip");
-  return wrap(graph::view(node, [&](Layout layout) {
+  return wrap(schedule::view(node, [&](Layout layout) {
     for (const std::int64_t axis : flipped) layout.slice(axis, layout.shape[axis] - 1, layout.shape[axis], -1);
     return layout;
   }));

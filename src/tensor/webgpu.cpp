@@ -1,9 +1,9 @@
 #include "wgx/webgpu.hpp"
 
-#include "gpu/backend.hpp"
-#include "graph/schedule.hpp"
-#include "tensor/device_options.hpp"
-#include "tensor/device_state.hpp"
+#include "device/device_options.hpp"
+#include "device/device_state.hpp"
+#include "gpu/kernels/backend.hpp"
+#include "schedule/locked.hpp"
 
 namespace wgx {
 namespace {
@@ -34,27 +34,19 @@ Tensor wrap_buffer(WGPUBuffer buffer, DType dtype, const Shape& shape, const Dev
   constexpr std::string_view function = "wrap_buffer";
   if (buffer == nullptr) fail<ArgumentError>(function, "the buffer is null");
   check_shape(shape, function);
-  if ((wgpuBufferGetUsage(buffer) & webgpu::storage_usage) != webgpu::storage_usage)
-    fail<ArgumentError>(function, "the buffer needs the usages Storage, CopySrc and CopyDst");
-  const std::uint64_t bytes = element_count(shape) * itemsize(dtype);
-  const std::uint64_t needed = round_up(std::max<std::uint64_t>(bytes, 1), 16);
-  if (wgpuBufferGetSize(buffer) < needed) {
-    fail<ShapeError>(function, "{} of shape {} needs a buffer of {} bytes, a multiple of 16, and this one has {}",
-                     dtype, shape, needed, wgpuBufferGetSize(buffer));
-  }
   const BackendPtr backend = open_gpu(device, function);
   std::shared_ptr<backend::Storage> storage;
-  graph::with_device(*backend, [&] { storage = gpu::Backend::of(*backend).wrap(buffer, bytes); });
-  return wrap(graph::over(backend, storage, dtype, shape));
+  schedule::with_device(*backend, [&] { storage = gpu::Backend::of(*backend).wrap(buffer, dtype, shape); });
+  return wrap(schedule::over(backend, storage, dtype, shape));
 }
 
 WGPUBuffer webgpu_buffer(Tensor& x) {
   node_of(x, "webgpu_buffer")->backend->require_open();
   const BackendPtr backend = open_gpu(x.device(), "webgpu_buffer");
   NodePtr& node = detail::Access::node(x);
-  graph::make_writable(node);
-  graph::check_indices(node);
-  graph::with_device(*backend, [&] {
+  schedule::make_writable(node);
+  schedule::check_indices(node);
+  schedule::with_device(*backend, [&] {
     node->storage->external = true;
     gpu::Backend::of(*backend).flush();
   });

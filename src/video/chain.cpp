@@ -5,7 +5,7 @@
 #include <set>
 
 #include "core/strings.hpp"
-#include "kernel/inputs.hpp"
+#include "shader/inputs.hpp"
 #include "video/complete.hpp"
 #include "video/convert.hpp"
 #include "wgx/views.hpp"
@@ -28,7 +28,7 @@ std::vector<FilterInfo> filters() {
 
 FrameShader FrameShader::load(const std::filesystem::path& path) {
   // With a line end, it cannot be taken for a name.
-  return {wgsl::Source().add(path.string(), kernel::read_shader_file(path, video::function)).text(), path.string()};
+  return {wgsl::Source().add(path.string(), shader::read_shader_file(path, video::function)).text(), path.string()};
 }
 
 namespace video {
@@ -63,7 +63,7 @@ void add_shipped(std::vector<Stage>& stages, const std::string& name, std::size_
 // A shipped shader would make some picture of any number.
 void check_parameters(const Inputs& values) {
   for (const auto& [name, value] : values) {
-    const Tensor numbers = astype(kernel::to_tensor(value, "cpu", function, name), float32);
+    const Tensor numbers = astype(shader::to_tensor(value, "cpu", function, name), float32);
     for (const float number : numbers.to_vector<float>()) {
       if (!std::isfinite(number)) fail<ArgumentError>(function, "{} must be finite, and is {}", quote(name), number);
       if (number < 0 && (name == "sigma" || name == "softness"))
@@ -121,7 +121,7 @@ void bind_chain(std::vector<Stage>& stages, const Inputs& values, const Device& 
     for (std::size_t i = 0; i < stages.size(); ++i) {
       if (number != 0 && stages[i].number != number) continue;
       const std::string path = stages[i].pass.path_of(name);
-      if (!path.empty()) own[i].emplace(path, kernel::snapshot(value));
+      if (!path.empty()) own[i].emplace(path, shader::snapshot(value));
       is_known = is_known || !path.empty();
       for (const std::string& other : stages[i].pass.names()) known.insert(other);
     }

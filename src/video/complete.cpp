@@ -51,7 +51,7 @@ bool needs_entry_point(const wgsl::Module& module) {
 
 }  // namespace
 
-kernel::ShaderPtr complete_shader(const std::string& name, std::string_view saved, const Context& context) {
+shader::ShaderPtr complete_shader(const std::string& name, std::string_view saved, const Context& context) {
   const wgsl::Module module(wgsl::Source().add(name, saved));
   int binding = first_binding;
   const auto numbers = [&] { return text("@group(0) @binding({}) ", binding++); };
@@ -80,12 +80,12 @@ kernel::ShaderPtr complete_shader(const std::string& name, std::string_view save
   supply("luma", text("fn luma(rgb: vec3<f32>) -> f32 {{ return rgb.r * {} + rgb.g * {} + rgb.b * {}; }}", weights[0],
                       weights[1], weights[2]));
   if (needs_entry_point(module)) source.add_own(numbers() + output + entry_point);
-  return kernel::Shader::cached(source,
+  return shader::Shader::cached(source,
                                 context.has_float32 && used.contains("feedback") ? "rgba32float" : working_format);
 }
 
-kernel::ShaderPtr eraser_for(const kernel::Shader& shader) {
-  return kernel::Shader::cached(wgsl::Source()
+shader::ShaderPtr eraser_for(const shader::Shader& shader) {
+  return shader::Shader::cached(wgsl::Source()
                                     .add("erase", "fn pixel(xy: vec2u) -> vec4f { return vec4f(); }")
                                     .add_own(text("@group(0) @binding(0) {}{}", output, entry_point)),
                                 shader.storage_format);

@@ -1,7 +1,7 @@
 // Making a whole shader of a filter's text.
 #pragma once
 
-#include "kernel/shader.hpp"
+#include "shader/shader.hpp"
 
 namespace wgx::video {
 
@@ -12,9 +12,9 @@ struct Context {
 };
 
 // Adds what the text uses and does not declare, and an entry point if it is in the short form.
-kernel::ShaderPtr complete_shader(const std::string& name, std::string_view saved, const Context& context);
+shader::ShaderPtr complete_shader(const std::string& name, std::string_view saved, const Context& context);
 
 // One that writes zeros over that shader's output.
-kernel::ShaderPtr eraser_for(const kernel::Shader& shader);
+shader::ShaderPtr eraser_for(const shader::Shader& shader);
 
 }  // namespace wgx::video

@@ -1,7 +1,7 @@
 #include "video/convert.hpp"
 
-#include "kernel/grid.hpp"
-#include "wgsl/text.hpp"
+#include "gpu/codegen/text.hpp"
+#include "shader/grid.hpp"
 
 namespace wgx::video {
 namespace {
@@ -36,8 +36,8 @@ std::string constants_for(const FrameFormat& format) {
   return lines;
 }
 
-kernel::ShaderPtr converter(const std::string& name, const FrameFormat& format, std::string_view storage_format) {
-  return kernel::Shader::cached(wgsl::Source().add(name, embedded(name)).add_own(constants_for(format)),
+shader::ShaderPtr converter(const std::string& name, const FrameFormat& format, std::string_view storage_format) {
+  return shader::Shader::cached(wgsl::Source().add(name, embedded(name)).add_own(constants_for(format)),
                                 storage_format);
 }
 
@@ -72,7 +72,7 @@ void Unpacker::run(const backend::Storage& frame, const webgpu::Texture& picture
   for (std::uint64_t row = 0; row < height; row += band_rows_) {
     const std::uint64_t rows = std::min(band_rows_, height - row);
     std::array<std::uint32_t, 8> band{0, 0, 0, 0, static_cast<std::uint32_t>(row), static_cast<std::uint32_t>(rows)};
-    kernel::Resources resources{{}, {picture.view()}, {std::as_bytes(std::span(band))}};
+    shader::Resources resources{{}, {picture.view()}, {std::as_bytes(std::span(band))}};
     for (std::size_t i = 0; i < 4; ++i) {
       const Plane& plane = planes_.planes[std::min(i, planes_.planes.size() - 1)];
       const std::uint64_t start = (plane.start + (row >> plane.shift_y) * plane.pitch) * planes_.sample_bytes;
@@ -81,7 +81,7 @@ void Unpacker::run(const backend::Storage& frame, const webgpu::Texture& picture
       resources.buffers.push_back(
           {&buffer, offset, std::min(backend_.limits().max_binding_bytes, buffer.padded_bytes() - offset)});
     }
-    kernel::dispatch(backend_, *shader_, pipeline_, {.threads = {format_.size.width, rows}}, std::move(resources));
+    shader::dispatch(backend_, *shader_, pipeline_, {.threads = {format_.size.width, rows}}, std::move(resources));
   }
 }
 
@@ -94,7 +94,7 @@ void Packer::run(const webgpu::Texture& picture, const webgpu::Texture& original
   for (std::uint64_t offset = 0; offset < bytes; offset += most) {
     const webgpu::Binding part{&webgpu::Buffer::of(frame), offset, std::min(most, bytes - offset)};
     const std::array first_word{static_cast<std::uint32_t>(offset / 4)};
-    kernel::dispatch(backend_, *shader_, pipeline_, {.elements = part.bytes / 4},
+    shader::dispatch(backend_, *shader_, pipeline_, {.elements = part.bytes / 4},
                      {{part}, {picture.view(), original.view()}, {std::as_bytes(std::span(first_word))}});
   }
 }

@@ -1,9 +1,9 @@
 // Between a frame's bytes and a texture of RGB values, on the GPU. The caller holds the device's mutex.
 #pragma once
 
-#include "kernel/shader.hpp"
+#include "gpu/runtime/texture.hpp"
+#include "shader/shader.hpp"
 #include "video/planes.hpp"
-#include "webgpu/texture.hpp"
 
 namespace wgx::video {
 
@@ -25,7 +25,7 @@ class Unpacker {
   gpu::Backend& backend_;
   FrameFormat format_;
   Planes planes_;
-  kernel::ShaderPtr shader_;
+  shader::ShaderPtr shader_;
   std::shared_ptr<const webgpu::Pipeline> pipeline_;
   // As many as fit in a binding.
   std::uint64_t band_rows_;
@@ -40,7 +40,7 @@ class Packer {
 
  private:
   gpu::Backend& backend_;
-  kernel::ShaderPtr shader_;
+  shader::ShaderPtr shader_;
   std::shared_ptr<const webgpu::Pipeline> pipeline_;
 };
 

@@ -1,70 +1,40 @@
 #include "video/ends.hpp"
 
-#include <fcntl.h>
-#include <poll.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
 #include <array>
 #include <cstring>
+#include <system_error>
 
 #include "core/stop.hpp"
 
 namespace wgx::video {
 namespace {
 
-// How soon a stop is noticed.
-constexpr int patience_ms = 50;
+using Direction = platform::Channel::Direction;
 
-bool is_ready(int descriptor, short event) {
-  pollfd request{descriptor, event, 0};
-  return poll(&request, 1, patience_ms) > 0;
+template <class Work>
+auto attempt(std::string_view action, Work work) {
+  try {
+    return work();
+  } catch (const std::system_error& error) {
+    refuse("cannot {} it: {}", action, error.code().message());
+  }
 }
 
-// Opening a named pipe in the usual way would wait for its other end, deaf to a stop.
-int open_heeding_stop(const std::filesystem::path& path, bool writes) {
-  std::error_code ignored;
-  const bool awaits_reader = writes && std::filesystem::is_fifo(path, ignored);
-  for (;; check_stop_while_waiting()) {
-    const int number = open(path.c_str(), O_CLOEXEC | O_NONBLOCK | (writes ? O_WRONLY : O_RDONLY));
-    if (number >= 0 || errno != ENXIO || !awaits_reader) return number;
-    poll(nullptr, 0, patience_ms);
-  }
+std::unique_ptr<platform::Channel> open_channel(const std::filesystem::path& path, Direction direction) {
+  auto channel = attempt("open", [&] {
+    return std::make_unique<platform::Channel>(is_standard(path) ? "" : path, direction, check_stop_while_waiting);
+  });
+  if (channel->is_terminal())
+    refuse("it is a terminal; frames {} a pipe or a file", direction == Direction::out ? "go to" : "come from");
+  return channel;
 }
 
 }  // namespace
 
-Descriptor::Descriptor(const std::filesystem::path& path, bool writes)
-    : number_(is_standard(path) ? fcntl(writes ? STDOUT_FILENO : STDIN_FILENO, F_DUPFD_CLOEXEC, 3)
-                                : open_heeding_stop(path, writes)) {
-  if (number_ < 0) refuse_with_errno("open");
-  if (isatty(number_) == 1) {
-    close(number_);
-    refuse("it is a terminal; frames {} a pipe or a file", writes ? "go to" : "come from");
-  }
-}
-
-Descriptor::~Descriptor() { close(number_); }
-
-bool Descriptor::is_plain_file() const {
-  struct stat status{};
-  return fstat(number_, &status) == 0 && S_ISREG(status.st_mode);
-}
-
-bool Descriptor::is(const std::filesystem::path& path) const {
-  struct stat ours{};
-  struct stat other{};
-  return fstat(number_, &ours) == 0 && stat(path.c_str(), &other) == 0 && ours.st_dev == other.st_dev &&
-         ours.st_ino == other.st_ino;
-}
+Inlet::Inlet(const std::filesystem::path& path) : channel_(open_channel(path, Direction::in)) {}
 
 std::size_t Inlet::read_some(std::span<std::byte> bytes) {
-  for (;; check_stop_while_waiting()) {
-    if (!is_ready(descriptor_.number(), POLLIN)) continue;
-    const ssize_t count = relay_.read(bytes);
-    if (count >= 0) return count;
-    if (errno != EINTR && errno != EAGAIN) refuse_with_errno("read");
-  }
+  return attempt("read", [&] { return channel_->read_some(bytes); });
 }
 
 bool Inlet::read_ahead() {
@@ -92,30 +62,17 @@ std::string Inlet::line(std::size_t most) {
 Outlet::Outlet(const std::filesystem::path& path) {
   std::error_code error;
   if (is_standard(path) || path == "/dev/stdout") {
-    descriptor_.emplace("", true);
+    channel_ = open_channel("", Direction::out);
   } else if (std::filesystem::is_other(path, error)) {
-    descriptor_.emplace(path, true);
+    channel_ = open_channel(path, Direction::out);
   } else {
     file_.emplace(path);
   }
-  if (descriptor_) relay_.emplace(descriptor_->number());
 }
 
 bool Outlet::write(std::span<const std::byte> bytes) {
   if (file_) file_->write(bytes);
-  while (descriptor_ && relay_ && !bytes.empty()) {
-    const ssize_t count = relay_->write(bytes);
-    if (count >= 0) {
-      bytes = bytes.subspan(count);
-    } else if (errno == EPIPE || errno == ECONNRESET) {
-      return false;
-    } else if (errno == EAGAIN) {
-      is_ready(descriptor_->number(), POLLOUT);
-    } else if (errno != EINTR) {
-      refuse_with_errno("write");
-    }
-  }
-  return true;
+  return !channel_ || attempt("write", [&] { return channel_->write(bytes); });
 }
 
 void Outlet::commit() {

@@ -4,32 +4,17 @@
 #include <optional>
 
 #include "core/file.hpp"
-#include "video/relay.hpp"
+#include "platform/channel.hpp"
 
 namespace wgx::video {
 
-// An open file, or a standard stream if the path is empty or "-".
-class Descriptor {
- public:
-  Descriptor(const std::filesystem::path& path, bool writes);
-  Descriptor(const Descriptor&) = delete;
-  Descriptor& operator=(const Descriptor&) = delete;
-  ~Descriptor();
-
-  [[nodiscard]] int number() const { return number_; }
-  [[nodiscard]] bool is_plain_file() const;
-  [[nodiscard]] bool is(const std::filesystem::path& path) const;
-
- private:
-  int number_;
-};
-
+// Whether it names stdin or stdout.
 inline bool is_standard(const std::filesystem::path& path) { return path.empty() || path == "-"; }
 
 // It never waits for more than it is asked for, and heeds a stop while it waits.
 class Inlet {
  public:
-  explicit Inlet(const std::filesystem::path& path) : descriptor_(path, false), relay_(descriptor_.number()) {}
+  explicit Inlet(const std::filesystem::path& path);
 
   // What has been read ahead.
   [[nodiscard]] std::string_view ahead() const { return ahead_; }
@@ -39,13 +24,12 @@ class Inlet {
   std::size_t fill(std::span<std::byte> bytes);
   // With its end, unless the stream ends first or it is longer than `most`.
   std::string line(std::size_t most);
-  [[nodiscard]] const Descriptor& descriptor() const { return descriptor_; }
+  [[nodiscard]] const platform::Channel& channel() const { return *channel_; }
 
  private:
   [[nodiscard]] std::size_t read_some(std::span<std::byte> bytes);
 
-  Descriptor descriptor_;
-  Relay relay_;
+  std::unique_ptr<platform::Channel> channel_;
   std::string ahead_;
 };
 
@@ -61,8 +45,7 @@ class Outlet {
 
  private:
   std::optional<OutputFile> file_;
-  std::optional<Descriptor> descriptor_;
-  std::optional<Relay> relay_;
+  std::unique_ptr<platform::Channel> channel_;
 };
 
 }  // namespace wgx::video

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <deque>
 
-#include "graph/schedule.hpp"
+#include "schedule/locked.hpp"
 #include "video/chain.hpp"
 #include "video/convert.hpp"
 
@@ -38,7 +38,7 @@ struct detail::FilterState {
 
   void check_limits(const FrameFormat& format) const {
     const auto [width, height] = format.size;
-    const std::uint32_t most = gpu.context().capabilities().limits.maxTextureDimension2D;
+    const std::uint32_t most = gpu.context().capabilities().shader_limits.texture_side;
     if (std::cmp_greater(std::max(width, height), most))
       fail<LimitError>(function, "a frame is {}x{}, and this device's limit is {} on each side", width, height, most);
     if (format.bytes() > gpu.max_buffer_bytes())
@@ -88,7 +88,7 @@ struct detail::FilterState {
       fail<ShapeError>(function, "a {}x{} {} frame has {} bytes, and {} were given", format.size.width,
                        format.size.height, format.name(), format.bytes(), frame.size());
     }
-    NodePtr node = graph::empty(backend, uint8, frame.size());
+    NodePtr node = schedule::empty(backend, uint8, frame.size());
     backend->upload(*node->storage, frame);
     return node;
   }
@@ -114,7 +114,7 @@ struct detail::FilterState {
   void set_second(std::span<const std::byte> frame) {
     if (!second) fail<ArgumentError>(function, "its options give no format for a second stream");
     const NodePtr bytes = uploaded(frame, *second);
-    graph::with_device(gpu, [&] { second_unpacker->run(*bytes->storage, *second_texture); });
+    schedule::with_device(gpu, [&] { second_unpacker->run(*bytes->storage, *second_texture); });
     has_second = true;
   }
   // NOLINTEND(bugprone-unchecked-optional-access)
@@ -143,7 +143,7 @@ struct detail::FilterState {
 FrameFilter::FrameFilter(const std::vector<FrameShader>& shaders, const FrameFormat& format,
                          const FilterOptions& options)
     : state_(std::make_shared<detail::FilterState>(shaders, format, options)) {
-  graph::with_device(state_->gpu, [&] { state_->make_textures(); });
+  schedule::with_device(state_->gpu, [&] { state_->make_textures(); });
 }
 
 void video::check_filter(const std::vector<FrameShader>& shaders, const FrameFormat& format,
@@ -160,9 +160,9 @@ PendingFrame FrameFilter::submit(std::span<const std::byte> frame) {
   if (state.second && !state.has_second)
     fail<ArgumentError>(function, "give the second stream a frame first, with set_second");
   const NodePtr from = state.uploaded(frame, state.input);
-  const NodePtr to = graph::empty(state.backend, uint8, state.output.bytes());
-  graph::with_device(state.gpu, [&] { state.run(*from->storage, *to->storage); });
-  PendingFrame pending(graph::start_read(to), to->bytes());
+  const NodePtr to = schedule::empty(state.backend, uint8, state.output.bytes());
+  schedule::with_device(state.gpu, [&] { state.run(*from->storage, *to->storage); });
+  PendingFrame pending(schedule::start_read(to), to->bytes());
   ++state.count;
   return pending;
 }

@@ -1,18 +1,18 @@
 #include "video/pass.hpp"
 
 #include "core/strings.hpp"
-#include "graph/schedule.hpp"
-#include "kernel/arguments.hpp"
-#include "kernel/arrays.hpp"
-#include "kernel/grid.hpp"
+#include "schedule/locked.hpp"
+#include "shader/arguments.hpp"
+#include "shader/arrays.hpp"
+#include "shader/grid.hpp"
 #include "video/planes.hpp"
 #include "wgx/make.hpp"
 
 namespace wgx::video {
 namespace {
 
-using kernel::Shader;
-using kernel::Variable;
+using shader::Shader;
+using shader::Variable;
 using Kind = Variable::Kind;
 
 constexpr std::array moment_paths{"frame.index", "frame.time", "frame.size"};
@@ -38,21 +38,21 @@ Role role_of(const Shader& shader, const Variable& variable) {
 }
 
 // With its own storage, which starts with it.
-NodePtr uploaded(const kernel::Bound& bound, const Device& device) {
+NodePtr uploaded(const shader::Bound& bound, const Device& device) {
   const void* data = bound.host != nullptr ? bound.host->data : bound.bytes.data();
   NodePtr node =
       node_of(bound.tensor != nullptr
                   ? to_device(*bound.tensor, device)
                   : asarray(std::span(static_cast<const std::uint8_t*>(data), bound.size), {.device = device}),
               function);
-  graph::make_writable(node);
-  graph::check_indices(node);
+  schedule::make_writable(node);
+  schedule::check_indices(node);
   return node;
 }
 
 }  // namespace
 
-Pass::Pass(kernel::ShaderPtr shader) : shader_(std::move(shader)) {
+Pass::Pass(shader::ShaderPtr shader) : shader_(std::move(shader)) {
   for (const Variable* slot : shader_->slots) {
     if (slot->written)
       shader_->module.fail_at(*slot->declaration->name, "a filter writes nothing but its output texture");
@@ -69,9 +69,9 @@ Pass::Pass(kernel::ShaderPtr shader) : shader_(std::move(shader)) {
   }
 }
 
-bool Pass::is_supplied(const kernel::Target& target) const {
+bool Pass::is_supplied(const shader::Target& target) const {
   return !shader_->variables[target.variable].type || target.path.starts_with("wgx_") ||
-         std::ranges::any_of(moment_, [&](const kernel::Target* member) {
+         std::ranges::any_of(moment_, [&](const shader::Target* member) {
            return member != nullptr && (member->path == target.path || target.path == "frame");
          });
 }
@@ -105,15 +105,15 @@ void Pass::bind(const Inputs& values, const Device& device, const BackendPtr& ba
   }
   gpu::Backend& gpu = gpu::Backend::of(*backend);
   // A mistake in the text is worth more to the user than a missing value.
-  if (!pipeline_) graph::with_device(gpu, [&] { shader_->validate(gpu); });
-  const kernel::Arguments arguments(*shader_, given);
-  graph::with_device(gpu, [&] { pipeline_ = shader_->pipeline(gpu, arguments.overrides); });
+  if (!pipeline_) schedule::with_device(gpu, [&] { shader_->validate(gpu); });
+  const shader::Arguments arguments(*shader_, given);
+  schedule::with_device(gpu, [&] { pipeline_ = shader_->pipeline(gpu, arguments.overrides); });
   bytes_.clear();
-  for (const kernel::Bound& bound : arguments.bound) bytes_.push_back(bound.bytes);
+  for (const shader::Bound& bound : arguments.bound) bytes_.push_back(bound.bytes);
   arrays_.clear();
   for (const Variable* slot : shader_->slots) {
     if (slot->kind != Kind::storage) continue;
-    kernel::check_binding(gpu, *shader_, *slot, arguments[*slot].size);
+    shader::check_binding(gpu, *shader_, *slot, arguments[*slot].size);
     arrays_.push_back(uploaded(arguments[*slot], device));
   }
 }
@@ -124,25 +124,25 @@ void Pass::run(gpu::Backend& backend, const Views& views, const Moment& moment) 
       {moment.time},
       {static_cast<double>(moment.size.width), static_cast<double>(moment.size.height)}};
   std::vector<std::byte> frame;
-  const kernel::Target* supplied = nullptr;
+  const shader::Target* supplied = nullptr;
   for (std::size_t i = 0; i < moment_.size(); ++i) {
     if (moment_.at(i) == nullptr) continue;
     supplied = moment_.at(i);
     if (frame.empty()) frame = bytes_[supplied->variable];
     encode(*shader_, *supplied, numbers.at(i), &frame[supplied->offset]);
   }
-  kernel::Resources resources;
+  shader::Resources resources;
   for (const Variable* slot : shader_->slots) {
     const auto variable = static_cast<std::size_t>(slot - shader_->variables.data());
     if (slot->kind == Kind::uniform)
       resources.uniforms.emplace_back(supplied != nullptr && supplied->variable == variable ? frame : bytes_[variable]);
     if (slot->kind != Kind::storage) continue;
-    const graph::Node& array = *arrays_[resources.buffers.size()];
+    const schedule::Node& array = *arrays_[resources.buffers.size()];
     resources.buffers.push_back(
         {&webgpu::Buffer::of(*array.storage), 0, round_up(slot->type->is_open ? array.bytes() : slot->type->size, 4)});
   }
   for (const Role role : roles_) resources.views.push_back(views.at(static_cast<std::size_t>(role)));
-  kernel::dispatch(backend, *shader_, pipeline_, {.threads = {moment.size.width, moment.size.height}},
+  shader::dispatch(backend, *shader_, pipeline_, {.threads = {moment.size.width, moment.size.height}},
                    std::move(resources));
 }
 

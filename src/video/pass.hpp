@@ -1,9 +1,9 @@
 // One dispatch of a filter's chain: what its shader's variables stand for, and their values.
 #pragma once
 
-#include "kernel/shader.hpp"
-#include "tensor/access.hpp"
-#include "webgpu/stream.hpp"
+#include "gpu/runtime/stream.hpp"
+#include "shader/shader.hpp"
+#include "device/access.hpp"
 #include "wgx/frame.hpp"
 #include "wgx/input.hpp"
 
@@ -23,9 +23,9 @@ struct Moment {
 class Pass {
  public:
   // Raises unless the shader has what a filter needs.
-  explicit Pass(kernel::ShaderPtr shader);
+  explicit Pass(shader::ShaderPtr shader);
 
-  [[nodiscard]] const kernel::Shader& shader() const { return *shader_; }
+  [[nodiscard]] const shader::Shader& shader() const { return *shader_; }
   [[nodiscard]] bool uses(Role role) const { return std::ranges::count(roles_, role) > 0; }
   // Whether wgx wrote its entry point, which leaves out no pixel.
   [[nodiscard]] bool is_short() const { return shader_->entry->name->is("wgx_main"); }
@@ -40,12 +40,12 @@ class Pass {
   void run(gpu::Backend& backend, const Views& views, const Moment& moment) const;
 
  private:
-  [[nodiscard]] bool is_supplied(const kernel::Target& target) const;
+  [[nodiscard]] bool is_supplied(const shader::Target& target) const;
 
-  kernel::ShaderPtr shader_;
+  shader::ShaderPtr shader_;
   std::vector<Role> roles_;  // Of its textures and samplers, in the order of their slots.
   // The members of `frame` that it has: index, time and size.
-  std::array<const kernel::Target*, 3> moment_{};
+  std::array<const shader::Target*, 3> moment_{};
   std::shared_ptr<const webgpu::Pipeline> pipeline_;
   std::vector<NodePtr> arrays_;
   std::vector<std::vector<std::byte>> bytes_;  // For each variable.

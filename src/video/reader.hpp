@@ -19,8 +19,8 @@ class FrameReader {
   // False at the end. Raises if that is inside a frame.
   bool next();
 
-  [[nodiscard]] bool is_plain_file() const { return inlet_.descriptor().is_plain_file(); }
-  [[nodiscard]] bool is(const std::filesystem::path& path) const { return inlet_.descriptor().is(path); }
+  [[nodiscard]] bool is_plain_file() const { return inlet_.channel().is_plain_file(); }
+  [[nodiscard]] bool is(const std::filesystem::path& path) const { return inlet_.channel().is(path); }
 
   const std::filesystem::path name;
   Container container = Container::raw;

@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <condition_variable>
-#include <csignal>
 #include <deque>
 #include <mutex>
 
 #include "core/stop.hpp"
 #include "core/strings.hpp"
 #include "io/formats.hpp"
+#include "platform/signals.hpp"
 #include "video/planes.hpp"
 #include "video/y4m.hpp"
 
@@ -44,10 +44,7 @@ struct FrameWriter::Shared {
       : name(is_standard(path) ? "stdout" : path), outlet(about_file(function, name, [&] { return Outlet(path); })) {}
 
   void serve(const std::string& header) {
-    sigset_t broken_pipe;
-    sigemptyset(&broken_pipe);
-    sigaddset(&broken_pipe, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &broken_pipe, nullptr);
+    platform::block_broken_pipe_signal();
     try {
       write(std::as_bytes(std::span(header)));
       Bytes pixels;

@@ -5,9 +5,9 @@
 #include <fstream>
 #include <utility>
 
-#include "gpu/tuning_cache.hpp"
+#include "gpu/kernels/tuning_cache.hpp"
 #include "io/formats.hpp"
-#include "kernel/arguments.hpp"
+#include "shader/arguments.hpp"
 #include "video/complete.hpp"
 #include "video/pass.hpp"
 #include "video/reader.hpp"
@@ -46,12 +46,12 @@ void formula(std::string_view text) {
   for (const Tensor& result : eval_all(text, {{"x", x}, {"k", 2}})) to_string(result);
 }
 
-void shader(std::string_view text) {
+void user_shader(std::string_view text) {
   if (text.find("pixel") != std::string_view::npos)
     static_cast<void>(video::Pass(video::complete_shader("filter", text, {})).names());
-  const kernel::Shader shader(wgsl::Source().add("kernel", text), "");
+  const shader::Shader shader(wgsl::Source().add("kernel", text), "");
   std::vector<float> data(12);
-  const kernel::Arguments arguments(shader, KernelArguments{data, data, 1});
+  const shader::Arguments arguments(shader, KernelArguments{data, data, 1});
 }
 
 void y4m(std::string_view bytes) {
@@ -71,7 +71,7 @@ void (*target)(std::string_view) = nullptr;
 
 extern "C" int LLVMFuzzerInitialize(int* /*count*/, char*** /*arguments*/) {
   const std::map<std::string_view, decltype(target)> targets{
-      {"npy", npy}, {"npz", npz},      {"safetensors", safetensors}, {"formula", formula}, {"wgsl", shader},
+      {"npy", npy}, {"npz", npz},      {"safetensors", safetensors}, {"formula", formula}, {"wgsl", user_shader},
       {"y4m", y4m}, {"tuning", tuning}};
   const char* name = std::getenv("WGX_FUZZ_TARGET");
   target = targets.at(name != nullptr ? name : "");

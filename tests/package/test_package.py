@@ -27,8 +27,9 @@ def test_an_installed_copy_works_after_it_is_moved(root, tmp_path):
 
 
 @pytest.fixture
-def repository(root, tmp_path):
+def repository(root, tmp_path, monkeypatch):
     """The URL of a copy of the working tree."""
+    monkeypatch.setenv("CMAKE_CXX_COMPILER_LAUNCHER", f"{sys.executable};-S;{root}/tests/package/reuse_objects.py")
     source = tmp_path / "source"
     shutil.copytree(root, source, ignore=shutil.ignore_patterns("build", "build-*", ".*"))
     for command in [["init", "-b", "main"], ["add", "."], ["commit", "-m", "Copy"]]:

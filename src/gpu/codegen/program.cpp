@@ -1,0 +1,50 @@
+#include "gpu/codegen/program.hpp"
+
+#include <cctype>
+
+#include "core/fail.hpp"
+#include "core/strings.hpp"
+
+namespace wgx::wgsl {
+namespace {
+
+using ir::Step;
+
+// The op's WGSL from the table, with its arguments and their type filled in.
+std::string formula(const Step& step) {
+  const ir::OpInfo& op = ir::info(step.op);
+  const std::string_view row = step.argument_lane == ir::Lane::f32 ? op.float_wgsl : op.integer_wgsl;
+  const auto in_word = [&](std::size_t i) { return i < row.size() && (std::isalnum(row[i]) != 0 || row[i] == '_'); };
+  std::string result;
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    if (row[i] == '$') {
+      result += name(step.argument_lane);
+    } else if (row[i] >= 'a' && row[i] <= 'd' && !in_word(i - 1) && !in_word(i + 1)) {
+      result += text("v{}", step.arguments[row[i] - 'a']);
+    } else {
+      result += row[i];
+    }
+  }
+  return result;
+}
+
+}  // namespace
+
+std::string element_function(const ir::Program& program, std::string_view function, std::size_t result) {
+  std::vector<std::string> parameters;
+  std::string body;
+  for (std::size_t i = 0; i < program.steps().size(); ++i) {
+    const Step& step = program.steps()[i];
+    if (step.kind == Step::Kind::operand) {
+      parameters.push_back(text("v{}: {}", i, name(step.lane)));
+    } else if (step.kind == Step::Kind::scalar) {
+      body += text("  let v{} = bitcast<{}>(p.scalar{});\n", i, name(step.lane), step.arguments[0]);
+    } else {
+      body += text("  let v{} = {};  // {}\n", i, formula(step), ir::info(step.op).name);
+    }
+  }
+  return text("fn {}({}) -> {} {{\n{}  return v{};\n}}\n", function, join(parameters),
+              name(program.steps()[result].lane), body, result);
+}
+
+}  // namespace wgx::wgsl

@@ -1,0 +1,39 @@
+// Making whole shaders from the embedded .wgsl files.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace wgx::wgsl {
+
+struct File {
+  std::string_view path;  // Under src/.
+  std::string_view text;
+};
+
+const std::vector<File>& files();
+
+// A template's variables.
+class Settings {
+ public:
+  void set(const std::string& name, std::int64_t value) { values_[name] = value; }
+  [[nodiscard]] std::int64_t get(std::string_view name) const;
+
+ private:
+  std::map<std::string, std::int64_t, std::less<>> values_;
+};
+
+// Fills in a template. Every loop in WGSL pays for a hidden counter, so hot ones are unrolled here.
+//   ${NAME}                    its value; these nest
+//   #if NAME, #else, #end      NAME is not 0
+//   #for i in NAME, #end       i from 0 to below NAME, which may be a number
+//   #include PATH              another template
+std::string expand(std::string_view path, Settings settings);
+
+// Appends the items of the library (src/gpu/codegen/) that `source` uses, and those that they use.
+std::string link(std::string source);
+
+}  // namespace wgx::wgsl

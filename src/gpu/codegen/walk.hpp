@@ -1,0 +1,78 @@
+// The WGSL that reads and writes the operands of a Box. Every kernel with a fused expression is built on it.
+//
+// An element is named by `o` and `i`, its row-major numbers in the outer and the inner group. A thread works on a
+// quad: the elements i, i + gap, i + 2 gap and i + 3 gap. For operand N the text defines
+//   LaneN          the type of its values
+//   atN(o, i)      its position
+//   readN(at)      one element, unless it is read in vectors
+// and for the whole
+//   element(...)             the Program
+//   evaluate(o, i)           the Program for a quad; in a tail it takes the product's quad as well
+//   evaluate_argumentN(o, i) each argument of a bundle that the Program ends in
+//   store(o, i, end, quad)   writes those elements of a quad that lie before `end`
+//   write(at, value)         writes one element, unless the output is written in vectors
+// Reading past the end is harmless in WebGPU, so only writes are guarded.
+#pragma once
+
+#include <string>
+
+#include "backend/box.hpp"
+#include "gpu/codegen/parameters.hpp"
+
+namespace wgx::wgsl {
+
+class Walk {
+ public:
+  struct Options {
+    // Whether i is a multiple of 4 and the gap is 1. Only then can vectors be used.
+    bool aligned = true;
+    std::uint32_t gap = 1;
+    // Whether to declare the output and store(). If not, only its atN is defined.
+    bool stores = true;
+  };
+
+  // The program's operands are the first of the box. Both must outlive this.
+  Walk(const backend::Box& box, const backend::Expression& expression, Options options);
+
+  // Whether a quad of the output would be one store.
+  static bool can_store_vectors(const backend::Box& box);
+
+  // Binding 0 is the output. Operands for which this holds follow in their order.
+  [[nodiscard]] bool has_binding(std::size_t operand) const;
+
+  void add_parameters(Parameters& parameters) const;
+  // Adds bytes that are equal where source() is.
+  void add_key(std::string& key) const;
+  [[nodiscard]] std::string source() const;
+
+ private:
+  enum class Access : std::uint8_t {
+    linear,     // One vector, at a position that needs no coordinates.
+    vector,     // One vector.
+    splat,      // One element for the whole quad.
+    stepped,    // Four elements of one row.
+    scattered,  // Four elements, each with its own coordinates.
+  };
+
+  static Access classify(const backend::Box& box, const backend::Operand& operand, bool aligned);
+  [[nodiscard]] Access access(std::size_t operand) const;
+  [[nodiscard]] bool in_vectors(std::size_t operand) const { return access(operand) <= Access::vector; }
+  // Whether it is read from the output's binding: one buffer cannot be bound for reading and for writing.
+  [[nodiscard]] bool is_output(std::size_t operand) const;
+  [[nodiscard]] bool has_atomic_output() const;
+  [[nodiscard]] std::size_t output() const { return box_.operands.size() - 1; }
+
+  [[nodiscard]] std::string coordinates_text(std::string_view group, std::size_t first, std::size_t last) const;
+  [[nodiscard]] std::string position_text(std::size_t operand) const;
+  [[nodiscard]] std::string array_type(std::size_t operand) const;
+  [[nodiscard]] std::string lane_position(std::size_t operand, std::uint32_t lane) const;
+  [[nodiscard]] std::string load_text(std::size_t operand) const;
+  [[nodiscard]] std::string evaluate_text(std::string_view suffix, std::size_t result) const;
+  [[nodiscard]] std::string store_text() const;
+
+  const backend::Box& box_;
+  const backend::Expression& expression_;
+  Options options_;
+};
+
+}  // namespace wgx::wgsl

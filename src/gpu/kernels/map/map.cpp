@@ -1,0 +1,105 @@
+// Elementwise kernels.
+#include <algorithm>
+
+#include "gpu/kernels/launch.hpp"
+#include "gpu/kernels/windows.hpp"
+
+namespace wgx::gpu {
+namespace {
+
+using backend::Box;
+
+std::int64_t weight(const Box& box, const Expression& expression) {
+  return element_count(box.shape()) * (4 + expression.weight());
+}
+
+void map_plain(Backend& backend, Box& box, const Expression& expression) {
+  const MapPolicy& policy = backend.policy.map;
+  // Where the output cannot take vectors, neighbouring threads take neighbouring elements instead.
+  const bool vectors = wgsl::Walk::can_store_vectors(box);
+  const std::int64_t quads = expression.program.cost() <= cheap_program ? policy.quads : 1;
+  Launch(backend, "gpu/kernels/map/map.wgsl", "map", box, expression,
+         {.aligned = vectors, .gap = vectors ? 1U : static_cast<std::uint32_t>(policy.threads)})
+      .set("THREADS", policy.threads)
+      .set("QUADS", quads)
+      .set("THREAD_STEP", vectors ? 4 : 1)
+      .pass("count", box.inner_count())
+      .run(ceil_div(box.inner_count(), 4 * quads * policy.threads), weight(box, expression));
+}
+
+// `y` is an axis along which some operand is dense.
+void map_tiled(Backend& backend, Box& box, const Expression& expression, std::size_t y) {
+  Shape order;
+  for (std::size_t axis = 0; axis + 1 < box.rank(); ++axis) {
+    if (axis != y) order.push_back(static_cast<std::int64_t>(axis));
+  }
+  order.push_back(static_cast<std::int64_t>(y));
+  order.push_back(static_cast<std::int64_t>(box.rank() - 1));
+  for (Operand& operand : box.operands) operand.layout = operand.layout.select(order);
+  y = box.outer_rank = box.rank() - 2;
+  const std::int64_t height = box.shape()[y];
+  const std::int64_t width = box.shape()[y + 1];
+
+  const auto is_transposed = [&](const Operand& operand) {
+    return operand.storage != nullptr && std::abs(operand.layout.strides[y]) == 1 &&
+           std::abs(operand.layout.strides[y + 1]) > 1;
+  };
+  const MapPolicy& policy = backend.policy.map;
+  const auto tiles_that_fit = [&](std::int64_t side) {
+    return backend.limits().max_workgroup_bytes / (4 * side * (side + 1));
+  };
+  const Layout& out = box.operands.back().layout;
+  const std::int64_t wanted = out.strides[y] % 8 == 0 && height % 8 == 0 ? policy.tile : policy.unaligned_tile;
+  const bool roomy = std::ranges::count_if(box.operands, is_transposed) <= tiles_that_fit(wanted);
+  const std::int64_t tile = roomy && std::min(height, width) >= wanted ? wanted : 32;
+  const std::int64_t steps = tile * tile / policy.threads;
+
+  Launch launch(backend, "gpu/kernels/map/map_tiled.wgsl", "map tiled", box, expression, {.aligned = false});
+  std::int64_t room = tiles_that_fit(tile);
+  for (int i = 0; i < std::ssize(expression.operands); ++i)
+    launch.set("STAGED", is_transposed(box.operands[i]) && room-- > 0, i);
+  launch.set("THREADS", policy.threads)
+      .set("TILE", tile)
+      .set("STEPS", steps)
+      .set("UNROLL", expression.program.cost() <= cheap_program ? steps : 1)
+      .set("OPERANDS", std::ssize(expression.operands))
+      .set("Y", static_cast<std::int64_t>(y))
+      .set("X", static_cast<std::int64_t>(y + 1))
+      .pass("planes", box.outer_count())
+      .pass("height", height)
+      .pass("width", width)
+      .pass("tiles_y", ceil_div(height, tile))
+      .pass("tiles_x", ceil_div(width, tile))
+      .run(box.outer_count() * ceil_div(height, tile) * ceil_div(width, tile), weight(box, expression));
+}
+
+void map_fitting(Backend& backend, Box& box, const Expression& expression) {
+  // Tiles write single elements, which narrow dtypes could only do with atomics.
+  if (itemsize(box.operands.back().dtype) == 4) {
+    for (std::size_t i = 0; i < expression.operands.size(); ++i) {
+      if (const auto y = transposed_axis(box.operands[i])) return map_tiled(backend, box, expression, *y);
+    }
+  }
+  map_plain(backend, box, expression);
+}
+
+}  // namespace
+
+void Backend::map(const Expression& expression, const Operand& out) {
+  Box box = elementwise_box(expression, out);
+  if (std::ranges::all_of(box.operands, [&](const Operand& operand) { return fits(operand, limits()); })) {
+    return map_fitting(*this, box, expression);
+  }
+  for_each_block(box.shape(), block_shape(box.operands, box.shape(), limits()), [&](const Block& block) {
+    Box part = block.of(box);
+    map_fitting(*this, part, expression);
+  });
+}
+
+Backend::Readback Backend::map_to_host(const Expression& expression, DType dtype) {
+  return write_to_host(element_count(expression.shape) * itemsize(dtype), [&](const webgpu::Buffer& out) {
+    map(expression, Operand::dense(out, dtype, expression.shape));
+  });
+}
+
+}  // namespace wgx::gpu

@@ -1,0 +1,94 @@
+// Choosing how a matmul runs.
+#include <algorithm>
+
+#include "gpu/kernels/product/tiles.hpp"
+#include "gpu/kernels/windows.hpp"
+
+namespace wgx::gpu {
+namespace {
+
+using backend::Reduction;
+using backend::Storage;
+
+// A thread loops once for every 8 or more values of k, and Mesa 22 silently ends it after 65535 turns.
+constexpr std::int64_t longest_k = std::int64_t{1} << 18;
+
+// With a vector, or tiny matrices, tiles would be nearly empty and memory sets the pace: sum the products instead.
+bool suits_reduction(const Matrices& matrices) {
+  return matrices.can_sum_terms() && (matrices.m() == 1 || matrices.n() == 1 || matrices.m() * matrices.n() <= 64);
+}
+
+void multiply_tiles(Backend& backend, const Matrices& matrices, const TilePlan& plan, const Expression& tail,
+                    const Operand& out) {
+  TailLaunch launch(backend, "gpu/kernels/product/tiles.wgsl", "matmul", tail, out, plan.n);
+  describe_matrix(launch.launch(), 0, matrices.a, plan.tile, backend.limits());
+  describe_matrix(launch.launch(), 1, matrices.b, plan.tile, backend.limits());
+  run_tiles(backend, launch, plan, matrices.a.dtype, matrices.batch_rank());
+}
+
+// Everything fits a binding.
+void multiply_fitting(Backend& backend, const Matrices& matrices, const Expression& tail, const Operand& out) {
+  constexpr std::int64_t shortest_chunk = 256;
+  const std::int64_t count = out.layout.count();
+  const std::int64_t most_splits =
+      std::max<std::int64_t>(1, std::min(matrices.k() / shortest_chunk, binding_words(backend.limits()) / count));
+  const TilePlan plan = choose_tile(backend, {{}, matrices.batches(), matrices.m(), matrices.n(), matrices.k()},
+                                    backend.policy.matmul.tiles, most_splits);
+  if (plan.splits == 1) return multiply_tiles(backend, matrices, plan, tail, out);
+
+  const DType dtype = matrices.product_dtype();
+  const auto parts = backend.allocate(4 * plan.splits * count);
+  const Operand each = Operand::dense(*parts, dtype, {plan.splits, count});
+  multiply_tiles(backend, matrices, plan, Expression::of(Operand::product(dtype, each.layout.shape)), each);
+  constexpr int threads = 64;
+  backend::Box box = elementwise_box(tail, out);
+  Launch merge(backend, "gpu/kernels/product/merge_tail.wgsl", "merge parts", box, tail, {});
+  merge.set_value(ir::lane_of(dtype))
+      .set("THREADS", threads)
+      .set("PARTS", merge.add_input(webgpu::Binding::whole(*parts)))
+      .pass("count", count)
+      .pass("splits", plan.splits)
+      .run(ceil_div(count, 4 * threads), 4 * plan.splits * count);
+}
+
+void multiply_in_blocks(Backend& backend, const Matrices& matrices, const Storage& product) {
+  const std::size_t m_axis = matrices.batch_rank();
+  const std::size_t k_axis = m_axis + 2;
+  const DType dtype = matrices.product_dtype();
+  Shape shape = matrices.a.layout.shape;
+  shape[m_axis + 1] = matrices.n();
+  const auto [a, b] = matrices.spread();
+  const std::array operands{a, b, with_axis(Operand::dense(product, dtype, shape), k_axis, matrices.k())};
+
+  Shape most = a.layout.shape;
+  most[k_axis] = std::min(most[k_axis], longest_k);
+  for_each_block(a.layout.shape, block_shape(operands, most, backend.limits()), [&](const Block& block) {
+    const Matrices part = Matrices::from_spread(block.of(operands[0]), block.of(operands[1]));
+    const Operand out = without_axis(block.of(operands[2]), k_axis);
+    const Operand fresh = Operand::product(dtype, out.layout.shape);
+    const bool first = block.start[k_axis] == 0;
+    multiply_fitting(backend, part, first ? Expression::of(fresh) : Expression::of(ir::Op::add, dtype, fresh, out),
+                     out);
+  });
+}
+
+}  // namespace
+
+void Backend::matmul(const Matrices& matrices, const Expression& tail, const Operand& out) {
+  const DType dtype = matrices.product_dtype();
+  if (suits_reduction(matrices)) {
+    if (!tail.is_plain() && itemsize(out.dtype) == 4 && sum_with_tail(matrices.terms(), tail, *out.storage)) return;
+    return multiply_then_map(*this, dtype, tail, out, [&](const Storage& product) {
+      reduce(Reduction::sum, matrices.terms(), matrices.k_axis(), product);
+    });
+  }
+  const auto fit = [&](const Operand& operand) { return fits(operand, limits()); };
+  if (fit(matrices.a) && fit(matrices.b) && fit(out) && std::ranges::all_of(tail.operands, fit) &&
+      matrices.k() <= longest_k) {
+    return multiply_fitting(*this, matrices, tail, out);
+  }
+  multiply_then_map(*this, dtype, tail, out,
+                    [&](const Storage& product) { multiply_in_blocks(*this, matrices, product); });
+}
+
+}  // namespace wgx::gpu

@@ -1,0 +1,133 @@
+#include "gpu/kernels/product/tiles.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "gpu/kernels/windows.hpp"
+
+namespace wgx::gpu {
+namespace {
+
+// In cycles, roughly.
+double estimated_time(const TilePlan& plan, const TileCosts& costs) {
+  const Tile& tile = plan.tile;
+  // A thread with few outputs, and a small tile, load more for each product.
+  const double loads = costs.per_read * (tile.quads_m + tile.quads_n) / (tile.quads_m * tile.quads_n) +
+                       costs.per_load * (1.0 / tile.m + 1.0 / tile.n);
+  const double step = static_cast<double>(tile.m * tile.n * tile.k) / 128 * (1 + loads);
+  const auto steps = static_cast<double>(ceil_div(plan.chunk, tile.k));
+  const std::int64_t per_core = ceil_div(plan.workgroups(), costs.cores);
+  // With 128 outputs for each thread, a core has registers for two workgroups, and one alone is hardly faster.
+  const bool leaves_one_alone = tile.quads_m * tile.quads_n >= 8 && per_core % 2 == 1;
+  const double rounds = static_cast<double>(per_core) + (leaves_one_alone ? costs.alone : 0);
+  const double merge = plan.splits == 1
+                           ? 0
+                           : costs.merge + static_cast<double>(plan.splits) *
+                                               (80 + static_cast<double>(plan.batches * plan.m * plan.n) / 128);
+  return steps * std::hypot(rounds * step, costs.latency) + rounds * costs.per_output * tile.m * tile.n + merge;
+}
+
+// The widest load along an axis, from `most` down to `least` elements, that every row is aligned for. Else 1.
+int vector_width(const Operand& operand, std::size_t dense_axis, int most, int least) {
+  const Layout& layout = operand.layout;
+  if (itemsize(operand.dtype) != 4 || layout.strides[dense_axis] != 1) return 1;
+  for (int width = most; width >= least; width /= 2) {
+    bool aligned = layout.offset % width == 0;
+    for (std::size_t axis = 0; axis < layout.rank(); ++axis)
+      aligned = aligned && (axis == dense_axis || (layout.strides[axis] >= 0 && layout.strides[axis] % width == 0));
+    if (aligned) return width;
+  }
+  return 1;
+}
+
+}  // namespace
+
+TilePlan choose_tile(const Backend& backend, TilePlan sizes, std::span<const Tile> tiles, std::int64_t most_splits) {
+  const TileCosts& costs = backend.policy.tile_costs;
+  TilePlan best = sizes;
+  double least = std::numeric_limits<double>::infinity();
+  for (const Tile& tile : tiles) {
+    const int bytes = tile.buffers * tile.k * (tile.m + tile.n + 8) * 4;
+    if (tile.m * tile.n > backend.policy.largest_tile ||
+        std::cmp_greater(bytes, backend.limits().max_workgroup_bytes) ||
+        std::cmp_greater(tile.threads(), backend.limits().max_workgroup_threads))
+      continue;
+    sizes.tile = tile;
+    for (std::int64_t splits = 1; splits <= most_splits; splits += 1 + splits / 4) {
+      sizes.chunk = round_up(ceil_div(sizes.k, splits), tile.k);
+      sizes.splits = ceil_div(sizes.k, sizes.chunk);
+      if (const double time = estimated_time(sizes, costs); time < least)
+        std::tie(least, best) = std::pair(time, sizes);
+      if (sizes.workgroups() >= 2 * costs.cores) break;
+    }
+  }
+  return best;
+}
+
+void describe_items(Launch& launch, int side, const Tile& tile, bool along_k, int width) {
+  const int size = side == 0 ? tile.m : tile.n;
+  const int per_line = along_k ? tile.k / width : size / 4;
+  const int lines = along_k ? size / 4 : tile.k / width;
+  launch.set("SIZE", size, side)
+      .set("QUADS", side == 0 ? tile.quads_m : tile.quads_n, side)
+      .set("ALONG_K", along_k, side)
+      .set("WIDTH", width, side)
+      .set("PER_LINE", per_line, side)
+      .set("LINES", lines, side)
+      .set("ITEMS", ceil_div(lines, tile.threads() / per_line), side);
+}
+
+void describe_matrix(Launch& launch, int side, Operand operand, const Tile& tile, const DeviceLimits& limits) {
+  launch.set("BINDING", launch.add_input(bind(operand, limits)), side);
+  // Its "rows" are m for A, and n for B.
+  const Layout& layout = operand.layout;
+  const std::size_t batch_rank = layout.rank() - 2;
+  const std::size_t dense_axis_if_along_k = batch_rank + 1 - side;
+  const std::int64_t row_stride = layout.strides[batch_rank + side];
+  const std::int64_t k_stride = layout.strides[dense_axis_if_along_k];
+  const bool along_k = std::abs(k_stride) <= std::abs(row_stride);
+
+  const std::size_t dense_axis = along_k ? dense_axis_if_along_k : batch_rank + side;
+  const int vector = vector_width(operand, dense_axis, along_k ? tile.load_width : 4, along_k ? 2 : 4);
+  describe_items(launch, side, tile, along_k, along_k ? vector : 1);
+  launch.set("PATCHES", 0, side)
+      .set("VECTOR", vector > 1 ? vector : 0, side)
+      .pass("start", layout.offset, side)
+      .pass("row_stride", row_stride, side)
+      .pass("k_stride", k_stride, side)
+      .pass("row_step", row_stride / vector, side)
+      .pass("tile_step", tile.k * k_stride / vector, side);
+  // The kernel takes the batch number apart from its last axis.
+  for (std::size_t d = 0; d < batch_rank; ++d) {
+    launch.pass("batch_step", layout.strides[batch_rank - 1 - d], side, d);
+    if (side == 0) launch.pass("batch_size", layout.shape[batch_rank - 1 - d], d);
+  }
+}
+
+void run_tiles(const Backend& backend, TailLaunch& tail, const TilePlan& plan, DType dtype, std::size_t batch_rank) {
+  const Tile& tile = plan.tile;
+  tail.launch()
+      .set_value(ir::lane_of(dtype))
+      .set("HALF", dtype == float16)
+      .set("THREADS", tile.threads())
+      .set("DEPTH", tile.k)
+      .set("SLICES", tile.slices)
+      .set("SLICED", tile.slices > 1)
+      .set("SLICE_DEPTH", tile.k / tile.slices)
+      .set("BUFFERS", tile.buffers)
+      .set("DOUBLE_BUFFERED", tile.buffers == 2)
+      .set("RAGGED", plan.k % tile.k != 0)
+      .set("BATCH_RANK", static_cast<std::int64_t>(batch_rank))
+      .set("UNROLLS_TAIL", tail.is_cheap() && backend.policy.unrolls_tails)
+      .pass("m", plan.m)
+      .pass("n", plan.n)
+      .pass("k", plan.k)
+      .pass("chunk", plan.chunk)
+      .pass("tiles_m", ceil_div(plan.m, tile.m))
+      .pass("tiles_n", ceil_div(plan.n, tile.n))
+      .pass("batches", plan.batches)
+      .pass("planes", plan.batches * plan.splits)
+      .run(plan.workgroups(), plan.batches * plan.m * plan.n * (4 + plan.k / 8));
+}
+
+}  // namespace wgx::gpu

@@ -1,0 +1,30 @@
+// The host's side of tiles.wgsl, which matmul and conv share.
+#pragma once
+
+#include "gpu/kernels/product/tail.hpp"
+
+namespace wgx::gpu {
+
+// The product is `batches` matrices of m by n. Each workgroup takes `chunk` values of k.
+struct TilePlan {
+  Tile tile{};
+  std::int64_t batches = 1, m = 1, n = 1, k = 1;
+  std::int64_t splits = 1;
+  std::int64_t chunk = 0;
+
+  [[nodiscard]] std::int64_t workgroups() const { return batches * splits * ceil_div(m, tile.m) * ceil_div(n, tile.n); }
+};
+
+// Takes the tile that should be fastest for the plan's sizes, and splits k up to `most_splits` ways if that pays.
+TilePlan choose_tile(const Backend& backend, TilePlan sizes, std::span<const Tile> tiles, std::int64_t most_splits);
+
+// Tells the kernel how a side's items lie in the tile. Each is 4 rows by `width` values of k.
+void describe_items(Launch& launch, int side, const Tile& tile, bool along_k, int width);
+
+// Tells the kernel to read a side from a matrix that fits a binding: (batch..., m, k) or (batch..., k, n).
+void describe_matrix(Launch& launch, int side, Operand operand, const Tile& tile, const DeviceLimits& limits);
+
+// With both sides described. With splits, the result has a product for each.
+void run_tiles(const Backend& backend, TailLaunch& tail, const TilePlan& plan, DType dtype, std::size_t batch_rank);
+
+}  // namespace wgx::gpu

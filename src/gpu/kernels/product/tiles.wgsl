@@ -1,0 +1,209 @@
+// A tile of a matrix product or of a convolution, with an elementwise tail. Side 0 is A, whose rows are m; side 1 is B,
+// whose "rows" are n. Both sides' tiles lie in workgroup memory as [k][quad of rows]. A thread moves "items" of 4 rows by
+// WIDTH values of k, which it turns in registers, so that no two threads write to one vector.
+// A small tile has several SLICES: teams of threads that each take a part of every step's k, and add up at the end.
+#include gpu/kernels/value.wgsl
+#include gpu/kernels/product/tail.wgsl
+alias T = Value;
+#if FLOAT
+fn multiply_add(a: f32, b: vec4f, c: vec4f) -> vec4f { return fma(vec4f(a), b, c); }
+#else
+fn multiply_add(a: T, b: vec4<T>, c: vec4<T>) -> vec4<T> { return a * b + c; }
+#end
+const THREADS = ${THREADS}u;
+const DEPTH = ${DEPTH}u;
+const ACROSS = ${SIZE1}u / (4u * ${QUADS1}u);  // Threads along n.
+const TEAM = THREADS / ${SLICES}u;
+const DOWN = TEAM / ACROSS;
+const BAND = 8u;  // Rows of tiles that run together, and so share B in the cache.
+
+#for s in 2
+#include gpu/kernels/product/elements.wgsl
+#if PATCHES${s}
+#include gpu/kernels/product/patch_side.wgsl
+#else
+#include gpu/kernels/product/matrix_side.wgsl
+#end
+// One more vector in each row spreads a column over the banks.
+var<workgroup> tile${s}: array<array<array<vec4<T>, ${SIZE${s}}u / 4u + ${ALONG_K${s}}u>, DEPTH>, ${BUFFERS}>;
+#end
+
+fn put(plane: u32, row: u32, column: u32, product: vec4<T>) {
+  if (row >= p.m || column >= p.n) { return; }
+#if PATCHES1
+  let pixel = pixel_of(column);
+  finish_quad(((pixel.image * p.groups + plane) * p.m + row) * p.out_height + pixel.y, pixel.x, product);
+#else
+  finish_quad(plane * p.m + row, column, product);
+#end
+}
+
+#if SLICED
+// The first team gets the sum.
+fn add_slices(t: u32, own: vec4<T>) -> vec4<T> {
+  const PITCH = ${SIZE1}u / 4u;
+  workgroupBarrier();
+  tile1[0][t / PITCH][t % PITCH] = own;
+  workgroupBarrier();
+  var total = vec4<T>();
+  if (t < TEAM) {
+#for slice in SLICES
+    total += tile1[0][(t % TEAM + ${slice}u * TEAM) / PITCH][t % PITCH];
+#end
+  }
+  return total;
+}
+#end
+
+@compute @workgroup_size(THREADS)
+fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, @builtin(local_invocation_index) thread_index: u32) {
+  let t = thread_index % THREADS;  // Tells the compiler the range, so that it drops the clamps on indices.
+  let group = group_number(id, grid);
+  // A plane is one matrix of the batch, for one part of k.
+  let plane = group / (p.tiles_m * p.tiles_n);
+  if (plane >= p.planes) { return; }
+  let number = group - plane * p.tiles_m * p.tiles_n;
+  let band = number / (BAND * p.tiles_n) * BAND;
+  let in_band = number - band * p.tiles_n;
+  let band_height = min(BAND, p.tiles_m - band);
+  let corner = vec2u(band + in_band % band_height, in_band / band_height) * vec2u(${SIZE0}u, ${SIZE1}u);
+  let first_k = plane / p.batches * p.chunk;
+  var left = i32(min(p.chunk, p.k - first_k));
+
+  // Where this thread's first item lies in each tile, as (quad, k), and how far apart its items are.
+#for s in 2
+  const PER_LINE${s} = ${PER_LINE${s}}u;
+  const LINES_AT_ONCE${s} = THREADS / PER_LINE${s};
+#if ALONG_K${s}
+  const APART${s} = vec2u(LINES_AT_ONCE${s}, 0u);
+  let place${s} = vec2u(t / PER_LINE${s}, t % PER_LINE${s} * ${WIDTH${s}}u);
+#else
+  const APART${s} = vec2u(0u, LINES_AT_ONCE${s} * ${WIDTH${s}}u);
+  let place${s} = vec2u(t % PER_LINE${s}, t / PER_LINE${s} * ${WIDTH${s}}u);
+#end
+#if PATCHES${s}
+  let pixel = pixel_of(corner.y + 4u * place1.x);
+  let image = p.start + pixel.image * p.image_step + plane * p.group_step;
+  let first_tap = vec2u(pixel.x * p.stride_of1 - p.before1, pixel.y * p.stride_of0 - p.before0);
+  var at_side1 = place1.y;
+#else
+  var batch${s} = plane % p.batches;
+  var start${s} = p.start${s};
+#for d in BATCH_RANK
+  start${s} += batch${s} % p.batch_size${d} * p.batch_step${s}_${d};
+  batch${s} /= p.batch_size${d};
+#end
+  const UNIT${s} = max(1u, ${VECTOR${s}}u);
+  var at_side${s} = (start${s} + (corner[${s}] + 4u * place${s}.x) * p.row_stride${s} + (first_k + place${s}.y) * p.k_stride${s}) / UNIT${s};
+  let item_step${s} = (4u * APART${s}.x * p.row_stride${s} + APART${s}.y * p.k_stride${s}) / UNIT${s};
+#end
+#for e in ITEMS${s}
+  let moves${s}_${e} = t < min(LINES_AT_ONCE${s}, ${LINES${s}}u - ${e}u * LINES_AT_ONCE${s}) * PER_LINE${s};
+  var item${s}_${e} = Item${s}();
+#end
+#include gpu/kernels/product/fetch_items.wgsl
+#end
+
+  // 32 neighbouring threads cover 8 by 4 quads, so that they read few distinct vectors.
+  let x = t % 8u + t % TEAM / 32u % (ACROSS / 8u) * 8u;
+  let y = t / 8u % 4u + t % TEAM / (4u * ACROSS) * 4u;
+#if SLICED
+  let slice_k = t / TEAM * ${SLICE_DEPTH}u;
+#else
+  const slice_k = 0u;
+#end
+#for i in QUADS0
+#for r in 4
+#for j in QUADS1
+  var c${i}_${r}_${j} = vec4<T>();
+#end
+#end
+#end
+
+  var page = 0u;
+  loop {
+#for s in 2
+#for e in ITEMS${s}
+#for w in WIDTH${s}
+    if (moves${s}_${e}) {
+      let to = place${s} + ${e}u * APART${s} + vec2u(0u, ${w}u);
+      let inside = ${RAGGED} == 0 || ${PATCHES${s}} != 0 || i32(to.y) < left;
+      tile${s}[page][to.y][to.x] = select(vec4<T>(), item_quad${s}(item${s}_${e}, ${w}u), inside);
+    }
+#end
+#end
+#end
+    workgroupBarrier();
+    // The next tile's loads are in flight during the arithmetic.
+    left -= i32(DEPTH);
+#for s in 2
+#if PATCHES${s}
+    at_side1 += DEPTH;
+#else
+    at_side${s} += p.tile_step${s};
+#end
+#include gpu/kernels/product/fetch_items.wgsl
+#end
+#for k in SLICE_DEPTH
+    {
+#for i in QUADS0
+      let a${i} = tile0[page][slice_k + ${k}u][y + ${i}u * DOWN];
+#end
+#for j in QUADS1
+      let b${j} = tile1[page][slice_k + ${k}u][x + ${j}u * ACROSS];
+#end
+#for i in QUADS0
+#for r in 4
+#for j in QUADS1
+      c${i}_${r}_${j} = multiply_add(a${i}[${r}], b${j}, c${i}_${r}_${j});
+#end
+#end
+#end
+    }
+#end
+    if (left <= 0) { break; }
+#if DOUBLE_BUFFERED
+    page = (page + 1u) % 2u;
+#else
+    workgroupBarrier();
+#end
+  }
+
+#if SLICED
+#for i in QUADS0
+#for r in 4
+#for j in QUADS1
+  c${i}_${r}_${j} = add_slices(t, c${i}_${r}_${j});
+#end
+#end
+#end
+  if (t >= TEAM) { return; }
+#end
+
+#if UNROLLS_TAIL
+#for i in QUADS0
+#for r in 4
+#for j in QUADS1
+  put(plane, corner.x + 4u * (y + ${i}u * DOWN) + ${r}u, corner.y + 4u * (x + ${j}u * ACROSS), c${i}_${r}_${j});
+#end
+#end
+#end
+#else
+  // One copy of the tail's code serves all the quads.
+  for (var q = 0u; q < 4u * ${QUADS0}u * ${QUADS1}u; q++) {
+    var product = vec4<T>();
+    switch (q) {
+#for i in QUADS0
+#for r in 4
+#for j in QUADS1
+      case (${i}u * 4u + ${r}u) * ${QUADS1}u + ${j}u: { product = c${i}_${r}_${j}; }
+#end
+#end
+#end
+      default: {}
+    }
+    let row = q / ${QUADS1}u;
+    put(plane, corner.x + 4u * (y + row / 4u * DOWN) + row % 4u, corner.y + 4u * (x + q % ${QUADS1}u * ACROSS), product);
+  }
+#end
+}

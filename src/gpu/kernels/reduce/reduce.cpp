@@ -1,0 +1,200 @@
+// Reductions.
+#include <algorithm>
+#include <bit>
+
+#include "gpu/kernels/launch.hpp"
+#include "gpu/kernels/windows.hpp"
+
+namespace wgx::gpu {
+namespace {
+
+using backend::Reduction;
+using backend::ReductionBox;
+
+// How the reduced elements of each output are shared out.
+struct Split {
+  std::int64_t lanes;   // Threads in one workgroup.
+  std::int64_t splits;  // Workgroups.
+  std::int64_t chunk;   // Elements for each workgroup.
+};
+
+class Reducer {
+ public:
+  // A tail has the input's shape, and is constant along the reduced axes. Its operands follow the input's in a box.
+  Reducer(Backend& backend, Reduction reduction, const Expression& input, const Expression* tail = nullptr)
+      : backend_(backend),
+        policy_(backend.policy.reduce),
+        reduction_(reduction),
+        input_(input),
+        tail_(tail),
+        both_(tail != nullptr ? Expression::paired(input, *tail) : Expression()) {}
+
+  void run(const ReductionBox& whole) {
+    const Shape block = fitting_block(whole);
+    Shape kept_block = whole.box.shape();  // Spans all the reduced elements.
+    for (std::size_t axis = 0; axis < block.size(); ++axis) {
+      if (!whole.is_reduced(axis)) kept_block[axis] = block[axis];
+    }
+    for_each_block(whole.box.shape(), kept_block,
+                   [&](const Block& outputs) { reduce_outputs(part(whole, outputs), block); });
+  }
+
+ private:
+  static ReductionBox part(ReductionBox box, const Block& block) {
+    box.box = block.of(box.box);
+    return box;
+  }
+
+  static ReductionBox first_part(const ReductionBox& box, Shape block) {
+    Shape origin = block;
+    for (std::size_t axis = 0; axis < block.size(); ++axis) {
+      origin[axis] = 0;
+      block[axis] = std::min(block[axis], box.box.shape()[axis]);
+    }
+    return part(box, {origin, block});
+  }
+
+  [[nodiscard]] std::int64_t part_bytes() const {
+    return 4 * (gives_position(reduction_) ? 2 : total_words(reduction_, input_.program.result_lane()));
+  }
+
+  // Blocks in which the operands fit a binding each, and so do the parts.
+  [[nodiscard]] Shape fitting_block(const ReductionBox& whole) const {
+    Shape block = block_shape(whole.box.operands, whole.box.shape(), backend_.limits());
+    const auto room =
+        static_cast<std::int64_t>(std::min(backend_.limits().max_binding_bytes, backend_.max_buffer_bytes()));
+    for (std::size_t axis = 0; axis < block.size();) {
+      const ReductionBox first = first_part(whole, block);
+      const std::int64_t splits = choose_split(first).splits;
+      const bool needs_parts = splits > 1 || first.reduced_count() < whole.reduced_count();
+      if (!needs_parts || first.kept_count() * splits * part_bytes() <= room) break;
+      // Fewer outputs first; only then fewer reduced elements.
+      const bool allowed = !whole.is_reduced(axis) || first.kept_count() == 1;
+      if (allowed && block[axis] > 1) {
+        block[axis] = power_of_two_above(block[axis]) / 2;
+        axis = 0;
+      } else {
+        ++axis;
+      }
+    }
+    return block;
+  }
+
+  [[nodiscard]] std::int64_t tiles(const ReductionBox& box, std::int64_t lanes) const {
+    return ceil_div(box.kept_count(), policy_.threads / lanes * (box.along_rows ? 1 : 4));
+  }
+
+  [[nodiscard]] Split choose_split(const ReductionBox& box) const {
+    const std::int64_t width = box.along_rows ? 4 : 1;
+    const std::int64_t steps = ceil_div(box.reduced_count(), width);
+    const std::int64_t beside =
+        box.along_rows ? 1 : std::min<std::int64_t>(policy_.columns, power_of_two_above(ceil_div(box.kept_count(), 4)));
+    const std::int64_t most_lanes = std::min(policy_.threads / beside, power_of_two_above(steps));
+    // Eight lanes read a cache line between them. More only add rounds of merging, unless the GPU would be idle.
+    std::int64_t lanes = std::min(
+        most_lanes, std::max<std::int64_t>(box.along_rows ? 8 : 1, power_of_two_above(steps) / policy_.min_steps));
+    while (lanes < most_lanes && tiles(box, lanes) < policy_.workgroups / 4) lanes *= 2;
+
+    // The most is for accuracy, and because Mesa 22 silently ends a thread after 65535 turns of its loops.
+    const std::int64_t most_steps = std::clamp(8192 / (input_.program.cost() + 1), 1, 512);
+    const std::int64_t wanted =
+        ceil_div(steps, lanes * std::max<std::int64_t>(1, policy_.workgroups / tiles(box, lanes)));
+    // With 512 elements to a part, the parts take under 2% of even a bool input.
+    const std::int64_t fewest = std::max<std::int64_t>(policy_.min_steps, ceil_div<std::int64_t>(512, lanes * width));
+    const std::int64_t chunk = std::min(round_up(std::max(wanted, fewest), policy_.unroll), most_steps) * lanes * width;
+    return {lanes, ceil_div(box.reduced_count(), chunk), chunk};
+  }
+
+  // Reduces everything for a set of outputs, a block at a time.
+  void reduce_outputs(const ReductionBox& box, const Shape& block) {
+    const ReductionBox first = first_part(box, block);
+    const Split split = choose_split(first);
+    const bool direct = split.splits == 1 && first.reduced_count() == box.reduced_count();
+    const auto parts = direct ? nullptr : backend_.allocate(box.kept_count() * split.splits * part_bytes());
+    bool continues = false;
+    for_each_block(box.box.shape(), block, [&](const Block& elements) {
+      ReductionBox piece = part(box, elements);
+      Launch launch = prepare(piece, tail_ != nullptr ? both_ : input_, split, false);
+      if (parts) launch.set_output(webgpu::Binding::whole(*parts));
+      launch.pass("is_last", direct).pass("continues", std::exchange(continues, true));
+      launch.run(tiles(piece, split.lanes) * split.splits, element_count(elements.shape) * input_.weight());
+    });
+    merge_parts(box, parts.get(), split.splits);
+  }
+
+  // Without parts it only compiles, so that a longer input later compiles nothing.
+  void merge_parts(const ReductionBox& box, const backend::Storage* parts, std::int64_t splits) {
+    Shape kept;
+    for (std::size_t axis = 0; axis < box.box.rank(); ++axis) {
+      if (!box.is_reduced(axis)) kept.push_back(static_cast<std::int64_t>(axis));
+    }
+    ReductionBox merge{.box = {{box.box.operands.end() - 1 - (tail_ != nullptr ? std::ssize(tail_->operands) : 0),
+                                box.box.operands.end()},
+                               kept.size()}};
+    for (Operand& operand : merge.box.operands) {
+      operand.layout = operand.layout.select(kept);
+      operand.layout.add_axis(splits, 0);
+    }
+    const Split split{std::min<std::int64_t>(policy_.threads, power_of_two_above(ceil_div(splits, 4))), 1, splits};
+    const Expression nothing;
+    Launch launch = prepare(merge, tail_ != nullptr ? *tail_ : nothing, split, true);
+    launch.set("PARTS", launch.add_input(
+                            webgpu::Binding::whole(parts != nullptr ? *parts : *merge.box.operands.back().storage)));
+    launch.pass("is_last", 1).pass("continues", 0);
+    if (parts == nullptr) {
+      launch.pipeline();
+    } else {
+      launch.run(tiles(merge, split.lanes), static_cast<std::int64_t>(parts->bytes()));
+    }
+  }
+
+  Launch prepare(ReductionBox& box, const Expression& expression, const Split& split, bool merges) {
+    const auto output = std::ssize(box.box.operands) - 1;
+    const int unroll = std::max(2, policy_.unroll / std::max<int>(1, (merges ? 0 : std::ssize(input_.operands)) / 2));
+    Launch launch(backend_, "gpu/kernels/reduce/reduce.wgsl", merges ? "merge parts" : name(reduction_), box.box,
+                  expression, {.stores = false});
+    launch.set_total(reduction_, input_.program.result_lane())
+        .set("THREADS", policy_.threads)
+        .set("UNROLL", merges || input_.program.cost() <= cheap_program ? unroll : 0)
+        .set("ALONG_ROWS", box.along_rows)
+        .set("MERGES_PARTS", merges)
+        .set("TAIL", tail_ != nullptr)
+        .set("PAIRS", part_bytes() == 8)
+        .set("LOCATES", gives_position(reduction_) && !merges)
+        .set("POSITIONS", output - 1)
+        .set("OUTPUT", output)
+        .pass("kept", box.kept_count())
+        .pass("reduced", box.reduced_count())
+        .pass("tiles", tiles(box, split.lanes))
+        .pass("lane_bits", std::countr_zero(static_cast<std::uint64_t>(split.lanes)))
+        .pass("splits", split.splits)
+        .pass("chunk", split.chunk);
+    return launch;
+  }
+
+  Backend& backend_;
+  const ReducePolicy& policy_;
+  Reduction reduction_;
+  const Expression& input_;
+  const Expression* tail_;
+  Expression both_;
+};
+
+}  // namespace
+
+void Backend::reduce(Reduction reduction, const Expression& input, backend::AxisSet axes, const backend::Storage& out) {
+  Reducer(*this, reduction, input).run(reduction_box(reduction, input, axes, out));
+}
+
+bool Backend::sum_with_tail(const Expression& terms, const Expression& tail, const backend::Storage& out) {
+  const std::size_t axis = terms.shape.size() - 1;
+  std::optional<Expression> spread = tail.reshaped(std::span(terms.shape.begin(), axis));
+  if (!spread) return false;
+  spread->shape = terms.shape;
+  for (Operand& operand : spread->operands) operand.layout.add_axis(terms.shape[axis], 0);
+  Reducer(*this, Reduction::sum, terms, &*spread)
+      .run(reduction_box(Reduction::sum, terms, 1U << axis, out, spread->operands));
+  return true;
+}
+
+}  // namespace wgx::gpu

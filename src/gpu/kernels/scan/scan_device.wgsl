@@ -1,0 +1,115 @@
+// The device-wide scan, in one pass. Each workgroup scans a tile and publishes its total, and the last of a group of
+// tiles publishes the group's too. A tile then adds up what lies before it: the tiles of its own group and the last,
+// and the older groups. No total waits for the one before, and each is always made in the same order.
+//
+// WebGPU does not promise that other workgroups go on running. So a workgroup looks for a total only so often, and
+// then works it out itself ("Decoupled Fallback": Smith, Levien and Owens, 2025).
+//
+// The kernel defines quad_total(j): the total of elements j to j + 3, from the last of them that starts a row.
+#include gpu/kernels/scan/scan_tile.wgsl
+const GROUP = THREADS / 2u;  // Tiles. There are at most THREADS groups.
+
+// The header has four words for the kernel's own use, and the count of tiles taken. Then come planes with a word for
+// each tile and group. Only single words are atomic, so a total is published in 16-bit halves, each beside p.stamp,
+// which no earlier dispatch had.
+@group(0) @binding(${STATES}) var<storage, read_write> states: array<atomic<u32>>;
+const TAKEN = 4u;
+const HEADER = 32u;
+const NONE = 0xffffffffu;
+
+// An entry is a tile, or p.tiles more than a group. Thread `number % THREADS` is the one that looks for it. That
+// thread also publishes it, and so is sure to see its own store.
+fn publish(entry: u32, total: Total) {
+#for w in TOTAL_WORDS
+  atomicStore(&states[HEADER + 2u * ${w}u * p.entries + entry], p.stamp | (to_words(total)[${w}] & 0xffffu));
+  atomicStore(&states[HEADER + (2u * ${w}u + 1u) * p.entries + entry], p.stamp | (to_words(total)[${w}] >> 16u));
+#end
+}
+
+struct Sighting { missing: bool, total: Total }
+
+fn peek(entry: u32) -> Sighting {
+  var stray = 0u;
+  var words = vec2u();
+#for w in TOTAL_WORDS
+  let low${w} = atomicLoad(&states[HEADER + 2u * ${w}u * p.entries + entry]) ^ p.stamp;
+  let high${w} = atomicLoad(&states[HEADER + (2u * ${w}u + 1u) * p.entries + entry]) ^ p.stamp;
+  stray |= low${w} | high${w};
+  words[${w}] = low${w} | (high${w} << 16u);
+#end
+  return Sighting(stray > 0xffffu, from_words(words));
+}
+
+struct Verdict { missing: u32, total: Total }
+
+var<workgroup> first_missing: atomic<u32>;
+var<workgroup> verdict: Verdict;
+var<workgroup> taken: u32;
+
+// GPUs start workgroups in order, or nearly. A software adapter does not, so there they take tiles from a counter.
+fn take_tile(t: u32, workgroup_number: u32) -> u32 {
+  if (t == 0u) { atomicStore(&first_missing, NONE); }
+#if COUNTS_TILES
+  if (t == 0u) {
+    let tile = atomicAdd(&states[TAKEN], 1u);
+    if (tile + 1u == p.tiles) { atomicStore(&states[TAKEN], 0u); }
+    taken = tile;
+  }
+  return workgroupUniformLoad(&taken);
+#else
+  return workgroup_number;
+#end
+}
+
+// Adds up the row that element j lies in, over the tiles from `near` to `end` and, if `far`, the groups before those.
+fn look(t: u32, j: u32, near: u32, end: u32, far: bool, patience: u32) -> Verdict {
+  let row_start = (j - min(j, since(j))) / TILE;
+  let tile = near + (t - near) % THREADS;
+  var recent = Sighting(tile >= row_start && tile < end, neutral());
+  var older = Sighting(far && t >= row_start / GROUP && t < near / GROUP, neutral());
+  for (var looks = 0u; looks <= patience && (recent.missing || older.missing); looks++) {
+    // Both are in flight together. One that is not wanted repeats the other.
+    let first = peek(select(p.tiles + t, tile, recent.missing));
+    let second = peek(select(tile, p.tiles + t, older.missing));
+    if (recent.missing) { recent = first; }
+    if (older.missing) { older = second; }
+  }
+  if (recent.missing || older.missing) { atomicMin(&first_missing, select(p.tiles + t, tile, recent.missing)); }
+  let own = combine(older.total, recent.total);
+  let before = scan_threads(t, own, t);
+  if (t == THREADS - 1u) { verdict = Verdict(atomicExchange(&first_missing, NONE), combine(before, own)); }
+  return workgroupUniformLoad(&verdict);
+}
+
+// Publishes the tile's total, and gives that of the elements before it in its first row. It overwrites `totals`.
+fn before_tile(t: u32, tile: u32, own: Total) -> Total {
+  if (p.chained == 0u) { return neutral(); }
+  let speaks = tile >= p.silent_tiles;
+  if (speaks && t == tile % THREADS) { publish(tile, own); }
+  // The group whose total has to be made first, if any.
+  var group = select(NONE, tile / GROUP, speaks && tile % GROUP == GROUP - 1u);
+  var patience = p.patience;
+  var total = neutral();
+  loop {
+    let is_own = group == NONE;
+    let near = select(group, max(tile / GROUP, 1u) - 1u, is_own) * GROUP;
+    let end = select(near + GROUP, tile, is_own);
+    let found = look(t, end * TILE - u32(!is_own), near, end, is_own, patience);
+    if (found.missing == NONE) {
+      total = found.total;
+      if (is_own) { break; }
+      if (t == group) { publish(p.tiles + group, total); }
+      group = NONE;
+      continue;
+    }
+    patience = 0u;
+    if (found.missing >= p.tiles) {
+      group = found.missing - p.tiles;
+      continue;
+    }
+    for (var quad = t; quad < QUADS * THREADS; quad += THREADS) { totals[slot(quad)] = quad_total(found.missing * TILE + 4u * quad); }
+    let redone = scan_tile(t, found.missing);
+    if (t == found.missing % THREADS) { publish(found.missing, redone); }
+  }
+  return total;
+}

@@ -1,0 +1,66 @@
+// The half of the WebGPU back end that knows no kernel: memory, transfers, launches and waiting.
+#pragma once
+
+#include "backend/backend.hpp"
+#include "gpu/runtime/budget.hpp"
+#include "gpu/runtime/guard.hpp"
+#include "gpu/runtime/timer.hpp"
+
+namespace wgx::webgpu {
+
+class Runtime : public backend::Backend {
+ public:
+  Runtime(const Adapter& adapter, const DeviceOptions& options);
+  ~Runtime() override;
+
+  std::shared_ptr<backend::Storage> allocate(std::uint64_t bytes) final;
+  std::unique_ptr<backend::Report> new_report() final;
+  void upload(const backend::Storage& storage, std::span<const std::byte> bytes) final;
+  void download(const backend::Storage& storage, std::uint64_t offset, std::span<std::byte> bytes) final;
+  Readback start_download(const backend::Storage& storage, std::uint64_t offset, std::uint64_t bytes) final;
+  void synchronize() final;
+  void throttle() final;
+  void await_turn() final;
+  void close() final;
+  void start_profile() final;
+  Profile stop_profile() final;
+  void reset_counters() final;
+  [[nodiscard]] Counters counters() final;
+  [[nodiscard]] DeviceStatus status() const final { return context_->status(); }
+  void require_open() const final { context_->require_open(); }
+  [[nodiscard]] std::uint64_t max_buffer_bytes() const final { return limits().max_buffer_bytes; }
+
+  // For kernels, which run under the mutex.
+  [[nodiscard]] const DeviceLimits& limits() const { return context_->capabilities().info.limits; }
+  [[nodiscard]] Context& context() { return *context_; }
+  [[nodiscard]] const std::shared_ptr<Memory>& memory() { return memory_; }
+  [[nodiscard]] Pipelines& pipelines() { return pipelines_; }
+  void dispatch(Stream::Dispatch dispatch);
+  void dispatch(Stream::Launch launch);
+  void flush() { stream_.flush(); }
+  // The caller's own buffer as storage for a tensor. Raises if it cannot be that.
+  std::shared_ptr<backend::Storage> wrap(WGPUBuffer buffer, DType dtype, const Shape& shape);
+  // A kernel's own, which starts as zeros and is no part of the pool.
+  std::unique_ptr<Buffer> new_state(std::uint64_t bytes);
+  void clear(const Binding& range) { stream_.clear(range); }
+  // See Transfers::download_from.
+  Readback write_to_host(std::uint64_t bytes, const std::function<void(const Buffer&)>& kernel);
+
+ private:
+  // For a profile, with either kind of dispatch.
+  template <class Work>
+  void time(Work& work);
+
+  std::shared_ptr<Context> context_;
+  std::shared_ptr<Memory> memory_;
+  Budget budget_;
+  std::unique_ptr<Guard> guard_;  // Null, but in tests.
+  Pipelines pipelines_;
+  Stream stream_;
+  Transfers transfers_;
+  std::optional<Timer> timer_;
+  std::atomic<std::uint64_t> uploaded_{0};
+  std::atomic<std::uint64_t> downloaded_{0};
+};
+
+}  // namespace wgx::webgpu

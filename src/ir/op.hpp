@@ -1,0 +1,84 @@
+// The elementwise ops, as the tables list them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "wgx/dtype.hpp"
+
+namespace wgx::ir {
+
+enum class Op : std::uint8_t {
+#define WGX_OP(name, ...) name,
+#include "ir/all_ops.def"
+#undef WGX_OP
+};
+
+inline constexpr std::size_t max_arity = 4;
+
+// Which dtype an op works in, given the one that its arguments promote to, and which it gives.
+enum class Rule : std::uint8_t {
+  any,         // That dtype.
+  no_bool,     // The same, but bool is an error.
+  number,      // The same, but bool becomes int32.
+  floating,    // Integers and bool become float32.
+  bits,        // Floats are an error.
+  integer,     // Floats are an error, and bool becomes int32.
+  comparison,  // Gives bool.
+  float_test,  // Works as `floating`, and gives bool.
+  logical,     // Each argument becomes bool.
+  choice,      // The first argument becomes bool, and the rest are as `any`.
+  random,      // Takes uint32, and gives float32.
+};
+
+// Every value is computed in 32 bits: float16 as f32, and bool and uint8 as u32.
+enum class Lane : std::uint8_t { f32, i32, u32 };
+
+constexpr Lane lane_of(DType dtype) {
+  if (is_floating(dtype)) return Lane::f32;
+  return dtype == int32 ? Lane::i32 : Lane::u32;
+}
+
+constexpr DType dtype_of(Lane lane) {
+  if (lane == Lane::f32) return float32;
+  return lane == Lane::i32 ? int32 : uint32;
+}
+
+struct OpInfo {
+  std::string_view name;
+  std::size_t arity;
+  std::string_view parameters;
+  Rule rule;
+  int cost;  // Roughly in additions, and no less than the turns of its loops. Kernels unroll only cheap programs.
+  std::string_view summary;
+  std::string_view float_wgsl;
+  std::string_view integer_wgsl;
+
+  // Whether it is defined where its last argument has this lane.
+  [[nodiscard]] constexpr bool takes(Lane lane) const {
+    if (rule == Rule::logical || rule == Rule::random) return lane == Lane::u32;
+    return !(lane == Lane::f32 ? float_wgsl : integer_wgsl).empty();
+  }
+};
+
+inline constexpr std::array op_table{
+#define WGX_OP(name, arity, parameters, rule, ...) OpInfo{#name, arity, parameters, Rule::rule, __VA_ARGS__},
+#include "ir/all_ops.def"
+#undef WGX_OP
+};
+
+constexpr const OpInfo& info(Op op) { return op_table[static_cast<std::size_t>(op)]; }
+
+// The op that casts to a dtype.
+constexpr Op cast_to(DType dtype) {
+  constexpr std::array casts{Op::to_bool, Op::to_uint8, Op::to_int32, Op::to_uint32, Op::to_float16, Op::to_float32};
+  return casts[static_cast<std::size_t>(dtype)];
+}
+
+constexpr bool is_cast(Op op) { return op >= Op::to_bool && op <= Op::to_float32; }
+// Whether it only bundles its arguments for a routine.
+constexpr bool is_bundle(Op op) { return op == Op::paired || op == Op::scaled; }
+constexpr bool is_public(Op op) { return op < Op::to_bool; }
+
+}  // namespace wgx::ir

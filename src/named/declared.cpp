@@ -1,0 +1,221 @@
+// Operations whose shader wgx writes round a body.
+#include "core/strings.hpp"
+#include "device/device_state.hpp"
+#include "named/definition.hpp"
+#include "shader/launch.hpp"
+#include "tensor/rules.hpp"
+#include "wgx/make.hpp"
+#include "wgx/views.hpp"
+
+namespace wgx::named {
+namespace {
+
+using wgsl::Token;
+
+constexpr const char* size_override = "wgx_workgroup_size";
+
+struct Field {
+  std::string name;
+  std::string type;  // In WGSL.
+  DType dtype;       // Of an array, as callers see it.
+  // For an input, whether it is read at [i], with no look at its length. For an output, whether every element is surely
+  // written.
+  bool elementwise = false;
+
+  [[nodiscard]] DType lane() const { return ir::dtype_of(ir::lane_of(dtype)); }
+};
+
+// From "name" or "name: type".
+Field parse_field(std::string_view written, DType usual, bool is_array) {
+  const auto trim = [](std::string_view part) {
+    part.remove_prefix(std::min(part.size(), part.find_first_not_of(' ')));
+    return std::string(part.substr(0, part.find_last_not_of(' ') + 1));
+  };
+  const std::size_t colon = written.find(':');
+  Field field{trim(written.substr(0, colon)), wgsl_type(usual), usual};
+  if (!wgsl::is_identifier(field.name) || field.name == index_name || field.name.starts_with("wgx_"))
+    fail<ArgumentError>("define", "{} cannot be a variable's name", quote(field.name));
+  if (colon == std::string_view::npos) return field;
+  field.type = trim(written.substr(colon + 1));
+  const auto is_in_type = [](char c) {
+    return std::isalnum(static_cast<unsigned char>(c)) != 0 ||
+           std::string_view("_<>, ").find(c) != std::string_view::npos;
+  };
+  if (field.type.empty() || !std::ranges::all_of(field.type, is_in_type))
+    fail<ArgumentError>("define", "{} is not a type", quote(field.type));
+  if (!is_array) return field;
+  for (const DType dtype : {float32, int32, uint32}) {
+    if (field.type == wgsl_type(dtype) || field.type == "atomic<" + wgsl_type(dtype) + ">")
+      return {field.name, field.type, dtype};
+  }
+  fail<ArgumentError>("define",
+                      "the elements of {} are f32, i32, u32 or an atomic, not {}; for others, define a whole shader",
+                      quote(field.name), quote(field.type));
+}
+
+class Declared {
+ public:
+  Declared(const Declaration& declaration, const Wrapper& wrapper)
+      : cpu_(declaration.cpu), workgroup_size_(declaration.workgroup_size) {
+    for (const std::string& input : declaration.inputs) inputs.push_back(parse_field(input, declaration.dtype, true));
+    for (const std::string& output : declaration.outputs)
+      outputs.push_back(parse_field(output, declaration.dtype, true));
+    for (const std::string& uniform : declaration.uniforms)
+      uniforms.push_back(parse_field(uniform, declaration.dtype, false));
+    if (outputs.empty()) fail<ArgumentError>("define", "an operation needs an output");
+    if (workgroup_size_ == 0) fail<ArgumentError>("define", "the workgroup size is 0");
+    // Its brackets must match by themselves, so that it stays inside its function.
+    static_cast<void>(wgsl::tokenize(wgsl::Source().add("body", declaration.body)));
+    wgsl::Source source;
+    if (!declaration.helpers.empty()) source.add("helpers", declaration.helpers);
+    const bool is_map = !wrapper.before.empty();
+    source.add_own("fn wgx_body(i: u32) {" + wrapper.before).add(is_map ? "expression" : "body", declaration.body);
+    source.add_own(wrapper.after + "}\n" + frame()).rename(is_map ? "map" : "declaration");
+    shader = std::make_shared<const shader::Shader>(std::move(source), "wgx_main");
+    key = gpu::tuning_key("workgroup_size", shader->module.source.text());
+    read_accesses();
+  }
+
+  [[nodiscard]] std::vector<Tensor> run(const Call& call) const {
+    if (inputs.empty() && !call.options.shape)
+      fail<ArgumentError>(call.name, "it has no input, so give the outputs' shape");
+    const Shape shape =
+        call.options.shape ? *call.options.shape : shader::shape_of(call.inputs.at(inputs[0].name), call.name);
+    check_shape(shape, call.name);
+    KernelArguments arguments;
+    for (const Field& input : inputs) arguments.emplace_back(input.name, prepared(call, input, shape));
+    for (const Field& uniform : uniforms) arguments.emplace_back(uniform.name, call.inputs.at(uniform.name));
+    const CpuFunction& cpu = call.options.cpu ? call.options.cpu : cpu_;
+    std::vector<Tensor> results;
+    results.reserve(outputs.size());
+    for (const Field& output : outputs) {
+      const bool needs_zeros = !output.elementwise || is_cpu(call.device);
+      results.push_back(needs_zeros ? zeros(shape, {output.lane(), call.device})
+                                    : wrap(schedule::empty(open(call.device), output.lane(), shape)));
+      arguments.emplace_back(output.name, results.back());
+    }
+    try {
+      if (element_count(shape) > 0)
+        shader::launch({*shader, arguments, {{size_override, workgroup_size(call)}}}, {.threads = element_count(shape)},
+                       call.device, cpu);
+    } catch (Error& error) {
+      // The shader was made before the operation got a name.
+      const std::string_view message = error.what();
+      if (message.starts_with(text("[{}]", shader->label)))
+        reword(error, text("[{}{}", call.name, message.substr(shader->label.size() + 1)));
+      throw;
+    }
+    for (std::size_t i = 0; i < outputs.size(); ++i) results[i] = astype(results[i], outputs[i].dtype);
+    return results;
+  }
+
+  std::vector<Field> inputs, outputs, uniforms;
+  shader::ShaderPtr shader;
+  std::string key;
+
+ private:
+  [[nodiscard]] std::string frame() const {
+    std::string lines;
+    int binding = 0;
+    const auto declare = [&](std::string_view space, const Field& field, const std::string& type) {
+      lines += text("@group(0) @binding({}) var<{}> {}: {};\n", binding++, space, field.name, type);
+    };
+    for (const Field& input : inputs) declare("storage, read", input, "array<" + input.type + ">");
+    for (const Field& output : outputs) declare("storage, read_write", output, "array<" + output.type + ">");
+    for (const Field& uniform : uniforms) declare("uniform", uniform, uniform.type);
+    return lines + text(
+                       "override {0}: u32;\n"
+                       "@compute @workgroup_size({0})\n"
+                       "fn wgx_main(@builtin(global_invocation_id) wgx_id: vec3<u32>) {{\n"
+                       "  if (wgx_id.x < arrayLength(&{1})) {{ wgx_body(wgx_id.x); }}\n"
+                       "}}\n",
+                       size_override, outputs[0].name);
+  }
+
+  void read_accesses() {
+    const wgsl::Declaration& body = *shader->module.find("wgx_body");
+    std::map<std::string_view, std::vector<const Token*>> uses;
+    for (const wgsl::Declaration& declaration : shader->module.declarations) {
+      if (&declaration != shader->entry)
+        for_each_free_name(declaration, [&](const Token& use) { uses[use.text].push_back(&use); });
+    }
+    const auto is_declaration = [](const Token& a, const Token& b) {
+      return (a.is("let") || a.is("var") || a.is("const")) && b.is(index_name);
+    };
+    if (std::ranges::adjacent_find(body.value, is_declaration) != body.value.end()) return;
+    const auto at_index = [&](const Token* use) {
+      return use > body.value.data() && use < &body.value.back() && use[1].is("[") && use[2].is(index_name) &&
+             use[3].is("]");
+    };
+    for (Field& input : inputs)
+      input.elementwise = std::ranges::any_of(uses[input.name], at_index) &&
+                          std::ranges::none_of(uses[input.name], [](const Token* use) { return is_measured(*use); });
+    if (std::ranges::count(body.value, "return", &Token::text) > 0) return;
+    for (const Token* token = &body.value[1]; token < &body.value.back(); token = skip(token)) {
+      const auto output = std::ranges::find(outputs, token->text, &Field::name);
+      if (output != outputs.end() && uses[output->name] == std::vector{token} && at_index(token) && token[4].is("=") &&
+          may_write(*token))
+        output->elementwise = true;
+    }
+  }
+
+  // In the shader's lane.
+  static Tensor prepared(const Call& call, const Field& field, const Shape& shape) {
+    const Input& input = call.inputs.at(field.name);
+    Tensor x = shader::to_tensor(input, call.device, call.name, field.name);
+    if (!can_hold(field.dtype, x.dtype(), input)) {
+      fail<DTypeError>(call.name, "{} holds {}, and was given {}; cast it with astype", quote(field.name), field.dtype,
+                       x.dtype());
+    }
+    const bool follows_outputs = field.elementwise || x.ndim() == 0;
+    const bool is_flat = x.size() == element_count(shape) && (x.ndim() == 1 || shape.size() == 1);
+    if (follows_outputs && !is_flat && broadcasts_to(x.shape(), shape)) x = broadcast_to(x, shape);
+    // With a shape of its own, the body may be keeping within the input by itself.
+    if (follows_outputs && !is_flat && x.shape() != shape && !call.options.shape)
+      fail<ShapeError>(call.name, "{} has shape {}, and the body reads it for each element of shape {}",
+                       quote(field.name), x.shape(), shape);
+    return astype(x, field.lane());
+  }
+
+  // Integers on the host are judged by their values.
+  static bool can_hold(DType wanted, DType given, const Input& input) {
+    if (is_floating(wanted) || given == wanted || given == bool_ || (given == uint8 && wanted != bool_)) return true;
+    if (is_floating(given) || shader::held<Tensor>(input) != nullptr) return false;
+    const double most = wanted == bool_ ? 1 : wanted == uint8 ? UINT8_MAX : wanted == int32 ? INT32_MAX : UINT32_MAX;
+    return std::ranges::all_of(shader::numbers_in(input).value_or(std::vector<double>()),
+                               [&](double value) { return value <= most && (value >= 0 || wanted == int32); });
+  }
+
+  [[nodiscard]] double workgroup_size(const Call& call) const {
+    if (call.workgroup_size) return *call.workgroup_size;
+    const bool borrows = stands_in_for_gpu(call.device);
+    detail::DeviceState& device = state_of(borrows ? shader_device(call.device) : call.device);
+    const std::optional<int> tuned = device.adapter != nullptr ? device.tuning.find(key) : std::nullopt;
+    if (tuned && *tuned > 0 && std::cmp_less_equal(*tuned, device.info.limits.max_workgroup_threads)) return *tuned;
+    return workgroup_size_.value_or(device.options.workgroup_size);
+  }
+
+  CpuFunction cpu_;
+  std::optional<std::uint32_t> workgroup_size_;
+};
+
+}  // namespace
+
+DefinitionPtr from_declaration(const Declaration& declaration, const Wrapper& wrapper) {
+  const auto declared = std::make_shared<const Declared>(declaration, wrapper);
+  Definition definition{.form = "declaration",
+                        .summary = declaration.summary,
+                        .run = [declared](const Call& call) { return declared->run(call); },
+                        .shader = declared->shader,
+                        .has_cpu_function = declaration.cpu != nullptr,
+                        .tuning_key = declared->key};
+  for (const Field& input : declared->inputs) definition.parameters.push_back({input.name});
+  for (const Field& uniform : declared->uniforms) definition.parameters.push_back({uniform.name});
+  for (const Field& output : declared->outputs) definition.outputs.push_back(output.name);
+  return finished(std::move(definition), declaration.defaults);
+}
+
+}  // namespace wgx::named
+
+wgx::Operation::Operation(const Declaration& declaration)
+    : name_("declaration"), definition_(named::from_declaration(declaration)) {}

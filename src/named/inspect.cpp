@@ -1,0 +1,43 @@
+#include "wgx/inspect.hpp"
+
+#include <ctime>
+
+#include "device/device_state.hpp"
+#include "wgx/ops.hpp"
+
+namespace wgx {
+
+Inspection inspect(const std::optional<Device>& device) {
+  const Device inspected = device ? *device : default_device();
+  Inspection inspection{.device = inspected.info(), .status = inspected.status(), .counters = inspected.counters()};
+  for (const OperationInfo& operation : operations()) inspection.operations.push_back(operation.name);
+  state_of(inspected).journal.report(inspection);
+  return inspection;
+}
+
+std::string to_string(const Inspection& inspection) {
+  const Counters& counters = inspection.counters;
+  std::string lines = text("{} ({}) is {}, with {} operations\n", inspection.device.id, inspection.device.name,
+                           std::array{"closed", "open", "lost"}.at(static_cast<std::size_t>(inspection.status)),
+                           inspection.operations.size());
+  lines += text("memory: {} bytes live, {} pooled, {} at the peak\n", counters.live_bytes, counters.pooled_bytes,
+                counters.peak_bytes);
+  lines += text("transfers: {} bytes up, {} down\n", counters.bytes_uploaded, counters.bytes_downloaded);
+  lines += text("kernels: {} dispatches, {} submits, {} compiles, {} fallbacks\n", counters.dispatches,
+                counters.submits, counters.compiles, counters.fallbacks);
+  if (!inspection.calls.empty())
+    lines += text("{:>9} {:>9} {:>9} {:>12}  {}\n", "calls", "failures", "fallbacks", "time, ms", "name");
+  for (const auto& [name, calls, failures, fallbacks, seconds] : inspection.calls)
+    lines += text("{:>9} {:>9} {:>9} {:>12.3f}  {}\n", calls, failures, fallbacks, seconds * 1e3, name);
+  for (const Failure& failure : inspection.failures) {
+    const auto time = static_cast<std::time_t>(failure.time);
+    std::tm parts{};
+    std::array<char, 32> stamp{};
+    if (gmtime_r(&time, &parts) != nullptr) std::strftime(stamp.data(), stamp.size(), "%FT%TZ", &parts);
+    lines += text("{} {} {}: {}\n", stamp.data(), failure.name, failure.fell_back ? "fell back" : "failed",
+                  failure.message.substr(0, failure.message.find('\n')));
+  }
+  return lines;
+}
+
+}  // namespace wgx

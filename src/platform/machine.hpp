@@ -1,0 +1,24 @@
+// The host's processors and memory.
+#pragma once
+
+#include <cstddef>
+#include <memory>
+#include <string>
+
+namespace wgx::platform {
+
+// How many this process may use.
+int count_processors();
+std::string processor_name();
+
+struct FreeMemory {
+  void operator()(std::byte* memory) const;
+};
+using Memory = std::unique_ptr<std::byte, FreeMemory>;
+
+// Null if there is no room. A large block gets huge pages, where the system has them.
+Memory allocate_aligned(std::size_t bytes, std::size_t alignment);
+// The same for zeros, whose pages are mapped only once they are touched.
+Memory allocate_zeros(std::size_t bytes);
+
+}  // namespace wgx::platform

@@ -1,0 +1,76 @@
+// Turns a pending node into one kernel's Expression.
+#pragma once
+
+#include <bitset>
+#include <vector>
+
+#include "schedule/node.hpp"
+
+namespace wgx::schedule {
+
+// A chain is cut at this many pending nodes, which also bounds every recursion over a graph.
+inline constexpr std::size_t max_chain = 64;
+
+// Reused, so that a launch allocates nothing here.
+class Flattener {
+ public:
+  enum class Use : std::uint8_t {
+    keep,     // The root becomes new data. Only then can a matmul be part of the kernel.
+    replace,  // The root becomes data in storage that it reads.
+    consume,  // The root feeds a routine or a write, and stays pending.
+  };
+
+  // Gives null if expression() is ready. Otherwise gives a node that must be computed first.
+  // The kernel binds `other_buffers` beside the operands.
+  Node* flatten(Node& root, Use use, std::size_t other_buffers);
+
+  [[nodiscard]] const backend::Expression& expression() const { return expression_; }
+  // The matmul whose tail the expression is, if there is one.
+  [[nodiscard]] const Node* product() const { return product_; }
+  // Notes on each node that a kernel has run it.
+  void mark_fused();
+  // What keeps the operands alive.
+  [[nodiscard]] std::vector<std::shared_ptr<backend::Storage>> storages() const;
+
+ private:
+  // Which operands a value depends on. The last two bits stand for a product, which binds two matrices.
+  using Operands = std::bitset<max_chain * ir::max_arity>;
+
+  // How the root sees a node.
+  struct Path {
+    std::size_t view = 0;    // 0 for as it is, else 1 + its place in views_.
+    Node* viewed = nullptr;  // The source of the nearest view above.
+    bool under_fused = false;
+  };
+
+  struct Visit {
+    Node* node = nullptr;
+    std::size_t view = 0;
+    ir::Value value = 0;
+    Operands operands;
+    int edges = 0;
+  };
+
+  // Each gives a place in visits_, or nothing after setting blocker_.
+  using Result = std::optional<std::size_t>;
+  Result visit(Node& node, Path path);
+  Result visit_leaf(Node& node, const Path& path);
+  Result visit_view(Node& node, const Path& path);
+  Result visit_op(Node& node, const Path& path);
+  Result visit_product(Node& node, const Path& path);
+  Result record(Node& node, const Path& path, ir::Value value, const Operands& operands);
+  Result blocked_by(Node* node);
+  [[nodiscard]] std::optional<Layout> seen_through(const Path& path, const Layout& layout) const;
+
+  backend::Expression expression_;
+  std::vector<ir::Value> operand_values_;
+  std::vector<Visit> visits_;
+  std::vector<Layout> views_;
+  Node* root_ = nullptr;
+  Node* product_ = nullptr;
+  Node* blocker_ = nullptr;
+  Use use_ = Use::keep;
+  std::size_t max_operands_ = 0;
+};
+
+}  // namespace wgx::schedule

@@ -1,0 +1,76 @@
+#include "shader/grid.hpp"
+
+#include "shader/rewrite.hpp"
+
+namespace wgx::shader {
+namespace {
+
+using Counts = std::array<std::uint64_t, 3>;
+
+// Ids are 32-bit.
+constexpr std::uint64_t most_threads_along = std::uint64_t{1} << 32;
+constexpr double most_workgroups = 0x1p40;
+
+Counts workgroup_counts(const Shader& shader, const Grid& grid, const std::array<std::uint32_t, 3>& size) {
+  Counts counts{1, 1, 1};
+  for (std::size_t i = 0; i < grid.workgroups.size(); ++i) counts[i] = grid.workgroups[i];
+  for (std::size_t i = 0; i < grid.threads.size(); ++i) counts[i] = ceil_div<std::uint64_t>(grid.threads[i], size[i]);
+  if (grid.threads.empty() && grid.workgroups.empty()) {
+    if (!grid.elements || (shader.reads_thread_id && size[1] * size[2] > 1)) {
+      fail<ArgumentError>(
+          shader.label, "give the grid, in threads or in workgroups: {}",
+          grid.elements ? "the workgroup has more than one dimension" : "the shader has no array to take it from");
+    }
+    counts[0] = ceil_div<std::uint64_t>(*grid.elements, size[0] * size[1] * size[2]);
+  }
+  double total = 1;
+  for (std::size_t i = 0; i < counts.size(); ++i) {
+    if (counts[i] > most_threads_along / size[i] || counts[i] == most_threads_along) {
+      fail<LimitError>(shader.label, "the grid has {} workgroups of {} threads along {}, and the limit is {} threads",
+                       counts[i], size[i], "xyz"[i], most_threads_along - 1);
+    }
+    total *= static_cast<double>(counts[i]);
+  }
+  if (total > most_workgroups)
+    fail<LimitError>(shader.label, "the grid has {} workgroups, and the limit is {}", total, most_workgroups);
+  return counts;
+}
+
+}  // namespace
+
+void Grid::check(std::string_view label) const {
+  if (!threads.empty() && !workgroups.empty())
+    fail<ArgumentError>(label, "give the grid in threads or in workgroups, not both");
+  const Shape& given = threads.empty() ? workgroups : threads;
+  if (given.size() > 3 || std::ranges::any_of(given, [](std::int64_t count) { return count < 0; }))
+    fail<ArgumentError>(label, "a grid is one to three numbers that are not negative, and this is {}", given);
+}
+
+void dispatch(gpu::Backend& backend, const Shader& shader, const std::shared_ptr<const webgpu::Pipeline>& pipeline,
+              const Grid& grid, Resources resources) {
+  const Counts counts = workgroup_counts(shader, grid, pipeline->workgroup_size);
+  if (counts[0] * counts[1] * counts[2] == 0) return;
+  const bool exact = grid.threads.empty() && grid.workgroups.empty();
+  GridUniform uniform{.last_thread = static_cast<std::uint32_t>((exact ? grid.elements.value_or(0) : 0) - 1)};
+  resources.uniforms.push_back(std::as_bytes(std::span(&uniform, 1)));
+
+  const std::uint64_t most = backend.limits().max_workgroups_per_axis;
+  const Counts parts{ceil_div(counts[0], most), ceil_div(counts[1], most), ceil_div(counts[2], most)};
+  for (std::uint64_t part = 0; part < parts[0] * parts[1] * parts[2]; ++part) {
+    const Counts place{part % parts[0], part / parts[0] % parts[1], part / parts[0] / parts[1]};
+    std::array<std::uint32_t, 3> size{};
+    // What a thread does is unknown, so this counts a little for each.
+    std::uint64_t weight = 16;
+    for (std::size_t i = 0; i < size.size(); ++i) {
+      uniform.workgroups[i] = static_cast<std::uint32_t>(counts[i]);
+      uniform.first_workgroup[i] = static_cast<std::uint32_t>(place[i] * most);
+      uniform.first_thread[i] = uniform.first_workgroup[i] * pipeline->workgroup_size[i];
+      size[i] = static_cast<std::uint32_t>(std::min(most, counts[i] - place[i] * most));
+      weight *= std::uint64_t{size[i]} * pipeline->workgroup_size[i];
+    }
+    backend.dispatch(
+        webgpu::Stream::Launch{pipeline, resources.buffers, resources.views, resources.uniforms, size, weight});
+  }
+}
+
+}  // namespace wgx::shader

@@ -1,0 +1,51 @@
+// Reading an Input, whatever it holds.
+#pragma once
+
+#include "device/access.hpp"
+#include "wgx/input.hpp"
+
+namespace wgx::shader {
+
+using detail::HostArray;
+
+template <class T>
+const T* held(const Input& input) {
+  return std::get_if<T>(&input.value());
+}
+
+// "float32 of shape (2, 3)", "a number" and so on.
+std::string describe(const Input& input);
+
+// For host data, with its -1 worked out.
+Shape shape_of(const Input& input, std::string_view function);
+
+// The numbers in it. It waits for a tensor. Unset for structs.
+std::optional<std::vector<double>> numbers_in(const Input& input);
+
+// Uploads it, or moves it from the CPU. `name` is for the error if it is structs.
+Tensor to_tensor(const Input& input, const Device& device, std::string_view function, std::string_view name);
+
+// With its own copy of host data.
+Input snapshot(const Input& input);
+
+// Finds the device of a call.
+class Placement {
+ public:
+  Placement(const std::optional<Device>& asked, std::string_view function)
+      : device_(asked), asked_(asked.has_value()), function_(function) {}
+
+  // Raises if it is on another device than the call, or that was lost.
+  void add(const Tensor& tensor);
+
+  [[nodiscard]] Device device() const { return device_ ? *device_ : default_device(); }
+  [[nodiscard]] bool all_on_host() const { return all_on_host_; }
+
+ private:
+  std::optional<Device> device_;
+  bool asked_;
+  std::string_view function_;
+  bool all_on_host_ = true;
+  const backend::Backend* last_ = nullptr;
+};
+
+}  // namespace wgx::shader
