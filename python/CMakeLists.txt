@@ -6,17 +6,33 @@ find_package(nanobind CONFIG REQUIRED)
 file(GLOB native CONFIGURE_DEPENDS native/*.cpp)
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS ${native})
 target_link_libraries(_native PRIVATE wgx::wgx)
+target_precompile_headers(_native PRIVATE <nanobind/nanobind.h> ../cmake/standard.hpp)
+
+set(package "${CMAKE_CURRENT_BINARY_DIR}/wgx")
+file(MAKE_DIRECTORY "${package}")
+set(generated "${package}/_functions.py" "${package}/_methods.py")
+add_custom_command(
+  OUTPUT ${generated}
+  COMMAND "${Python_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/tools/write_functions.py" $<TARGET_FILE:_native> "${package}"
+  DEPENDS _native wgx tools/write_functions.py
+  VERBATIM)
+add_custom_target(wgx_python ALL DEPENDS ${generated})
 
 if(SKBUILD)
   # The package's folder is the prefix of an ordinary install.
   set_target_properties(_native PROPERTIES INSTALL_RPATH "$<IF:$<PLATFORM_ID:Darwin>,@loader_path,$ORIGIN>/lib")
   install(TARGETS _native DESTINATION .)
+  install(FILES ${generated} DESTINATION .)
 else()
   # With links to the sources, build/python is the package.
-  set(package "${CMAKE_CURRENT_BINARY_DIR}/wgx")
   set_target_properties(_native PROPERTIES LIBRARY_OUTPUT_DIRECTORY "${package}")
-  file(MAKE_DIRECTORY "${package}")
-  file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/wgx" wgx/*.py*)
+  file(GLOB links "${package}/*.py*")
+  foreach(link IN LISTS links)
+    if(IS_SYMLINK "${link}")
+      file(REMOVE "${link}")
+    endif()
+  endforeach()
+  file(GLOB sources CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}/wgx" wgx/*.py* wgx/py.typed)
   foreach(source IN LISTS sources)
     file(CREATE_LINK "${CMAKE_CURRENT_SOURCE_DIR}/wgx/${source}" "${package}/${source}" SYMBOLIC)
   endforeach()

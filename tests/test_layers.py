@@ -1,8 +1,10 @@
 """A folder includes only those that docs/architecture.md lists above it."""
 
+import ast
+import graphlib
 import re
 
-LAYERS = """platform core ir backend schedule cpu gpu/runtime gpu/codegen gpu/kernels device tensor
+LAYERS = """platform core ir backend schedule cpu gpu/runtime gpu/codegen gpu/kernels device tensor transform registry
 io formula shader named video""".split()
 # The libraries that are not the operating system's.
 LIBRARIES = r"(fmt|hwy|nlohmann|CLI|nanobind|wgx|vulkan)/.*|(cblas|png|jpeglib|jerror|zip|utf8|emmintrin|w(eb)?gpu)\.h"
@@ -53,3 +55,13 @@ def test_users_see_only_the_public_headers(root):
             )
     for path, name in includes(root / "include"):
         assert name.startswith("wgx/") or name.isidentifier(), f"{path} includes {name}"
+
+
+def test_python_modules_import_each_other_in_one_direction(root):
+    """Imports for the type checker, and those inside functions, count too."""
+    imports = {}
+    for path in (root / "build/python/wgx").glob("*.py"):
+        statements = [node for node in ast.walk(ast.parse(path.read_text())) if isinstance(node, ast.ImportFrom)]
+        imports[path.stem] = {node.module or name.name for node in statements if node.level for name in node.names}
+    assert "_tensor" in imports["_functions"]
+    graphlib.TopologicalSorter(imports).prepare()

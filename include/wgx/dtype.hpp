@@ -9,29 +9,46 @@
 #include <type_traits>
 
 #include "wgx/detail/api.hpp"
+#include "wgx/detail/dtype_table.hpp"
 
 namespace wgx {
 
-enum class DType : std::uint8_t { bool_, uint8, int32, uint32, float16, float32 };
+/// bool_, uint8, int32, uint32, float16 and float32. Each is also a constant of the namespace: wgx::float32.
+enum class DType : std::uint8_t {
+#define WGX_DTYPE(id, ...) id,
+#include "wgx/detail/dtypes.def"
+};
 
-inline constexpr DType bool_ = DType::bool_;
-inline constexpr DType uint8 = DType::uint8;
-inline constexpr DType int32 = DType::int32;
-inline constexpr DType uint32 = DType::uint32;
-inline constexpr DType float16 = DType::float16;
-inline constexpr DType float32 = DType::float32;
+#define WGX_DTYPE(id, ...) inline constexpr DType id = DType::id;
+#include "wgx/detail/dtypes.def"
+
+namespace detail {
+
+inline constexpr std::array dtypes{
+#define WGX_DTYPE(id, ...) id,
+#include "wgx/detail/dtypes.def"
+};
+
+[[noreturn]] WGX_API void refuse_dtype(DType dtype);
+
+// A cast can make an enum of any number.
+constexpr DType checked(DType dtype) {
+  if (static_cast<std::size_t>(dtype) >= dtypes.size()) refuse_dtype(dtype);
+  return dtype;
+}
+
+constexpr const DTypeInfo& info(DType dtype) { return dtype_table[static_cast<std::size_t>(checked(dtype))]; }
+
+}  // namespace detail
 
 /// NumPy's name for the dtype.
 WGX_API std::string_view name(DType dtype);
 WGX_API std::ostream& operator<<(std::ostream& out, DType dtype);
 
 /// The bytes of one element, on the host and on every device.
-constexpr std::size_t itemsize(DType dtype) {
-  if (dtype == bool_ || dtype == uint8) return 1;
-  return dtype == float16 ? 2 : 4;
-}
+constexpr std::size_t itemsize(DType dtype) { return detail::info(dtype).bytes; }
 
-constexpr bool is_floating(DType dtype) { return dtype == float16 || dtype == float32; }
+constexpr bool is_floating(DType dtype) { return detail::info(dtype).kind == detail::DTypeKind::floating; }
 
 /// A float16 on the host, to move data in and out.
 struct WGX_API Half {

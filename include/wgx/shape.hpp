@@ -8,7 +8,6 @@
 #include <optional>
 #include <ranges>
 #include <string>
-#include <variant>
 #include <vector>
 
 #include "wgx/detail/host_type.hpp"
@@ -117,22 +116,5 @@ inline constexpr struct NewAxis {
 /// Python's `...`.
 inline constexpr struct Ellipsis {
 } ellipsis;
-
-/// One entry of an index: an integer, a Slice, `newaxis` or `ellipsis`.
-class Index {
- public:
-  using Entry = std::variant<std::int64_t, Slice, NewAxis, Ellipsis>;
-
-  template <detail::Integer T>
-  Index(T position) : entry_(static_cast<std::int64_t>(position)) {}
-  Index(Slice slice) : entry_(slice) {}
-  Index(NewAxis tag) : entry_(tag) {}
-  Index(Ellipsis tag) : entry_(tag) {}
-
-  [[nodiscard]] const Entry& entry() const { return entry_; }
-
- private:
-  Entry entry_;
-};
 
 }  // namespace wgx

@@ -18,6 +18,7 @@ namespace schedule {
 struct Node;
 }
 class Argument;
+class Index;
 class Tensor;
 
 namespace detail {
@@ -48,10 +49,12 @@ class WGX_API Tensor {
 
   /// A view with the axes reversed.
   [[nodiscard]] Tensor T() const;
-  /// A view, by NumPy's basic indexing: `x.index({Slice{1, -1}, newaxis, 0})` is `x[1:-1, None, 0]`.
+  /// NumPy's `x[index]`: `x.index({Slice{1, -1}, newaxis, 0})` is `x[1:-1, None, 0]`, which is a view.
+  /// With masks or tensors of integers, as in `x.index({x > 0})`, it is a copy. A mask waits for the device.
   [[nodiscard]] Tensor index(const std::vector<Index>& index) const;
   /// NumPy's `x[index] = value`. It changes this tensor alone, in place if nothing else shares its memory.
   /// `value` broadcasts to the selection and is cast to this tensor's dtype.
+  /// Where an index repeats, its last value stays. A tensor of indices is checked at once, which waits for the device.
   void assign(const std::vector<Index>& index, const Argument& value);
 
   // Reading waits for the device. Elements come in row-major order. `E` may be any arithmetic type or Half;
@@ -93,6 +96,24 @@ class WGX_API Tensor {
   std::shared_ptr<schedule::Node> node_;
 };
 
+/// One entry of an index: an integer, a Slice, `newaxis`, `ellipsis`, a bool mask, or a tensor of integers.
+class Index {
+ public:
+  using Entry = std::variant<std::int64_t, Slice, NewAxis, Ellipsis, Tensor>;
+
+  template <detail::Integer T>
+  Index(T position) : entry_(static_cast<std::int64_t>(position)) {}
+  Index(Slice slice) : entry_(slice) {}
+  Index(NewAxis tag) : entry_(tag) {}
+  Index(Ellipsis tag) : entry_(tag) {}
+  Index(Tensor array) : entry_(std::move(array)) {}
+
+  [[nodiscard]] const Entry& entry() const { return entry_; }
+
+ private:
+  Entry entry_;
+};
+
 /// What elementwise functions take: a tensor or a plain number.
 class Argument {
  public:
@@ -113,6 +134,7 @@ class Argument {
 };
 
 /// Queues the work that is pending for a tensor, and keeps the result. It does not wait.
+/// Neighbours that have one shape and read a tensor in common come out of one kernel.
 WGX_API void compute(const Tensor& x);
 WGX_API void compute(const std::vector<Tensor>& tensors);
 template <std::same_as<Tensor>... More>

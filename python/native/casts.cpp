@@ -114,6 +114,10 @@ void bind_tensor(nb::module_& module) {
                        "size", [](const Cell& cell) { return cell.read().size(); }, "The number of elements.")
                    .release();
   module.def("set_tensor_class", [](nb::object type) { tensor_class = type.release(); });
+  module.attr("dtype_count") = wgx::detail::dtypes.size();
+  nb::list host_types;
+  for (const wgx::detail::DTypeInfo& row : wgx::detail::dtype_table) host_types.append(std::string(row.name));
+  module.attr("host_types") = host_types;
   module.def("dtype_of", &wgx::Tensor::dtype);
   module.def("device_of", &wgx::Tensor::device);
   module.def("to_string", [](const wgx::Tensor& x) { return wgx::to_string(x); }, WithoutGil());

@@ -97,7 +97,7 @@ struct type_caster<wgx::DType> {
   bool from_python(handle object, uint32_t /*flags*/, cleanup_list* /*cleanup*/) noexcept {
     const long number = PyLong_CheckExact(object.ptr()) ? PyLong_AsLong(object.ptr()) : -1;
     value = static_cast<wgx::DType>(number);
-    return number >= 0 && number <= static_cast<long>(wgx::float32);
+    return number >= 0 && number < std::ssize(wgx::detail::dtypes);
   }
 
   static handle from_cpp(wgx::DType dtype, rv_policy /*policy*/, cleanup_list* /*cleanup*/) noexcept {

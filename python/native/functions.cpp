@@ -12,17 +12,21 @@ namespace {
 
 using wgx::detail::Value;
 
-// What a parameter takes: see _convert.py.
-enum Kind : char { array = 'a', plain = 'p', index = 'i' };
+using wgx::detail::Form;
 
-// Python's, for what is not yet a value: convert(object, kind, device).
+// Python's, for what is not yet a value: convert(object, form, device).
 nb::handle convert;
-// For each function, its parameters' kinds.
-std::vector<std::string> kinds;
 
-Value to_value(nb::handle object, char kind, const wgx::Device& device, int depth = 0);
+const std::vector<wgx::detail::Signature>& signatures() {
+  static const auto* const all = new auto(wgx::detail::signatures());
+  return *all;
+}
 
-std::optional<Value> as_it_is(nb::handle object, char kind, const wgx::Device& device, int depth) {
+char letter_of(Form form) { return static_cast<char>(form); }
+
+Value to_value(nb::handle object, Form form, const wgx::Device& device, int depth = 0);
+
+std::optional<Value> as_it_is(nb::handle object, Form form, const wgx::Device& device, int depth) {
   PyObject* const raw = object.ptr();
   if (object.is_none()) return wgx::detail::None{};
   if (PyBool_Check(raw)) return raw == Py_True;
@@ -32,10 +36,8 @@ std::optional<Value> as_it_is(nb::handle object, char kind, const wgx::Device& d
     static_cast<void>(to_scalar(object));
     return wgx::detail::WideInteger{nb::cast<std::uint64_t>(object)};
   }
-  // Inside a plain list, tensors are those of concat.
-  if (const Cell* cell = cell_of(object); cell != nullptr && (kind != plain || (depth > 0 && cell->read().ndim() > 0)))
-    return cell->read();
-  if (kind == array) return {};
+  if (const Cell* cell = cell_of(object); cell != nullptr && form != Form::plain) return cell->read();
+  if (form == Form::array) return {};
   if (PyUnicode_Check(raw)) return nb::cast<std::string>(object);
   if (raw == Py_Ellipsis) return wgx::ellipsis;
   if (PySlice_Check(raw)) {
@@ -45,18 +47,21 @@ std::optional<Value> as_it_is(nb::handle object, char kind, const wgx::Device& d
     if (PySlice_Unpack(raw, &start, &stop, &step) != 0) throw nb::python_error();
     return wgx::Slice{start, stop, step};
   }
-  if (kind == index ? !PyTuple_Check(raw) || depth > 0 : !PyTuple_Check(raw) && !PyList_Check(raw)) return {};
+  if (form == Form::index ? !PyTuple_Check(raw) || depth > 0 : !PyTuple_Check(raw) && !PyList_Check(raw)) return {};
   if (depth > wgx::max_ndim) throw wgx::LimitError("[wgx] a list is nested deeper than the limit of 8");
   std::vector<Value> items;
   items.reserve(nb::len(object));
-  for (const nb::handle item : object) items.push_back(to_value(item, kind, device, depth + 1));
+  for (const nb::handle item : object) items.push_back(to_value(item, form, device, depth + 1));
   return wgx::detail::Sequence(std::move(items), true);
 }
 
-Value to_value(nb::handle object, char kind, const wgx::Device& device, int depth) {
-  if (std::optional<Value> value = as_it_is(object, kind, device, depth)) return *std::move(value);
-  const nb::object simpler = convert(object, nb::str(&kind, 1), wgx::Device(device));
-  if (std::optional<Value> value = as_it_is(simpler, kind, device, depth)) return *std::move(value);
+Value to_value(nb::handle object, Form form, const wgx::Device& device, int depth) {
+  // NumPy has many ways to spell a dtype.
+  const bool is_dtype = form == Form::dtype && !object.is_none();
+  if (std::optional<Value> value = is_dtype ? std::nullopt : as_it_is(object, form, device, depth))
+    return *std::move(value);
+  const nb::object simpler = convert(object, letter_of(form), wgx::Device(device));
+  if (std::optional<Value> value = as_it_is(simpler, form, device, depth)) return *std::move(value);
   throw wgx::ArgumentError(std::string("[wgx] an argument cannot be ").append(nb::inst_name(object).c_str()));
 }
 
@@ -69,42 +74,39 @@ nb::object from_value(const Value& value) {
 
 // call(function, device, *arguments). With None, the device is that of the first tensor, or else the default.
 nb::object call(std::size_t function, const MaybeDevice& asked, const nb::args& arguments) {
-  const std::string& kind = kinds.at(function);
+  const std::vector<wgx::detail::Parameter>& parameters = signatures().at(function).parameters;
   MaybeDevice found = asked;
   for (std::size_t i = 0; i < arguments.size() && !found; ++i) {
-    const Cell* cell = kind.at(i) == array ? cell_of(arguments[i]) : nullptr;
+    const Form form = parameters.at(i).type.form;
+    const bool has_first = form == Form::arrays && nb::len(nb::handle(arguments[i])) > 0;
+    const Cell* cell = form == Form::array ? cell_of(arguments[i])
+                       : has_first         ? cell_of(nb::object(arguments[i][0]))
+                                           : nullptr;
     if (cell != nullptr) found = cell->read().device();
   }
   const wgx::Device device = found ? *found : unlocked(wgx::default_device);
   std::vector<Value> values;
   values.reserve(arguments.size());
-  for (const nb::handle argument : arguments) values.push_back(to_value(argument, kind.at(values.size()), device));
-  return from_value(unlocked([&] { return wgx::detail::call(function, values, device); }));
-}
-
-// join(function, tensors, axis), for concat and stack.
-nb::object join(std::size_t function, const std::vector<wgx::Tensor>& tensors, nb::handle axis) {
-  const wgx::Device device = tensors.empty() ? unlocked(wgx::default_device) : tensors[0].device();
-  const std::vector<Value> values{wgx::detail::Sequence({tensors.begin(), tensors.end()}, false),
-                                  to_value(axis, plain, device)};
+  for (const nb::handle argument : arguments)
+    values.push_back(to_value(argument, parameters.at(values.size()).type.form, device));
   return from_value(unlocked([&] { return wgx::detail::call(function, values, device); }));
 }
 
 wgx::Tensor get_item(const wgx::Tensor& x, nb::handle key) {
-  const Value where = to_value(key, index, x.device());
+  const Value where = to_value(key, Form::index, x.device());
   return unlocked([&] { return wgx::detail::get_item(x, where); });
 }
 
 void set_item(Cell& cell, nb::handle key, nb::handle object) {
   const wgx::Device device = cell.read().device();
-  const Value where = to_value(key, index, device);
-  const Value value = to_value(object, array, device);
+  const Value where = to_value(key, Form::index, device);
+  const Value value = to_value(object, Form::array, device);
   const Writing writing({&cell});
   unlocked([&] { wgx::detail::set_item(cell.tensor, where, value); });
 }
 
 void update(Cell& cell, const std::string& function, nb::handle object) {
-  const Value value = to_value(object, array, cell.read().device());
+  const Value value = to_value(object, Form::array, cell.read().device());
   const Writing writing({&cell});
   unlocked([&] { wgx::detail::update(cell.tensor, function, value); });
 }
@@ -125,12 +127,14 @@ wgx::Tensor map_function(const std::vector<wgx::Tensor>& inputs, nb::handle body
       [&] { return wgx::detail::map(inputs, [&] { return locked([&] { return to_argument(body()); }); }); });
 }
 
-nb::list list_functions() {
+nb::list list_signatures() {
   nb::list all;
-  for (const wgx::FunctionInfo& function : wgx::functions()) {
-    nb::dict parameters;
-    for (const auto& [name, value] : function.parameters) parameters[name.c_str()] = value;
-    all.append(nb::make_tuple(function.name, function.family, parameters, function.summary));
+  for (const wgx::detail::Signature& signature : signatures()) {
+    nb::list parameters;
+    for (const auto& [name, value, type] : signature.parameters)
+      parameters.append(nb::make_tuple(name, value, type.annotation, letter_of(type.form)));
+    all.append(
+        nb::make_tuple(signature.name, signature.summary, parameters, signature.shared, signature.result_annotation));
   }
   return all;
 }
@@ -152,13 +156,10 @@ void bind_functions(nb::module_& module) {
   using Path = std::filesystem::path;
   using Tensors = std::vector<wgx::Tensor>;
   const auto any = nb::arg().none();
-  module.def("set_conversions", [](nb::object function, std::vector<std::string> all_kinds) {
-    convert = function.release();
-    kinds = std::move(all_kinds);
-  });
-  module.def("functions", list_functions);
+  module.def("set_conversion", [](nb::object function) { convert = function.release(); });
+  module.def("signatures", list_signatures);
   module.def("call", call, nb::arg(), any, nb::arg());
-  module.def("join", join, nb::arg(), nb::arg(), any);
+  module.def("compute", [](const Tensors& tensors) { wgx::compute(tensors); }, WithoutGil());
   module.def("get_item", get_item, nb::arg(), any);
   module.def("set_item", set_item, nb::arg(), any, any);
   module.def("update", update, nb::arg(), nb::arg(), any);

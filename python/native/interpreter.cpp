@@ -107,7 +107,7 @@ void check_signals() {
 
 void bind_interpreter(nb::module_& module) {
   nb::set_leak_warnings(false);  // The registry keeps operations, and what they refer to, to the end.
-  errors = nb::module_::import_("wgx._errors").release();
+  module.def("set_errors", [](nb::object classes) { errors = classes.release(); });
   nb::register_exception_translator(translate);
   wgx::detail::set_wait_hook(check_signals);
   module.def("forward_log", [](nb::handle log) { forward_log(keep(log)); });

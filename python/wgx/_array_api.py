@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy
 from numpy.typing import DTypeLike
@@ -14,9 +14,7 @@ from ._convert import TensorLike, to_tensor, to_tensors
 from ._devices import Device, DeviceLike, default_device, devices, handle_of
 from ._dtypes import DTYPES, number_of
 from ._errors import ArgumentError, ShapeError
-
-if TYPE_CHECKING:
-    from ._tensor import Tensor
+from ._tensor import Tensor
 
 __all__ = [
     "broadcast_arrays", "cumulative_prod", "cumulative_sum", "finfo", "from_dlpack", "iinfo", "isdtype",
@@ -91,7 +89,7 @@ def broadcast_arrays(*arrays: TensorLike) -> list[Tensor]:
 def _cumulative(
     scan: Any, first: int, x: TensorLike, axis: int | None, dtype: DTypeLike | None, initial: bool
 ) -> Tensor:
-    x = to_tensor(x)
+    x = Tensor(x)
     if axis is None and x.ndim > 1:
         raise ShapeError(f"[cumulative] give an axis for shape {x.shape}")
     result = scan(x, axis, dtype=dtype)
@@ -103,14 +101,14 @@ def cumulative_sum(
     x: TensorLike, /, *, axis: int | None = None, dtype: DTypeLike | None = None, include_initial: bool = False
 ) -> Tensor:
     """The running sum, with a 0 first if asked."""
-    return _cumulative(_numpy.cumsum, 0, x, axis, dtype, include_initial)
+    return _cumulative(f.cumsum, 0, x, axis, dtype, include_initial)
 
 
 def cumulative_prod(
     x: TensorLike, /, *, axis: int | None = None, dtype: DTypeLike | None = None, include_initial: bool = False
 ) -> Tensor:
     """The running product, with a 1 first if asked."""
-    return _cumulative(_numpy.cumprod, 1, x, axis, dtype, include_initial)
+    return _cumulative(f.cumprod, 1, x, axis, dtype, include_initial)
 
 
 class __array_namespace_info__:

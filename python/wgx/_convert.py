@@ -6,7 +6,7 @@ import numbers
 import operator
 from array import array as python_array
 from collections.abc import Iterable, Mapping
-from typing import TYPE_CHECKING, Any, Protocol, SupportsIndex, TypeAlias
+from typing import Any, Protocol, SupportsIndex, TypeAlias
 
 import numpy
 from numpy.typing import ArrayLike, DTypeLike, NDArray
@@ -16,21 +16,18 @@ from ._dtypes import DTYPES, HOST_TYPES, NAMES, narrowed, number_of
 from ._errors import ArgumentError, DTypeError, IndexError, ShapeError
 from ._native import Cell
 
-if TYPE_CHECKING:
-    from ._tensor import Tensor
-
 
 class HasArrayInterface(Protocol):
     @property
     def __array_interface__(self) -> Any: ...
 
 
-TensorLike: TypeAlias = "Tensor | ArrayLike | HasArrayInterface"
-ShapeLike: TypeAlias = "SupportsIndex | Iterable[SupportsIndex]"
-Axes: TypeAlias = "ShapeLike | None"
+TensorLike: TypeAlias = Cell | ArrayLike | HasArrayInterface
+ShapeLike: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
+Axes: TypeAlias = ShapeLike | None
 
 NUMBERS = (bool, int, float)
-FUNCTIONS = {name: number for number, (name, *_) in enumerate(_native.functions())}
+FUNCTIONS = {name: number for number, (name, *_) in enumerate(_native.signatures())}
 
 
 def is_array_like(value: object) -> bool:
@@ -70,7 +67,7 @@ def device_among(values: Iterable[Any]) -> Any:
     return next((_native.device_of(value) for value in values if isinstance(value, Cell)), None)
 
 
-def to_tensor(value: Any, dtype: int | None = None, device: Any = None) -> Tensor:
+def to_tensor(value: Any, dtype: int | None = None, device: Any = None) -> Any:
     """`dtype` is its number, and `device` its native handle."""
     name = None if dtype is None else NAMES[dtype]
     if isinstance(value, Cell):
@@ -81,7 +78,7 @@ def to_tensor(value: Any, dtype: int | None = None, device: Any = None) -> Tenso
     if type(value) in NUMBERS:
         return _native.call(FUNCTIONS["asarray"], device, value, name)
     if isinstance(value, (list, tuple)) and any(issubclass(kind, Cell) for kind in set(map(type, value))):
-        return to_tensor(_native.join(FUNCTIONS["stack"], to_tensors(value), 0), dtype, device)
+        return to_tensor(_native.call(FUNCTIONS["stack"], None, to_tensors(value), 0), dtype, device)
     # NumPy is slow to spell a dtype.
     if not isinstance(value, numpy.ndarray) and str(getattr(value, "dtype", "")) == "torch.bfloat16":
         return to_tensor(_native.from_bfloat16(value, device), dtype)
@@ -89,27 +86,27 @@ def to_tensor(value: Any, dtype: int | None = None, device: Any = None) -> Tenso
     return _native.from_host(described(array), dtype, device)
 
 
-def to_tensors(values: Iterable[Any]) -> list[Tensor]:
+def to_tensors(values: Iterable[Any]) -> list[Any]:
     """Those that are not yet tensors go where the others are."""
     values = list(values)
     device = device_among(values)
-    return [value if isinstance(value, Cell) else to_tensor(value, None, device) for value in values]  # type: ignore[misc]
+    return [value if isinstance(value, Cell) else to_tensor(value, None, device) for value in values]
 
 
-def convert(value: Any, kind: str, device: Any) -> Any:
-    """The native module's last resort for an argument that is an array ("a"), an index ("i") or plain ("p")."""
-    if kind == "p":
-        if isinstance(value, (numpy.dtype, type)):
-            return NAMES[number_of(value)]
+def convert(value: Any, form: str, device: Any) -> Any:
+    """The native module's last resort for an argument. `form` is the letter of a wgx::detail::Form."""
+    if form == "t":
+        return NAMES[number_of(value)]
+    if form == "p":
         if hasattr(value, "tolist"):
             return value.tolist()
         return tuple(value) if isinstance(value, range) else _plain_number(value)
-    if kind == "i" and not isinstance(value, numpy.ndarray) and hasattr(value, "__index__"):
+    if form == "i" and not isinstance(value, numpy.ndarray) and hasattr(value, "__index__"):
         return operator.index(value)
     if isinstance(value, numbers.Real) and not isinstance(value, numpy.generic):
         return _plain_number(value)
     if not is_array_like(value):
-        raise (IndexError if kind == "i" else ArgumentError)(f"[wgx] {type(value)} is not an array")
+        raise (IndexError if form == "i" else ArgumentError)(f"[wgx] {type(value)} is not an array")
     return to_tensor(value, None, device)
 
 
@@ -144,3 +141,12 @@ def to_sizes(shape: ShapeLike | None) -> list[int]:
     sizes: Any = shape
     is_one = not isinstance(shape, Iterable) or getattr(shape, "ndim", 1) == 0
     return [operator.index(size) for size in ([sizes] if is_one else sizes)]
+
+
+def to_axes(axes: ShapeLike, ndim: int) -> list[int]:
+    if not all(-ndim <= axis < ndim for axis in to_sizes(axes)):
+        raise ShapeError(f"[wgx] axis {axes} is out of range for {ndim} dimensions")
+    return [axis % ndim for axis in to_sizes(axes)]
+
+
+_native.set_conversion(convert)

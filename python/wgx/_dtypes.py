@@ -6,17 +6,17 @@ import numpy
 from numpy import bool_, float16, float32, int32, uint8, uint32
 from numpy.typing import DTypeLike
 
+from . import _native
 from ._errors import DTypeError
 
 __all__ = ["bool_", "float16", "float32", "int32", "uint8", "uint32"]
 
-# In the order of wgx::DType, and then of wgx::detail::HostType.
-DTYPES = [numpy.dtype(kind) for kind in (bool_, uint8, int32, uint32, float16, float32)]
+# By their numbers in the library's table. NumPy has no bfloat16.
+HOST_TYPES = {numpy.dtype(name): number for number, name in enumerate(_native.host_types) if name != "bfloat16"}
+DTYPES = list(HOST_TYPES)[: _native.dtype_count]
 NAMES = [dtype.name for dtype in DTYPES]
-_HOST_NAMES = [*NAMES, "int8", "int16", "uint16", "int64", "uint64", "", "float64"]
-HOST_TYPES = {numpy.dtype(name): number for number, name in enumerate(_HOST_NAMES) if name}
 
-_NUMBERS: dict[Any, int] = {bool: 0, int: 2, float: 5}
+_NUMBERS: dict[Any, int] = {bool: NAMES.index("bool"), int: NAMES.index("int32"), float: NAMES.index("float32")}
 _NUMBERS |= {key: number for number, dtype in enumerate(DTYPES) for key in (dtype, dtype.type, dtype.name)}
 
 

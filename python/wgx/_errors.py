@@ -2,6 +2,9 @@
 
 import builtins
 import concurrent.futures
+import sys
+
+from . import _native
 
 __all__ = [
     "ArgumentError", "CancelledError", "DTypeError", "DeviceLostError", "Error", "FileError", "IndexError",
@@ -55,3 +58,6 @@ class DeviceLostError(Error, RuntimeError):
 
 class CancelledError(Error, concurrent.futures.CancelledError):
     """A stop was requested."""
+
+
+_native.set_errors(sys.modules[__name__])

@@ -14,15 +14,20 @@ from typing import Any
 import numpy
 from numpy.typing import DTypeLike, NDArray
 
-from . import _devices, _native, _numpy
-from . import _functions as f
-from ._convert import FUNCTIONS, Axes, TensorLike, described, is_array_like
-from ._dtypes import DTYPES, HOST_TYPES
+from . import _devices, _native
+from ._convert import FUNCTIONS, TensorLike, described, is_array_like, to_axes, to_tensor, to_tensors
+from ._dtypes import DTYPES, HOST_TYPES, optional_number
 from ._errors import ArgumentError, DTypeError, Error, NoDeviceError, ShapeError
+from ._methods import Methods
 
 Operator = Callable[["Tensor", TensorLike], "Tensor"]
 
 _USUAL_OPERANDS: set[type] = {bool, int, float, numpy.ndarray}
+
+
+def _call(name: str, *arguments: Any) -> Tensor:
+    """With a value for each of the function's parameters."""
+    return _native.call(FUNCTIONS[name], None, *arguments)
 
 
 def _operators(name: str) -> tuple[Operator, Operator, Operator]:
@@ -84,7 +89,7 @@ def _warn_of_lost_write() -> None:
     warnings.warn("this writes to a temporary tensor, and is lost: write x[i, j] = v, not x[i][j] = v", stacklevel=3)
 
 
-class Tensor(_native.Cell):
+class Tensor(Methods):
     """An array on a device, or a pending expression that will give one. Nothing waits until a value is read.
 
     Tensors are values: no write to one shows through another, or through a view.
@@ -97,7 +102,7 @@ class Tensor(_native.Cell):
     def __new__(
         cls, x: TensorLike, dtype: DTypeLike | None = None, *, device: _devices.DeviceLike | None = None
     ) -> Tensor:
-        return _numpy.asarray(x, dtype, device=device)
+        return to_tensor(x, optional_number(dtype), _devices.handle_of(device))
 
     def __init__(
         self, x: TensorLike, dtype: DTypeLike | None = None, *, device: _devices.DeviceLike | None = None
@@ -127,12 +132,12 @@ class Tensor(_native.Cell):
     @property
     def T(self) -> Tensor:
         """With the axes reversed."""
-        return f.permute_dims(self)
+        return self.transpose()
 
     @property
     def mT(self) -> Tensor:
         """With the last two axes exchanged."""
-        return _numpy.swapaxes(self, -2, -1)
+        return self.swapaxes(-2, -1)
 
     __add__, __radd__, __iadd__ = _operators("add")
     __sub__, __rsub__, __isub__ = _operators("subtract")
@@ -150,7 +155,15 @@ class Tensor(_native.Cell):
     __lt__, __gt__ = _operators("less")[0], _operators("greater")[0]
     __le__, __ge__ = _operators("less_equal")[0], _operators("greater_equal")[0]
     __eq__, __ne__ = _operators("equal")[0], _operators("not_equal")[0]  # type: ignore[assignment]
-    __neg__, __invert__, __abs__ = f.negative, f.bitwise_invert, f.abs
+
+    def __neg__(self) -> Tensor:
+        return _call("negative", self)
+
+    def __invert__(self) -> Tensor:
+        return _call("bitwise_invert", self)
+
+    def __abs__(self) -> Tensor:
+        return _call("abs", self)
 
     def __pos__(self) -> Tensor:
         return self.copy()
@@ -159,7 +172,7 @@ class Tensor(_native.Cell):
         return self // other, self % other
 
     def __rdivmod__(self, other: TensorLike) -> tuple[Tensor, Tensor]:
-        return f.floor_divide(other, self), f.remainder(other, self)
+        return _call("floor_divide", other, self), _call("remainder", other, self)
 
     def __getitem__(self, index: Any) -> Tensor:
         return _native.get_item(self, index)
@@ -178,44 +191,48 @@ class Tensor(_native.Cell):
         return map(self.__getitem__, range(len(self)))
 
     def __contains__(self, value: TensorLike) -> bool:
-        return bool(f.any(f.equal(self, value)))
+        return bool(_call("equal", self, value).any())
 
-    sum, prod, mean, var, std = _numpy.sum, _numpy.prod, _numpy.mean, _numpy.var, _numpy.std
-    cumsum, cumprod, argsort, argmin, argmax = _numpy.cumsum, _numpy.cumprod, _numpy.argsort, f.argmin, f.argmax
-    astype, round, clip, dot, take, nonzero = _numpy.astype, _numpy.round, f.clip, _numpy.dot, f.take, f.nonzero
-    ravel, flatten, squeeze, swapaxes = _numpy.ravel, _numpy.ravel, f.squeeze, _numpy.swapaxes
+    def round(self, decimals: int = 0) -> Tensor:
+        """Rounded to that many decimals, ties to even."""
+        if decimals == 0:
+            return _call("round", self)
+        if self.dtype.kind != "f":
+            if decimals < 0:
+                raise ArgumentError("[round] integers cannot be rounded to tens; cast them to float32")
+            return self.copy()
+        wide, scale = self.astype(float), 10.0 ** abs(decimals)
+        return ((wide * scale).round() / scale if decimals > 0 else (wide / scale).round() * scale).astype(self.dtype)
 
-    def min(self, axis: Axes = None, keepdims: bool = False, *, out: None = None) -> Tensor:
-        """The smallest; NaN wins."""
-        _numpy.refuse_out(out)
-        return f.min(self, axis, keepdims)
+    def dot(self, b: TensorLike) -> Tensor:
+        """NumPy's dot, where b has at most two dimensions."""
+        other = to_tensors([self, b])[1]
+        if other.ndim > 2:
+            raise ShapeError(f"[dot] the second array has shape {other.shape}; use matmul")
+        return self * other if self.ndim == 0 or other.ndim == 0 else self @ other
 
-    def max(self, axis: Axes = None, keepdims: bool = False, *, out: None = None) -> Tensor:
-        """The largest; NaN wins."""
-        _numpy.refuse_out(out)
-        return f.max(self, axis, keepdims)
+    def swapaxes(self, axis1: int, axis2: int) -> Tensor:
+        """With two axes exchanged."""
+        a, b = to_axes([operator.index(axis1), operator.index(axis2)], self.ndim)
+        return self.transpose([{a: b, b: a}.get(axis, axis) for axis in range(self.ndim)])
 
-    def any(self, axis: Axes = None, keepdims: bool = False, *, out: None = None) -> Tensor:
-        """Whether any is not zero."""
-        _numpy.refuse_out(out)
-        return f.any(self, axis, keepdims)
+    def ravel(self) -> Tensor:
+        """With one dimension."""
+        return self.reshape(-1)
 
-    def all(self, axis: Axes = None, keepdims: bool = False, *, out: None = None) -> Tensor:
-        """Whether all are not zero."""
-        _numpy.refuse_out(out)
-        return f.all(self, axis, keepdims)
+    flatten = ravel
 
     def reshape(self, *shape: Any) -> Tensor:
         """x.reshape(2, 3) or x.reshape((2, 3))."""
-        return _numpy.reshape(self, shape[0] if len(shape) == 1 else shape)
+        return _call("reshape", self, shape[0] if len(shape) == 1 else shape, None)
 
     def transpose(self, *axes: Any) -> Tensor:
         """With the axes in this order, or else reversed."""
-        return f.permute_dims(self, axes[0] if len(axes) == 1 else axes or None)
+        return _call("permute_dims", self, axes[0] if len(axes) == 1 else axes or None)
 
     def copy(self) -> Tensor:
         """It shares its memory until one of the two is written."""
-        return _numpy.asarray(self)
+        return to_tensor(self)
 
     __copy__ = copy
 
@@ -232,11 +249,11 @@ class Tensor(_native.Cell):
         """Sorts this tensor, as NumPy's method does."""
         if sys.getrefcount(self) == _IN_METHOD:
             _warn_of_lost_write()
-        _native.set_item(self, ..., _numpy.sort(self, axis))
+        _native.set_item(self, ..., _call("sort", self, axis, False, None, None))
 
     def to_device(self, device: _devices.DeviceLike, /, *, stream: None = None) -> Tensor:
         """The same values on another device."""
-        return _numpy.to_device(self, device)
+        return to_tensor(self, None, _devices.handle_of(device))
 
     def numpy(self) -> NDArray[Any]:
         """Waits, and gives a new NumPy array."""
@@ -304,7 +321,7 @@ class Tensor(_native.Cell):
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
         """`array + tensor` and numpy.sin(tensor) run in wgx. For what wgx lacks, NumPy gets copies."""
-        ours = getattr(sys.modules["wgx"], ufunc.__name__, None)
+        ours = getattr(self.__array_namespace__(), ufunc.__name__, None)
         fits = all(getattr(x, "dtype", DTYPES[0]).kind in "biuf" and not isinstance(x, complex) for x in inputs)
         if ours is not None and method == "__call__" and not options and fits:
             return ours(*inputs)
@@ -346,7 +363,7 @@ def _unpickle(version: int, *fields: Any) -> Tensor:
     if device.info["backend"] != backend:
         with contextlib.suppress(NoDeviceError):
             device = _devices.Device("cpu" if backend == "cpu" else "gpu")
-    return _numpy.asarray(numpy.frombuffer(data, numpy.dtype(dtype).newbyteorder("<")).reshape(shape), device=device)
+    return Tensor(numpy.frombuffer(data, numpy.dtype(dtype).newbyteorder("<")).reshape(shape), device=device)
 
 
 _USUAL_OPERANDS.add(Tensor)

@@ -69,11 +69,11 @@ void Box::arrange(const Shape& outer, const Shape& inner) {
   }
 }
 
-Box elementwise_box(const Expression& expression, const Operand& out) {
+Box elementwise_box(const Expression& expression, std::span<const Operand> outputs) {
   Box box;
-  box.operands.reserve(expression.operands.size() + 1);
+  box.operands.reserve(expression.operands.size() + outputs.size());
   box.operands = expression.operands;
-  box.operands.push_back(out);
+  box.operands.insert(box.operands.end(), outputs.begin(), outputs.end());
   Shape axes = expression.shape;
   std::iota(axes.begin(), axes.end(), 0);
   box.arrange({}, axes);
@@ -81,7 +81,8 @@ Box elementwise_box(const Expression& expression, const Operand& out) {
 }
 
 Box sequence_box(const Expression& expression) {
-  return elementwise_box(expression, {nullptr, uint32, Layout::dense(expression.shape), Operand::Source::position});
+  return elementwise_box(expression,
+                         Operand{nullptr, uint32, Layout::dense(expression.shape), Operand::Source::position});
 }
 
 Box unordered_box(const Expression& expression) {
@@ -103,7 +104,8 @@ Shape memory_order(const Expression& expression) {
 std::optional<std::size_t> transposed_axis(const Operand& operand) {
   constexpr std::int64_t long_enough = 16;
   const Layout& layout = operand.layout;
-  if (operand.storage == nullptr || layout.shape.back() < long_enough || std::abs(layout.strides.back()) <= 1)
+  if (operand.storage == nullptr || operand.lookup != nullptr || layout.shape.back() < long_enough ||
+      std::abs(layout.strides.back()) <= 1)
     return {};
   for (std::size_t axis = 0; axis + 1 < layout.rank(); ++axis) {
     if (std::abs(layout.strides[axis]) == 1 && layout.shape[axis] >= long_enough) return axis;
@@ -111,7 +113,7 @@ std::optional<std::size_t> transposed_axis(const Operand& operand) {
   return {};
 }
 
-ReductionBox reduction_box(Reduction reduction, const Expression& input, AxisSet axes, const Storage& out,
+ReductionBox reduction_box(ir::Reduction reduction, const Expression& input, ir::AxisSet axes, const Storage& out,
                            std::span<const Operand> others) {
   const Shape& shape = input.shape;
   Layout position{shape, shape, 0};
@@ -119,7 +121,7 @@ ReductionBox reduction_box(Reduction reduction, const Expression& input, AxisSet
   std::int64_t reduced_count = 1;
   std::int64_t kept_count = 1;
   for (std::size_t axis = shape.size(); axis-- > 0;) {
-    const bool reduced = has_axis(axes, axis);
+    const bool reduced = ir::has_axis(axes, axis);
     position.strides[axis] = reduced ? reduced_count : 0;
     output.strides[axis] = reduced ? 0 : kept_count;
     (reduced ? reduced_count : kept_count) *= shape[axis];
@@ -130,15 +132,15 @@ ReductionBox reduction_box(Reduction reduction, const Expression& input, AxisSet
   std::optional<std::int64_t> densest;
   for (const std::int64_t axis : memory_order(input)) {
     if (shape[axis] == 1) continue;
-    (has_axis(axes, axis) ? reduced : kept).push_back(axis);
+    (ir::has_axis(axes, axis) ? reduced : kept).push_back(axis);
     densest = axis;
   }
   if (gives_position(reduction)) std::sort(reduced.begin(), reduced.end());
 
-  ReductionBox result{.box = {input.operands}, .along_rows = !densest || has_axis(axes, *densest)};
+  ReductionBox result{.box = {input.operands}, .along_rows = !densest || ir::has_axis(axes, *densest)};
   result.box.operands.insert(result.box.operands.end(), others.begin(), others.end());
   if (gives_position(reduction)) result.box.operands.push_back({nullptr, uint32, position, Operand::Source::position});
-  const DType dtype = gives_position(reduction) ? int32 : ir::dtype_of(input.program.result_lane());
+  const DType dtype = gives_position(reduction) ? int32 : dtype_of(input.program.result_lane());
   result.box.operands.push_back({&out, dtype, output});
   result.box.arrange(result.along_rows ? kept : reduced, result.along_rows ? reduced : kept);
   // Also along the axis that arrange() makes up for a single element.

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "backend/expression.hpp"
+#include "ir/routines.hpp"
 
 namespace wgx::backend {
 
-// Operands of one shape, with the output last. Axes before `outer_rank` are the outer group; the rest, of which
+// Operands of one shape, with the outputs last. Axes before `outer_rank` are the outer group; the rest, of which
 // there is at least one, are the inner group. Kernels vectorise along the inner group.
 struct Box {
   std::vector<Operand> operands;
@@ -24,7 +25,10 @@ struct Box {
 Shape memory_order(const Expression& expression);
 
 // Everything in the inner group, in the output's order.
-Box elementwise_box(const Expression& expression, const Operand& out);
+Box elementwise_box(const Expression& expression, std::span<const Operand> outputs);
+inline Box elementwise_box(const Expression& expression, const Operand& out) {
+  return elementwise_box(expression, {&out, 1});
+}
 
 // The axis along which an operand is dense, if that is not the last and both are long: the operand is transposed,
 // and a walk in tiles pays.
@@ -50,7 +54,7 @@ struct ReductionBox {
 
 // For argmin and argmax, reduced axes stay in row-major order. `others` follow the input's operands, and have no say
 // in the order.
-ReductionBox reduction_box(Reduction reduction, const Expression& input, AxisSet axes, const Storage& out,
+ReductionBox reduction_box(ir::Reduction reduction, const Expression& input, ir::AxisSet axes, const Storage& out,
                            std::span<const Operand> others = {});
 
 }  // namespace wgx::backend

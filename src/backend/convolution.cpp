@@ -4,6 +4,12 @@
 
 namespace wgx::backend {
 
+Convolution Convolution::of(const ir::Conv& conv, std::span<const Operand> arrays) {
+  if (!conv.pool) return Convolution{arrays[0], arrays[1], conv.windows}.with_long_rows();
+  const Shape taps{arrays[0].layout.shape[1], 1, 1, (*conv.pool)[0], (*conv.pool)[1]};
+  return Convolution{arrays[0], {.layout = Layout().broadcast(taps)}, conv.windows}.with_long_rows();
+}
+
 Convolution Convolution::with_long_rows() const {
   Convolution result = *this;
   const Shape& shape = input.layout.shape;
@@ -16,7 +22,7 @@ Convolution Convolution::with_long_rows() const {
                           : std::nullopt;
   if (merged) {
     result.input.layout = *merged;
-    result.windows = {Window{}, Window{.outputs = shape[3] * shape[4]}};
+    result.windows = {ir::Window{}, ir::Window{.outputs = shape[3] * shape[4]}};
   } else if (windows[1].outputs == 1 && taps(1) == 1) {
     result.input.layout = input.layout.select({0, 1, 2, 4, 3});
     result.weight.layout = weight.layout.select({0, 1, 2, 4, 3});
@@ -57,7 +63,7 @@ Convolution Convolution::part(const Shape& start, const Shape& shape) const {
   cut(result.weight, 2, 5);
   for (std::size_t axis = 0; axis < 2; ++axis) {
     cut(result.weight, 3 + axis, 6 + axis);
-    Window& window = result.windows[axis];
+    ir::Window& window = result.windows[axis];
     const std::int64_t first = start[3 + axis] * window.stride + start[6 + axis] * window.dilation - window.before;
     const std::int64_t last = first + (shape[3 + axis] - 1) * window.stride + (shape[6 + axis] - 1) * window.dilation;
     // A block that is all padding keeps one position, which it does not read.

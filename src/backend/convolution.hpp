@@ -4,18 +4,9 @@
 #include <array>
 
 #include "backend/expression.hpp"
+#include "ir/routines.hpp"
 
 namespace wgx::backend {
-
-// Along one axis, tap t of output i reads position i * stride + t * dilation - before. Outside the input that is 0.
-struct Window {
-  std::int64_t stride = 1;
-  std::int64_t dilation = 1;
-  std::int64_t before = 0;
-  std::int64_t outputs = 1;
-};
-
-using Windows = std::array<Window, 2>;
 
 // The result is float32, of (image, group, filter, row, column).
 struct Convolution {
@@ -24,7 +15,10 @@ struct Convolution {
   // (group, filter, channel, row, column), of the same dtype. Without storage, it only gives the shape of a max pool,
   // whose padding is -inf.
   Operand weight;
-  Windows windows;
+  ir::Windows windows;
+
+  // The arrays are those of a Work.
+  static Convolution of(const ir::Conv& conv, std::span<const Operand> arrays);
 
   [[nodiscard]] bool takes_max() const { return weight.storage == nullptr; }
   [[nodiscard]] std::int64_t images() const { return input.layout.shape[0]; }

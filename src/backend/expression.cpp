@@ -2,24 +2,36 @@
 
 namespace wgx::backend {
 
+ir::Value Expression::read(const Operand& operand) {
+  operands.push_back(operand);
+  return program.operand(operands.size() - 1, operand.dtype);
+}
+
+ir::Value Expression::load(const Operand& table, ir::Value index) {
+  operands.push_back(table);
+  return program.load(operands.size() - 1, table.dtype, index);
+}
+
+ir::Value Expression::constant(std::uint32_t bits, DType dtype) {
+  scalars.push_back(bits);
+  return program.scalar(scalars.size() - 1, dtype);
+}
+
 Expression Expression::of(const Operand& operand) {
-  Expression result{.shape = operand.layout.shape, .operands = {operand}};
-  result.program.operand(0, operand.dtype);
+  Expression result{.shape = operand.layout.shape};
+  result.program.output(result.read(operand));
   return result;
 }
 
 Expression Expression::of(ir::Op op, DType dtype, const Operand& a, const Operand& b) {
-  Expression result{.shape = a.layout.shape, .operands = {a, b}};
-  const std::array values{result.program.operand(0, a.dtype), result.program.operand(1, b.dtype)};
-  result.program.apply(op, dtype, values);
+  Expression result{.shape = a.layout.shape};
+  result.program.output(result.program.apply(op, dtype, {result.read(a), result.read(b)}));
   return result;
 }
 
-Expression Expression::paired(const Expression& first, const Expression& second) {
+Expression Expression::joined(const Expression& first, const Expression& second) {
   Expression both = first;
-  const std::array values{static_cast<ir::Value>(first.program.steps().size() - 1),
-                          both.program.append(second.program, first.operands.size(), first.scalars.size())};
-  both.program.apply(ir::Op::paired, ir::dtype_of(second.program.result_lane()), values);
+  both.program.append(second.program, first.operands.size(), first.scalars.size());
   both.operands.insert(both.operands.end(), second.operands.begin(), second.operands.end());
   both.scalars.insert(both.scalars.end(), second.scalars.begin(), second.scalars.end());
   return both;
@@ -36,9 +48,9 @@ std::optional<Expression> Expression::reshaped(const Shape& to) const {
   return result;
 }
 
-Expression Expression::argument(std::size_t number) const {
+Expression Expression::giving(ir::Value value) const {
   std::vector<std::size_t> used;
-  Expression result{program.giving(program.steps().back().arguments[number], used), shape, {}, scalars};
+  Expression result{program.giving(value, used), shape, {}, scalars, report};
   for (const std::size_t operand : used) result.operands.push_back(operands[operand]);
   return result;
 }
@@ -49,10 +61,6 @@ Expression Expression::reading_product_from(const Storage& storage) const {
     if (operand.source == Operand::Source::product) operand = Operand::dense(storage, operand.dtype, shape);
   }
   return result;
-}
-
-std::string_view name(Reduction reduction) {
-  return std::array{"sum", "prod", "min", "max", "argmin", "argmax"}[static_cast<std::size_t>(reduction)];
 }
 
 }  // namespace wgx::backend

@@ -1,6 +1,7 @@
 // The work that a back end is handed: a Program, and where its operands lie.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -27,6 +28,17 @@ class Storage {
   std::uint64_t bytes_;
 };
 
+// Makes an operand a table, for a load. The operand's layout then says where each element lies for an index of 0.
+struct Lookup {
+  // How many entries there are, and how far apart.
+  std::int64_t size = 0;
+  std::int64_t stride = 0;
+  // Whether negative indices count from the end.
+  bool wraps = false;
+  // The word of the expression's report that takes the largest bad index, as a uint32. In its place 0 is used.
+  std::optional<std::uint32_t> slot{};
+};
+
 struct Operand {
   enum class Source : std::uint8_t {
     memory,    // The element of `storage` at the layout's position.
@@ -38,6 +50,12 @@ struct Operand {
   DType dtype = uint32;
   Layout layout;
   Source source = Source::memory;
+  const Lookup* lookup = nullptr;
+
+  // The lowest and the highest position that may be read.
+  [[nodiscard]] std::int64_t lowest() const { return layout.lowest() + std::min<std::int64_t>(0, last_entry()); }
+  [[nodiscard]] std::int64_t highest() const { return layout.highest() + std::max<std::int64_t>(0, last_entry()); }
+  [[nodiscard]] std::int64_t last_entry() const { return lookup != nullptr ? (lookup->size - 1) * lookup->stride : 0; }
 
   static Operand dense(const Storage& storage, DType dtype, const Shape& shape) {
     return {&storage, dtype, Layout::dense(shape)};
@@ -52,35 +70,35 @@ struct Expression {
   Shape shape;
   std::vector<Operand> operands;       // Each of that shape.
   std::vector<std::uint32_t> scalars;  // The bits of each, in its lane.
+  const Storage* report = nullptr;     // If a lookup has a slot.
+
+  // These add a step, and what it reads.
+  ir::Value read(const Operand& operand);
+  ir::Value load(const Operand& table, ir::Value index);
+  ir::Value constant(std::uint32_t bits, DType dtype);
 
   // One operand as it is.
   static Expression of(const Operand& operand);
   // op(a, b), for two operands of one shape, in `dtype`.
   static Expression of(ir::Op op, DType dtype, const Operand& a, const Operand& b);
 
-  // Op::paired of two that have one shape, with the operands of both in turn.
-  static Expression paired(const Expression& first, const Expression& second);
+  // The outputs of two that have one shape, with the operands of both in turn.
+  static Expression joined(const Expression& first, const Expression& second);
 
   // Whether it is one operand as it is.
-  [[nodiscard]] bool is_plain() const { return program.steps().size() == 1 && operands.size() == 1; }
+  [[nodiscard]] bool is_plain() const { return program.steps().size() == 2 && operands.size() == 1; }
+  [[nodiscard]] bool has_loads() const {
+    return std::ranges::any_of(operands, [](const Operand& operand) { return operand.lookup != nullptr; });
+  }
   // About how many bytes one element reads, with its arithmetic counted as bytes too.
   [[nodiscard]] std::int64_t weight() const { return 4 * std::ssize(operands) + program.cost() / 8; }
   // Under another shape, if strides allow it.
   [[nodiscard]] std::optional<Expression> reshaped(const Shape& to) const;
-  // One argument of its last op.
-  [[nodiscard]] Expression argument(std::size_t number) const;
+  // With just what one value, or one output, needs.
+  [[nodiscard]] Expression giving(ir::Value value) const;
+  [[nodiscard]] Expression output(std::size_t number) const { return giving(program.outputs()[number].arguments[0]); }
   // A matmul's tail that reads the product from dense storage, for when it cannot run in the matmul's kernel.
   [[nodiscard]] Expression reading_product_from(const Storage& storage) const;
 };
-
-enum class Reduction : std::uint8_t { sum, prod, min, max, argmin, argmax };
-
-constexpr bool gives_position(Reduction reduction) { return reduction >= Reduction::argmin; }
-std::string_view name(Reduction reduction);
-
-// Bit i stands for axis i.
-using AxisSet = std::uint32_t;
-
-constexpr bool has_axis(AxisSet axes, std::size_t axis) { return ((axes >> axis) & 1U) != 0; }
 
 }  // namespace wgx::backend

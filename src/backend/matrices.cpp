@@ -40,6 +40,13 @@ Matrices Matrices::from_spread(const Operand& a, const Operand& b) {
   return {without_axis(a, m_axis + 1), transposed(without_axis(b, m_axis))};
 }
 
+void Matrices::sum_terms(Backend& backend, const Storage& product) const {
+  Shape shape = a.layout.shape;
+  shape[shape.size() - 1] = n();
+  const Operand out = Operand::dense(product, product_dtype(), shape);
+  backend.run(ir::Reduce{ir::Reduction::sum, 1U << shape.size()}, {terms(), {}, {&out, 1}});
+}
+
 Expression Matrices::terms() const {
   const auto [left, right] = spread();
   return Expression::of(ir::Op::multiply, product_dtype(), left, right);

@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "backend/expression.hpp"
+#include "backend/backend.hpp"
 
 namespace wgx::backend {
 
@@ -17,16 +17,17 @@ struct Matrices {
   [[nodiscard]] std::int64_t k() const { return a.layout.shape.back(); }
   [[nodiscard]] std::int64_t n() const { return b.layout.shape.back(); }
   [[nodiscard]] std::int64_t batches() const { return a.layout.count() / (m() * k()); }
-  [[nodiscard]] DType product_dtype() const { return ir::dtype_of(ir::lane_of(a.dtype)); }
+  [[nodiscard]] DType product_dtype() const { return widened(a.dtype); }
 
   // Both sides over (batch..., m, n, k), and back.
   [[nodiscard]] std::array<Operand, 2> spread() const;
   static Matrices from_spread(const Operand& a, const Operand& b);
 
-  // The matmul is the sum of terms() over k_axis(), if there are few enough of them for one reduction.
+  // The matmul is the sum of terms() over their last axis, if there are few enough of them for one reduction.
   [[nodiscard]] bool can_sum_terms() const { return a.layout.count() * n() <= max_elements; }
   [[nodiscard]] Expression terms() const;
-  [[nodiscard]] AxisSet k_axis() const { return 1U << a.layout.rank(); }
+  // Writes that sum.
+  void sum_terms(Backend& backend, const Storage& product) const;
 };
 
 // With a new axis, along which it is constant.

@@ -23,7 +23,7 @@ Slot Tickets::issue(Backend& backend, const IndexCheck& check) {
   std::shared_ptr<TicketPage>& page = backend.ticket_page;
   // A full page is sent though nobody has asked, so that sets can drop it and stay small in a loop that never reads.
   if (page && page->checks.size() == std::tuple_size_v<Report::Words>) page->send();
-  if (!page || page->sent) page = std::make_shared<TicketPage>(TicketPage{backend.new_report()});
+  if (!page || page->sent) page = std::make_shared<TicketPage>(TicketPage{backend.runtime().new_report()});
   const auto number = static_cast<std::uint32_t>(page->checks.size());
   page->checks.push_back(check);
   Tickets one;

@@ -1,4 +1,4 @@
-#include "wgx/dtype.hpp"
+#include "core/dtype.hpp"
 
 #include <algorithm>
 #include <bit>
@@ -6,16 +6,26 @@
 #include <ostream>
 
 #include "core/fail.hpp"
-#include "core/host_data.hpp"
-#include "core/numbers.hpp"
 
 namespace wgx {
 
-void refuse_dtype(DType dtype) {
+void detail::refuse_dtype(DType dtype) {
   fail<DTypeError>("dtype", "{} is not the number of a dtype", static_cast<int>(dtype));
 }
 
-std::string_view name(DType dtype) { return name(host_type(checked(dtype))); }
+std::string_view name(DType dtype) { return detail::info(dtype).name; }
+
+std::optional<DType> dtype_named(std::string_view name) {
+  for (const DType dtype : dtypes) {
+    if (wgx::name(dtype) == name) return dtype;
+  }
+  return {};
+}
+
+std::uint32_t lane_bits(double value, DType dtype) {
+  return is_floating(dtype) ? std::bit_cast<std::uint32_t>(static_cast<float>(value))
+                            : static_cast<std::uint32_t>(static_cast<std::int64_t>(value));
+}
 
 std::ostream& operator<<(std::ostream& out, DType dtype) { return out << name(dtype); }
 

@@ -1,5 +1,6 @@
 #include "core/host_data.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cstring>
 #include <utility>
@@ -19,28 +20,21 @@ struct BFloat16 {
 };
 
 template <class F>
-auto with_dtype(DType dtype, F f) {
-  switch (dtype) {
-    case bool_: return f(Flag{});
-    case uint8: return f(std::uint8_t{});
-    case int32: return f(std::int32_t{});
-    case uint32: return f(std::uint32_t{});
-    case float16: return f(Half{});
-    default: return f(float{});
+void with_dtype(DType dtype, F f) {
+  switch (checked(dtype)) {
+#define WGX_DTYPE(id, name, kind, bytes, lane, Type, ...) \
+  case id: return f(std::type_identity_t<Type>{});
+#include "wgx/detail/dtypes.def"
   }
 }
 
 template <class F>
-auto with_type(HostType type, F f) {
+void with_type(HostType type, F f) {
   switch (type) {
-    case HostType::int8: return f(std::int8_t{});
-    case HostType::int16: return f(std::int16_t{});
-    case HostType::uint16: return f(std::uint16_t{});
-    case HostType::int64: return f(std::int64_t{});
-    case HostType::uint64: return f(std::uint64_t{});
-    case HostType::bfloat16: return f(BFloat16{});
-    case HostType::float64: return f(double{});
-    default: return with_dtype(static_cast<DType>(type), f);
+#define WGX_DTYPE(id, name, kind, bytes, lane, Type, ...) \
+  case HostType::id: return f(std::type_identity_t<Type>{});
+#define WGX_HOST_TYPE WGX_DTYPE
+#include "wgx/detail/dtypes.def"
   }
 }
 
@@ -86,27 +80,10 @@ void convert(const void* source, void* destination, std::size_t count, Check che
 
 }  // namespace
 
-std::string_view name(HostType type) {
-  static constexpr std::array names{"bool",  "uint8",  "int32", "uint32", "float16",  "float32", "int8",
-                                    "int16", "uint16", "int64", "uint64", "bfloat16", "float64"};
-  return names.at(static_cast<std::size_t>(type));
-}
-
-std::size_t itemsize(HostType type) {
-  return with_type(type, [](auto value) { return sizeof(value); });
-}
-
-DType natural_dtype(HostType type) {
-  switch (type) {
-    case HostType::int8:
-    case HostType::int16:
-    case HostType::uint16:
-    case HostType::int64: return int32;
-    case HostType::uint64: return uint32;
-    case HostType::bfloat16:
-    case HostType::float64: return float32;
-    default: return static_cast<DType>(type);
-  }
+std::optional<HostType> host_type_with(std::string_view detail::DTypeInfo::* column, std::string_view value) {
+  const auto* const found = std::ranges::find(detail::dtype_table, value, column);
+  if (found == detail::dtype_table.end() || value.empty()) return {};
+  return static_cast<HostType>(found - detail::dtype_table.begin());
 }
 
 void import_values(const void* source, HostType from, void* destination, DType to, std::size_t count,

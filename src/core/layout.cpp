@@ -47,6 +47,20 @@ void check_shape(const Shape& shape, std::string_view function) {
   }
 }
 
+Shape broadcast_shapes(const Shape& a, const Shape& b, std::string_view function) {
+  const Shape& shorter = a.size() < b.size() ? a : b;
+  Shape result = a.size() < b.size() ? b : a;
+  for (std::size_t i = 0; i < shorter.size(); ++i) {
+    std::int64_t& size = result[result.size() - shorter.size() + i];
+    if (size != shorter[i] && size != 1 && shorter[i] != 1) {
+      fail<ShapeError>(function, "cannot broadcast shapes {} and {} together", a, b);
+    }
+    if (size == 1) size = shorter[i];
+  }
+  check_shape(result, function);
+  return result;
+}
+
 Layout Layout::dense(const Shape& shape) {
   Layout layout{shape, shape, 0};
   std::int64_t stride = 1;

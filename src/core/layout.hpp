@@ -19,6 +19,9 @@ inline std::int64_t element_count(const Shape& shape) {
 // Raises if a size is negative or there are too many elements.
 void check_shape(const Shape& shape, std::string_view function);
 
+// The shape that both broadcast to.
+Shape broadcast_shapes(const Shape& a, const Shape& b, std::string_view function);
+
 // Element (i, j, ...) lies at offset + i * strides[0] + j * strides[1] + ..., counted in elements.
 struct Layout {
   Shape shape;

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <limits>
 
-#include "wgx/dtype.hpp"
+#include "core/dtype.hpp"
 
 namespace wgx {
 
@@ -33,14 +33,6 @@ T saturate(double value) {
   if (value <= static_cast<double>(std::numeric_limits<T>::min())) return std::numeric_limits<T>::min();
   if (value >= static_cast<double>(std::numeric_limits<T>::max())) return std::numeric_limits<T>::max();
   return static_cast<T>(value);
-}
-
-[[noreturn]] void refuse_dtype(DType dtype);
-
-// A cast can make an enum of any number.
-inline DType checked(DType dtype) {
-  if (dtype > float32) refuse_dtype(dtype);
-  return dtype;
 }
 
 }  // namespace wgx

@@ -4,13 +4,14 @@
 #include <cstring>
 #include <numeric>
 
+#include "backend/convolution.hpp"
 #include "cpu/reader.hpp"
 
 namespace wgx::cpu {
 namespace {
 
 using backend::Convolution;
-using backend::Window;
+using ir::Window;
 
 // One axis of a patch. It has lines of samples that are a stride apart, and each tap reads one line from some place on.
 struct PatchAxis {
@@ -208,13 +209,17 @@ class Convolver {
 
 }  // namespace
 
-void Backend::convolve(const Convolution& given, const Expression& tail, const Operand& out) {
+void Backend::run(const ir::Conv& primitive, const Work& work) {
+  const Convolution given = Convolution::of(primitive, work.arrays);
+  const Expression& tail = work.expression;
+  const Operand& out = work.outputs[0];
+
   Convolution conv = given;
   std::shared_ptr<backend::Storage> weights;
   if (!conv.takes_max() && (conv.weight.dtype != float32 || !conv.weight.layout.is_dense()))
     conv.weight = dense_copy(*this, given.weight, float32, weights);
-  launch(conv.takes_max() ? "max pool" : "conv", tail, {given.input.storage, given.weight.storage, out.storage},
-         [&] { Convolver(conv, tail, out).run(); });
+  runtime().launch(conv.takes_max() ? "max pool" : "conv", tail,
+                   {given.input.storage, given.weight.storage, out.storage}, [&] { Convolver(conv, tail, out).run(); });
 }
 
 }  // namespace wgx::cpu

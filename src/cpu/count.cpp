@@ -9,9 +9,9 @@ namespace {
 template <class T>
 class Binner {
  public:
-  explicit Binner(const backend::Bins& bins)
-      : edges_(reinterpret_cast<const T*>(memory_of(*bins.edges))),
-        bins_(bins.count),
+  explicit Binner(const Operand& edges)
+      : edges_(reinterpret_cast<const T*>(memory_of(*edges.storage)) + edges.layout.offset),
+        bins_(edges.layout.count() - 1),
         low_(edges_[0]),
         high_(edges_[bins_]),
         bins_per_unit_(high_ > low_ ? static_cast<double>(bins_) / (static_cast<double>(high_) - low_) : 0) {}
@@ -58,13 +58,16 @@ void count_with(BinOf bin_of, std::int64_t bins, const Expression& input, Word* 
 
 }  // namespace
 
-void Backend::count(const backend::Bins& bins, const Expression& input, const backend::Storage& out) {
-  launch("count", input, {&out}, [&] {
-    if (bins.edges == nullptr)
-      return count_with([](Word word) { return std::int64_t{word}; }, bins.count, input, words_of(out));
-    if (input.program.result_lane() == ir::Lane::f32)
-      return count_with(Binner<float>(bins), bins.count, input, words_of(out));
-    count_with(Binner<Word>(bins), bins.count, input, words_of(out));
+void Backend::run(const ir::Count& count, const Work& work) {
+  const Expression& input = work.expression;
+  const backend::Storage& out = *work.outputs[0].storage;
+
+  runtime().launch("count", input, {&out}, [&] {
+    if (work.arrays.empty())
+      return count_with([](Word word) { return std::int64_t{word}; }, count.bins, input, words_of(out));
+    if (input.program.result_lane() == Lane::f32)
+      return count_with(Binner<float>(work.arrays[0]), count.bins, input, words_of(out));
+    count_with(Binner<Word>(work.arrays[0]), count.bins, input, words_of(out));
   });
 }
 

@@ -15,7 +15,7 @@ inline constexpr std::int64_t longest_run = 1024;
 inline constexpr std::int64_t task_size = std::int64_t{1} << 16;
 
 // The position of each operand of a Box.
-using Positions = std::array<std::int64_t, Backend::most_operands + 2>;
+using Positions = std::array<std::int64_t, Backend::most_operands + backend::max_outputs>;
 
 struct Runs {
   std::size_t axis;

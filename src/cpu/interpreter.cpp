@@ -1,5 +1,7 @@
 #include "cpu/interpreter.hpp"
 
+#include <atomic>
+
 namespace wgx::cpu {
 
 using Kind = ir::Step::Kind;
@@ -9,6 +11,7 @@ void Interpreter::prepare(const Expression& expression, const backend::Box& box,
   expression_ = &expression;
   box_ = &box;
   axis_ = axis;
+  outputs_ = expression.program.outputs();
   assign_registers();
 }
 
@@ -21,24 +24,21 @@ Interpreter& Interpreter::prepared(const Expression& expression, const backend::
 // Registers are reused once their value is dead, so that a long chain stays in the first cache.
 void Interpreter::assign_registers() {
   const std::vector<ir::Step>& steps = expression_->program.steps();
-  const auto arguments = [&](const ir::Step& step) {
-    return std::span(step.arguments.data(), step.kind == Kind::op ? ir::info(step.op).arity : 0);
-  };
   if (values_.size() < steps.size()) {
     values_.resize(steps.size());
     last_use_.resize(steps.size());
     register_of_.resize(steps.size());
   }
   for (std::size_t i = 0; i < steps.size(); ++i) {
-    for (const ir::Value value : arguments(steps[i])) last_use_[value] = i;
+    for (const ir::Value value : steps[i].inputs()) last_use_[value] = i;
   }
   free_.clear();
   std::size_t used = 0;
-  for (std::size_t i = 0; i < steps.size(); ++i) {
+  for (std::size_t i = 0; i + outputs_.size() < steps.size(); ++i) {
     // Taken before the arguments' are freed: a repeated vector must outlast the loop that reads it.
     register_of_[i] = free_.empty() ? used++ : free_.back();
     if (!free_.empty()) free_.pop_back();
-    for (const ir::Value value : arguments(steps[i])) {
+    for (const ir::Value value : steps[i].inputs()) {
       if (last_use_[value] != i) continue;
       free_.push_back(register_of_[value]);
       last_use_[value] = 0;
@@ -64,6 +64,44 @@ Run Interpreter::load(const Operand& operand, std::int64_t position, Word* room,
   return {room, stride == 0 ? 0 : every_element};
 }
 
+std::int64_t Interpreter::entry(const backend::Lookup& lookup, Word index) const {
+  const Word resolved = index + (lookup.wraps && index >= 0x80000000U ? static_cast<Word>(lookup.size) : 0);
+  if (resolved < lookup.size) return resolved * lookup.stride;
+  if (lookup.slot) {
+    std::atomic_ref slot(reinterpret_cast<Word*>(memory_of(*expression_->report))[*lookup.slot]);
+    for (Word held = slot; held < index && !slot.compare_exchange_weak(held, index);) {
+    }
+  }
+  return 0;
+}
+
+Run Interpreter::look_up(const Operand& table, std::int64_t position, Run index, Word* room, std::size_t count) const {
+  const backend::Lookup lookup = *table.lookup;
+  if (index.mask == 0) return load(table, position + entry(lookup, index.data[0]), room, count);
+  const std::int64_t stride = table.layout.strides[axis_];
+  const auto for_each = [&](auto put) {
+    for (std::size_t i = 0; i < count; ++i)
+      put(i, position + static_cast<std::int64_t>(i) * stride + entry(lookup, index.data[i]));
+  };
+  if (table.storage == nullptr) {
+    for_each([&](std::size_t i, std::int64_t at) { room[i] = static_cast<Word>(at); });
+    return {room, every_element};
+  }
+  const std::byte* memory = memory_of(*table.storage);
+  const auto fetch = [&]<class Stored>(Stored* to) {
+    for_each([&](std::size_t i, std::int64_t at) { to[i] = reinterpret_cast<const Stored*>(memory)[at]; });
+  };
+  if (itemsize(table.dtype) == sizeof(Word)) {
+    fetch(room);
+    return {room, every_element};
+  }
+  std::array<std::uint16_t, longest_run> narrow{};
+  itemsize(table.dtype) == 2 ? fetch(narrow.data()) : fetch(reinterpret_cast<std::uint8_t*>(narrow.data()));
+  simd_->loads[static_cast<std::size_t>(table.dtype)](reinterpret_cast<const std::byte*>(narrow.data()), 1, room,
+                                                      count);
+  return {room, every_element};
+}
+
 void Interpreter::prefetch(const Positions& positions, const Shape& axes, std::size_t count) const {
   constexpr std::size_t line = 64;
   for (std::size_t i = 0; i < expression_->operands.size() && !axes.empty(); ++i) {
@@ -80,26 +118,34 @@ void Interpreter::prefetch(const Positions& positions, const Shape& axes, std::s
 
 const Word* Interpreter::run(const Positions& positions, std::size_t count, Word* hint) {
   const std::vector<ir::Step>& steps = expression_->program.steps();
-  Word* room = nullptr;
-  for (std::size_t i = 0; i < steps.size(); ++i) {
+  const std::size_t work = steps.size() - outputs_.size();
+  for (std::size_t i = 0; i < work; ++i) {
     const ir::Step& step = steps[i];
-    const std::size_t first = step.arguments[0];
-    room = registers_[register_of_[i]].words.data();
+    Word* room = registers_[register_of_[i]].words.data();
     if (step.kind == Kind::scalar) {
-      std::fill_n(room, max_lanes, expression_->scalars[first]);
+      std::fill_n(room, max_lanes, expression_->scalars[step.number]);
       values_[i] = {room, 0};
     } else if (step.kind == Kind::operand) {
-      values_[i] = load(box_->operands[first], positions[first], room, count);
+      values_[i] = load(box_->operands[step.number], positions[step.number], room, count);
+    } else if (step.kind == Kind::load) {
+      values_[i] =
+          look_up(box_->operands[step.number], positions[step.number], values_[step.arguments[0]], room, count);
     } else {
-      const std::array arguments{values_[first], values_[step.arguments[1]], values_[step.arguments[2]],
+      const std::array arguments{values_[step.arguments[0]], values_[step.arguments[1]], values_[step.arguments[2]],
                                  values_[step.arguments[3]]};
-      if (hint != nullptr && i + 1 == steps.size()) room = hint;
+      // Only the last step, since the hint may be where an operand lies.
+      if (hint != nullptr && i + 1 == work && i == outputs_.back().arguments[0]) room = hint;
       simd_->loop(step.op, step.argument_lane)(arguments.data(), room, count);
       values_[i] = {room, every_element};
     }
   }
-  const Run& result = values_[steps.size() - 1];
-  if (result.mask == 0) std::fill_n(room, count, Word{result.data[0]});
+  return output(outputs_.size() - 1, count);
+}
+
+const Word* Interpreter::output(std::size_t number, std::size_t count) {
+  const ir::Value value = outputs_[number].arguments[0];
+  const Run& result = values_[value];
+  if (result.mask == 0) std::fill_n(registers_[register_of_[value]].words.data(), count, Word{result.data[0]});
   return result.data;
 }
 

@@ -15,8 +15,11 @@ class Interpreter {
   // This thread's, prepared. It is good until the thread's next call.
   static Interpreter& prepared(const Expression& expression, const backend::Box& box, std::size_t axis);
 
-  // Gives the values of a run. They are in `hint`, if that is not null and the last step is an op.
+  // Works a run out, and gives the values of the last output. They may be in `hint`, if that is not null.
   const Word* run(const Positions& positions, std::size_t count, Word* hint = nullptr);
+
+  // After run(): the values of any output.
+  const Word* output(std::size_t number, std::size_t count);
 
   // Asks for the run that lies one step further along the last of `axes`. The processor does not foresee such jumps.
   void prefetch(const Positions& positions, const Shape& axes, std::size_t count) const;
@@ -31,11 +34,14 @@ class Interpreter {
 
   void assign_registers();
   Run load(const Operand& operand, std::int64_t position, Word* room, std::size_t count) const;
+  Run look_up(const Operand& table, std::int64_t position, Run index, Word* room, std::size_t count) const;
+  [[nodiscard]] std::int64_t entry(const backend::Lookup& lookup, Word index) const;
 
   const Simd* simd_ = nullptr;
   const Expression* expression_ = nullptr;
   const backend::Box* box_ = nullptr;
   std::size_t axis_ = 0;
+  std::span<const ir::Step> outputs_;
   std::vector<Register> registers_;
   // For each step.
   std::vector<std::size_t> register_of_;

@@ -243,7 +243,7 @@ HWY_INLINE F32 smoothstep(F32 edge0, F32 edge1, F32 x) {
 }
 
 template <class V>
-HWY_INLINE U32 to_bool(V x) {
+HWY_INLINE U32 to_bool_(V x) {
   return not_equal(x, zero_like(x));
 }
 template <class V>

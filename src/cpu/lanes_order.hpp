@@ -1,13 +1,6 @@
 // The inner ops of the routines, on vectors.
 // simd.cpp includes this once for each instruction set, after lanes_basic.hpp.
 
-template <class V>
-HWY_INLINE V paired(V /*first*/, V x) {
-  return x;
-}
-
-HWY_INLINE F32 scaled(F32 x, F32 /*weight*/, F32 /*bias*/) { return x; }
-
 HWY_INLINE U32 sort_key(U32 x) { return x; }
 HWY_INLINE U32 sort_key(I32 x) { return hn::Xor(hn::BitCast(du, x), u32(0x80000000U)); }
 HWY_INLINE U32 sort_key(F32 x) {

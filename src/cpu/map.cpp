@@ -20,21 +20,29 @@ void map_box(const Expression& expression, const backend::Box& box) {
     }
   }
 
-  const Operand& out = box.operands.back();
-  const auto bytes = static_cast<std::int64_t>(itemsize(out.dtype));
-  const std::int64_t stride = out.layout.strides[runs.axis];
-  const Simd::Store store = simd().stores[static_cast<std::size_t>(out.dtype)];
+  const std::size_t first_output = expression.operands.size();
+  const std::size_t last_output = box.operands.size() - 1;
+  const bool last_is_words =
+      itemsize(box.operands.back().dtype) == sizeof(Word) && box.operands.back().layout.strides[runs.axis] == 1;
   const auto do_runs = [&](std::int64_t first, std::int64_t end) {
     Interpreter& interpreter = Interpreter::prepared(expression, box, runs.axis);
     Cursor cursor(box, runs, axes, origin(box), first);
     for (std::int64_t i = first; i < end; ++i, cursor.advance()) {
       const std::size_t count = cursor.run_length();
-      std::byte* destination = memory_of(*out.storage) + cursor.positions[box.operands.size() - 1] * bytes;
+      const auto destination = [&](std::size_t output) {
+        const Operand& out = box.operands[output];
+        return memory_of(*out.storage) + cursor.positions[output] * static_cast<std::int64_t>(itemsize(out.dtype));
+      };
       // Loops write whole vectors.
-      const bool direct = bytes == sizeof(Word) && stride == 1 && count % max_lanes == 0;
-      const Word* values =
-          interpreter.run(cursor.positions, count, direct ? reinterpret_cast<Word*>(destination) : nullptr);
-      if (static_cast<const void*>(values) != destination) store(values, destination, stride, count);
+      const bool direct = last_is_words && count % max_lanes == 0;
+      interpreter.run(cursor.positions, count, direct ? reinterpret_cast<Word*>(destination(last_output)) : nullptr);
+      for (std::size_t output = first_output; output <= last_output; ++output) {
+        const Operand& out = box.operands[output];
+        const Word* values = interpreter.output(output - first_output, count);
+        if (static_cast<const void*>(values) == destination(output)) continue;
+        simd().stores[static_cast<std::size_t>(out.dtype)](values, destination(output), out.layout.strides[runs.axis],
+                                                           count);
+      }
     }
   };
 
@@ -46,8 +54,12 @@ void map_box(const Expression& expression, const backend::Box& box) {
 
 }  // namespace
 
-void Backend::map(const Expression& expression, const Operand& out) {
-  launch("map", expression, {out.storage}, [&] { map_box(expression, elementwise_box(expression, out)); });
+void Backend::map(const Expression& expression, std::span<const Operand> outputs) {
+  const auto storage = [&](std::size_t i) { return i < outputs.size() ? outputs[i].storage : nullptr; };
+  static_assert(backend::max_outputs == 4);
+  runtime().launch(expression.has_loads() ? "gather" : "map", expression,
+                   {storage(0), storage(1), storage(2), storage(3)},
+                   [&] { map_box(expression, elementwise_box(expression, outputs)); });
 }
 
 }  // namespace wgx::cpu

@@ -2,6 +2,7 @@
 // and run the tail on each while it is in the cache.
 #include <cblas.h>
 
+#include "backend/matrices.hpp"
 #include "cpu/reader.hpp"
 
 namespace wgx::cpu {
@@ -53,7 +54,7 @@ class Side {
     for (std::size_t axis = 0; axis + 2 < shape.size(); ++axis) {
       if (operand_.layout.strides[axis] == 0) operand_.layout.shape[axis] = 1;  // A repeated matrix is copied once.
     }
-    operand_ = dense_copy(backend, operand_, ir::dtype_of(ir::lane_of(operand_.dtype)), storage_);
+    operand_ = dense_copy(backend, operand_, widened(operand_.dtype), storage_);
     operand_.layout = operand_.layout.broadcast(shape);
   }
 
@@ -182,19 +183,22 @@ void multiply(const Matrices& matrices, const Side& a, const Side& b, const Expr
 
 }  // namespace
 
-void Backend::matmul(const Matrices& matrices, const Expression& tail, const Operand& out) {
+void Backend::run(const ir::Matmul& /*matmul*/, const Work& work) {
+  const Matrices matrices{work.arrays[0], work.arrays[1]};
+  const Expression& tail = work.expression;
+  const Operand& out = work.outputs[0];
+
   const DType dtype = matrices.product_dtype();
   // A long dot product is more accurate as a sum, and a few integers do not fill a vector.
   const bool narrow = dtype == float32 ? matrices.m() * matrices.n() == 1 : matrices.n() < 16;
   if (narrow && matrices.can_sum_terms()) {
-    return multiply_then_map(*this, dtype, tail, out, [&](const backend::Storage& product) {
-      reduce(backend::Reduction::sum, matrices.terms(), matrices.k_axis(), product);
-    });
+    return multiply_then_map(*this, dtype, tail, out,
+                             [&](const backend::Storage& product) { matrices.sum_terms(*this, product); });
   }
   const Side a(*this, matrices.a);
   const Side b(*this, matrices.b);
-  launch("matmul", tail, {matrices.a.storage, matrices.b.storage, out.storage},
-         [&] { multiply(matrices, a, b, tail, out); });
+  runtime().launch("matmul", tail, {matrices.a.storage, matrices.b.storage, out.storage},
+                   [&] { multiply(matrices, a, b, tail, out); });
 }
 
 }  // namespace wgx::cpu

@@ -5,19 +5,24 @@
 
 namespace wgx::cpu {
 
-bool Backend::normalize(const backend::Normalization& how, const Expression& input, const Operand& out) {
-  using Kind = backend::Normalization::Kind;
+bool Backend::supports(const ir::Normalize& how, const Work& work) const {
+  return work.outputs[0].layout.strides[how.axis] == 1 && work.expression.shape[how.axis] <= task_size;
+}
+
+void Backend::run(const ir::Normalize& how, const Work& work) {
+  using Kind = ir::Normalize::Kind;
+  const Expression& input = work.expression;
+  const Operand& out = work.outputs[0];
   const std::int64_t length = input.shape[how.axis];
-  if (out.layout.strides[how.axis] > 1 || length > task_size) return false;
   const bool scales = how.kind == Kind::layer_norm;
   // The values, and a layer norm's weight and bias.
   const std::vector<Expression> parts =
-      scales ? std::vector{input.argument(0), input.argument(1), input.argument(2)} : std::vector{input};
+      scales ? std::vector{input.output(0), input.output(1), input.output(2)} : std::vector{input};
   std::vector<backend::Box> boxes(parts.size());
   std::ranges::transform(parts, boxes.begin(), backend::sequence_box);
   const std::int64_t batch = std::max<std::int64_t>(1, longest_run / length) * length;
 
-  launch(how.name(), input, {out.storage}, [&] {
+  runtime().launch(name(how.kind), input, {out.storage}, [&] {
     parallel_ranges(
         out.layout.count(), ceil_div(task_size / 2, batch) * batch, [&](std::int64_t first, std::int64_t end) {
           std::vector<Reader> readers;
@@ -31,11 +36,11 @@ bool Backend::normalize(const backend::Normalization& how, const Expression& inp
               std::memcpy(words + (at - first), values, n * sizeof(Word));
             });
             for (float* row = rows.data(); row < rows.data() + count; row += length) {
-              scales ? simd().standardize(row, length, how.eps)
+              scales ? simd().standardize(row, length, static_cast<float>(how.eps))
                      : simd().softmax(row, length, how.kind == Kind::log_softmax);
             }
             for (std::size_t i = 1; i < parts.size(); ++i) {
-              const Simd::Loop loop = simd().loop(i == 1 ? ir::Op::multiply : ir::Op::add, ir::Lane::f32);
+              const Simd::Loop loop = simd().loop(i == 1 ? ir::Op::multiply : ir::Op::add, Lane::f32);
               readers[i].for_each_run(first, first + count, [&](const Word* values, std::int64_t at, std::int64_t n) {
                 const std::array both{Run{words + (at - first), every_element}, Run{values, every_element}};
                 loop(both.data(), words + (at - first), n);
@@ -45,7 +50,6 @@ bool Backend::normalize(const backend::Normalization& how, const Expression& inp
           }
         });
   });
-  return true;
 }
 
 }  // namespace wgx::cpu

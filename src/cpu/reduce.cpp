@@ -10,7 +10,7 @@
 namespace wgx::cpu {
 namespace {
 
-using backend::Reduction;
+using ir::Reduction;
 
 template <class T>
 class Reducer {
@@ -190,13 +190,16 @@ class Reducer {
 
 }  // namespace
 
-void Backend::reduce(Reduction reduction, const Expression& input, backend::AxisSet axes, const backend::Storage& out) {
-  launch(name(reduction), input, {&out}, [&] {
-    const backend::ReductionBox box = reduction_box(reduction, input, axes, out);
+void Backend::run(const ir::Reduce& reduce, const Work& work) {
+  const Expression& input = work.expression;
+  const backend::Storage& out = *work.outputs[0].storage;
+  const Reduction reduction = reduce.reduction;
+  runtime().launch(name(reduction), input, {&out}, [&] {
+    const backend::ReductionBox box = reduction_box(reduction, input, reduce.axes, out);
     switch (input.program.result_lane()) {
-      case ir::Lane::f32: return Reducer<float>(reduction, input, box).run();
-      case ir::Lane::i32: return Reducer<std::int32_t>(reduction, input, box).run();
-      case ir::Lane::u32: return Reducer<std::uint32_t>(reduction, input, box).run();
+      case Lane::f32: return Reducer<float>(reduction, input, box).run();
+      case Lane::i32: return Reducer<std::int32_t>(reduction, input, box).run();
+      case Lane::u32: return Reducer<std::uint32_t>(reduction, input, box).run();
     }
   });
 }

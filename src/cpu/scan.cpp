@@ -1,14 +1,15 @@
 // Cumulative sums, products and extremes. The work is cut up by shape alone, so threads do not change the result.
 #include <bit>
 
+#include "backend/scan.hpp"
 #include "cpu/reader.hpp"
 #include "cpu/wide_product.hpp"
 
 namespace wgx::cpu {
 namespace {
 
-using backend::Reduction;
 using backend::Scan;
+using ir::Reduction;
 
 // Each of these is made from a value's bits, takes what comes after it, and gives bits again.
 
@@ -164,14 +165,17 @@ void scan_as(const Scan& scan, const Expression& input, const Operand& out) {
 
 }  // namespace
 
-void Backend::scan(const Scan& scan, const Expression& input, const Operand& out) {
+void Backend::run(const ir::Scan& primitive, const Work& work) {
+  const Expression& input = work.expression;
+  const Operand& out = work.outputs[0];
+  const Scan scan(primitive, input.shape);
   using Sum = Wrapping<std::plus<>>;
   using Product = Wrapping<std::multiplies<>>;
-  launch(scan.name(), input, {out.storage}, [&] {
+  runtime().launch(scan.name(), input, {out.storage}, [&] {
     switch (input.program.result_lane()) {
-      case ir::Lane::f32: return scan_as<float, FloatSum, FloatProduct>(scan, input, out);
-      case ir::Lane::i32: return scan_as<std::int32_t, Sum, Product>(scan, input, out);
-      case ir::Lane::u32: return scan_as<Word, Sum, Product>(scan, input, out);
+      case Lane::f32: return scan_as<float, FloatSum, FloatProduct>(scan, input, out);
+      case Lane::i32: return scan_as<std::int32_t, Sum, Product>(scan, input, out);
+      case Lane::u32: return scan_as<Word, Sum, Product>(scan, input, out);
     }
   });
 }

@@ -6,14 +6,14 @@
 namespace wgx::cpu {
 
 backend::Tally Backend::count_selected(const Expression& masked) {
-  const Expression mask = masked.argument(0);
+  const Expression mask = masked.output(0);
   const backend::Box box = sequence_box(mask);
   const std::int64_t stretches = ceil_div(box.inner_count(), task_size);
   const auto totals = allocate(sizeof(Word) * stretches);
   Word* counts = words_of(*totals);
   const Simd::Fold sum =
-      simd().folds[static_cast<std::size_t>(backend::Reduction::sum)][static_cast<std::size_t>(ir::Lane::u32)];
-  launch("count selected", mask, {}, [&] {
+      simd().folds[static_cast<std::size_t>(ir::Reduction::sum)][static_cast<std::size_t>(Lane::u32)];
+  runtime().launch("count selected", mask, {}, [&] {
     parallel_ranges(box.inner_count(), task_size, [&](std::int64_t first, std::int64_t end) {
       Word total = 0;
       Reader(mask, box).for_each_run(
@@ -27,11 +27,11 @@ backend::Tally Backend::count_selected(const Expression& masked) {
 
 void Backend::select(const Expression& masked, const backend::Tally& /*tally*/, std::span<const std::uint32_t> totals,
                      const Operand& out) {
-  const Expression mask = masked.argument(0);
-  const Expression values = masked.argument(1);
+  const Expression mask = masked.output(0);
+  const Expression values = masked.output(1);
   const backend::Box mask_box = sequence_box(mask);
   const backend::Box values_box = sequence_box(values);
-  launch("select", masked, {out.storage}, [&] {
+  runtime().launch("select", masked, {out.storage}, [&] {
     parallel_ranges(mask_box.inner_count(), task_size, [&](std::int64_t first, std::int64_t end) {
       std::int64_t next = first == 0 ? 0 : totals[first / task_size - 1];
       if (totals[first / task_size] == next) return;

@@ -28,7 +28,6 @@ namespace wgx::cpu::HWY_NAMESPACE {
 namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
-using ir::Lane;
 using ir::Op;
 
 #include "cpu/lanes_basic.hpp"
@@ -153,9 +152,10 @@ void multiply_add(Word factor, const Word* HWY_RESTRICT row, Word* HWY_RESTRICT 
 
 }  // namespace
 
+template <std::size_t bytes>
+using Bits = hwy::UnsignedFromSize<bytes>;
+
 const Simd* table() {
-  using std::uint16_t;
-  using std::uint8_t;
   static const Simd functions{
       hwy::TargetName(HWY_TARGET),
       {
@@ -164,8 +164,14 @@ const Simd* table() {
 #undef WGX_OP
       },
       {folds_of<Op::add>(), folds_of<Op::multiply>(), folds_of<Op::minimum>(), folds_of<Op::maximum>()},
-      {load_run<uint8_t>, load_run<uint8_t>, load_run<Word>, load_run<Word>, load_run<uint16_t>, load_run<Word>},
-      {store_run<uint8_t>, store_run<uint8_t>, store_run<Word>, store_run<Word>, store_run<uint16_t>, store_run<Word>},
+      {
+#define WGX_DTYPE(id, ...) load_run<Bits<itemsize(id)>>,
+#include "wgx/detail/dtypes.def"
+      },
+      {
+#define WGX_DTYPE(id, ...) store_run<Bits<itemsize(id)>>,
+#include "wgx/detail/dtypes.def"
+      },
       multiply_add,
       filters_at_once,
       convolve<filters_at_once, 3, false>,

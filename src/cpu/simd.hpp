@@ -46,8 +46,8 @@ struct Simd {
   // By sum, prod, min or max, and lane.
   std::array<std::array<Fold, 3>, 4> folds;
   // By dtype. These touch exactly `count` elements of the tensor.
-  std::array<Load, 6> loads;
-  std::array<Store, 6> stores;
+  std::array<Load, dtypes.size()> loads;
+  std::array<Store, dtypes.size()> stores;
   // total[i] += factor * row[i], wrapping, for exactly `count` elements.
   void (*multiply_add)(Word factor, const Word* row, Word* total, std::size_t count);
   // For that many filters; for one; and for one that takes the maximum.
@@ -59,7 +59,7 @@ struct Simd {
   void (*softmax)(float* row, std::size_t count, bool gives_log);
   void (*standardize)(float* row, std::size_t count, float eps);
 
-  [[nodiscard]] Loop loop(ir::Op op, ir::Lane lane) const {
+  [[nodiscard]] Loop loop(ir::Op op, Lane lane) const {
     return loops[static_cast<std::size_t>(op)][static_cast<std::size_t>(lane)];
   }
 };

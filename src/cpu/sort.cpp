@@ -7,7 +7,7 @@
 namespace wgx::cpu {
 namespace {
 
-using backend::Order;
+using ir::Sort;
 
 // Dense words, and perhaps an index for each.
 struct Items {
@@ -48,7 +48,7 @@ void sort_by_comparing(Key key, Items row, std::int64_t length) {
 }
 
 // Each byte moves the items from one place to the other. `chunks` tasks share the work.
-void sort_by_radix(const Order& order, Key key, Items from, Items to, std::int64_t chunks) {
+void sort_by_radix(const Sort& order, Key key, Items from, Items to, std::int64_t chunks) {
   const std::int64_t chunk = ceil_div(order.length, chunks);
   thread_local std::vector<std::array<Word, 256>> own;
   auto& places = own;
@@ -80,10 +80,12 @@ void sort_by_radix(const Order& order, Key key, Items from, Items to, std::int64
 
 }  // namespace
 
-void Backend::sort(const Order& order, const Expression& input, const backend::Storage& values,
-                   const backend::Storage* indices) {
-  const ir::Lane lane = input.program.result_lane();
-  const Key key{lane == ir::Lane::f32, order.flip(lane), order.nan_key()};
+void Backend::run(const Sort& order, const Work& work) {
+  const Expression& input = work.expression;
+  const backend::Storage& values = *work.outputs[0].storage;
+  const backend::Storage* indices = order.with_indices ? work.outputs[1].storage : nullptr;
+  const Lane lane = input.program.result_lane();
+  const Key key{lane == Lane::f32, order.flip(lane), order.nan_key()};
   const std::int64_t count = element_count(input.shape);
   const std::int64_t length = order.length;
   const bool compares = length <= longest_compared;
@@ -97,9 +99,9 @@ void Backend::sort(const Order& order, const Expression& input, const backend::S
   // So that the last pass writes the output.
   const bool starts_elsewhere = !compares && order.bytes % 2 == 1;
   if (starts_elsewhere) std::swap(from, to);
-  map(input, Operand::dense(starts_elsewhere ? *other_values : values, ir::dtype_of(lane), input.shape));
+  map(input, Operand::dense(starts_elsewhere ? *other_values : values, dtype_of(lane), input.shape));
 
-  launch("sort", {}, {&values, indices}, [&] {
+  runtime().launch("sort", {}, {&values, indices}, [&] {
     const std::int64_t rows = count / length;
     const std::int64_t chunks =
         rows < thread_count() ? std::clamp<std::int64_t>(length / task_size, 1, thread_count()) : 1;

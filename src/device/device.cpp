@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "core/fail.hpp"
 #include "cpu/backend.hpp"
 #include "device/device_options.hpp"
 #include "device/device_state.hpp"
@@ -47,13 +48,13 @@ Registry& registry() {
 void lock_for_fork() {
   registry().mutex.lock();
   for (const auto& weak : registry().opened) {
-    if (const BackendPtr backend = weak.lock()) registry().locked.emplace_back(backend)->mutex.lock();
+    if (const BackendPtr backend = weak.lock()) registry().locked.emplace_back(backend)->runtime().mutex.lock();
   }
 }
 
 void unlock_after_fork() {
   const std::vector<BackendPtr> locked = std::exchange(registry().locked, {});
-  for (const BackendPtr& backend : locked) backend->mutex.unlock();
+  for (const BackendPtr& backend : locked) backend->runtime().mutex.unlock();
   registry().mutex.unlock();
 }
 
@@ -89,7 +90,7 @@ BackendPtr new_backend(const std::shared_ptr<DeviceState>& state) {
 BackendPtr open(const std::optional<Device>& device) {
   const std::shared_ptr<DeviceState> state = Access::state(device ? *device : default_device());
   const std::scoped_lock lock(state->mutex);
-  if (!state->backend || state->backend->status() != DeviceStatus::open) state->backend = new_backend(state);
+  if (!state->backend || state->backend->runtime().status() != DeviceStatus::open) state->backend = new_backend(state);
   // Tensors keep both their opening and their device alive, while those two form no cycle.
   return {std::make_shared<std::pair<BackendPtr, std::shared_ptr<DeviceState>>>(state->backend, state),
           state->backend.get()};
@@ -107,37 +108,37 @@ const DeviceInfo& Device::info() const { return state_->info; }
 
 DeviceStatus Device::status() const {
   const BackendPtr backend = state_->current();
-  return backend ? backend->status() : DeviceStatus::closed;
+  return backend ? backend->runtime().status() : DeviceStatus::closed;
 }
 
 Counters Device::counters() const {
   const BackendPtr backend = state_->current();
-  Counters counters = backend ? backend->counters() : Counters{};
+  Counters counters = backend ? backend->runtime().counters() : Counters{};
   counters.fallbacks = state_->journal.fallbacks();
   return counters;
 }
 
 void Device::reset_counters() const {
-  if (const BackendPtr backend = state_->current()) backend->reset_counters();
+  if (const BackendPtr backend = state_->current()) backend->runtime().reset_counters();
   state_->journal.clear();
 }
 
 void Device::synchronize() const {
-  if (const BackendPtr backend = state_->current()) backend->synchronize();
+  if (const BackendPtr backend = state_->current()) backend->runtime().synchronize();
 }
 
 void Device::close() const {
   std::unique_lock lock(state_->mutex);
   const BackendPtr backend = std::exchange(state_->backend, nullptr);
   lock.unlock();
-  if (backend) backend->close();
+  if (backend) backend->runtime().close();
 }
 
-void Device::start_profile() const { open(*this)->start_profile(); }
+void Device::start_profile() const { open(*this)->runtime().start_profile(); }
 
 Profile Device::stop_profile() const {
   const BackendPtr backend = state_->current();
-  return backend ? backend->stop_profile() : Profile{};
+  return backend ? backend->runtime().stop_profile() : Profile{};
 }
 
 std::vector<DeviceInfo> devices() {
@@ -211,7 +212,7 @@ void synchronize() {
   lock.unlock();
   for (const auto& weak : opened) {
     const BackendPtr backend = weak.lock();
-    if (backend && backend->status() == DeviceStatus::open) backend->synchronize();
+    if (backend && backend->runtime().status() == DeviceStatus::open) backend->runtime().synchronize();
   }
 }
 

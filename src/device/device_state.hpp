@@ -2,9 +2,9 @@
 #pragma once
 
 #include "device/journal.hpp"
+#include "device/open.hpp"
 #include "gpu/kernels/tuning_cache.hpp"
 #include "gpu/runtime/adapter.hpp"
-#include "device/access.hpp"
 
 namespace wgx {
 

@@ -5,16 +5,19 @@
 
 #include "core/host_data.hpp"
 #include "core/strings.hpp"
-#include "formula/functions.hpp"
-#include "formula/indexing.hpp"
+#include "formula/scope.hpp"
 #include "formula/syntax.hpp"
 #include "tensor/elementwise.hpp"
+#include "wgx/formula.hpp"
 #include "wgx/views.hpp"
 
 namespace wgx::formula {
 namespace {
 
 using Kind = Syntax::Kind;
+using registry::all_functions;
+using registry::find_function;
+using registry::Function;
 
 std::string_view function_for(std::string_view op) {
   static const auto* const table = new std::map<std::string_view, std::string_view>{{"+", "add"},
@@ -77,8 +80,7 @@ class Evaluator {
   }
 
   Value run(std::string_view function, const std::vector<Value>& values) {
-    const Function& found = *find_function(function);
-    return found.run({found.info, values, device_});
+    return (*find_function(function))(values, device_);
   }
 
   std::vector<Value> evaluate_all(const std::vector<Syntax>& nodes) {
@@ -115,11 +117,8 @@ class Evaluator {
     if (const auto found = names.find(node.text); found != names.end()) return found->second;
     if (find_function(node.text) != nullptr)
       fail_at(source_, node.at, text("{0} is a function: call it as {0}(...)", node.text));
-    for (auto type = HostType::int8; type <= HostType::float64;
-         type = static_cast<HostType>(static_cast<int>(type) + 1)) {
-      if (name(type) == node.text)
-        fail_at<DTypeError>(source_, node.at, text("wgx has no {}; use {}", node.text, natural_dtype(type)));
-    }
+    if (const auto type = host_type_with(&detail::DTypeInfo::name, node.text))
+      fail_at<DTypeError>(source_, node.at, text("wgx has no {}; use {}", node.text, natural_dtype(*type)));
     std::vector<std::string> known;
     for (const auto& [name, value] : names) known.push_back(name);
     fail_at(source_, node.at, text("unknown name {}{}", quote(node.text), suggestion(node.text, known)));
@@ -171,7 +170,7 @@ class Evaluator {
     const Value right = evaluate(link.children[0]);
     return at(link, [&]() -> Value {
       if (link.kind == Kind::binary) return binary(link.text, value, right);
-      if (!is_tuple(value)) return indexed(convert(value, "what is indexed").tensor(), convert(right, "an index"));
+      if (!is_tuple(value)) return convert(value, "what is indexed").tensor().index(convert(right, "an index").index());
       const std::vector<Value>& items = *value.as<Sequence>()->items;
       const std::int64_t i = convert(right, "the index of a tuple").integer();
       if (i < -std::ssize(items) || i >= std::ssize(items))
@@ -203,23 +202,23 @@ class Evaluator {
       values = {values[0],
                 at(node, [&] { return Sequence({values.begin() + 1, values.end()}, true); })};  // x.reshape(2, 3)
     }
-    const std::vector<Value> bound = bind(node, function->info, values, {keywords, node.children.end()});
-    return at(node, [&] { return function->run({function->info, bound, device_}); });
+    const std::vector<Value> bound = bind(node, function->signature, values, {keywords, node.children.end()});
+    return at(node, [&] { return (*function)(bound, device_); });
   }
 
-  std::vector<Value> bind(const Syntax& node, const FunctionInfo& info, const std::vector<Value>& positional,
+  std::vector<Value> bind(const Syntax& node, const registry::Signature& info, const std::vector<Value>& positional,
                           std::span<const Syntax> keywords) {
     std::vector<std::string> parameters;
-    parameters.reserve(info.parameters.size());
-    for (const ParameterInfo& parameter : info.parameters) parameters.push_back(parameter.name);
+    parameters.reserve(info.shared);
+    for (std::size_t i = 0; i < info.shared; ++i) parameters.push_back(info.parameters[i].name);
     const std::string signature = text("{}({})", info.name, join(parameters));
     if (positional.size() > parameters.size())
       fail_at(source_, node.at, text("{} was given {} arguments", signature, positional.size()));
     std::vector<std::optional<Value>> given(positional.begin(), positional.end());
-    given.resize(parameters.size());
+    given.resize(info.parameters.size());
     for (const Syntax& keyword : keywords) {
       const auto i = static_cast<std::size_t>(std::ranges::find(parameters, keyword.text) - parameters.begin());
-      if (i == given.size())
+      if (i == parameters.size())
         fail_at(source_, keyword.at,
                 text("{} has no parameter {}{}", signature, quote(keyword.text), suggestion(keyword.text, parameters)));
       if (given[i]) fail_at(source_, keyword.at, text("{} was given {} twice", signature, quote(keyword.text)));
@@ -269,7 +268,7 @@ class Evaluator {
       Value& named = look_up(parts[0]);
       at(parts[1], [&] {
         named = convert(named, "what is indexed").tensor();
-        assign_indexed(std::get<Tensor>(named), convert(index, "an index"), convert(value, "the value").argument());
+        std::get<Tensor>(named).assign(convert(index, "an index").index(), convert(value, "the value").argument());
       });
     } else {
       fail_at(source_, target.at, "only a name, a tuple of names or name[index] can be assigned to");
@@ -290,14 +289,14 @@ Value from_number(Scalar number) {
 Values constants() {
   Values names{{"True", true},    {"False", false},      {"None", None{}},
                {"inf", HUGE_VAL}, {"nan", std::nan("")}, {"pi", std::numbers::pi}};
-  for (const DType dtype : {bool_, uint8, int32, uint32, float16, float32}) names.emplace(name(dtype), dtype);
+  for (const DType dtype : dtypes) names.emplace(name(dtype), dtype);
   return names;
 }
 
 const Function& function_at(std::string_view source, const Syntax& call) {
   if (const Function* function = find_function(call.text)) return *function;
   std::vector<std::string> known;
-  for (const Function& other : all_functions()) known.push_back(other.info.name);
+  for (const Function& other : all_functions()) known.push_back(other.signature.name);
   fail_at(source, call.at, text("unknown function {}{}", quote(call.text), suggestion(call.text, known)));
 }
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <set>
 
-#include "formula/functions.hpp"
+#include "formula/scope.hpp"
 #include "formula/syntax.hpp"
 
 namespace wgx::formula {

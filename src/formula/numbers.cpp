@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "core/fail.hpp"
-#include "formula/value.hpp"
+#include "formula/scope.hpp"
 
 namespace wgx::formula {
 namespace {

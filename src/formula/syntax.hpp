@@ -5,9 +5,15 @@
 #include <vector>
 
 #include "core/fail.hpp"
-#include "formula/value.hpp"
+#include "registry/value.hpp"
 
 namespace wgx::formula {
+
+using registry::Converter;
+using registry::Integer;
+using registry::None;
+using registry::Sequence;
+using registry::Value;
 
 // The source's line that holds byte `at`, with a caret under it. It is for the end of an error's message.
 std::string excerpt(std::string_view source, std::size_t at);

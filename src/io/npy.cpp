@@ -16,9 +16,6 @@ static_assert(std::endian::native == std::endian::little);
 
 constexpr std::uint64_t max_header_bytes = 1 << 20;
 constexpr std::string_view magic = "\x93NUMPY";
-// In the order of HostType. NumPy has no bfloat16.
-constexpr std::array<std::string_view, 13> codes{"b1", "u1", "i4", "u4", "f2", "f4", "i1",
-                                                 "i2", "u2", "i8", "u8", "",   "f8"};
 
 // The header is a Python dict: {'descr': '<f4', 'fortran_order': False, 'shape': (2, 3), }
 class Header {
@@ -80,10 +77,9 @@ class Header {
     const std::string_view descr = string();
     big_endian = descr.starts_with('>');
     const std::string_view code = descr.substr(std::min(descr.find_first_not_of("<>|="), descr.size()));
-    const auto* const found = std::ranges::find(codes, code == "?" ? "b1" : code);
-    if (found == codes.end() || code.empty())
-      refuse("its dtype is {}, and wgx reads only bool, integers and floats of up to 64 bits", quote(descr));
-    type = static_cast<HostType>(found - codes.begin());
+    const auto found = host_type_with(&detail::DTypeInfo::npy_code, code == "?" ? "b1" : code);
+    if (!found) refuse("its dtype is {}, and wgx reads only bool, integers and floats of up to 64 bits", quote(descr));
+    type = *found;
   }
 
   void parse_shape() {
@@ -147,9 +143,8 @@ Array read_npy(const ReadNext& read, std::uint64_t size) {
 }
 
 std::string npy_header(const Entry& entry) {
-  std::string dict =
-      text("{{'descr': '{}{}', 'fortran_order': False, 'shape': {}, }}", itemsize(entry.dtype) == 1 ? '|' : '<',
-           codes[static_cast<std::size_t>(entry.dtype)], entry.shape);
+  std::string dict = text("{{'descr': '{}{}', 'fortran_order': False, 'shape': {}, }}",
+                          itemsize(entry.dtype) == 1 ? '|' : '<', detail::info(entry.dtype).npy_code, entry.shape);
   // The data starts at a multiple of 64 bytes.
   dict.append(63 - (magic.size() + 4 + dict.size()) % 64, ' ').append("\n");
   std::string header(magic);

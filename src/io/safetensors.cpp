@@ -13,9 +13,6 @@ using Json = nlohmann::json;
 
 constexpr std::uint64_t max_header_bytes = 100'000'000;  // The format's own limit.
 constexpr std::string_view metadata = "__metadata__";
-// In the order of HostType.
-constexpr std::array<std::string_view, 13> codes{"BOOL", "U8",  "I32", "U32", "F16",  "F32", "I8",
-                                                 "I16",  "U16", "I64", "U64", "BF16", "F64"};
 
 // A real header is three levels deep. A deeper one would only cost memory.
 void require_shallow(std::string_view json) {
@@ -43,9 +40,9 @@ std::vector<std::int64_t> whole_numbers(const Json& entry, const char* key, cons
 
 Array read_array(const InputFile& file, const std::string& name, const std::string& code, const Shape& shape,
                  std::uint64_t offset, std::uint64_t bytes) {
-  const auto* const found = std::ranges::find(codes, code);
-  if (found == codes.end()) refuse("{} has the dtype {}, which wgx does not read", quote(name), quote(code));
-  const auto type = static_cast<HostType>(found - codes.begin());
+  const auto found = host_type_with(&detail::DTypeInfo::safetensors_code, code);
+  if (!found) refuse("{} has the dtype {}, which wgx does not read", quote(name), quote(code));
+  const HostType type = *found;
   if (const std::uint64_t needed = checked_bytes(shape, type); needed != bytes) {
     refuse("its header is damaged: {} is {} of shape {}, which takes {} bytes, and is given {}", quote(name), code,
            shape, needed, bytes);
@@ -98,7 +95,7 @@ void write_safetensors(OutputFile& file, const std::vector<Entry>& entries) {
   for (const Entry& entry : ordered) {
     if (entry.name == metadata) refuse("the format keeps the name {} for itself", quote(entry.name));
     const std::uint64_t end = offset + element_count(entry.shape) * itemsize(entry.dtype);
-    header[entry.name] = {{"dtype", codes[static_cast<std::size_t>(entry.dtype)]},
+    header[entry.name] = {{"dtype", detail::info(entry.dtype).safetensors_code},
                           {"shape", std::vector(entry.shape.begin(), entry.shape.end())},
                           {"data_offsets", {offset, end}}};
     offset = end;

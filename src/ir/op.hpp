@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "wgx/dtype.hpp"
+#include "core/dtype.hpp"
 
 namespace wgx::ir {
 
@@ -31,19 +31,6 @@ enum class Rule : std::uint8_t {
   choice,      // The first argument becomes bool, and the rest are as `any`.
   random,      // Takes uint32, and gives float32.
 };
-
-// Every value is computed in 32 bits: float16 as f32, and bool and uint8 as u32.
-enum class Lane : std::uint8_t { f32, i32, u32 };
-
-constexpr Lane lane_of(DType dtype) {
-  if (is_floating(dtype)) return Lane::f32;
-  return dtype == int32 ? Lane::i32 : Lane::u32;
-}
-
-constexpr DType dtype_of(Lane lane) {
-  if (lane == Lane::f32) return float32;
-  return lane == Lane::i32 ? int32 : uint32;
-}
 
 struct OpInfo {
   std::string_view name;
@@ -72,13 +59,14 @@ constexpr const OpInfo& info(Op op) { return op_table[static_cast<std::size_t>(o
 
 // The op that casts to a dtype.
 constexpr Op cast_to(DType dtype) {
-  constexpr std::array casts{Op::to_bool, Op::to_uint8, Op::to_int32, Op::to_uint32, Op::to_float16, Op::to_float32};
-  return casts[static_cast<std::size_t>(dtype)];
+  constexpr std::array casts{
+#define WGX_DTYPE(id, ...) Op::to_##id,
+#include "wgx/detail/dtypes.def"
+  };
+  return casts[static_cast<std::size_t>(checked(dtype))];
 }
 
-constexpr bool is_cast(Op op) { return op >= Op::to_bool && op <= Op::to_float32; }
-// Whether it only bundles its arguments for a routine.
-constexpr bool is_bundle(Op op) { return op == Op::paired || op == Op::scaled; }
-constexpr bool is_public(Op op) { return op < Op::to_bool; }
+constexpr bool is_cast(Op op) { return op >= cast_to(dtypes.front()) && op <= cast_to(dtypes.back()); }
+constexpr bool is_public(Op op) { return op < cast_to(dtypes.front()); }
 
 }  // namespace wgx::ir

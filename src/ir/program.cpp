@@ -7,80 +7,102 @@
 #include "core/strings.hpp"
 
 namespace wgx::ir {
-namespace {
 
-std::size_t arity(const Step& step) { return step.kind == Step::Kind::op ? info(step.op).arity : 0; }
+using Kind = Step::Kind;
 
-}  // namespace
-
-std::string_view name(Lane lane) { return std::array{"f32", "i32", "u32"}[static_cast<std::size_t>(lane)]; }
-
-Value Program::push(const Step& step) {
+Value Program::push(Step step, std::span<const Value> arguments) {
+  for (const Value argument : arguments) {
+    step.arguments[step.arity++] = argument;
+    step.argument_lane = steps_[argument].lane;
+  }
   steps_.push_back(step);
   return static_cast<Value>(steps_.size() - 1);
 }
 
-Value Program::push(Op op, DType dtype, std::span<const Value> arguments) {
-  Step step{Step::Kind::op, op, lane_of(dtype), steps_[arguments.back()].lane, {}};
-  std::copy(arguments.begin(), arguments.end(), step.arguments.begin());
-  return push(step);
+Value Program::operand(std::size_t number, DType dtype) {
+  return push({.kind = Kind::operand, .lane = lane_of(dtype), .number = static_cast<std::uint16_t>(number)});
 }
 
-Value Program::operand(std::size_t number, DType dtype) {
-  return push({Step::Kind::operand, {}, lane_of(dtype), {}, {static_cast<Value>(number)}});
+Value Program::load(std::size_t number, DType dtype, Value index) {
+  return push({.kind = Kind::load, .lane = lane_of(dtype), .number = static_cast<std::uint16_t>(number)}, {&index, 1});
 }
 
 Value Program::scalar(std::size_t number, DType dtype) {
-  return push({Step::Kind::scalar, {}, lane_of(dtype), {}, {static_cast<Value>(number)}});
+  return push({.kind = Kind::scalar, .lane = lane_of(dtype), .number = static_cast<std::uint16_t>(number)});
 }
 
 Value Program::apply(Op op, DType dtype, std::span<const Value> arguments) {
-  const Value value = push(op, dtype, arguments);
+  const Value value = push({Kind::op, op, lane_of(dtype)}, arguments);
   const Rule rule = info(op).rule;
-  const bool exact =
-      rule == Rule::comparison || rule == Rule::float_test || rule == Rule::logical || op == Op::where || is_bundle(op);
-  return exact ? value : cast(value, dtype_of(lane_of(dtype)), dtype);
+  const bool exact = rule == Rule::comparison || rule == Rule::float_test || rule == Rule::logical || op == Op::where;
+  return exact ? value : cast(value, widened(dtype), dtype);
 }
 
 Value Program::cast(Value value, DType from, DType to) {
-  if (from == to || (from == bool_ && to == uint8) || to == dtype_of(lane_of(from))) return value;
+  if (from == to || (from == bool_ && to == uint8) || to == widened(from)) return value;
   if (to == float16) value = cast(value, from, float32);
-  return push(cast_to(to), to, {&value, 1});
+  return push({Kind::op, cast_to(to), lane_of(to)}, {&value, 1});
 }
 
-Value Program::append(const Program& other, std::size_t first_operand, std::size_t first_scalar) {
+void Program::output(Value value) { push({.kind = Kind::output, .lane = steps_[value].lane}, {&value, 1}); }
+
+Value Program::reopen() {
+  const Value value = steps_.back().arguments[0];
+  steps_.pop_back();
+  return value;
+}
+
+void Program::append(const Program& other, std::size_t first_operand, std::size_t first_scalar) {
+  const std::vector<Step> own(outputs().begin(), outputs().end());
+  steps_.resize(steps_.size() - own.size());
   const std::size_t first_step = steps_.size();
   for (Step step : other.steps_) {
-    if (step.kind != Step::Kind::op)
-      step.arguments[0] += step.kind == Step::Kind::operand ? first_operand : first_scalar;
-    for (std::size_t k = 0; k < arity(step); ++k) step.arguments[k] += first_step;
-    push(step);
+    if (step.reads_operand()) step.number += first_operand;
+    if (step.kind == Kind::scalar) step.number += first_scalar;
+    for (std::size_t k = 0; k < step.arity; ++k) step.arguments[k] += first_step;
+    steps_.push_back(step);
   }
-  return static_cast<Value>(steps_.size() - 1);
+  steps_.insert(steps_.end() - std::ssize(other.outputs()), own.begin(), own.end());
+}
+
+void Program::forget_index(Value load) {
+  steps_[load] = {.kind = Kind::operand, .lane = steps_[load].lane, .number = steps_[load].number};
+}
+
+std::span<const Step> Program::outputs() const {
+  std::size_t first = steps_.size();
+  while (first > 0 && steps_[first - 1].kind == Kind::output) --first;
+  return std::span(steps_).subspan(first);
+}
+
+std::vector<bool> Program::needed_by(std::span<const Value> values) const {
+  std::vector<bool> needed(steps_.size());
+  for (const Value value : values) needed[value] = true;
+  for (std::size_t i = steps_.size(); i-- > 0;) {
+    for (const Value argument : steps_[i].inputs()) needed[argument] = needed[argument] || needed[i];
+  }
+  return needed;
 }
 
 Program Program::giving(Value result, std::vector<std::size_t>& operands) const {
-  std::vector<bool> needed(result + 1);
-  needed[result] = true;
-  for (std::size_t i = result + 1; i-- > 0;) {
-    for (std::size_t k = 0; needed[i] && k < arity(steps_[i]); ++k) needed[steps_[i].arguments[k]] = true;
-  }
+  const std::vector<bool> needed = needed_by({&result, 1});
   Program part;
   std::vector<Value> renumbered(result + 1);
   for (std::size_t i = 0; i <= result; ++i) {
     if (!needed[i]) continue;
     Step step = steps_[i];
-    for (std::size_t k = 0; k < arity(step); ++k) step.arguments[k] = renumbered[step.arguments[k]];
-    if (step.kind == Step::Kind::operand)
-      operands.push_back(std::exchange(step.arguments[0], static_cast<Value>(operands.size())));
+    for (std::size_t k = 0; k < step.arity; ++k) step.arguments[k] = renumbered[step.arguments[k]];
+    if (step.reads_operand())
+      operands.push_back(std::exchange(step.number, static_cast<std::uint16_t>(operands.size())));
     renumbered[i] = part.push(step);
   }
+  part.output(renumbered[result]);
   return part;
 }
 
 int Program::cost() const {
   int total = 0;
-  for (const Step& step : steps_) total += step.kind == Step::Kind::op ? info(step.op).cost : 0;
+  for (const Step& step : steps_) total += step.kind == Kind::op ? info(step.op).cost : 0;
   return total;
 }
 
@@ -92,7 +114,7 @@ std::string_view Program::bytes() const {
 std::string Program::title(std::string_view kernel) const {
   std::vector<std::string> names;
   for (const Step& step : steps_) {
-    if (step.kind == Step::Kind::op && std::ranges::count(names, info(step.op).name) == 0) {
+    if (step.kind == Kind::op && std::ranges::count(names, info(step.op).name) == 0) {
       names.emplace_back(info(step.op).name);
     }
   }
@@ -103,14 +125,17 @@ std::string Program::listing() const {
   std::string result;
   for (std::size_t i = 0; i < steps_.size(); ++i) {
     const Step& step = steps_[i];
-    result += text("v{}: {} = ", i, name(step.lane));
-    if (step.kind != Step::Kind::op) {
-      result += text("{} {}\n", step.kind == Step::Kind::operand ? "operand" : "scalar", step.arguments[0]);
-      continue;
+    std::vector<std::string> arguments;
+    arguments.reserve(step.arity);
+    for (const Value argument : step.inputs()) arguments.push_back(text("v{}", argument));
+    if (step.kind != Kind::output) result += text("v{}: {} = ", i, name(step.lane));
+    switch (step.kind) {
+      case Kind::operand: result += text("operand {}\n", step.number); break;
+      case Kind::load: result += text("operand {}[{}]\n", step.number, arguments[0]); break;
+      case Kind::scalar: result += text("scalar {}\n", step.number); break;
+      case Kind::op: result += text("{}({})\n", info(step.op).name, join(arguments)); break;
+      case Kind::output: result += text("output {}\n", arguments[0]); break;
     }
-    std::vector<std::string> arguments(info(step.op).arity);
-    for (std::size_t k = 0; k < arguments.size(); ++k) arguments[k] = text("v{}", step.arguments[k]);
-    result += text("{}({})\n", info(step.op).name, join(arguments));
   }
   return result;
 }

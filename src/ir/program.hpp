@@ -1,5 +1,5 @@
-// A flat list of elementwise ops over numbered operands and scalars. It holds no size and no constant, so one
-// compiled kernel serves every tensor of its structure.
+// A flat list of elementwise steps over numbered operands and scalars, with one output or several. It holds no size and
+// no constant, so one compiled kernel serves every tensor of its structure.
 #pragma once
 
 #include <span>
@@ -14,31 +14,56 @@ namespace wgx::ir {
 using Value = std::uint16_t;
 
 struct Step {
-  enum class Kind : std::uint8_t { operand, scalar, op };
+  enum class Kind : std::uint8_t {
+    operand,  // The element of operand `number`.
+    load,     // The same, as many entries further on as its argument says: see backend::Lookup.
+    scalar,   // Scalar `number`.
+    op,
+    output,  // Its argument is a result. These are the last steps.
+  };
 
-  Kind kind;
-  Op op;
-  Lane lane;
-  Lane argument_lane;                      // That of the op's last argument.
-  std::array<Value, max_arity> arguments;  // Earlier values; or first the number of the operand or scalar.
+  Kind kind{};
+  Op op{};
+  Lane lane{};
+  Lane argument_lane{};  // That of the last argument.
+  std::uint16_t number = 0;
+  std::uint16_t arity = 0;
+  std::array<Value, max_arity> arguments{};
+
+  [[nodiscard]] std::span<const Value> inputs() const { return {arguments.data(), arity}; }
+  [[nodiscard]] bool reads_operand() const { return kind == Kind::operand || kind == Kind::load; }
 };
 
+// Each operand is read by one step, in the order of their numbers.
 class Program {
  public:
   Value operand(std::size_t number, DType dtype);
+  Value load(std::size_t number, DType dtype, Value index);
   Value scalar(std::size_t number, DType dtype);
   // Adds the op, and the rounding or wrapping that its dtype needs.
   Value apply(Op op, DType dtype, std::span<const Value> arguments);
+  Value apply(Op op, DType dtype, std::initializer_list<Value> arguments) {
+    return apply(op, dtype, std::span(arguments));
+  }
   // Gives `value` itself where the cast changes no bit.
   Value cast(Value value, DType from, DType to);
-  // Adds the steps of another, whose operands and scalars then count from these numbers. Gives its result.
-  Value append(const Program& other, std::size_t first_operand, std::size_t first_scalar);
+  // After this, only other outputs can be added.
+  void output(Value value);
+  // Takes the last output away, and gives its value.
+  Value reopen();
+  // Adds the steps and the outputs of another, whose operands and scalars then count from these numbers.
+  void append(const Program& other, std::size_t first_operand, std::size_t first_scalar);
+  // Turns a load into a plain operand.
+  void forget_index(Value load);
   void clear() { steps_.clear(); }
 
-  // The last step gives the result.
   [[nodiscard]] const std::vector<Step>& steps() const { return steps_; }
+  [[nodiscard]] std::span<const Step> outputs() const;
+  // That of the last output.
   [[nodiscard]] Lane result_lane() const { return steps_.back().lane; }
-  // Only the steps that `result` needs. `operands` gets the old number of each operand that is left.
+  // For each step, whether these values depend on it.
+  [[nodiscard]] std::vector<bool> needed_by(std::span<const Value> values) const;
+  // Only the steps that `result` needs, with that as its output. `operands` gets the old number of each that is left.
   [[nodiscard]] Program giving(Value result, std::vector<std::size_t>& operands) const;
   [[nodiscard]] int cost() const;
   // Equal for equal programs.
@@ -49,12 +74,9 @@ class Program {
   [[nodiscard]] std::string listing() const;
 
  private:
-  Value push(Op op, DType dtype, std::span<const Value> arguments);
-  Value push(const Step& step);
+  Value push(Step step, std::span<const Value> arguments = {});
 
   std::vector<Step> steps_;
 };
-
-std::string_view name(Lane lane);
 
 }  // namespace wgx::ir

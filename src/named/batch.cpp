@@ -7,7 +7,8 @@
 
 #include "core/stop.hpp"
 #include "named/plan.hpp"
-#include "device/access.hpp"
+#include "schedule/schedule.hpp"
+#include "tensor/access.hpp"
 #include "wgx/stop.hpp"
 
 namespace wgx {
@@ -107,7 +108,7 @@ class Batch {
                                    const std::vector<std::function<void(void*)>>& reads) {
     std::vector<Tensor> arrived;
     for (const Tensor& result : results) {
-      const NodePtr node = schedule::empty(open(Device("cpu")), result.dtype(), result.shape());
+      const NodePtr node = schedule::empty(open(Device("cpu")), {result.dtype(), result.shape()});
       reads[arrived.size()](host_memory(*node));
       arrived.push_back(wrap(node));
     }

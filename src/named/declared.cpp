@@ -3,6 +3,7 @@
 #include "device/device_state.hpp"
 #include "named/definition.hpp"
 #include "shader/launch.hpp"
+#include "tensor/bind.hpp"
 #include "tensor/rules.hpp"
 #include "wgx/make.hpp"
 #include "wgx/views.hpp"
@@ -22,7 +23,7 @@ struct Field {
   // written.
   bool elementwise = false;
 
-  [[nodiscard]] DType lane() const { return ir::dtype_of(ir::lane_of(dtype)); }
+  [[nodiscard]] DType lane() const { return widened(dtype); }
 };
 
 // From "name" or "name: type".
@@ -91,7 +92,7 @@ class Declared {
     for (const Field& output : outputs) {
       const bool needs_zeros = !output.elementwise || is_cpu(call.device);
       results.push_back(needs_zeros ? zeros(shape, {output.lane(), call.device})
-                                    : wrap(schedule::empty(open(call.device), output.lane(), shape)));
+                                    : wrap(wgx::bind(ir::Empty{output.lane(), shape}, {}, open(call.device))[0]));
       arguments.emplace_back(output.name, results.back());
     }
     try {
@@ -181,7 +182,7 @@ class Declared {
   static bool can_hold(DType wanted, DType given, const Input& input) {
     if (is_floating(wanted) || given == wanted || given == bool_ || (given == uint8 && wanted != bool_)) return true;
     if (is_floating(given) || shader::held<Tensor>(input) != nullptr) return false;
-    const double most = wanted == bool_ ? 1 : wanted == uint8 ? UINT8_MAX : wanted == int32 ? INT32_MAX : UINT32_MAX;
+    const double most = range_of(wanted).highest;
     return std::ranges::all_of(shader::numbers_in(input).value_or(std::vector<double>()),
                                [&](double value) { return value <= most && (value >= 0 || wanted == int32); });
   }

@@ -2,6 +2,7 @@
 
 #include <ctime>
 
+#include "core/fail.hpp"
 #include "device/device_state.hpp"
 #include "wgx/ops.hpp"
 

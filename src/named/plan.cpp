@@ -74,7 +74,7 @@ Results run_step(const Step& step, const Definition& definition, Inputs inputs, 
 
 bool is_pending(const Tensor& x) {
   const schedule::Node& node = *Access::node(x);
-  const std::scoped_lock lock(node.backend->mutex);
+  const std::scoped_lock lock(node.backend->runtime().mutex);
   return !node.is_leaf();
 }
 
@@ -84,7 +84,7 @@ Results run_plan(Plan plan, const RunOptions& options, bool queue) {
     // A failure after the call has returned could not fall back.
     const bool waits = plan.can_use_cpu() && !is_cpu(device);
     Results results = plan.evaluate(device, queue || waits);
-    if (waits && results.size() > 0) node_of(results.tensors()[0], plan.name())->backend->synchronize();
+    if (waits && results.size() > 0) node_of(results.tensors()[0], plan.name())->backend->runtime().synchronize();
     return results;
   });
 }

@@ -2,7 +2,7 @@
 
 #include "core/strings.hpp"
 #include "named/definition.hpp"
-#include "device/access.hpp"
+#include "tensor/access.hpp"
 
 namespace wgx {
 namespace {

@@ -14,7 +14,7 @@ namespace {
 
 // Sets a part of a device's policy, and gives what it was.
 int exchange(backend::Backend& backend, const gpu::Setting& setting, int value) {
-  const std::scoped_lock lock(backend.mutex);
+  const std::scoped_lock lock(backend.runtime().mutex);
   return std::exchange(setting.field(gpu::Backend::of(backend).policy), value);
 }
 

@@ -49,10 +49,9 @@ void bound(Node& node) {
     node.pinned_bytes += input->pinned_bytes;
     node.tickets.add(input->tickets);
   }
-  // The caller may change its own buffer at any time. A bundle is about to be run by its routine.
-  const bool is_bundle = node.kind == Kind::op && (node.op == ir::Op::paired || node.op == ir::Op::scaled);
+  // The caller may change its own buffer at any time.
   const auto is_external = [](const NodePtr& input) { return input->storage && input->storage->external; };
-  if (!is_bundle && std::ranges::any_of(node.inputs(), is_external)) return compute_locked(node);
+  if (std::ranges::any_of(node.inputs(), is_external)) return compute_locked(node);
   const std::uint64_t max_pinned = (std::uint64_t{256} << 20) + 2 * node.bytes();
   if (node.ops <= max_chain && node.pinned_bytes <= max_pinned) return;
   while (weighs_too_much(node, max_pinned)) {
@@ -81,30 +80,19 @@ NodePtr view_as(const NodePtr& node, const Layout& layout) {
 
 }  // namespace
 
-NodePtr empty(const BackendPtr& backend, DType dtype, const Shape& shape) {
-  auto node = std::make_shared<Node>(backend, Kind::data, dtype, Layout::dense(shape));
+NodePtr empty(const BackendPtr& backend, const ir::Type& type) {
+  auto node = std::make_shared<Node>(backend, Kind::data, type.dtype, Layout::dense(type.shape));
   with_device(*backend, [&] { node->become_data(backend->allocate(node->bytes()), node->layout); });
   return node;
 }
 
-NodePtr over(const BackendPtr& backend, std::shared_ptr<backend::Storage> storage, DType dtype, const Shape& shape) {
-  auto node = std::make_shared<Node>(backend, Kind::data, dtype, Layout::dense(shape));
+NodePtr over(const BackendPtr& backend, std::shared_ptr<backend::Storage> storage, const ir::Type& type) {
+  auto node = std::make_shared<Node>(backend, Kind::data, type.dtype, Layout::dense(type.shape));
   node->become_data(std::move(storage), node->layout);
   return node;
 }
 
-NodePtr scalar(const BackendPtr& backend, DType dtype, const Shape& shape, double value) {
-  auto node = std::make_shared<Node>(backend, Kind::scalar, dtype, Layout::dense(shape));
-  node->bits = is_floating(dtype) ? std::bit_cast<std::uint32_t>(static_cast<float>(value))
-                                  : static_cast<std::uint32_t>(static_cast<std::int64_t>(value));
-  return node;
-}
-
-NodePtr positions(const BackendPtr& backend, const Layout& layout) {
-  return std::make_shared<Node>(backend, Kind::position, uint32, layout);
-}
-
-NodePtr apply(ir::Op op, DType dtype, std::span<const NodePtr> arguments) {
+NodePtr apply(ir::Op op, DType dtype, std::span<const Input> arguments) {
   auto node = std::make_shared<Node>(arguments[0]->backend, Kind::op, dtype, Layout::dense(arguments[0]->shape));
   node->op = op;
   for (const NodePtr& argument : arguments) node->add_argument(argument);
@@ -112,45 +100,25 @@ NodePtr apply(ir::Op op, DType dtype, std::span<const NodePtr> arguments) {
   return node;
 }
 
-NodePtr cast(const NodePtr& node, DType dtype) { return apply(ir::cast_to(checked(dtype)), dtype, {&node, 1}); }
+NodePtr cast(const NodePtr& node, DType dtype) { return apply(ir::cast_to(dtype), dtype, std::array{Input(node)}); }
 
-NodePtr view(const NodePtr& node, const LayoutChange& change) {
-  NodePtr result;
-  with_device(*node->backend, [&] { result = view_as(node, change(node->layout)); });
-  return result;
-}
-
-NodePtr reshape(const NodePtr& node, const Shape& shape) {
+NodePtr view(const NodePtr& node, const Layout& picked) {
   NodePtr result;
   with_device(*node->backend, [&] {
-    if (const auto layout = node->layout.reshape(shape)) result = view_as(node, *layout);
+    if (const auto layout = compose(picked, node->layout)) result = view_as(node, *layout);
   });
-  // A copy is dense, so it takes any shape. It is made when a kernel needs it.
-  return result ? result : reshape(cast(node, node->dtype), shape);
+  // A copy is dense, so it takes any view. It is made when a kernel needs it.
+  return result ? result : view(cast(node, node->dtype), picked);
 }
 
-NodePtr product(const NodePtr& a, const NodePtr& b) {
-  Shape shape = a->shape;
-  shape[shape.size() - 1] = b->shape.back();
-  const DType dtype = ir::dtype_of(ir::lane_of(a->dtype));
-  auto node = std::make_shared<Node>(a->backend, Kind::product, dtype, Layout::dense(shape));
-  node->add_argument(a);
-  node->add_argument(b);
+NodePtr product(const ir::Type& type, std::span<const Input> arguments, const ir::Conv* conv) {
+  auto node = std::make_shared<Node>(arguments[0]->backend, Kind::product, type.dtype, Layout::dense(type.shape));
+  if (conv != nullptr) node->conv = std::make_unique<const ir::Conv>(*conv);
+  for (const NodePtr& argument : arguments) node->add_argument(argument);
   with_device(*node->backend, [&] {
-    compute_locked(*a);
-    compute_locked(*b);
+    for (const Input& argument : arguments) compute_locked(*argument);
     bound(*node);
   });
-  return node;
-}
-
-NodePtr convolution(const NodePtr& input, const NodePtr& weight, const backend::Windows& windows) {
-  const Shape shape{input->shape[0], input->shape[1], weight->shape[1], windows[0].outputs, windows[1].outputs};
-  auto node = std::make_shared<Node>(input->backend, Kind::product, float32, Layout::dense(shape));
-  node->windows = std::make_unique<const backend::Windows>(windows);
-  node->add_argument(input);
-  node->add_argument(weight);
-  with_device(*node->backend, [&] { bound(*node); });
   return node;
 }
 

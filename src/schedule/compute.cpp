@@ -10,18 +10,52 @@ using backend::Operand;
 using Kind = Node::Kind;
 using Use = Flattener::Use;
 
-// Turns the flattened node into data.
-void launch(Node& node, Flattener& flattener) {
+Flattener& own_flattener() {
+  thread_local Flattener flattener;
+  return flattener;
+}
+
+// Runs the longest start of `nodes` that one kernel can write with a gain, and gives its length. That may be 0.
+std::size_t launch_siblings(std::span<const Input> nodes) {
+  Flattener& flattener = own_flattener();
+  SmallVector<Node*, backend::max_outputs> group;
+  const auto flattens = [&](std::size_t count) {
+    return flattener.flatten({group.begin(), count}, Use::keep, count + 1) == nullptr &&
+           flattener.product() == nullptr && flattener.roots_share();
+  };
+  std::size_t count = 0;
+  for (; count < std::min(nodes.size(), backend::max_outputs); ++count) {
+    Node& node = *nodes[count];
+    if (node.kind != Kind::op || node.bytes() == 0 || node.shape != nodes[0]->shape ||
+        std::ranges::count(group, &node) > 0)
+      break;
+    group.push_back(&node);
+    if (count > 0 && !flattens(count + 1)) break;
+  }
+  if (count < 2 || !flattens(count)) return 0;
+  backend::Backend& backend = *nodes[0]->backend;
+  std::vector<std::shared_ptr<backend::Storage>> storages;
+  std::vector<Operand> outputs;
+  for (const Input& node : nodes.first(count))
+    outputs.push_back(
+        Operand::dense(*storages.emplace_back(backend.allocate(node->bytes())), node->dtype, node->shape));
+  backend.map(flattener.expression(), outputs);
+  flattener.mark_fused();
+  for (std::size_t i = 0; i < count; ++i) nodes[i]->become_data(storages[i], outputs[i].layout);
+  return count;
+}
+
+}  // namespace
+
+void launch_flattened(Node& node, Flattener& flattener) {
   backend::Backend& backend = *node.backend;
   auto storage = backend.allocate(node.bytes());
   const Operand out = Operand::dense(*storage, node.dtype, node.shape);
-  const Node* product = flattener.product();
-  if (product != nullptr && product->windows) {
-    const backend::Convolution conv{product->arguments[0]->operand(), product->arguments[1]->operand(),
-                                    *product->windows};
-    backend.convolve(conv.with_long_rows(), flattener.expression(), out);
-  } else if (product != nullptr) {
-    backend.matmul({product->arguments[0]->operand(), product->arguments[1]->operand()}, flattener.expression(), out);
+  if (const Node* product = flattener.product()) {
+    SmallVector<Operand, 2> arrays;
+    for (const NodePtr& argument : product->inputs()) arrays.push_back(argument->operand());
+    const backend::Work work{flattener.expression(), arrays, {&out, 1}};
+    product->conv ? backend.run(*product->conv, work) : backend.run(ir::Matmul(), work);
   } else {
     backend.map(flattener.expression(), out);
   }
@@ -29,11 +63,9 @@ void launch(Node& node, Flattener& flattener) {
   node.become_data(std::move(storage), out.layout);
 }
 
-}  // namespace
-
-Flattener& flattened(Node& root, Use use, std::size_t other_buffers) {
-  thread_local Flattener flattener;
-  while (Node* blocker = flattener.flatten(root, use, other_buffers)) compute_locked(*blocker);
+Flattener& flattened(std::span<Node* const> roots, Use use, std::size_t other_buffers) {
+  Flattener& flattener = own_flattener();
+  while (Node* blocker = flattener.flatten(roots, use, other_buffers)) compute_locked(*blocker);
   return flattener;
 }
 
@@ -47,11 +79,21 @@ void compute_locked(Node& node) {
   if (node.kind == Kind::view && node.arguments[0]->kind == Kind::data) {
     return node.become_data(node.arguments[0]->storage, node.layout);
   }
-  launch(node, flattener);
+  launch_flattened(node, flattener);
 }
 
 void compute(const NodePtr& node) {
   with_device(*node->backend, [&] { compute_locked(*node); });
+}
+
+void compute(std::span<const Input> nodes) {
+  while (!nodes.empty()) {
+    with_device(*nodes[0]->backend, [&] {
+      const std::size_t done = nodes.size() > 1 ? launch_siblings(nodes) : 0;
+      if (done == 0) compute_locked(*nodes[0]);
+      nodes = nodes.subspan(std::max<std::size_t>(done, 1));
+    });
+  }
 }
 
 NodePtr dense(const NodePtr& node) {
@@ -66,78 +108,37 @@ NodePtr dense(const NodePtr& node) {
   return copy;
 }
 
-void read(const NodePtr& node, void* destination) {
-  node->backend->await_turn();
-  backend::Backend& backend = *node->backend;
-  const std::span bytes(static_cast<std::byte*>(destination), node->bytes());
-  backend::Backend::Readback readback;
-  with_device(backend, [&] {
-    node->tickets.send();
-    // As with any other use, the first runs it inline, and a second computes and keeps it.
-    if (bytes.empty() || node->kind != Kind::op || node->fused) return;
-    Flattener& flattener = flattened(*node, Use::keep);
-    if (flattener.product() == nullptr) readback = backend.map_to_host(flattener.expression(), node->dtype);
-    if (readback) return flattener.mark_fused();
-    launch(*node, flattener);
-  });
-  if (readback) {
-    readback(bytes);
-  } else if (const NodePtr data = dense(node); !bytes.empty()) {
-    backend.download(*data->storage, data->layout.offset * itemsize(data->dtype), bytes);
-  }
-  node->tickets.check();
-}
-
-std::function<void(void*)> start_read(const NodePtr& node) {
-  const NodePtr data = dense(node);
-  with_device(*data->backend, [&] { data->tickets.send(); });
-  backend::Backend::Readback readback;
-  if (data->bytes() > 0)
-    readback =
-        data->backend->start_download(*data->storage, data->layout.offset * itemsize(data->dtype), data->bytes());
-  return [data, readback](void* destination) {
-    if (readback) readback({static_cast<std::byte*>(destination), data->bytes()});
-    data->tickets.check();
-  };
-}
-
-void check_indices(const NodePtr& node) {
-  with_device(*node->backend, [&] { node->tickets.send(); });
-  node->tickets.check();
-}
-
-void make_writable(NodePtr& node, bool any_offset) {
+NodePtr writable(const NodePtr& node, bool any_offset) {
   compute(node);
-  if (is_writable(node) && (any_offset || node->layout.offset == 0)) return;
+  if (is_writable(node) && (any_offset || node->layout.offset == 0)) return node;
   NodePtr copy = cast(node, node->dtype);
   compute(copy);
-  node = std::move(copy);
+  return copy;
 }
 
 bool is_writable(const NodePtr& node) {
-  const std::scoped_lock lock(node->backend->mutex);
+  const std::scoped_lock lock(node->backend->runtime().mutex);
   return node.use_count() == 1 && node->kind == Kind::data && node->storage.use_count() == 1 && node->layout.is_dense();
 }
 
-void write(const NodePtr& target, const LayoutChange& where, const NodePtr& value) {
-  if (element_count(value->shape) == 0) return;
-  with_device(*target->backend, [&] {
-    Flattener& flattener = flattened(*value, Use::consume);
-    target->backend->map(flattener.expression(), {target->storage.get(), target->dtype, where(target->layout)});
-    target->tickets.add(value->tickets);
+void write(Node& target, const Layout& where, Node& value) {
+  if (value.bytes() == 0) return;
+  with_device(*target.backend, [&] {
+    Flattener& flattener = flattened(value, Use::consume);
+    target.backend->map(flattener.expression(), Operand{target.storage.get(), target.dtype, where});
+    target.tickets.add(value.tickets);
     flattener.mark_fused();
   });
 }
 
-void compute_over(const NodePtr& value, const NodePtr& target) {
-  if (element_count(value->shape) == 0) return compute(value);
-  with_device(*value->backend, [&] {
-    if (value->kind == Kind::data) return;
-    Flattener& flattener = flattened(*value, Use::replace);
-    if (value->kind == Kind::data) return;
-    value->backend->map(flattener.expression(), target->operand());
+void compute_over(Node& value, const Node& target) {
+  with_device(*value.backend, [&] {
+    if (value.kind == Kind::data || value.bytes() == 0) return compute_locked(value);
+    Flattener& flattener = flattened(value, Use::replace);
+    if (value.kind == Kind::data) return;
+    value.backend->map(flattener.expression(), target.operand());
     flattener.mark_fused();
-    value->become_data(target->storage, target->layout);
+    value.become_data(target.storage, target.layout);
   });
 }
 

@@ -11,23 +11,35 @@ using Kind = Node::Kind;
 // From here on, computing an expression once beats computing it for each element that it is broadcast to.
 constexpr std::int64_t large_broadcast = 4;
 
-bool can_be_kept(const Node& node) { return node.bytes() <= node.backend->max_buffer_bytes(); }
+bool can_be_kept(const Node& node) { return node.bytes() <= node.backend->runtime().max_buffer_bytes(); }
 
 }  // namespace
 
-Node* Flattener::flatten(Node& root, Use use, std::size_t other_buffers) {
-  max_operands_ = root.backend->max_operands(other_buffers);
+Node* Flattener::flatten(std::span<Node* const> roots, Use use, std::size_t other_buffers) {
+  max_operands_ = roots[0]->backend->max_operands(other_buffers);
   expression_.program.clear();
   expression_.operands.clear();
   expression_.scalars.clear();
-  expression_.shape = root.shape;
+  expression_.shape = roots[0]->shape;
   operand_values_.clear();
   visits_.clear();
   views_.clear();
-  root_ = &root;
   product_ = nullptr;
   use_ = use;
-  if (!visit(root, {.under_fused = use != Use::consume})) return blocker_;
+  roots_share_ = true;
+  std::array<std::size_t, backend::max_outputs> places{};
+  Operands operands;
+  for (std::size_t i = 0; i < roots.size(); ++i) {
+    root_ = roots[i];
+    const Result result = visit(*root_, {.under_fused = use != Use::consume});
+    if (!result) return blocker_;
+    places[i] = *result;
+    if (roots.size() == 1) break;
+    roots_share_ = roots_share_ && (i == 0 || (operands & visits_[*result].operands).any());
+    operands |= visits_[*result].operands;
+    if (Node* widest = too_wide({places.data(), i + 1}, operands)) return widest;
+  }
+  for (std::size_t i = 0; i < roots.size(); ++i) expression_.program.output(visits_[places[i]].value);
 
   // A matmul is too dear to run twice, so whatever another pending tensor needs of it is kept.
   for (auto visit = visits_.rbegin(); product_ != nullptr && visit != visits_.rend(); ++visit) {
@@ -54,6 +66,11 @@ Flattener::Result Flattener::blocked_by(Node* node) {
   return std::nullopt;
 }
 
+Node* Flattener::too_wide(std::span<const std::size_t> places, const Operands& operands) const {
+  if (expression_.operands.size() < max_operands_ || operands.count() <= max_operands_) return nullptr;
+  return visits_[std::ranges::max(places, {}, [&](std::size_t place) { return visits_[place].operands.count(); })].node;
+}
+
 Flattener::Result Flattener::record(Node& node, const Path& path, ir::Value value, const Operands& operands) {
   visits_.push_back({&node, path.view, value, operands, 1});
   return visits_.size() - 1;
@@ -78,9 +95,7 @@ Flattener::Result Flattener::visit(Node& node, Path path) {
     path.under_fused = node.fused;
   }
   switch (node.kind) {
-    case Kind::scalar:
-      expression_.scalars.push_back(node.bits);
-      return record(node, path, expression_.program.scalar(expression_.scalars.size() - 1, node.dtype), {});
+    case Kind::scalar: return record(node, path, expression_.constant(node.bits, node.dtype), {});
     case Kind::view: return node.arguments[0]->kind == Kind::data ? visit_leaf(node, path) : visit_view(node, path);
     case Kind::op: return visit_op(node, path);
     case Kind::product: return visit_product(node, path);
@@ -100,8 +115,8 @@ Flattener::Result Flattener::visit_leaf(Node& node, const Path& path) {
   };
   const auto number = static_cast<std::size_t>(std::ranges::find_if(operands, same) - operands.begin());
   if (number == operands.size()) {
-    operands.push_back({storage, node.dtype, *layout, storage ? Operand::Source::memory : Operand::Source::position});
-    operand_values_.push_back(expression_.program.operand(number, node.dtype));
+    operand_values_.push_back(expression_.read(
+        {storage, node.dtype, *layout, storage ? Operand::Source::memory : Operand::Source::position}));
   }
   return record(node, path, operand_values_[number], Operands().set(number));
 }
@@ -133,10 +148,7 @@ Flattener::Result Flattener::visit_op(Node& node, const Path& path) {
     values[i] = visits_[*result].value;
     operands |= visits_[*result].operands;
   }
-  if (expression_.operands.size() >= max_operands_ && operands.count() > max_operands_) {
-    const auto width = [&](std::size_t place) { return visits_[place].operands.count(); };
-    return blocked_by(visits_[std::ranges::max(std::span(places.data(), node.arity), {}, width)].node);
-  }
+  if (Node* widest = too_wide({places.data(), node.arity}, operands)) return blocked_by(widest);
   ir::Program& program = expression_.program;
   const ir::Value value = ir::is_cast(node.op) ? program.cast(values[0], node.arguments[0]->dtype, node.dtype)
                                                : program.apply(node.op, node.dtype, {values.data(), node.arity});
@@ -152,9 +164,7 @@ Flattener::Result Flattener::visit_product(Node& node, const Path& path) {
   if (use_ != Use::keep) return blocked_by(root_);
   if (product_ != nullptr) return blocked_by(&node);
   product_ = &node;
-  const std::size_t number = expression_.operands.size();
-  expression_.operands.push_back(Operand::product(node.dtype, expression_.shape));
-  operand_values_.push_back(expression_.program.operand(number, node.dtype));
+  operand_values_.push_back(expression_.read(Operand::product(node.dtype, expression_.shape)));
   Operands operands;
   return record(node, path, operand_values_.back(), operands.set(operands.size() - 1).set(operands.size() - 2));
 }

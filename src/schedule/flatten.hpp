@@ -1,4 +1,4 @@
-// Turns a pending node into one kernel's Expression.
+// Turns pending nodes of one shape into one kernel's Expression.
 #pragma once
 
 #include <bitset>
@@ -21,12 +21,15 @@ class Flattener {
   };
 
   // Gives null if expression() is ready. Otherwise gives a node that must be computed first.
-  // The kernel binds `other_buffers` beside the operands.
-  Node* flatten(Node& root, Use use, std::size_t other_buffers);
+  // It has an output for each root. The kernel binds `other_buffers` beside the operands.
+  Node* flatten(std::span<Node* const> roots, Use use, std::size_t other_buffers);
 
   [[nodiscard]] const backend::Expression& expression() const { return expression_; }
   // The matmul whose tail the expression is, if there is one.
   [[nodiscard]] const Node* product() const { return product_; }
+  // Whether each root after the first reads an operand that one before it reads.
+  [[nodiscard]] bool roots_share() const { return roots_share_; }
+
   // Notes on each node that a kernel has run it.
   void mark_fused();
   // What keeps the operands alive.
@@ -60,6 +63,8 @@ class Flattener {
   Result visit_product(Node& node, const Path& path);
   Result record(Node& node, const Path& path, ir::Value value, const Operands& operands);
   Result blocked_by(Node* node);
+  // Null unless those visits together read more operands than a kernel can bind.
+  [[nodiscard]] Node* too_wide(std::span<const std::size_t> places, const Operands& operands) const;
   [[nodiscard]] std::optional<Layout> seen_through(const Path& path, const Layout& layout) const;
 
   backend::Expression expression_;
@@ -70,6 +75,7 @@ class Flattener {
   Node* product_ = nullptr;
   Node* blocker_ = nullptr;
   Use use_ = Use::keep;
+  bool roots_share_ = true;
   std::size_t max_operands_ = 0;
 };
 

@@ -1,4 +1,4 @@
-// What graph.hpp's functions share.
+// What the functions of this folder share.
 #pragma once
 
 #include "core/stop.hpp"
@@ -11,18 +11,24 @@ template <class Work>
 void with_device(backend::Backend& backend, Work work) {
   check_stop();
   {
-    const std::scoped_lock lock(backend.mutex);
-    backend.require_open();
+    const std::scoped_lock lock(backend.runtime().mutex);
+    backend.runtime().require_open();
     work();
   }
-  backend.throttle();
+  backend.runtime().throttle();
 }
 
 // schedule::compute, for a caller that holds the mutex.
 void compute_locked(Node& node);
 
-// Flattens `root`, after computing whatever stands in the way. That may turn `root` itself into data.
+// Turns the node that was just flattened, with Use::keep, into data.
+void launch_flattened(Node& node, Flattener& flattener);
+
+// Flattens the roots, after computing whatever stands in the way. That may turn a root itself into data.
 // The result is good until this thread's next call.
-Flattener& flattened(Node& root, Flattener::Use use, std::size_t other_buffers = 2);
+Flattener& flattened(std::span<Node* const> roots, Flattener::Use use, std::size_t other_buffers = 2);
+inline Flattener& flattened(Node& root, Flattener::Use use, std::size_t other_buffers = 2) {
+  return flattened(std::array{&root}, use, other_buffers);
+}
 
 }  // namespace wgx::schedule

@@ -5,28 +5,33 @@
 #include <memory>
 
 #include "backend/backend.hpp"
-#include "core/numbers.hpp"
+#include "ir/primitive.hpp"
 
 namespace wgx::schedule {
 
 struct Node;
 using NodePtr = std::shared_ptr<Node>;
-using BackendPtr = std::shared_ptr<backend::Backend>;
+using backend::BackendPtr;
 
-// A pending node turns into data when it is computed; its value never changes while it is shared.
-// Whatever is not const is guarded by the back end's mutex.
-struct Node {
+// A pending node turns into data when it is computed; its type never changes, nor its value while it is shared.
+// The rest is guarded by the back end's mutex.
+struct Node : ir::Type {
   enum class Kind : std::uint8_t {
     data,      // `layout` over `storage`.
     position,  // The positions of `layout` themselves.
     scalar,    // `bits` everywhere.
     view,      // `layout` over the row-major elements of arguments[0], which was pending.
     op,        // `op` over `arguments`, which have this node's shape.
-    product,   // arguments[0] @ arguments[1], which are data; or with `windows`, their convolution.
+    product,   // The matmul of `arguments`, which are data; or else `conv` of them.
+    traced,    // It stands for a value while a function is traced, and has none.
   };
 
   Node(BackendPtr backend, Kind kind, DType dtype, const Layout& layout)
-      : backend(std::move(backend)), dtype(checked(dtype)), shape(layout.shape), kind(kind), layout(layout) {}
+      : Type{checked(dtype), layout.shape},
+        backend(std::move(backend)),
+        is_traced(kind == Kind::traced),
+        kind(kind),
+        layout(layout) {}
   Node(const Node&) = delete;
   Node& operator=(const Node&) = delete;
   ~Node() { drop_arguments(); }
@@ -51,8 +56,7 @@ struct Node {
   [[nodiscard]] backend::Operand operand() const { return {storage.get(), dtype, layout}; }
 
   const BackendPtr backend;
-  const DType dtype;
-  const Shape shape;
+  const bool is_traced;  // Unlike `kind`, it can be read without the mutex.
 
   Kind kind;
   ir::Op op{};
@@ -61,7 +65,7 @@ struct Node {
   std::uint32_t bits = 0;
   Layout layout;  // Dense, for a scalar, an op or a product.
   std::shared_ptr<backend::Storage> storage;
-  std::unique_ptr<const backend::Windows> windows;
+  std::unique_ptr<const ir::Conv> conv;
   std::array<NodePtr, ir::max_arity> arguments;
   std::size_t arity = 0;
   // Upper bounds on the pending nodes from here down, and on the storage that they hold.

@@ -25,7 +25,7 @@ std::uint64_t used_bytes(const Type& type) {
 // Whether numbers of this type can stand in the variable. Narrow ones may be packed into u32, as WGSL unpacks them.
 bool can_hold(const Type& type, HostType given) {
   if (itemsize(given) < 4 && (type.dtype() == uint32 || !type.dtype())) return true;
-  return given <= HostType::float32 && type.holds(static_cast<DType>(given));
+  return exact_dtype(given) && type.holds(natural_dtype(given));
 }
 
 // Whether the rows of a shape, or some of its last axes together, take `stride` bytes.

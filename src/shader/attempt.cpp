@@ -1,5 +1,6 @@
 #include "shader/attempt.hpp"
 
+#include "core/fail.hpp"
 #include "device/device_state.hpp"
 
 namespace wgx::shader {

@@ -68,7 +68,7 @@ void dispatch(gpu::Backend& backend, const Shader& shader, const std::shared_ptr
       size[i] = static_cast<std::uint32_t>(std::min(most, counts[i] - place[i] * most));
       weight *= std::uint64_t{size[i]} * pipeline->workgroup_size[i];
     }
-    backend.dispatch(
+    backend.runtime().dispatch(
         webgpu::Stream::Launch{pipeline, resources.buffers, resources.views, resources.uniforms, size, weight});
   }
 }

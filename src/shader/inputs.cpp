@@ -68,7 +68,7 @@ Input snapshot(const Input& input) {
 void Placement::add(const Tensor& tensor) {
   const backend::Backend& backend = *node_of(tensor, function_)->backend;
   if (&backend == std::exchange(last_, &backend)) return;
-  backend.require_open();
+  backend.runtime().require_open();
   const Device own = device_of(backend);
   all_on_host_ = all_on_host_ && is_cpu(own);
   if (!device_) device_ = own;

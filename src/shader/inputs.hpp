@@ -1,7 +1,7 @@
 // Reading an Input, whatever it holds.
 #pragma once
 
-#include "device/access.hpp"
+#include "tensor/access.hpp"
 #include "wgx/input.hpp"
 
 namespace wgx::shader {

@@ -1,4 +1,4 @@
-// Running a user's shader, or its CPU function, on arguments that have been checked.
+// Binding a user's shader, or its CPU function, to arguments that have been checked.
 #pragma once
 
 #include "shader/arguments.hpp"
@@ -7,7 +7,10 @@
 namespace wgx::shader {
 
 // `device` is the call's own, which may be the CPU. It neither falls back nor enters the journal.
-void launch(const Arguments& arguments, Grid grid, const Device& device, const CpuFunction& cpu);
+void launch(const Arguments& arguments, const Grid& grid, const Device& device, const CpuFunction& cpu);
+
+// Whether it is a constant 0 that takes no memory yet.
+bool is_zeros(const schedule::Node& node);
 
 }  // namespace wgx::shader
 

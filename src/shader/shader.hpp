@@ -4,6 +4,7 @@
 #include <filesystem>
 
 #include "gpu/kernels/backend.hpp"
+#include "schedule/run.hpp"
 #include "shader/wgsl/types.hpp"
 #include "shader/wgsl/usage.hpp"
 
@@ -37,7 +38,7 @@ struct Target {
   bool ambiguous = false;
 };
 
-class Shader {
+class Shader final : public schedule::ShaderRunner, public std::enable_shared_from_this<Shader> {
  public:
   // With `storage_format`, storage textures get that in place of their own: see rewrite.hpp.
   Shader(wgsl::Source source, std::string_view entry_name, std::string_view storage_format = {});
@@ -51,6 +52,10 @@ class Shader {
   [[noreturn]] void refuse(const std::string& message) const {
     fail<E>(label, "{}. The shader declares:{}", message, declarations());
   }
+
+  [[nodiscard]] std::string_view title() const override { return label; }
+  // The rule of ir::Shader: see run.cpp.
+  [[nodiscard]] schedule::Nodes run(const ir::Shader& launch, const schedule::Call& call) const override;
 
   // The caller of these two holds the device's mutex. They raise if it does not compile or is over a limit.
   std::shared_ptr<const webgpu::Pipeline> pipeline(gpu::Backend& backend, const Overrides& overrides) const;

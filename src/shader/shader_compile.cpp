@@ -60,12 +60,12 @@ void Shader::refuse_writes_to_inputs() const {
 }
 
 void Shader::validate(gpu::Backend& backend) const {
-  if (backend.pipelines().complaint(rewritten_).empty()) return;
+  if (backend.runtime().pipelines().complaint(rewritten_).empty()) return;
   // The user's own text has the user's own columns.
-  const std::string complaint = backend.pipelines().complaint(without_subgroups_directive(module));
+  const std::string complaint = backend.runtime().pipelines().complaint(without_subgroups_directive(module));
   // It gives no place for this one.
   if (complaint.find("valid destination") != std::string::npos) refuse_writes_to_inputs();
-  module.source.fail_as(complaint.empty() ? backend.pipelines().complaint(rewritten_) : complaint);
+  module.source.fail_as(complaint.empty() ? backend.runtime().pipelines().complaint(rewritten_) : complaint);
 }
 
 std::shared_ptr<const webgpu::Pipeline> Shader::pipeline(gpu::Backend& backend, const Overrides& overrides) const {
@@ -73,14 +73,15 @@ std::shared_ptr<const webgpu::Pipeline> Shader::pipeline(gpu::Backend& backend, 
   key = key_;
   for (const auto& [name, value] : overrides)
     key.append(1, ' ').append(name).append(reinterpret_cast<const char*>(&value), sizeof(value));
-  if (auto found = backend.pipelines().find(key)) return found;
+  if (auto found = backend.runtime().pipelines().find(key)) return found;
 
   validate(backend);
   using Slot = webgpu::CustomKernel::Slot;
-  webgpu::CustomKernel kernel{.name = label,
-                              .source = rewritten_,
-                              .entry = std::string(entry->name->text),
-                              .workgroup_size = checked_workgroup_size(backend.context().capabilities(), overrides)};
+  webgpu::CustomKernel kernel{
+      .name = label,
+      .source = rewritten_,
+      .entry = std::string(entry->name->text),
+      .workgroup_size = checked_workgroup_size(backend.runtime().context().capabilities(), overrides)};
   for (const Variable* slot : slots) {
     constexpr std::array kinds{Slot::Kind::read, Slot::Kind::texture, Slot::Kind::storage_texture, Slot::Kind::sampler,
                                Slot::Kind::uniform};
@@ -99,7 +100,7 @@ std::shared_ptr<const webgpu::Pipeline> Shader::pipeline(gpu::Backend& backend, 
                                   given != overrides.end() ? given->second : 1);
   }
   std::string error;
-  auto compiled = backend.pipelines().compile(key, kernel, error);
+  auto compiled = backend.runtime().pipelines().compile(key, kernel, error);
   if (!compiled) module.source.fail_as(error);
   return compiled;
 }

@@ -53,12 +53,12 @@ Tensor convolved(std::string_view function, std::size_t axes, const Tensor& x, c
   const std::array taps{axes == 2 ? shape[2] : 1, shape.back()};
   sliding.set_windows(taps, options.stride, options.padding, options.dilation);
 
-  Tensor result = wrap(schedule::scalar(input->backend, float32, sliding.result_shape(shape[0]), 0));
+  Tensor result = wrap(prim::fill(input->backend, float32, sliding.result_shape(shape[0]), 0));
   if (x.size() > 0 && weight.size() > 0) {
     const NodePtr data = as_dtype(filters, dtype);
-    schedule::compute(data);
+    prim::compute(data);
     result = sliding.convolve(as_dtype(input, dtype),
-                              schedule::reshape(data, {groups, shape[0] / groups, shape[1], taps[0], taps[1]}));
+                              prim::reshape(data, {groups, shape[0] / groups, shape[1], taps[0], taps[1]}));
   }
   if (options.bias) result = result + reshape(*options.bias, axes == 2 ? Shape{shape[0], 1, 1} : Shape{shape[0], 1});
   return astype(result, result_dtype);

@@ -5,7 +5,6 @@
 
 #include "core/even_edges.hpp"
 #include "core/numbers.hpp"
-#include "schedule/routines.hpp"
 #include "tensor/elementwise.hpp"
 #include "tensor/rules.hpp"
 #include "wgx/elementwise.hpp"
@@ -16,19 +15,19 @@
 namespace wgx {
 namespace {
 
-using backend::Reduction;
 using ir::Op;
+using ir::Reduction;
 
 // In the input's lane. It leaves a pending input pending, for the kernel that counts.
 Tensor extreme(Reduction reduction, const Tensor& x) {
-  return wrap(schedule::reduce(reduction, node_of(x, "histogram"), axis_set({}, x.ndim(), "histogram"), true));
+  return wrap(prim::reduce(reduction, node_of(x, "histogram"), axis_set({}, x.ndim(), "histogram"), true));
 }
 
 // Counts float32 or uint32 values between dense edges of that dtype.
 Tensor counted(const Tensor& x, const Tensor& edges) {
   const std::int64_t bins = edges.size() - 1;
   if (x.size() == 0) return zeros(bins, {int32, x.device()});
-  return wrap(schedule::count(node_of(x, "histogram"), bins, node_of(edges, "histogram")));
+  return wrap(bind_one(ir::Count{bins}, {node_of(x, "histogram"), node_of(edges, "histogram")}));
 }
 
 template <class T, class Edge>
@@ -92,10 +91,11 @@ Histogram integers_in_own_range(const Tensor& x, std::int64_t bins) {
   const Tensor low = extreme(Reduction::min, x);
   const MakeOptions like{low.dtype(), x.device()};
   const auto each = [&](const Tensor& value) { return broadcast(node_of(value, "histogram"), {bins + 1}); };
-  const std::array arguments{each(arange(0, bins + 1, 1, like)), each(asarray(bins, like)), each(low),
-                             each(extreme(Reduction::max, x))};
-  return {counted(astype(x, uint32) - astype(low, uint32), wrap(schedule::apply(Op::edge_ceiling, uint32, arguments))),
-          wrap(schedule::apply(Op::edge_value, float32, arguments))};
+  const std::array nodes{each(arange(0, bins + 1, 1, like)), each(asarray(bins, like)), each(low),
+                         each(extreme(Reduction::max, x))};
+  const std::vector<schedule::Input> arguments(nodes.begin(), nodes.end());
+  return {counted(astype(x, uint32) - astype(low, uint32), wrap(prim::apply(Op::edge_ceiling, uint32, arguments))),
+          wrap(prim::apply(Op::edge_value, float32, arguments))};
 }
 
 }  // namespace
@@ -141,7 +141,7 @@ Tensor bincount(const Tensor& x, const BincountOptions& options) {
   if (x.size() == 0) return zeros(bins, {options.weights ? float32 : int32, x.device()});
   if (options.weights)
     return scatter_add(zeros(bins, {float32, x.device()}), values, astype(*options.weights, float32));
-  return wrap(schedule::count(node_of(values, "bincount"), bins, nullptr));
+  return wrap(bind_one(ir::Count{bins}, {node_of(values, "bincount")}));
 }
 
 }  // namespace wgx

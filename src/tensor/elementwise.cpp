@@ -43,6 +43,52 @@ DType working_dtype(Rule rule, Arguments arguments, std::string_view function) {
   return (rule == Rule::number || rule == Rule::integer) && dtype == bool_ ? int32 : dtype;
 }
 
+// What the arguments of an op come to.
+struct Signature {
+  Op op;
+  Shape shape;
+  DType working;
+  DType result;
+  // That of the first tensor, if there is one.
+  const BackendPtr* backend;
+};
+
+Signature checked_signature(Op op, Arguments arguments, std::string_view function) {
+  const Rule rule = ir::info(op).rule;
+  const schedule::Node* first = nullptr;
+  Shape shape;
+  for (const Argument* argument : arguments) {
+    if (argument->tensor() == nullptr) continue;
+    const schedule::Node& node = *node_of(*argument->tensor(), function);
+    if (first != nullptr) require_same_device(*first, node, function);
+    shape = first == nullptr || node.shape == shape ? node.shape : broadcast_shapes(shape, node.shape, function);
+    first = &node;
+  }
+  const DType dtype = working_dtype(rule, arguments, function);
+  if (op == Op::bitwise_invert && dtype == bool_) op = Op::logical_not;
+  if (op == Op::pow && !is_floating(dtype) && arguments[1]->number() != nullptr &&
+      arguments[1]->number()->value() < 0) {
+    fail<ArgumentError>(function, "integers have no negative powers; cast the base to a float");
+  }
+  DType result = rule == Rule::comparison || rule == Rule::float_test ? bool_ : dtype;
+  if (rule == Rule::random) result = float32;
+  return {op, shape, dtype, result, first != nullptr ? &first->backend : nullptr};
+}
+
+NodePtr operand(const Argument& argument, const BackendPtr& backend, DType dtype, const Shape& shape,
+                std::string_view function) {
+  if (const Scalar* number = argument.number())
+    return prim::fill(backend, dtype, shape, value_as(*number, dtype, function));
+  return as_dtype(broadcast(node_of(*argument.tensor(), function), shape), dtype);
+}
+
+void require_replacement(const Tensor& x, const Shape& shape, DType dtype, std::string_view function) {
+  if (shape != x.shape())
+    fail<ShapeError>(function, "the result has shape {}, and cannot replace a tensor of shape {}", shape, x.shape());
+  if (!can_replace(x.dtype(), dtype))
+    fail<DTypeError>(function, "the result is {}, and cannot replace a tensor of {}", dtype, x.dtype());
+}
+
 thread_local int map_depth = 0;
 
 struct InsideMap {
@@ -63,60 +109,31 @@ void refuse_inside_map(std::string_view function) {
 }
 
 Tensor as_replacement(const Tensor& x, const Tensor& result, std::string_view function) {
-  if (result.shape() != x.shape()) {
-    fail<ShapeError>(function, "the result has shape {}, and cannot replace a tensor of shape {}", result.shape(),
-                     x.shape());
-  }
-  if (!can_replace(x.dtype(), result.dtype())) {
-    fail<DTypeError>(function, "the result is {}, and cannot replace a tensor of {}", result.dtype(), x.dtype());
-  }
+  require_replacement(x, result.shape(), result.dtype(), function);
   return astype(result, x.dtype());
 }
 
 Tensor& update(Tensor& x, Op op, const Argument& value, std::string_view function) {
-  const bool in_place = schedule::is_writable(node_of(x, function));
-  const Tensor result = as_replacement(x, apply_to(op, function, x, value), function);
-  if (in_place && node_of(x, function)->storage->external) {
-    x.assign({}, result);  // The result did not stay pending, and belongs in the caller's buffer.
-    return x;
-  }
-  if (in_place) schedule::compute_over(node_of(result, function), node_of(x, function));
-  return x = result;
+  // The second handle of x is gone before it is bound, so that it can be written in place.
+  const auto check = [&](const Argument& own) { return checked_signature(op, std::array{&own, &value}, function); };
+  const Signature signature = check(x);
+  const NodePtr& target = node_of(x, function);
+  const NodePtr other = operand(value, target->backend, signature.working, signature.shape, function);
+  require_replacement(x, signature.shape, signature.result, function);
+  return x = wrap(bind_one(ir::Combine{signature.op}, {target, other}));
 }
 
 Tensor apply(Op op, Arguments arguments, std::string_view function, const std::optional<Device>& device) {
-  const Rule rule = ir::info(op).rule;
   if (function.empty()) function = ir::info(op).name;
-  const schedule::Node* first = nullptr;
-  Shape shape;
-  for (const Argument* argument : arguments) {
-    if (argument->tensor() == nullptr) continue;
-    const schedule::Node& node = *node_of(*argument->tensor(), function);
-    if (first != nullptr) require_same_device(*first, node, function);
-    shape = first == nullptr || node.shape == shape ? node.shape : broadcast_shapes(shape, node.shape, function);
-    first = &node;
-  }
-  const DType dtype = working_dtype(rule, arguments, function);
-  if (op == Op::bitwise_invert && dtype == bool_) op = Op::logical_not;
-  if (op == Op::pow && !is_floating(dtype) && arguments[1]->number() != nullptr &&
-      arguments[1]->number()->value() < 0) {
-    fail<ArgumentError>(function, "integers have no negative powers; cast the base to a float");
-  }
-
-  const BackendPtr opened = first != nullptr ? nullptr : open(device);
+  const Signature signature = checked_signature(op, arguments, function);
+  const BackendPtr opened = signature.backend != nullptr ? nullptr : open(device);
   std::array<NodePtr, ir::max_arity> nodes;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
-    const DType wanted = rule == Rule::choice && i == 0 ? bool_ : dtype;
-    if (const Scalar* number = arguments[i]->number()) {
-      nodes[i] = schedule::scalar(first != nullptr ? first->backend : opened, wanted, shape,
-                                  value_as(*number, wanted, function));
-    } else {
-      nodes[i] = as_dtype(broadcast(node_of(*arguments[i]->tensor(), function), shape), wanted);
-    }
+    const DType wanted = ir::info(op).rule == Rule::choice && i == 0 ? bool_ : signature.working;
+    nodes[i] = operand(*arguments[i], opened ? opened : *signature.backend, wanted, signature.shape, function);
   }
-  DType result = rule == Rule::comparison || rule == Rule::float_test ? bool_ : dtype;
-  if (rule == Rule::random) result = float32;
-  return wrap(schedule::apply(op, result, {nodes.data(), arguments.size()}));
+  const std::array<schedule::Input, ir::max_arity> inputs{nodes[0], nodes[1], nodes[2], nodes[3]};
+  return wrap(prim::apply(signature.op, signature.result, BoundInputs(inputs.data(), arguments.size())));
 }
 
 #define WGX_ARGUMENTS_1 a

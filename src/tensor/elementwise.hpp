@@ -1,7 +1,7 @@
 // Applying an op of the table to tensors and numbers.
 #pragma once
 
-#include "device/access.hpp"
+#include "tensor/access.hpp"
 
 namespace wgx {
 

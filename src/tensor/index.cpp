@@ -1,6 +1,7 @@
 // NumPy's basic indexing, for reading and for writing.
 #include <algorithm>
 
+#include "tensor/index_arrays.hpp"
 #include "tensor/rules.hpp"
 #include "wgx/views.hpp"
 
@@ -60,7 +61,7 @@ Layout indexed(Layout layout, const std::vector<Index>& index, std::string_view 
 // The value as a node of the target's dtype and the selection's shape.
 NodePtr fitted(const Argument& value, const schedule::Node& target, const Shape& shape, std::string_view function) {
   if (const Scalar* number = value.number()) {
-    return schedule::scalar(target.backend, target.dtype, shape, value_as(*number, target.dtype, function));
+    return prim::fill(target.backend, target.dtype, shape, value_as(*number, target.dtype, function));
   }
   Tensor tensor = *value.tensor();
   const Shape given = node_of(tensor, function)->shape;
@@ -74,17 +75,16 @@ NodePtr fitted(const Argument& value, const schedule::Node& target, const Shape&
 }  // namespace
 
 Tensor Tensor::index(const std::vector<Index>& index) const {
+  if (has_arrays(index)) return index_by_arrays(*this, index);
   return wrap(
-      schedule::view(node_of(*this, "index"), [&](const Layout& layout) { return indexed(layout, index, "index"); }));
+      prim::view(node_of(*this, "index"), [&](const Layout& layout) { return indexed(layout, index, "index"); }));
 }
 
 void Tensor::assign(const std::vector<Index>& index, const Argument& value) {
   constexpr std::string_view function = "slice_update";
-  const auto select = [&](const Layout& layout) { return indexed(layout, index, function); };
-  const Shape shape = select(Layout::dense(node_of(*this, function)->shape)).shape;
-  const NodePtr source = fitted(value, *node_, shape, function);
-  schedule::make_writable(node_, true);
-  schedule::write(node_, select, source);
+  if (has_arrays(index)) return assign_by_arrays(*this, index, value);
+  const Layout where = indexed(Layout::dense(node_of(*this, function)->shape), index, function);
+  node_ = bind_one(ir::Update{where}, {node_, fitted(value, *node_, where.shape, function)});
 }
 
 Tensor slice_update(Tensor x, const std::vector<Index>& index, const Argument& value) {

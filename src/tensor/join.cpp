@@ -5,6 +5,26 @@
 namespace wgx {
 namespace {
 
+// The pieces of an ir::Concat.
+class Assembly {
+ public:
+  explicit Assembly(const Shape& shape) : concat_{shape} {}
+
+  void add(NodePtr piece, const Shape& corner) {
+    pieces_.push_back(std::move(piece));
+    concat_.corners.push_back(corner);
+  }
+  [[nodiscard]] Tensor finish() const {
+    return wrap(bind_one(concat_, std::vector<schedule::Input>(pieces_.begin(), pieces_.end())));
+  }
+
+ private:
+  ir::Concat concat_;
+  std::vector<NodePtr> pieces_;
+};
+
+Shape origin_of(const Shape& shape) { return Layout().broadcast(shape).strides; }
+
 Tensor joined(const std::vector<Tensor>& tensors, std::int64_t given_axis, std::string_view function) {
   if (tensors.empty()) fail<ArgumentError>(function, "needs at least one tensor");
   const schedule::Node& first = *node_of(tensors[0], function);
@@ -24,22 +44,17 @@ Tensor joined(const std::vector<Tensor>& tensors, std::int64_t given_axis, std::
   }
   check_shape(shape, function);
 
-  const NodePtr result = schedule::empty(first.backend, dtype, shape);
-  std::int64_t start = 0;
+  Assembly assembly(shape);
+  Shape corner = origin_of(shape);
   for (const Tensor& tensor : tensors) {
-    const std::int64_t size = tensor.shape()[axis];
-    const auto place = [&](Layout layout) {
-      layout.slice(axis, start, size);
-      return layout;
-    };
-    schedule::write(result, place, as_dtype(node_of(tensor, function), dtype));
-    start += size;
+    assembly.add(as_dtype(node_of(tensor, function), dtype), corner);
+    corner[axis] += tensor.shape()[axis];
   }
-  return wrap(result);
+  return assembly.finish();
 }
 
 Tensor stretch(const Tensor& x, std::size_t axis, std::int64_t start, std::int64_t size, std::int64_t step = 1) {
-  return wrap(schedule::view(node_of(x, "index"), [&](Layout layout) {
+  return wrap(prim::view(node_of(x, "index"), [&](Layout layout) {
     layout.slice(axis, start, size, step);
     return layout;
   }));
@@ -61,21 +76,22 @@ Tensor margin(const Tensor& x, std::size_t axis, std::int64_t width, bool before
 }
 
 Tensor pad_with_constant(const NodePtr& node, const std::vector<PadWidth>& widths, const Shape& shape, double value) {
-  const NodePtr result = schedule::empty(node->backend, node->dtype, shape);
-  Layout inside = Layout::dense(shape);
-  const auto fill = [&](std::size_t axis, std::int64_t start, std::int64_t size) {
-    Layout slab = inside;
-    slab.slice(axis, start, size);
-    schedule::write(
-        result, [&](const Layout&) { return slab; }, schedule::scalar(node->backend, node->dtype, slab.shape, value));
-  };
+  Assembly assembly(shape);
+  // What the margins so far have left.
+  Shape corner = origin_of(shape);
+  Shape inside = shape;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-    fill(axis, 0, widths[axis].before);
-    fill(axis, shape[axis] - widths[axis].after, widths[axis].after);
-    inside.slice(axis, widths[axis].before, node->shape[axis]);
+    const auto [before, after] = widths[axis];
+    for (const auto& [start, size] : {std::pair(std::int64_t{0}, before), std::pair(shape[axis] - after, after)}) {
+      corner[axis] = start;
+      inside[axis] = size;
+      if (size > 0) assembly.add(prim::fill(node->backend, node->dtype, inside, value), corner);
+    }
+    corner[axis] = before;
+    inside[axis] = node->shape[axis];
   }
-  schedule::write(result, [&](const Layout&) { return inside; }, node);
-  return wrap(result);
+  assembly.add(node, corner);
+  return assembly.finish();
 }
 
 }  // namespace

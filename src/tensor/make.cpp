@@ -15,7 +15,7 @@ Tensor filled(const Shape& shape, Scalar value, DType dtype, const std::optional
               std::string_view function) {
   check_shape(shape, function);
   const double held = value_as(value, dtype, function);
-  return wrap(schedule::scalar(open(device), dtype, shape, held));
+  return wrap(prim::fill(open(device), dtype, shape, held));
 }
 
 Tensor filled_like(const Tensor& x, Scalar value, const MakeOptions& options, std::string_view function) {
@@ -25,7 +25,7 @@ Tensor filled_like(const Tensor& x, Scalar value, const MakeOptions& options, st
 
 // start + i * step in wrapping 32-bit arithmetic.
 Tensor integer_ramp(std::int64_t start, std::int64_t step, std::int64_t count, const BackendPtr& backend) {
-  const Tensor i = wrap(schedule::positions(backend, Layout::dense({count})));
+  const Tensor i = wrap(prim::positions(backend, Layout::dense({count})));
   return i * static_cast<std::uint32_t>(step) + static_cast<std::uint32_t>(start);
 }
 
@@ -36,7 +36,7 @@ Tensor float_ramp(double start, double step, std::int64_t count, const BackendPt
   const auto anchor =
       static_cast<std::int64_t>(std::clamp(crossing, 0.0, static_cast<double>(std::max<std::int64_t>(count - 1, 0))));
   const double base = start + static_cast<double>(anchor) * step;
-  const Tensor k = astype(astype(wrap(schedule::positions(backend, {{count}, {1}, -anchor})), int32), float32);
+  const Tensor k = astype(astype(wrap(prim::positions(backend, {{count}, {1}, -anchor})), int32), float32);
 
   // Heads on a grid so coarse that their sum is exact, and small rests.
   const double reach = std::abs(base) + std::abs(step) * static_cast<double>(count);
@@ -116,7 +116,7 @@ Tensor linspace(double start, double stop, std::int64_t num, const LinspaceOptio
     return asarray(values, MakeOptions{dtype, options.device});
   }
   const BackendPtr backend = open(options.device);
-  const Tensor i = wrap(schedule::positions(backend, Layout::dense({num})));
+  const Tensor i = wrap(prim::positions(backend, Layout::dense({num})));
   const Tensor inside = where(i == std::max<std::int64_t>(intervals, 0), stop, float_ramp(start, step, num, backend));
   return astype(where(i == 0, start, inside), dtype);
 }
@@ -124,7 +124,7 @@ Tensor linspace(double start, double stop, std::int64_t num, const LinspaceOptio
 Tensor eye(std::int64_t rows, std::int64_t columns, const EyeOptions& options) {
   check_shape({rows, columns}, "eye");
   const std::int64_t k = std::clamp(options.k, -rows, columns);
-  const Tensor off_diagonal = wrap(schedule::positions(open(options.device), {{rows, columns}, {1, -1}, k}));
+  const Tensor off_diagonal = wrap(prim::positions(open(options.device), {{rows, columns}, {1, -1}, k}));
   return astype(off_diagonal == 0, options.dtype.value_or(float32));
 }
 

@@ -2,7 +2,6 @@
 
 #include <cmath>
 
-#include "schedule/routines.hpp"
 #include "tensor/elementwise.hpp"
 #include "tensor/rules.hpp"
 #include "wgx/elementwise.hpp"
@@ -20,7 +19,7 @@ Tensor fill_value(const schedule::Node& x, const Argument& value) {
     if (!is_floating(x.dtype) && x.dtype != bool_ && held != std::trunc(number->value())) {
       fail<DTypeError>(function, "the value {} does not fit in {}", number->value(), x.dtype);
     }
-    return wrap(schedule::scalar(x.backend, x.dtype, {}, held));
+    return wrap(prim::fill(x.backend, x.dtype, {}, held));
   }
   const NodePtr& node = node_of(*value.tensor(), function);
   if (!broadcasts_to(node->shape, x.shape))
@@ -29,8 +28,8 @@ Tensor fill_value(const schedule::Node& x, const Argument& value) {
 }
 
 Tensor selected(const NodePtr& x, const NodePtr& mask, const Shape& shape) {
-  if (element_count(shape) == 0) return wrap(schedule::scalar(x->backend, x->dtype, {0}, 0));
-  return wrap(schedule::select(broadcast(x, shape), as_dtype(broadcast(mask, shape), bool_)));
+  if (element_count(shape) == 0) return wrap(prim::fill(x->backend, x->dtype, {0}, 0));
+  return wrap(bind_one(ir::Select{}, {as_dtype(broadcast(mask, shape), bool_), broadcast(x, shape)}));
 }
 
 }  // namespace
@@ -56,7 +55,7 @@ std::vector<Tensor> nonzero(const Tensor& x) {
   const NodePtr& node = node_of(x, "nonzero");
   if (node->shape.empty()) fail<ShapeError>("nonzero", "a 0-d tensor has no axis to give indices for");
   const Layout layout = Layout::dense(node->shape);
-  const Tensor numbers = selected(as_dtype(schedule::positions(node->backend, layout), int32), node, node->shape);
+  const Tensor numbers = selected(as_dtype(prim::positions(node->backend, layout), int32), node, node->shape);
   std::vector<Tensor> indices;
   for (std::size_t axis = 0; axis < layout.rank(); ++axis) {
     const Tensor steps = axis + 1 == layout.rank() ? numbers : floor_divide(numbers, layout.strides[axis]);

@@ -1,8 +1,7 @@
-// Softmax and layer norm. Rows that the back end has no kernel for are done by reductions.
+// Softmax and layer norm. Rows that the back end has no kernel for are decomposed into reductions.
 #include <cfloat>
 #include <cmath>
 
-#include "schedule/routines.hpp"
 #include "tensor/elementwise.hpp"
 #include "tensor/rules.hpp"
 #include "wgx/elementwise.hpp"
@@ -13,39 +12,30 @@
 namespace wgx {
 namespace {
 
-using backend::Normalization;
-using Kind = Normalization::Kind;
+using ir::Normalize;
+using Kind = Normalize::Kind;
 
 // With the axis kept. It leaves a pending input pending, since that would take as much memory as the result.
-Tensor over_rows(backend::Reduction reduction, const Tensor& x, std::size_t axis) {
+Tensor over_rows(ir::Reduction reduction, const Tensor& x, std::size_t axis) {
   Shape shape = x.shape();
   shape[axis] = 1;
-  return reshape(wrap(schedule::reduce(reduction, node_of(x, "normalize"), 1U << axis, true)), shape);
+  return reshape(wrap(prim::reduce(reduction, node_of(x, "normalize"), 1U << axis, true)), shape);
 }
 
 Tensor softened(Kind kind, const Tensor& x, int axis) {
-  Normalization how{kind, 0};
-  refuse_inside_map(how.name());
-  const Shape shape = node_of(x, how.name())->shape;
-  if (shape.empty()) return reshape(softened(kind, reshape(x, 1), axis), {});
-  how.axis = resolve_axis(axis, shape.size(), how.name());
-  const DType dtype = float_dtype(x.dtype());
-  const Tensor values = astype(x, float32);
-  if (x.size() == 0) return astype(x, dtype);
-  if (const NodePtr result = schedule::normalize(how, {&node_of(values, how.name()), 1}, dtype)) return wrap(result);
-
-  const Tensor below = values - over_rows(backend::Reduction::max, values, how.axis);
-  const Tensor total = over_rows(backend::Reduction::sum, exp(below), how.axis);
-  return astype(kind == Kind::softmax ? exp(below) / total : below - log(total), dtype);
+  const std::string_view function = name(kind);
+  refuse_inside_map(function);
+  const NodePtr& node = node_of(x, function);
+  if (node->shape.empty()) return reshape(softened(kind, reshape(x, 1), axis), {});
+  const Normalize how{kind, resolve_axis(axis, node->shape.size(), function), float_dtype(x.dtype())};
+  return x.size() == 0 ? astype(x, how.dtype) : wrap(bind_one(how, {as_dtype(node, float32)}));
 }
 
 Tensor standardized(const Tensor& x, double eps) {
   const std::size_t axis = x.ndim() - 1;
-  const auto mean_of = [&](const Tensor& values) {
-    return over_rows(backend::Reduction::sum, values, axis) / x.shape(-1);
-  };
+  const auto mean_of = [&](const Tensor& values) { return over_rows(ir::Reduction::sum, values, axis) / x.shape(-1); };
   // Huge values are scaled down, so that their squares stay finite.
-  const Tensor size = over_rows(backend::Reduction::max, abs(x), axis);
+  const Tensor size = over_rows(ir::Reduction::max, abs(x), axis);
   const Tensor shrink = where(size > 0x1p80, 0x1p-90, where(size > 0x1p40, 0x1p-40, 1.0));
   const Tensor scaled = x * shrink;
   // Beside a large mean, its own rounding error would count as variance. So the row is centred a second time.
@@ -55,6 +45,15 @@ Tensor standardized(const Tensor& x, double eps) {
 }
 
 }  // namespace
+
+Nodes decompose(const Normalize& how, BoundInputs inputs) {
+  const auto finished = [&](const Tensor& result) { return as_dtype(node_of(result, name(how.kind)), how.dtype); };
+  const Tensor x = wrap(inputs[0]);
+  if (how.kind == Kind::layer_norm) return finished(standardized(x, how.eps) * wrap(inputs[1]) + wrap(inputs[2]));
+  const Tensor below = x - over_rows(ir::Reduction::max, x, how.axis);
+  const Tensor total = over_rows(ir::Reduction::sum, exp(below), how.axis);
+  return finished(how.kind == Kind::softmax ? exp(below) / total : below - log(total));
+}
 
 Tensor softmax(const Tensor& x, int axis) { return softened(Kind::softmax, x, axis); }
 
@@ -69,7 +68,7 @@ Tensor layer_norm(const Tensor& x, const LayerNormOptions& options) {
     fail<ArgumentError>(function, "eps is {}, and must be finite and not negative", options.eps);
   DType dtype = float_dtype(node.dtype);
   const auto for_each_element = [&](const std::optional<Tensor>& given, std::string_view what, double otherwise) {
-    if (!given) return schedule::scalar(node.backend, float32, node.shape, otherwise);
+    if (!given) return prim::fill(node.backend, float32, node.shape, otherwise);
     const NodePtr& row = node_of(*given, function);
     require_same_device(node, *row, function);
     if (row->shape != Shape{node.shape.back()})
@@ -81,10 +80,8 @@ Tensor layer_norm(const Tensor& x, const LayerNormOptions& options) {
   const std::array inputs{as_dtype(node_of(x, function), float32), for_each_element(options.weight, "weight", 1),
                           for_each_element(options.bias, "bias", -0.0)};
   if (x.size() == 0) return astype(x, dtype);
-  if (const NodePtr result = schedule::normalize(
-          {Kind::layer_norm, node.shape.size() - 1, static_cast<float>(options.eps)}, inputs, dtype))
-    return wrap(result);
-  return astype(standardized(wrap(inputs[0]), options.eps) * wrap(inputs[1]) + wrap(inputs[2]), dtype);
+  return wrap(bind_one(Normalize{Kind::layer_norm, node.shape.size() - 1, dtype, options.eps},
+                       {inputs[0], inputs[1], inputs[2]}));
 }
 
 }  // namespace wgx

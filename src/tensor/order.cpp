@@ -4,7 +4,6 @@
 #include <cmath>
 #include <utility>
 
-#include "schedule/routines.hpp"
 #include "tensor/elementwise.hpp"
 #include "tensor/rules.hpp"
 #include "wgx/elementwise.hpp"
@@ -16,11 +15,11 @@
 namespace wgx {
 namespace {
 
-using backend::Order;
+using ir::Sort;
 
 // Swaps an axis with the last one. Doing it again undoes it.
 Tensor swapped(const Tensor& x, std::size_t axis) {
-  return wrap(schedule::view(node_of(x, "sort"), [&](Layout layout) {
+  return wrap(prim::view(node_of(x, "sort"), [&](Layout layout) {
     std::swap(layout.shape[axis], layout.shape[layout.rank() - 1]);
     std::swap(layout.strides[axis], layout.strides[layout.rank() - 1]);
     return layout;
@@ -28,12 +27,13 @@ Tensor swapped(const Tensor& x, std::size_t axis) {
 }
 
 // `order` has its direction, and the length of a row.
-TopK sorted_rows(const Tensor& x, Order order, bool with_indices) {
+TopK sorted_rows(const Tensor& x, Sort order, bool with_indices) {
   if (x.size() == 0) return {x, zeros_like(x, {int32})};
   if (itemsize(x.dtype()) == 1) order.bytes = 1;
   if (x.dtype() == float16) std::tie(order.first_byte, order.bytes) = std::pair(1, 3);
-  const schedule::Sorted sorted = schedule::sort(order, node_of(x, "sort"), with_indices);
-  return {astype(wrap(sorted.values), x.dtype()), wrap(sorted.indices)};
+  order.with_indices = with_indices;
+  const Nodes sorted = wgx::bind(order, {node_of(x, "sort")});
+  return {astype(wrap(sorted[0]), x.dtype()), with_indices ? wrap(sorted[1]) : Tensor()};
 }
 
 Tensor sorted(const Tensor& x, std::optional<int> axis, const SortOptions& options, bool indices,
@@ -49,7 +49,7 @@ Tensor sorted(const Tensor& x, std::optional<int> axis, const SortOptions& optio
 
 Tensor columns(const Tensor& x, std::int64_t count) { return x.index({ellipsis, Slice{0, count}}); }
 
-Tensor copy_of(const Tensor& x) { return contiguous(wrap(schedule::cast(node_of(x, "topk"), x.dtype()))); }
+Tensor copy_of(const Tensor& x) { return contiguous(wrap(prim::cast(node_of(x, "topk"), x.dtype()))); }
 
 // The k best of each row of a matrix, for k of at least 1.
 //
@@ -69,12 +69,12 @@ TopK best_in_rows(const Tensor& x, std::int64_t k, bool largest) {
   compute(x);
   const std::int64_t groups = length / size;
   const NodePtr grouped = node_of(reshape(columns(x, groups * size), {rows, groups, size}), "topk");
-  const Tensor keys = wrap(schedule::apply(ir::Op::sort_key, uint32, {&grouped, 1}));
+  const Tensor keys = wrap(prim::apply(ir::Op::sort_key, uint32, {grouped}));
   const Tensor chosen = best_in_rows(largest ? max(keys, 2) : min(keys, 2), k, largest).indices;
 
   // In the row's own order, which decides ties. What is left over after the last group is always looked at.
   const MakeOptions like{int32, x.device()};
-  const Tensor firsts = sorted_rows(chosen, Order{k}.below(groups), false).values * size;
+  const Tensor firsts = sorted_rows(chosen, Sort{k}.below(groups), false).values * size;
   const Tensor places = concat({reshape(expand_dims(firsts, 2) + arange(0, size, 1, like), {rows, k * size}),
                                 broadcast_to(arange(groups * size, length, 1, like), {rows, length - groups * size})},
                                1);

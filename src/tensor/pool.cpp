@@ -15,12 +15,12 @@ namespace {
 using Pair = std::array<std::int64_t, 2>;
 
 // A view with two more axes, along which each window lies.
-Tensor windows_of(const Tensor& x, Pair taps, const backend::Windows& windows, double padding) {
+Tensor windows_of(const Tensor& x, Pair taps, const ir::Windows& windows, double padding) {
   std::vector<PadWidth> widths(x.ndim() - 2, {0, 0});
-  for (const backend::Window& window : windows) widths.emplace_back(window.before, window.before);
+  for (const ir::Window& window : windows) widths.emplace_back(window.before, window.before);
   const Tensor padded = windows[0].before + windows[1].before == 0 ? x : pad(x, widths, {.constant_values = padding});
   compute(padded);
-  return wrap(schedule::view(node_of(padded, "pool"), [&](Layout layout) {
+  return wrap(prim::view(node_of(padded, "pool"), [&](Layout layout) {
     for (std::size_t i = 0, axis = layout.rank() - 2; i < 2; ++i, ++axis) {
       layout.add_axis(taps[i], layout.strides[axis]);
       layout.slice(axis, 0, windows[i].outputs, windows[i].stride);
@@ -52,11 +52,10 @@ Tensor pooled(bool takes_max, const Tensor& x, const PerAxis& kernel_size, const
     const Tensor windows = windows_of(x, taps, sliding.windows(), !takes_max || dtype == bool_ ? 0 : -HUGE_VAL);
     return takes_max ? max(windows, {-2, -1}) : mean(windows, {-2, -1});
   }
-  const Shape kernel{sliding.channels(), 1, 1, taps[0], taps[1]};
-  const NodePtr weight = takes_max ? schedule::positions(node.backend, Layout().broadcast(kernel))
-                                   : broadcast(schedule::dense(schedule::scalar(node.backend, dtype, {}, 1)), kernel);
-  const Tensor totals = sliding.convolve(as_dtype(node_of(x, function), dtype), weight);
-  return astype(takes_max ? totals : totals / area, dtype);
+  const NodePtr input = as_dtype(node_of(x, function), dtype);
+  if (takes_max) return astype(sliding.max_pool(input, taps), dtype);
+  const NodePtr one = prim::dense(prim::fill(node.backend, dtype, {}, 1));
+  return astype(sliding.convolve(input, broadcast(one, {sliding.channels(), 1, 1, taps[0], taps[1]})) / area, dtype);
 }
 
 }  // namespace

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <ostream>
 
-#include "device/access.hpp"
+#include "tensor/access.hpp"
 #include "wgx/views.hpp"
 
 namespace wgx {

@@ -14,7 +14,7 @@ Tensor draw(ir::Op op, const Shape& shape, std::uint64_t seed, std::uint64_t off
   const DType dtype = options.dtype.value_or(float32);
   if (!is_floating(dtype)) fail<DTypeError>(function, "gives floats, and {} was asked for", dtype);
   const auto low_word = [](std::uint64_t number) { return static_cast<std::uint32_t>(number); };
-  const Tensor low = wrap(schedule::positions(open(options.device), Layout::dense(shape))) + low_word(offset);
+  const Tensor low = wrap(prim::positions(open(options.device), Layout::dense(shape))) + low_word(offset);
   const Tensor high = astype(low < low_word(offset), uint32) + low_word(offset >> 32U);
   return apply_to(op, function, low, high, low_word(seed), low_word(seed >> 32U));
 }

@@ -1,7 +1,6 @@
 // Every reduction, from the six that back ends have.
 #include "wgx/reduce.hpp"
 
-#include "schedule/routines.hpp"
 #include "tensor/elementwise.hpp"
 #include "tensor/rules.hpp"
 #include "wgx/elementwise.hpp"
@@ -11,7 +10,7 @@
 namespace wgx {
 namespace {
 
-using backend::Reduction;
+using ir::Reduction;
 
 class Reducer {
  public:
@@ -21,7 +20,7 @@ class Reducer {
   // How many elements go into each result.
   [[nodiscard]] std::int64_t count() const {
     std::int64_t count = 1;
-    for (std::size_t axis = 0; axis < shape_.size(); ++axis) count *= backend::has_axis(axes_, axis) ? shape_[axis] : 1;
+    for (std::size_t axis = 0; axis < shape_.size(); ++axis) count *= ir::has_axis(axes_, axis) ? shape_[axis] : 1;
     return count;
   }
 
@@ -33,24 +32,23 @@ class Reducer {
     }
     Shape shape;
     for (std::size_t axis = 0; axis < shape_.size(); ++axis) {
-      if (keepdims || !backend::has_axis(axes_, axis))
-        shape.push_back(backend::has_axis(axes_, axis) ? 1 : shape_[axis]);
+      if (keepdims || !ir::has_axis(axes_, axis)) shape.push_back(ir::has_axis(axes_, axis) ? 1 : shape_[axis]);
     }
     const NodePtr& node = node_of(x, function_);
-    if (x.size() > 0) return reshape(wrap(schedule::reduce(reduction, node, axes_, again)), shape);
-    const DType dtype = gives_position(reduction) ? int32 : ir::dtype_of(ir::lane_of(node->dtype));
-    return wrap(schedule::scalar(node->backend, dtype, shape, reduction == Reduction::prod ? 1 : 0));
+    if (x.size() > 0) return reshape(wrap(prim::reduce(reduction, node, axes_, again)), shape);
+    const DType dtype = gives_position(reduction) ? int32 : widened(node->dtype);
+    return wrap(prim::fill(node->backend, dtype, shape, reduction == Reduction::prod ? 1 : 0));
   }
 
  private:
-  [[nodiscard]] backend::AxisSet checked_axes(const Axes& axes) const {
+  [[nodiscard]] ir::AxisSet checked_axes(const Axes& axes) const {
     refuse_inside_map(function_);
     return axis_set(axes, shape_.size(), function_);
   }
 
   std::string_view function_;
   Shape shape_;
-  backend::AxisSet axes_;
+  ir::AxisSet axes_;
 };
 
 Tensor total(Reduction reduction, const Tensor& x, const Axes& axes, const ReduceOptions& options) {

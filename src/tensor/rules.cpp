@@ -8,24 +8,10 @@ namespace wgx {
 
 void require_same_device(const schedule::Node& a, const schedule::Node& b, std::string_view function) {
   if (a.backend == b.backend) return;
-  a.backend->require_open();
-  b.backend->require_open();
+  a.backend->runtime().require_open();
+  b.backend->runtime().require_open();
   fail<ArgumentError>(function, "the tensors are on different devices, {} and {}; move one with to_device",
                       device_of(*a.backend).info().id, device_of(*b.backend).info().id);
-}
-
-Shape broadcast_shapes(const Shape& a, const Shape& b, std::string_view function) {
-  const Shape& shorter = a.size() < b.size() ? a : b;
-  Shape result = a.size() < b.size() ? b : a;
-  for (std::size_t i = 0; i < shorter.size(); ++i) {
-    std::int64_t& size = result[result.size() - shorter.size() + i];
-    if (size != shorter[i] && size != 1 && shorter[i] != 1) {
-      fail<ShapeError>(function, "cannot broadcast shapes {} and {} together", a, b);
-    }
-    if (size == 1) size = shorter[i];
-  }
-  check_shape(result, function);
-  return result;
 }
 
 bool broadcasts_to(const Shape& from, const Shape& to) {
@@ -34,8 +20,7 @@ bool broadcasts_to(const Shape& from, const Shape& to) {
 }
 
 NodePtr broadcast(const NodePtr& node, const Shape& shape) {
-  return node->shape == shape ? node
-                              : schedule::view(node, [&](const Layout& layout) { return layout.broadcast(shape); });
+  return node->shape == shape ? node : prim::view(node, [&](const Layout& layout) { return layout.broadcast(shape); });
 }
 
 Shape resolve_shape(Shape shape, std::int64_t count, std::string_view function) {
@@ -71,17 +56,18 @@ Shape resolve_axes(const Axes& axes, std::size_t rank, std::string_view function
   return result;
 }
 
-backend::AxisSet axis_set(const Axes& axes, std::size_t rank, std::string_view function) {
-  backend::AxisSet set = 0;
+ir::AxisSet axis_set(const Axes& axes, std::size_t rank, std::string_view function) {
+  ir::AxisSet set = 0;
   for (const std::int64_t axis : resolve_axes(axes, rank, function)) set |= 1U << axis;
   return set;
 }
 
 DType promote(DType a, DType b, std::string_view function) {
-  if (std::min(a, b) == int32 && std::max(a, b) == uint32) {
-    fail<DTypeError>(function, "no dtype holds both int32 and uint32; cast one of them with astype");
-  }
-  return std::max(a, b);  // DType lists them in the order of promotion.
+  const std::optional<DType> both = promoted(a, b);
+  if (!both)
+    fail<DTypeError>(function, "no dtype holds both {} and {}; cast one of them with astype", std::min(a, b),
+                     std::max(a, b));
+  return *both;
 }
 
 DType dtype_for(Scalar number) {
@@ -96,15 +82,11 @@ DType promote(DType dtype, Scalar number) {
 
 double value_as(Scalar number, DType dtype, std::string_view function) {
   const double value = number.value();
-  double result = 0;
-  switch (dtype) {
-    case bool_: return value != 0 ? 1 : 0;
-    case float16: return static_cast<float>(Half(value));
-    case float32: return static_cast<float>(value);
-    case uint8: result = saturate<std::uint8_t>(value); break;
-    case int32: result = saturate<std::int32_t>(value); break;
-    case uint32: result = saturate<std::uint32_t>(value); break;
-  }
+  if (dtype == bool_) return value != 0 ? 1 : 0;
+  if (is_floating(dtype)) return dtype == float16 ? static_cast<float>(Half(value)) : static_cast<float>(value);
+  // Adding 0 takes the sign off a zero.
+  const double result =
+      std::isnan(value) ? 0 : std::clamp(std::trunc(value), range_of(dtype).lowest, range_of(dtype).highest) + 0.0;
   if (number.kind() == Scalar::Kind::integer && result != value) {
     fail<DTypeError>(function, "the integer {:.0f} does not fit in {}", value, dtype);
   }

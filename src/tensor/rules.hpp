@@ -1,14 +1,12 @@
 // The rules that every function's arguments follow: devices, shapes, axes and dtypes.
 #pragma once
 
-#include "device/access.hpp"
+#include "tensor/primitives.hpp"
 
 namespace wgx {
 
 void require_same_device(const schedule::Node& a, const schedule::Node& b, std::string_view function);
 
-// The shape that both broadcast to.
-Shape broadcast_shapes(const Shape& a, const Shape& b, std::string_view function);
 bool broadcasts_to(const Shape& from, const Shape& to);
 // The caller has checked the shapes.
 NodePtr broadcast(const NodePtr& node, const Shape& shape);
@@ -20,7 +18,7 @@ Shape resolve_shape(Shape shape, std::int64_t count, std::string_view function);
 std::size_t resolve_axis(std::int64_t axis, std::size_t rank, std::string_view function);
 // In their own order. None may repeat.
 Shape resolve_axes(const Axes& axes, std::size_t rank, std::string_view function);
-backend::AxisSet axis_set(const Axes& axes, std::size_t rank, std::string_view function);
+ir::AxisSet axis_set(const Axes& axes, std::size_t rank, std::string_view function);
 
 DType promote(DType a, DType b, std::string_view function);
 // bool, int32 or float32.
@@ -39,7 +37,7 @@ constexpr DType float_dtype(DType dtype) { return dtype == float16 ? float16 : f
 double value_as(Scalar number, DType dtype, std::string_view function);
 
 inline NodePtr as_dtype(const NodePtr& node, DType dtype) {
-  return node->dtype == dtype ? node : schedule::cast(node, dtype);
+  return node->dtype == dtype ? node : prim::cast(node, dtype);
 }
 
 }  // namespace wgx

@@ -1,6 +1,5 @@
 #include "wgx/scan.hpp"
 
-#include "schedule/routines.hpp"
 #include "tensor/elementwise.hpp"
 #include "tensor/rules.hpp"
 #include "wgx/views.hpp"
@@ -8,19 +7,20 @@
 namespace wgx {
 namespace {
 
-using backend::Reduction;
+using ir::Reduction;
 
 Tensor scanned(Reduction reduction, const Tensor& x, std::optional<int> axis, const ScanOptions& options) {
-  const backend::Scan scan{.reduction = reduction, .exclusive = options.exclusive, .reverse = options.reverse};
-  refuse_inside_map(scan.name());
-  NodePtr node = node_of(x, scan.name());
-  if (node->shape.empty()) node = schedule::reshape(node, {1});
-  const auto along = axis ? std::optional(resolve_axis(*axis, node->shape.size(), scan.name())) : std::nullopt;
+  const std::string_view function = scan_name(reduction);
+  refuse_inside_map(function);
+  NodePtr node = node_of(x, function);
+  if (node->shape.empty()) node = prim::reshape(node, {1});
+  const auto along = axis ? std::optional(resolve_axis(*axis, node->shape.size(), function)) : std::nullopt;
   const bool widens = reduction < Reduction::min;
   if (widens && node->dtype == bool_) node = as_dtype(node, int32);
-  const DType dtype = widens && node->dtype == uint8 ? uint32 : node->dtype;
-  const Tensor result = wrap(x.size() == 0 ? schedule::scalar(node->backend, dtype, node->shape, 0)
-                                           : schedule::scan(scan, node, along, dtype));
+  const DType dtype = widens && !is_floating(node->dtype) ? widened(node->dtype) : node->dtype;
+  const Tensor result =
+      wrap(x.size() == 0 ? prim::fill(node->backend, dtype, node->shape, 0)
+                         : bind_one(ir::Scan{reduction, dtype, along, options.exclusive, options.reverse}, {node}));
   return axis ? result : reshape(result, x.size());
 }
 

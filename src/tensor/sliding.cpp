@@ -47,7 +47,7 @@ std::array<PadWidth, 2> Sliding::widths(const Padding& padding) const {
 void Sliding::set_windows(std::array<std::int64_t, 2> taps, const PerAxis& stride, const Padding& padding,
                           const PerAxis& dilation) {
   for (std::size_t axis = 0; axis < 2; ++axis) {
-    backend::Window& window = windows_[axis];
+    ir::Window& window = windows_[axis];
     window = {both(stride, "stride")[axis], both(dilation, "dilation")[axis]};
     const std::int64_t size = images_[2 + axis];
     const std::int64_t reach = (taps[axis] - 1) * window.dilation + 1;
@@ -81,12 +81,19 @@ Shape Sliding::result_shape(std::int64_t filters) const {
   return shape;
 }
 
+NodePtr Sliding::grouped(const NodePtr& input, std::int64_t groups) const {
+  prim::compute(input);
+  return prim::reshape(input, {images_[0], groups, channels() / groups, images_[2], images_[3]});
+}
+
 Tensor Sliding::convolve(const NodePtr& input, const NodePtr& weight) const {
-  const std::int64_t groups = weight->shape[0];
-  const Shape shape = result_shape(groups * weight->shape[1]);
-  schedule::compute(input);
-  const NodePtr grouped = schedule::reshape(input, {images_[0], groups, channels() / groups, images_[2], images_[3]});
-  return wrap(schedule::reshape(schedule::convolution(grouped, weight, windows_), shape));
+  const Shape shape = result_shape(weight->shape[0] * weight->shape[1]);
+  return wrap(prim::reshape(bind_one(ir::Conv{windows_}, {grouped(input, weight->shape[0]), weight}), shape));
+}
+
+Tensor Sliding::max_pool(const NodePtr& input, const Shape& taps) const {
+  const Shape shape = result_shape(channels());
+  return wrap(prim::reshape(bind_one(ir::Conv{windows_, taps}, {grouped(input, channels())}), shape));
 }
 
 }  // namespace wgx

@@ -1,7 +1,7 @@
 // What convolutions and pools share: a window that slides over the last one or two axes.
 #pragma once
 
-#include "device/access.hpp"
+#include "tensor/primitives.hpp"
 #include "wgx/conv.hpp"
 
 namespace wgx {
@@ -19,19 +19,21 @@ class Sliding {
                    const PerAxis& dilation);
 
   // The rest need the windows.
-  [[nodiscard]] const backend::Windows& windows() const { return windows_; }
+  [[nodiscard]] const ir::Windows& windows() const { return windows_; }
   [[nodiscard]] Shape result_shape(std::int64_t filters) const;
-  // In float32. `weight` is data or positions of (group, filter, channel, height, width), and nothing is empty.
+  // These give float32, and nothing is empty. `weight` is (group, filter, channel, height, width).
   [[nodiscard]] Tensor convolve(const NodePtr& input, const NodePtr& weight) const;
+  [[nodiscard]] Tensor max_pool(const NodePtr& input, const Shape& taps) const;
 
  private:
+  [[nodiscard]] NodePtr grouped(const NodePtr& input, std::int64_t groups) const;
   [[nodiscard]] std::array<PadWidth, 2> widths(const Padding& padding) const;
 
   std::string_view function_;
   Shape input_;
   std::size_t axes_;
   Shape images_;  // Always (batch, channels, height, width).
-  backend::Windows windows_{};
+  ir::Windows windows_{};
 };
 
 }  // namespace wgx

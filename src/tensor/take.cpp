@@ -1,13 +1,18 @@
 #include "wgx/take.hpp"
 
-#include "schedule/routines.hpp"
 #include "tensor/rules.hpp"
 #include "wgx/views.hpp"
 
 namespace wgx {
 namespace {
 
-using schedule::Indexing;
+struct Indexing {
+  std::string_view function;  // A literal.
+  std::size_t axis;
+  bool wraps = true;  // Whether negative indices count from the end.
+
+  [[nodiscard]] ir::Gather gather(const Shape& follows) const { return {axis, follows, wraps, function, axis}; }
+};
 
 const NodePtr& checked_indices(const schedule::Node& x, const Tensor& indices, const Indexing& indexing) {
   const NodePtr& node = node_of(indices, indexing.function);
@@ -45,16 +50,19 @@ Shape taken_shape(const Shape& x, const Shape& indices, const Indexing& indexing
 Tensor taken(const NodePtr& x, const Tensor& indices, const Indexing& indexing) {
   const NodePtr& given = checked_indices(*x, indices, indexing);
   const Shape shape = taken_shape(x->shape, given->shape, indexing);
-  if (element_count(shape) == 0) return wrap(schedule::scalar(x->backend, x->dtype, shape, 0));
+  if (element_count(shape) == 0) return wrap(prim::fill(x->backend, x->dtype, shape, 0));
   const NodePtr spread =
-      schedule::view(given, [&](const Layout& layout) { return spliced(constant(x->shape), indexing.axis, layout); });
-  return wrap(schedule::gather(x, spread, indexing, [&](const Layout& layout) {
-    return spliced(layout, indexing.axis, constant(given->shape));
-  }));
+      prim::view(given, [&](const Layout& layout) { return spliced(constant(x->shape), indexing.axis, layout); });
+  Shape follows;
+  for (std::size_t axis = 0; axis < x->shape.size(); ++axis) {
+    if (axis != indexing.axis) follows.push_back(static_cast<std::int64_t>(axis));
+    for (std::size_t i = 0; axis == indexing.axis && i < given->shape.size(); ++i) follows.push_back(-1);
+  }
+  return wrap(bind_one(indexing.gather(follows), {x, spread}));
 }
 
 NodePtr flattened_unless(bool has_axis, const NodePtr& x) {
-  return has_axis ? x : schedule::reshape(x, {element_count(x->shape)});
+  return has_axis ? x : prim::reshape(x, {element_count(x->shape)});
 }
 
 // The values in the lane of `x`, and of that shape.
@@ -66,8 +74,8 @@ NodePtr addends(const schedule::Node& x, const Argument& values, const Shape& sh
   if (!can_replace(x.dtype, dtype)) {
     fail<DTypeError>(function, "cannot add {} to a tensor of {}; cast one with astype", dtype, x.dtype);
   }
-  const DType lane = ir::dtype_of(ir::lane_of(x.dtype));
-  if (number != nullptr) return schedule::scalar(x.backend, lane, shape, value_as(*number, x.dtype, function));
+  const DType lane = widened(x.dtype);
+  if (number != nullptr) return prim::fill(x.backend, lane, shape, value_as(*number, x.dtype, function));
   require_same_device(x, *node, function);
   if (!broadcasts_to(node->shape, shape))
     fail<ShapeError>(function, "values of shape {} do not broadcast to a selection of shape {}", node->shape, shape);
@@ -106,12 +114,11 @@ Tensor take_along_axis(const Tensor& x, const Tensor& indices, std::optional<int
         given->shape, node->shape, indexing.axis);
   }
   check_shape(shape, function);
-  if (element_count(shape) == 0) return wrap(schedule::scalar(node->backend, node->dtype, shape, 0));
-  return wrap(schedule::gather(node, broadcast(given, shape), indexing, [&](Layout layout) {
-    layout.slice(indexing.axis, 0, 1);
-    layout.strides[indexing.axis] = 0;
-    return layout.broadcast(shape);
-  }));
+  if (element_count(shape) == 0) return wrap(prim::fill(node->backend, node->dtype, shape, 0));
+  Shape follows;
+  for (std::size_t i = 0; i < shape.size(); ++i)
+    follows.push_back(i == indexing.axis || node->shape[i] == 1 ? -1 : std::ssize(follows));
+  return wrap(bind_one(indexing.gather(follows), {node, broadcast(given, shape)}));
 }
 
 Tensor scatter_add(Tensor x, const Tensor& indices, const Argument& values, int axis) {
@@ -123,15 +130,14 @@ Tensor scatter_add(Tensor x, const Tensor& indices, const Argument& values, int 
   const NodePtr added = addends(*node_of(x, function), values, taken_shape(whole, given->shape, indexing));
   if (element_count(added->shape) == 0) return x;
 
-  const NodePtr places = schedule::resolve(given, whole[indexing.axis], indexing);
-  if (dtype != added->dtype || !schedule::is_writable(node_of(x, function))) {
-    x = wrap(schedule::cast(node_of(x, function), added->dtype));
-    compute(x);
-  }
-  schedule::scatter_add(node_of(x, function), places,
-                        schedule::reshape(added, {element_count(std::span(whole.begin(), indexing.axis)),
-                                                  indices.size(), Layout::dense(whole).strides[indexing.axis]}));
-  return astype(x, dtype);
+  // Looking the indices up among their own numbers checks them, and counts the negative ones from the end.
+  const NodePtr numbers = prim::positions(given->backend, Layout::dense({whole[indexing.axis]}));
+  const NodePtr places = bind_one(
+      ir::Gather{0, std::vector<int>(given->shape.size(), -1), true, function, indexing.axis}, {numbers, given});
+  const NodePtr rows = prim::reshape(added, {element_count(std::span(whole.begin(), indexing.axis)), indices.size(),
+                                             Layout::dense(whole).strides[indexing.axis]});
+  x = astype(x, added->dtype);
+  return astype(wrap(bind_one(ir::Scatter{}, {rows, places, node_of(x, function)})), dtype);
 }
 
 }  // namespace wgx

@@ -2,7 +2,7 @@
 #include "wgx/tensor.hpp"
 
 #include "core/host_data.hpp"
-#include "cpu/backend.hpp"
+#include "schedule/schedule.hpp"
 #include "tensor/rules.hpp"
 #include "wgx/make.hpp"
 
@@ -19,6 +19,12 @@ std::unique_ptr<std::byte[]> host_bytes(std::uint64_t bytes, std::string_view fu
 }
 
 }  // namespace
+
+void refuse_tensor(const NodePtr& node, std::string_view function) {
+  if (!node) fail<ArgumentError>(function, "the tensor has no value: it was never assigned, or was moved from");
+  fail<ArgumentError>(function,
+                      "the size of the tensor depends on its values, which are not known while a function is traced");
+}
 
 Shape Tensor::shape() const { return node_of(*this, "shape")->shape; }
 std::int64_t Tensor::shape(int axis) const { return shape()[resolve_axis(axis, shape().size(), "shape")]; }
@@ -43,42 +49,37 @@ Tensor detail::from_host(const void* data, std::size_t count, HostType type, con
                          const MakeOptions& options) {
   const Shape resolved = resolve_shape(shape, static_cast<std::int64_t>(count), "asarray");
   const DType dtype = options.dtype.value_or(natural_dtype(type));
-  const NodePtr node = schedule::empty(open(options.device), dtype, resolved);
+  const NodePtr node = schedule::empty(open(options.device), {dtype, resolved});
   if (count == 0) return wrap(node);
   // A file's bool may be any byte.
   const bool as_it_is = type == host_type(dtype) && dtype != bool_;
   const auto converted = as_it_is ? nullptr : host_bytes(node->bytes(), "asarray");
   if (converted) import_values(data, type, converted.get(), dtype, count, "asarray");
-  node->backend->upload(*node->storage,
-                        {converted ? converted.get() : static_cast<const std::byte*>(data), node->bytes()});
+  node->backend->runtime().upload(*node->storage,
+                                  {converted ? converted.get() : static_cast<const std::byte*>(data), node->bytes()});
   return wrap(node);
 }
 
-std::byte* host_memory(const schedule::Node& node) {
-  return cpu::memory_of(*node.storage) + node.layout.offset * itemsize(node.dtype);
-}
-
-void compute(const Tensor& x) { schedule::compute(node_of(x, "compute")); }
+void compute(const Tensor& x) { prim::compute(node_of(x, "compute")); }
 
 void compute(const std::vector<Tensor>& tensors) {
-  for (const Tensor& x : tensors) compute(x);
+  std::vector<schedule::Input> inputs;
+  for (std::size_t i = 0; i < tensors.size(); ++i) {
+    const BackendPtr& backend = inputs.emplace_back(node_of(tensors[i], "compute"))->backend;
+    if (i + 1 < tensors.size() && node_of(tensors[i + 1], "compute")->backend == backend) continue;
+    wgx::bind(ir::Compute{}, inputs);
+    inputs.clear();
+  }
 }
 
-Tensor contiguous(const Tensor& x) { return wrap(schedule::dense(node_of(x, "contiguous"))); }
+Tensor contiguous(const Tensor& x) { return wrap(prim::dense(node_of(x, "contiguous"))); }
 
 Tensor to_device(const Tensor& x, const Device& device) {
   const NodePtr& node = node_of(x, "to_device");
-  node->backend->require_open();
+  node->backend->runtime().require_open();
   if (x.device() == device) return x;
-  // The CPU back end's memory is the host's, so it needs no copy between.
-  if (is_cpu(device)) {
-    const NodePtr result = schedule::empty(open(device), node->dtype, node->shape);
-    schedule::read(node, host_memory(*result));
-    return wrap(result);
-  }
-  const NodePtr data = schedule::dense(node_of(is_cpu(x.device()) ? x : to_device(x, "cpu"), "to_device"));
-  schedule::check_indices(data);
-  return detail::from_host(host_memory(*data), x.size(), host_type(node->dtype), node->shape, {.device = device});
+  if (!is_cpu(device) && !is_cpu(x.device())) return to_device(to_device(x, "cpu"), device);
+  return wrap(wgx::bind(ir::Transfer{}, {node}, open(device))[0]);
 }
 
 }  // namespace wgx

@@ -7,7 +7,7 @@ namespace wgx {
 namespace {
 
 Tensor select_axes(const NodePtr& node, const Shape& axes) {
-  return wrap(schedule::view(node, [&](const Layout& layout) { return layout.select(axes); }));
+  return wrap(prim::view(node, [&](const Layout& layout) { return layout.select(axes); }));
 }
 
 }  // namespace
@@ -15,7 +15,7 @@ Tensor select_axes(const NodePtr& node, const Shape& axes) {
 Tensor reshape(const Tensor& x, const Shape& shape) {
   const NodePtr& node = node_of(x, "reshape");
   const Shape resolved = resolve_shape(shape, x.size(), "reshape");
-  return resolved == node->shape ? x : wrap(schedule::reshape(node, resolved));
+  return resolved == node->shape ? x : wrap(prim::reshape(node, resolved));
 }
 
 Tensor permute_dims(const Tensor& x, const Axes& axes) {
@@ -42,19 +42,19 @@ Tensor expand_dims(const Tensor& x, const Axes& axes) {
   const Shape& before = node_of(x, "expand_dims")->shape;
   const std::size_t rank = before.size() + axes.list().size();
   if (rank > max_ndim) fail<LimitError>("expand_dims", "{} dimensions are over the limit of {}", rank, max_ndim);
-  const backend::AxisSet added = axes.all() ? 0 : axis_set(axes, rank, "expand_dims");
+  const ir::AxisSet added = axes.all() ? 0 : axis_set(axes, rank, "expand_dims");
   Shape shape;
   for (std::size_t axis = 0, old = 0; axis < rank; ++axis)
-    shape.push_back(backend::has_axis(added, axis) ? 1 : before[old++]);
+    shape.push_back(ir::has_axis(added, axis) ? 1 : before[old++]);
   return reshape(x, shape);
 }
 
 Tensor squeeze(const Tensor& x, const Axes& axes) {
   const NodePtr& node = node_of(x, "squeeze");
-  const backend::AxisSet named = axis_set(axes, node->shape.size(), "squeeze");
+  const ir::AxisSet named = axis_set(axes, node->shape.size(), "squeeze");
   Shape kept;
   for (std::size_t axis = 0; axis < node->shape.size(); ++axis) {
-    const bool dropped = backend::has_axis(named, axis) && (!axes.all() || node->shape[axis] == 1);
+    const bool dropped = ir::has_axis(named, axis) && (!axes.all() || node->shape[axis] == 1);
     if (dropped && node->shape[axis] != 1)
       fail<ShapeError>("squeeze", "axis {} of shape {} is not of size 1", axis, node->shape);
     if (!dropped) kept.push_back(static_cast<std::int64_t>(axis));
@@ -65,7 +65,7 @@ Tensor squeeze(const Tensor& x, const Axes& axes) {
 Tensor flip(const Tensor& x, const Axes& axes) {
   const NodePtr& node = node_of(x, "flip");
   const Shape flipped = resolve_axes(axes, node->shape.size(), "flip");
-  return wrap(schedule::view(node, [&](Layout layout) {
+  return wrap(prim::view(node, [&](Layout layout) {
     for (const std::int64_t axis : flipped) layout.slice(axis, layout.shape[axis] - 1, layout.shape[axis], -1);
     return layout;
   }));

@@ -4,6 +4,8 @@
 #include "device/device_state.hpp"
 #include "gpu/kernels/backend.hpp"
 #include "schedule/locked.hpp"
+#include "schedule/schedule.hpp"
+#include "tensor/access.hpp"
 
 namespace wgx {
 namespace {
@@ -25,7 +27,7 @@ Device adopt_device(WGPUDevice device, WGPUAdapter adapter, const DeviceOptions&
 
 WGPUDevice webgpu_device(const Device& device) {
   const BackendPtr backend = open_gpu(device, "webgpu_device");
-  webgpu::Context& context = gpu::Backend::of(*backend).context();
+  webgpu::Context& context = gpu::Backend::of(*backend).runtime().context();
   context.share();
   return context.device();
 }
@@ -36,19 +38,20 @@ Tensor wrap_buffer(WGPUBuffer buffer, DType dtype, const Shape& shape, const Dev
   check_shape(shape, function);
   const BackendPtr backend = open_gpu(device, function);
   std::shared_ptr<backend::Storage> storage;
-  schedule::with_device(*backend, [&] { storage = gpu::Backend::of(*backend).wrap(buffer, dtype, shape); });
-  return wrap(schedule::over(backend, storage, dtype, shape));
+  schedule::with_device(*backend, [&] { storage = gpu::Backend::of(*backend).runtime().wrap(buffer, dtype, shape); });
+  return wrap(schedule::over(backend, storage, {dtype, shape}));
 }
 
 WGPUBuffer webgpu_buffer(Tensor& x) {
-  node_of(x, "webgpu_buffer")->backend->require_open();
+  node_of(x, "webgpu_buffer")->backend->runtime().require_open();
   const BackendPtr backend = open_gpu(x.device(), "webgpu_buffer");
   NodePtr& node = detail::Access::node(x);
-  schedule::make_writable(node);
+  schedule::require_value(*node, "webgpu_buffer");
+  node = schedule::writable(node);
   schedule::check_indices(node);
   schedule::with_device(*backend, [&] {
     node->storage->external = true;
-    gpu::Backend::of(*backend).flush();
+    gpu::Backend::of(*backend).runtime().flush();
   });
   return webgpu::Buffer::of(*node->storage).handle();
 }

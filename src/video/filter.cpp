@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "schedule/locked.hpp"
+#include "schedule/schedule.hpp"
 #include "video/chain.hpp"
 #include "video/convert.hpp"
 
@@ -38,12 +39,12 @@ struct detail::FilterState {
 
   void check_limits(const FrameFormat& format) const {
     const auto [width, height] = format.size;
-    const std::uint32_t most = gpu.context().capabilities().shader_limits.texture_side;
+    const std::uint32_t most = gpu.runtime().context().capabilities().shader_limits.texture_side;
     if (std::cmp_greater(std::max(width, height), most))
       fail<LimitError>(function, "a frame is {}x{}, and this device's limit is {} on each side", width, height, most);
-    if (format.bytes() > gpu.max_buffer_bytes())
+    if (format.bytes() > gpu.runtime().max_buffer_bytes())
       fail<LimitError>(function, "a frame has {} bytes, and this device's limit on one buffer is {}", format.bytes(),
-                       gpu.max_buffer_bytes());
+                       gpu.runtime().max_buffer_bytes());
   }
 
   void check_second() const {
@@ -61,18 +62,18 @@ struct detail::FilterState {
   void make_textures() {
     const video::Unpacker& unpacking = unpacker.emplace(gpu, input);
     packer.emplace(gpu, output);
-    sampler.emplace(gpu.context());
+    sampler.emplace(gpu.runtime().context());
     links.resize(stages.size() + 1);
     for (std::size_t i = 0; i < links.size(); ++i) {
       const bool is_remembered = (i < stages.size() && stages[i].pass.uses(Role::previous)) ||
                                  (i > 0 && stages[i - 1].pass.uses(Role::feedback));
       const FrameSize size = i == 0 ? input.size : stages[i - 1].size;
       for (int copy = 0; copy < (is_remembered ? 2 : 1); ++copy)
-        links[i].emplace_back(gpu.memory(), size.width, size.height,
+        links[i].emplace_back(gpu.runtime().memory(), size.width, size.height,
                               i == 0 ? unpacking.texture_format() : stages[i - 1].pass.shader().storage_format);
     }
     const FrameSize size = second ? second->size : FrameSize{1, 1};
-    second_texture.emplace(gpu.memory(), size.width, size.height,
+    second_texture.emplace(gpu.runtime().memory(), size.width, size.height,
                            second ? second_unpacker.emplace(gpu, *second).texture_format() : video::working_format);
   }
 
@@ -88,8 +89,8 @@ struct detail::FilterState {
       fail<ShapeError>(function, "a {}x{} {} frame has {} bytes, and {} were given", format.size.width,
                        format.size.height, format.name(), format.bytes(), frame.size());
     }
-    NodePtr node = schedule::empty(backend, uint8, frame.size());
-    backend->upload(*node->storage, frame);
+    NodePtr node = schedule::empty(backend, {uint8, frame.size()});
+    backend->runtime().upload(*node->storage, frame);
     return node;
   }
 
@@ -160,7 +161,7 @@ PendingFrame FrameFilter::submit(std::span<const std::byte> frame) {
   if (state.second && !state.has_second)
     fail<ArgumentError>(function, "give the second stream a frame first, with set_second");
   const NodePtr from = state.uploaded(frame, state.input);
-  const NodePtr to = schedule::empty(state.backend, uint8, state.output.bytes());
+  const NodePtr to = schedule::empty(state.backend, {uint8, state.output.bytes()});
   schedule::with_device(state.gpu, [&] { state.run(*from->storage, *to->storage); });
   PendingFrame pending(schedule::start_read(to), to->bytes());
   ++state.count;

@@ -2,6 +2,7 @@
 
 #include "core/strings.hpp"
 #include "schedule/locked.hpp"
+#include "schedule/schedule.hpp"
 #include "shader/arguments.hpp"
 #include "shader/arrays.hpp"
 #include "shader/grid.hpp"
@@ -45,8 +46,8 @@ NodePtr uploaded(const shader::Bound& bound, const Device& device) {
                   ? to_device(*bound.tensor, device)
                   : asarray(std::span(static_cast<const std::uint8_t*>(data), bound.size), {.device = device}),
               function);
-  schedule::make_writable(node);
   schedule::check_indices(node);
+  node = schedule::writable(node);
   return node;
 }
 

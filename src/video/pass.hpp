@@ -3,7 +3,7 @@
 
 #include "gpu/runtime/stream.hpp"
 #include "shader/shader.hpp"
-#include "device/access.hpp"
+#include "tensor/access.hpp"
 #include "wgx/frame.hpp"
 #include "wgx/input.hpp"
 

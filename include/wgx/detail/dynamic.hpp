@@ -1,4 +1,4 @@
-/// The functions of formulas, for bindings to languages whose types are known only at run time.
+/// The registry of functions, for bindings to languages whose types are known only at run time.
 #pragma once
 
 #include "wgx/tensor.hpp"
@@ -38,7 +38,41 @@ struct Value : std::variant<None, bool, WideInteger, double, Tensor, std::string
   [[nodiscard]] std::string description() const;
 };
 
-// `function` is a place in functions(), and there is a value for each of its parameters. New tensors go to `device`.
+// How a binding turns its own objects into a parameter's value.
+enum class Form : char {
+  plain = 'p',   // Numbers, strings, and sequences of them.
+  array = 'a',   // A tensor, or a plain number.
+  arrays = 's',  // A sequence of tensors.
+  index = 'i',
+  dtype = 't',
+  device = 'd',  // The device itself goes to call(). The value says whether the caller named it.
+};
+
+struct ParameterType {
+  std::string annotation;  // In Python.
+  Form form;
+};
+
+struct Parameter {
+  std::string name;
+  // As a formula or Python would write it. Unset if the parameter is required.
+  std::optional<std::string> default_value;
+  ParameterType type;
+};
+
+struct Signature {
+  std::string name;
+  std::string family;
+  std::string summary;
+  std::vector<Parameter> parameters;
+  // The parameters after this many are keywords that only Python has. Each has a default.
+  std::size_t shared = 0;
+  std::string result_annotation;
+};
+
+WGX_API std::vector<Signature> signatures();
+
+// `function` is a place in signatures(), and there is a value for each of its parameters. New tensors go to `device`.
 WGX_API Value call(std::size_t function, const std::vector<Value>& values, const Device& device);
 
 // NumPy's x[index], x[index] = value, and x += value for a function such as "add".

@@ -13,7 +13,7 @@ using ir::Step;
 // The op's WGSL from the table, with its arguments and their type filled in.
 std::string formula(const Step& step) {
   const ir::OpInfo& op = ir::info(step.op);
-  const std::string_view row = step.argument_lane == ir::Lane::f32 ? op.float_wgsl : op.integer_wgsl;
+  const std::string_view row = step.argument_lane == Lane::f32 ? op.float_wgsl : op.integer_wgsl;
   const auto in_word = [&](std::size_t i) { return i < row.size() && (std::isalnum(row[i]) != 0 || row[i] == '_'); };
   std::string result;
   for (std::size_t i = 0; i < row.size(); ++i) {
@@ -30,21 +30,33 @@ std::string formula(const Step& step) {
 
 }  // namespace
 
-std::string element_function(const ir::Program& program, std::string_view function, std::size_t result) {
+std::string element_function(const ir::Program& program, std::string_view function,
+                             std::span<const ir::Value> results) {
+  const std::vector<bool> needed = program.needed_by(results);
   std::vector<std::string> parameters;
   std::string body;
   for (std::size_t i = 0; i < program.steps().size(); ++i) {
     const Step& step = program.steps()[i];
-    if (step.kind == Step::Kind::operand) {
+    if (step.reads_operand()) {
       parameters.push_back(text("v{}: {}", i, name(step.lane)));
-    } else if (step.kind == Step::Kind::scalar) {
-      body += text("  let v{} = bitcast<{}>(p.scalar{});\n", i, name(step.lane), step.arguments[0]);
-    } else {
+    } else if (needed[i] && step.kind == Step::Kind::scalar) {
+      body += text("  let v{} = bitcast<{}>(p.scalar{});\n", i, name(step.lane), step.number);
+    } else if (needed[i]) {
       body += text("  let v{} = {};  // {}\n", i, formula(step), ir::info(step.op).name);
     }
   }
-  return text("fn {}({}) -> {} {{\n{}  return v{};\n}}\n", function, join(parameters),
-              name(program.steps()[result].lane), body, result);
+  const auto type_of = [&](ir::Value value) { return name(program.steps()[value].lane); };
+  if (results.size() == 1)
+    return text("fn {}({}) -> {} {{\n{}  return v{};\n}}\n", function, join(parameters), type_of(results[0]), body,
+                results[0]);
+  std::vector<std::string> members;
+  std::vector<std::string> values;
+  for (const ir::Value result : results) {
+    members.push_back(text("r{}: {}", members.size(), type_of(result)));
+    values.push_back(text("v{}", result));
+  }
+  return text("struct Results {{ {} }}\nfn {}({}) -> Results {{\n{}  return Results({});\n}}\n", join(members),
+              function, join(parameters), body, join(values));
 }
 
 }  // namespace wgx::wgsl

@@ -1,6 +1,8 @@
 // Choosing how each operand is accessed. walk_text.cpp writes it down.
 #include "gpu/codegen/walk.hpp"
 
+#include <algorithm>
+
 namespace wgx::wgsl {
 
 using backend::Box;
@@ -36,21 +38,37 @@ Walk::Access Walk::classify(const Box& box, const Operand& operand, bool aligned
   return aligned && layout.strides[last] == 1 && outer_aligned && rows_aligned ? Access::vector : Access::stepped;
 }
 
-bool Walk::can_store_vectors(const Box& box) { return classify(box, box.operands.back(), true) <= Access::vector; }
+bool Walk::can_store_vectors(const Box& box, std::size_t outputs) {
+  return std::ranges::all_of(std::span(box.operands).last(outputs),
+                             [&](const Operand& out) { return classify(box, out, true) <= Access::vector; });
+}
 
 Walk::Access Walk::access(std::size_t operand) const {
-  return classify(box_, box_.operands[operand], options_.aligned);
+  const Operand& own = box_.operands[operand];
+  const Access plain = classify(box_, own, options_.aligned);
+  if (own.lookup == nullptr || plain == Access::scattered) return plain;
+  // A table is read in vectors only if the whole quad has one index.
+  const auto is_splat = [&](const Operand& earlier) {
+    return earlier.lookup == nullptr && classify(box_, earlier, options_.aligned) == Access::splat;
+  };
+  const bool vectors = plain <= Access::vector && own.lookup->stride % 4 == 0 &&
+                       std::ranges::all_of(std::span(box_.operands).first(operand), is_splat);
+  return vectors ? plain : Access::stepped;
 }
 
 bool Walk::is_output(std::size_t operand) const {
-  return options_.stores && box_.operands[operand].storage == box_.operands.back().storage;
+  return options_.stores > 0 && box_.operands[operand].storage == box_.operands.back().storage;
 }
 
 // Threads that write single bytes or halves share words.
-bool Walk::has_atomic_output() const { return !in_vectors(output()) && itemsize(box_.operands.back().dtype) < 4; }
+bool Walk::is_atomic(std::size_t operand) const {
+  if (is_output(operand)) operand = output();
+  return is_stored(operand) && !in_vectors(operand) && itemsize(box_.operands[operand].dtype) < 4;
+}
 
 bool Walk::has_binding(std::size_t operand) const {
-  return operand < expression_.operands.size() && box_.operands[operand].storage != nullptr && !is_output(operand);
+  return (operand < expression_.operands.size() || is_stored(operand)) && box_.operands[operand].storage != nullptr &&
+         !is_output(operand);
 }
 
 void Walk::add_parameters(Parameters& parameters) const {
@@ -64,19 +82,25 @@ void Walk::add_parameters(Parameters& parameters) const {
     parameters.add("offset", layout.offset, operand);
     const std::size_t strides = access(operand) == Access::linear ? box_.outer_rank : layout.rank();
     for (std::size_t axis = 0; axis < strides; ++axis) parameters.add("stride", layout.strides[axis], operand, axis);
+    if (const backend::Lookup* lookup = box_.operands[operand].lookup) {
+      parameters.add("entries", lookup->size, operand);
+      parameters.add("entry_step", lookup->stride, operand);
+      parameters.add("wrap", lookup->wraps ? lookup->size : 0, operand);
+      parameters.add("slot", lookup->slot.value_or(0), operand);
+    }
   }
 }
 
 void Walk::add_key(std::string& key) const {
   for (const std::size_t number :
-       {box_.outer_rank, box_.rank(), output(), expression_.scalars.size(), std::size_t{options_.stores},
-        std::size_t{options_.gap}, std::size_t{options_.gap >> 8U}}) {
+       {box_.outer_rank, box_.rank(), output(), expression_.scalars.size(), options_.stores,
+        std::size_t{expression_.report != nullptr}, std::size_t{options_.gap}, std::size_t{options_.gap >> 8U}}) {
     key += static_cast<char>(number);
   }
   for (std::size_t i = 0; i <= output(); ++i) {
     const Operand& operand = box_.operands[i];
     key += {static_cast<char>(operand.dtype), static_cast<char>(operand.source), static_cast<char>(access(i)),
-            static_cast<char>(is_output(i))};
+            static_cast<char>(is_output(i)), static_cast<char>(operand.lookup != nullptr && operand.lookup->slot)};
   }
   key += expression_.program.bytes();
 }

@@ -8,10 +8,11 @@
 // and for the whole
 //   element(...)             the Program
 //   evaluate(o, i)           the Program for a quad; in a tail it takes the product's quad as well
-//   evaluate_argumentN(o, i) each argument of a bundle that the Program ends in
+//   evaluateN(o, i)          in its place, each output of a Program that has several, unless the Walk stores them all
 //   store(o, i, end, quad)   writes those elements of a quad that lie before `end`
 //   write(at, value)         writes one element, unless the output is written in vectors
-// Reading past the end is harmless in WebGPU, so only writes are guarded.
+//   report_bad_indices()     for a Program with loads, after the last evaluate(); it needs the parameter `count`
+// Only writes are guarded: what is read past the end is never used.
 #pragma once
 
 #include <string>
@@ -27,18 +28,20 @@ class Walk {
     // Whether i is a multiple of 4 and the gap is 1. Only then can vectors be used.
     bool aligned = true;
     std::uint32_t gap = 1;
-    // Whether to declare the output and store(). If not, only its atN is defined.
-    bool stores = true;
+    // How many of the box's last operands store() writes. With none, the output has only its atN.
+    std::size_t stores = 1;
   };
 
   // The program's operands are the first of the box. Both must outlive this.
   Walk(const backend::Box& box, const backend::Expression& expression, Options options);
 
   // Whether a quad of the output would be one store.
-  static bool can_store_vectors(const backend::Box& box);
+  static bool can_store_vectors(const backend::Box& box, std::size_t outputs = 1);
 
-  // Binding 0 is the output. Operands for which this holds follow in their order.
+  // Binding 0 is the last output. Operands for which this holds follow in their order, and then the report, if any.
   [[nodiscard]] bool has_binding(std::size_t operand) const;
+
+  [[nodiscard]] bool is_stored(std::size_t operand) const { return operand + options_.stores >= box_.operands.size(); }
 
   void add_parameters(Parameters& parameters) const;
   // Adds bytes that are equal where source() is.
@@ -59,7 +62,8 @@ class Walk {
   [[nodiscard]] bool in_vectors(std::size_t operand) const { return access(operand) <= Access::vector; }
   // Whether it is read from the output's binding: one buffer cannot be bound for reading and for writing.
   [[nodiscard]] bool is_output(std::size_t operand) const;
-  [[nodiscard]] bool has_atomic_output() const;
+  [[nodiscard]] bool is_atomic(std::size_t operand) const;
+  [[nodiscard]] std::string array_name(std::size_t operand) const;
   [[nodiscard]] std::size_t output() const { return box_.operands.size() - 1; }
 
   [[nodiscard]] std::string coordinates_text(std::string_view group, std::size_t first, std::size_t last) const;
@@ -67,8 +71,12 @@ class Walk {
   [[nodiscard]] std::string array_type(std::size_t operand) const;
   [[nodiscard]] std::string lane_position(std::size_t operand, std::uint32_t lane) const;
   [[nodiscard]] std::string load_text(std::size_t operand) const;
-  [[nodiscard]] std::string evaluate_text(std::string_view suffix, std::size_t result) const;
-  [[nodiscard]] std::string store_text() const;
+  [[nodiscard]] std::string resolve_text(std::size_t operand) const;
+  [[nodiscard]] std::string report_text() const;
+  [[nodiscard]] std::string evaluate_text(std::string_view suffix, std::span<const ir::Value> results) const;
+  [[nodiscard]] std::string outputs_text() const;
+  [[nodiscard]] std::string store_text(std::size_t operand, std::string_view suffix) const;
+  [[nodiscard]] std::string stores_text() const;
 
   const backend::Box& box_;
   const backend::Expression& expression_;

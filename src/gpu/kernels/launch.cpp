@@ -23,8 +23,9 @@ Launch::Launch(Backend& backend, std::string_view path, std::string_view name, b
     if (box.operands[i].storage == nullptr) continue;
     const webgpu::Binding binding = bind(box.operands[i], backend.limits());
     if (i + 1 == box.operands.size()) bindings_[0] = binding;
-    if (walk.has_binding(i)) bindings_.push_back(binding);
+    if (walk.has_binding(i)) walk.is_stored(i) ? add_output(binding) : add_input(binding);
   }
+  if (expression.report != nullptr) add_output(webgpu::Binding::whole(*expression.report));
   walk.add_parameters(parameters_);
 }
 
@@ -33,12 +34,10 @@ Launch& Launch::set(const char* name, std::int64_t value, int index) {
   return *this;
 }
 
-Launch& Launch::set_value(ir::Lane lane) {
-  return set("FLOAT", lane == ir::Lane::f32).set("SIGNED", lane == ir::Lane::i32);
-}
+Launch& Launch::set_value(Lane lane) { return set("FLOAT", lane == Lane::f32).set("SIGNED", lane == Lane::i32); }
 
-Launch& Launch::set_total(backend::Reduction reduction, ir::Lane lane) {
-  using backend::Reduction;
+Launch& Launch::set_total(ir::Reduction reduction, Lane lane) {
+  using ir::Reduction;
   return set_value(lane)
       .set("PRODUCT", reduction == Reduction::prod)
       .set("TOTAL_WORDS", total_words(reduction, lane))
@@ -73,12 +72,12 @@ std::shared_ptr<const webgpu::Pipeline> Launch::pipeline() {
   for (const Setting& setting : settings_)
     key.append(reinterpret_cast<const char*>(&setting.value), sizeof(setting.value));
   if (walk_) walk_->add_key(key);
-  if (auto found = backend_.pipelines().find(key)) return found;
+  if (auto found = backend_.runtime().pipelines().find(key)) return found;
 
   wgsl::Settings settings;
   for (const auto& [name, index, value] : settings_)
     settings.set(name + (index < 0 ? "" : std::to_string(index)), value);
-  return backend_.pipelines().compile(
+  return backend_.runtime().pipelines().compile(
       key, walk_ ? expression_->program.title(name_) : std::string(name_),
       wgsl::link(wgsl::expand(path_, settings) + "\n" + (walk_ ? walk_->source() : "")) + "\n" +
           parameters_.declaration(),
@@ -86,11 +85,11 @@ std::shared_ptr<const webgpu::Pipeline> Launch::pipeline() {
 }
 
 void Launch::run(std::int64_t workgroups, std::int64_t weight) {
-  backend_.dispatch({.pipeline = pipeline(),
-                     .bindings = bindings_,
-                     .parameters = parameters_.words(),
-                     .workgroups = static_cast<std::uint64_t>(workgroups),
-                     .weight = static_cast<std::uint64_t>(weight)});
+  backend_.runtime().dispatch({.pipeline = pipeline(),
+                               .bindings = bindings_,
+                               .parameters = parameters_.words(),
+                               .workgroups = static_cast<std::uint64_t>(workgroups),
+                               .weight = static_cast<std::uint64_t>(weight)});
 }
 
 }  // namespace wgx::gpu

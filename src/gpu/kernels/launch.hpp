@@ -18,8 +18,8 @@ class Launch {
   // A template variable. Each distinct set of them is compiled once.
   Launch& set(const char* name, std::int64_t value, int index = -1);
   // The variables of value.wgsl, and of total.wgsl.
-  Launch& set_value(ir::Lane lane);
-  Launch& set_total(backend::Reduction reduction, ir::Lane lane);
+  Launch& set_value(Lane lane);
+  Launch& set_total(ir::Reduction reduction, Lane lane);
   // The variables of scan_threads.wgsl.
   Launch& set_scan_threads(int threads);
   // A run-time parameter.
@@ -57,8 +57,8 @@ class Launch {
 };
 
 // The words of total.wgsl's Total.
-constexpr int total_words(backend::Reduction reduction, ir::Lane lane) {
-  return reduction == backend::Reduction::prod && lane == ir::Lane::f32 ? 2 : 1;
+constexpr int total_words(ir::Reduction reduction, Lane lane) {
+  return reduction == ir::Reduction::prod && lane == Lane::f32 ? 2 : 1;
 }
 
 }  // namespace wgx::gpu

@@ -24,7 +24,7 @@ std::span<const Setting> settings() {
       {"reduce", "workgroups", WGX_FIELD(reduce.workgroups), {128, 512, 2048}, "gpu/kernels/reduce/reduce.wgsl"},
       {"scan", "quads", WGX_FIELD(scan.quads), {2, 4, 8, 16}, "gpu/kernels/scan/scan_rows.wgsl"},
       {"histogram", "workgroups", WGX_FIELD(count.workgroups), {256, 1024, 4096}, "gpu/kernels/count/count.wgsl"},
-      {"gather", "quads", WGX_FIELD(gather.quads), {1, 2, 4}, "gpu/kernels/map/gather.wgsl"},
+      {"gather", "quads", WGX_FIELD(gather.quads), {1, 2, 4}, "gpu/kernels/map/map.wgsl"},
       {"sort", "items", WGX_FIELD(sort.items), {4, 8, 16}, "gpu/kernels/sort/sort_move.wgsl"},
       {"softmax", "quads", WGX_FIELD(normalize.quads), {2, 4, 8}, "gpu/kernels/normalize/normalize.wgsl"},
       {"matmul", "largest_tile", WGX_FIELD(largest_tile), {4096, 8192, 16384}, "gpu/kernels/product/tiles.wgsl"},

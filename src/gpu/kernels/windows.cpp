@@ -34,7 +34,7 @@ backend::Expression Block::of(backend::Expression expression) const {
 
 bool fits(const Operand& operand, const DeviceLimits& limits) {
   if (whole_buffer_fits(operand, limits)) return true;
-  const auto span = static_cast<std::uint64_t>(operand.layout.highest() - operand.layout.lowest() + 1);
+  const auto span = static_cast<std::uint64_t>(operand.highest() - operand.lowest() + 1);
   // With room to round both ends, wherever a block of this shape starts.
   return span * itemsize(operand.dtype) + alignment + 16 <= limits.max_binding_bytes;
 }
@@ -96,8 +96,8 @@ webgpu::Binding bind(Operand& operand, const DeviceLimits& limits) {
   const webgpu::Buffer& buffer = webgpu::Buffer::of(*operand.storage);
   if (whole_buffer_fits(operand, limits)) return {&buffer, 0, buffer.padded_bytes()};
   const std::uint64_t size = itemsize(operand.dtype);
-  const std::uint64_t start = operand.layout.lowest() * size / alignment * alignment;
-  const std::uint64_t end = round_up((operand.layout.highest() + 1) * size, 16);
+  const std::uint64_t start = operand.lowest() * size / alignment * alignment;
+  const std::uint64_t end = round_up((operand.highest() + 1) * size, 16);
   operand.layout.offset -= static_cast<std::int64_t>(start / size);
   return {&buffer, start, end - start};
 }

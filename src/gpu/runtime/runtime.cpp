@@ -109,14 +109,14 @@ void Runtime::download(const backend::Storage& storage, std::uint64_t offset, st
   downloaded_ += bytes.size();
 }
 
-Runtime::Readback Runtime::start_download(const backend::Storage& storage, std::uint64_t offset, std::uint64_t bytes) {
-  if (bytes > most_queued_download || offset % 4 != 0) return Backend::start_download(storage, offset, bytes);
+backend::Readback Runtime::start_download(const backend::Storage& storage, std::uint64_t offset, std::uint64_t bytes) {
+  if (bytes > most_queued_download || offset % 4 != 0) return backend::Runtime::start_download(storage, offset, bytes);
   downloaded_ += bytes;
   return transfers_.start_download(Buffer::of(storage).handle(), offset, bytes);
 }
 
-Runtime::Readback Runtime::write_to_host(std::uint64_t bytes, const std::function<void(const Buffer&)>& kernel) {
-  Readback readback = transfers_.download_from(bytes, kernel);
+backend::Readback Runtime::write_to_host(std::uint64_t bytes, const std::function<void(const Buffer&)>& kernel) {
+  backend::Readback readback = transfers_.download_from(bytes, kernel);
   if (readback) downloaded_ += bytes;
   return readback;
 }
@@ -128,10 +128,7 @@ void Runtime::synchronize() {
   const std::uint64_t submit = stream_.flush();
   lock.unlock();
   context_->wait_until([&] { return stream_.has_finished(submit); });
-  if (!guard_) return;
-  guard_->check(transfers_);
-  lock.lock();
-  if (stream_.submits > 0) --stream_.submits;  // That one was not the caller's.
+  if (guard_) guard_->check(transfers_);
 }
 
 void Runtime::throttle() {

@@ -1,34 +1,35 @@
 // The half of the WebGPU back end that knows no kernel: memory, transfers, launches and waiting.
 #pragma once
 
-#include "backend/backend.hpp"
+#include "backend/runtime.hpp"
 #include "gpu/runtime/budget.hpp"
 #include "gpu/runtime/guard.hpp"
 #include "gpu/runtime/timer.hpp"
 
 namespace wgx::webgpu {
 
-class Runtime : public backend::Backend {
+class Runtime final : public backend::Runtime {
  public:
   Runtime(const Adapter& adapter, const DeviceOptions& options);
   ~Runtime() override;
 
-  std::shared_ptr<backend::Storage> allocate(std::uint64_t bytes) final;
-  std::unique_ptr<backend::Report> new_report() final;
-  void upload(const backend::Storage& storage, std::span<const std::byte> bytes) final;
-  void download(const backend::Storage& storage, std::uint64_t offset, std::span<std::byte> bytes) final;
-  Readback start_download(const backend::Storage& storage, std::uint64_t offset, std::uint64_t bytes) final;
-  void synchronize() final;
-  void throttle() final;
-  void await_turn() final;
-  void close() final;
-  void start_profile() final;
-  Profile stop_profile() final;
-  void reset_counters() final;
-  [[nodiscard]] Counters counters() final;
-  [[nodiscard]] DeviceStatus status() const final { return context_->status(); }
-  void require_open() const final { context_->require_open(); }
-  [[nodiscard]] std::uint64_t max_buffer_bytes() const final { return limits().max_buffer_bytes; }
+  std::shared_ptr<backend::Storage> allocate(std::uint64_t bytes) override;
+  void fill_with_zeros(const backend::Storage& storage) override { clear(Binding::whole(storage)); }
+  std::unique_ptr<backend::Report> new_report() override;
+  void upload(const backend::Storage& storage, std::span<const std::byte> bytes) override;
+  void download(const backend::Storage& storage, std::uint64_t offset, std::span<std::byte> bytes) override;
+  backend::Readback start_download(const backend::Storage& storage, std::uint64_t offset, std::uint64_t bytes) override;
+  void synchronize() override;
+  void throttle() override;
+  void await_turn() override;
+  void close() override;
+  void start_profile() override;
+  Profile stop_profile() override;
+  void reset_counters() override;
+  [[nodiscard]] Counters counters() override;
+  [[nodiscard]] DeviceStatus status() const override { return context_->status(); }
+  void require_open() const override { context_->require_open(); }
+  [[nodiscard]] std::uint64_t max_buffer_bytes() const override { return limits().max_buffer_bytes; }
 
   // For kernels, which run under the mutex.
   [[nodiscard]] const DeviceLimits& limits() const { return context_->capabilities().info.limits; }
@@ -44,7 +45,7 @@ class Runtime : public backend::Backend {
   std::unique_ptr<Buffer> new_state(std::uint64_t bytes);
   void clear(const Binding& range) { stream_.clear(range); }
   // See Transfers::download_from.
-  Readback write_to_host(std::uint64_t bytes, const std::function<void(const Buffer&)>& kernel);
+  backend::Readback write_to_host(std::uint64_t bytes, const std::function<void(const Buffer&)>& kernel);
 
  private:
   // For a profile, with either kind of dispatch.

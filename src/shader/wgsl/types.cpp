@@ -21,7 +21,7 @@ TypePtr scalar(std::string_view name) {
   const auto found = table->find(name);
   if (found == table->end()) return nullptr;
   const auto [whole_name, dtype] = found->second;
-  const std::uint64_t size = dtype == float16 ? 2 : 4;
+  const std::uint64_t size = dtype == bool_ ? 4 : itemsize(dtype);
   return std::make_shared<Type>(Type{Kind::scalar, whole_name, size, size, 1, 1U << static_cast<unsigned>(dtype)});
 }
 

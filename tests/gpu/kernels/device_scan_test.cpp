@@ -24,11 +24,13 @@ class StalledScan : public testing::Test {
   Words scanned(DType dtype, std::int64_t length) {
     const auto in = device->allocate(4 * input.size());
     const auto out = device->allocate(4 * input.size());
-    device->upload(*in, std::as_bytes(std::span(input)));
-    device->scan({backend::Reduction::sum, length}, Expression::of(Operand::dense(*in, dtype, input.size())),
-                 Operand::dense(*out, dtype, input.size()));
+    device->runtime().upload(*in, std::as_bytes(std::span(input)));
+    const Shape rows{std::ssize(input) / length, length};
+    const Operand written = Operand::dense(*out, dtype, rows);
+    device->run(ir::Scan{ir::Reduction::sum, dtype, 1},
+                {Expression::of(Operand::dense(*in, dtype, rows)), {}, {&written, 1}});
     Words result(input.size());
-    device->download(*out, 0, std::as_writable_bytes(std::span(result)));
+    device->runtime().download(*out, 0, std::as_writable_bytes(std::span(result)));
     return result;
   }
 

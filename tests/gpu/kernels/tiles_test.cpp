@@ -2,8 +2,8 @@
 // reference.
 #include <gtest/gtest.h>
 
+#include "device/open.hpp"
 #include "gpu/kernels/backend.hpp"
-#include "device/access.hpp"
 #include "wgx/wgx.hpp"
 
 namespace wgx::gpu {

@@ -3,8 +3,6 @@
 
 #include <gtest/gtest.h>
 
-#include "gpu/kernels/backend.hpp"
-
 namespace wgx::webgpu {
 namespace {
 
@@ -12,7 +10,7 @@ class RuntimeErrors : public testing::Test {
  protected:
   void SetUp() override {
     ASSERT_FALSE(adapters().empty()) << explain_missing_gpu();
-    runtime = std::make_unique<gpu::Backend>(adapters()[0], DeviceOptions{});
+    runtime = std::make_unique<Runtime>(adapters()[0], DeviceOptions{});
   }
 
   // Runs a kernel with this body over `out`, and gives its first word.
@@ -31,7 +29,7 @@ class RuntimeErrors : public testing::Test {
   }
 
   static constexpr const char* good = "out[0] = p.x + 1u;";
-  std::unique_ptr<gpu::Backend> runtime;
+  std::unique_ptr<Runtime> runtime;
 };
 
 TEST_F(RuntimeErrors, AShaderThatDoesNotCompile) {

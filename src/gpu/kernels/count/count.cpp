@@ -8,6 +8,12 @@
 namespace wgx::gpu {
 namespace {
 
+// See ir::Count.
+struct Bins {
+  std::int64_t count;
+  const Operand* edges;  // Null where a value is the number of its bin.
+};
+
 // How many words of workgroup memory hold the counts; 0 if that many bins do not fit there.
 std::int64_t private_words(const Backend& backend, std::int64_t bins) {
   const std::int64_t most = std::min<std::int64_t>(backend.limits().max_workgroup_bytes / 4 - 4, 16384);
@@ -17,8 +23,8 @@ std::int64_t private_words(const Backend& backend, std::int64_t bins) {
 }
 
 // Counts the elements of a box that fits, for `count` bins from `first`.
-void count_window(Backend& backend, backend::Box box, const Expression& input, const backend::Bins& bins,
-                  std::int64_t first, std::int64_t count, const backend::Storage& out) {
+void count_window(Backend& backend, backend::Box box, const Expression& input, const Bins& bins, std::int64_t first,
+                  std::int64_t count, const backend::Storage& out) {
   const CountPolicy& policy = backend.policy.count;
   const std::int64_t words = private_words(backend, count);
   const std::int64_t copies = std::clamp<std::int64_t>(words / count, 1, 32);
@@ -28,9 +34,11 @@ void count_window(Backend& backend, backend::Box box, const Expression& input, c
   const std::int64_t most = policy.threads * std::max<std::int64_t>(4, 32768 / (input.program.cost() + 32));
   const std::int64_t chunk = round_up(std::min(wanted, most), step);
 
-  Launch launch(backend, "gpu/kernels/count/count.wgsl", "count", box, input, {.stores = false});
+  Launch launch(backend, "gpu/kernels/count/count.wgsl", "count", box, input, {.stores = 0});
   const Words counts = bind_words(out, first, count, backend.limits());
-  const Words edges = bins.edges != nullptr ? bind_words(*bins.edges, first, count + 1, backend.limits()) : Words{};
+  const Words edges = bins.edges != nullptr ? bind_words(*bins.edges->storage, bins.edges->layout.offset + first,
+                                                         count + 1, backend.limits())
+                                            : Words{};
   launch.set_output(counts.binding)
       .set_value(input.program.result_lane())
       .set("THREADS", policy.threads)
@@ -51,8 +59,11 @@ void count_window(Backend& backend, backend::Box box, const Expression& input, c
 
 }  // namespace
 
-void Backend::count(const backend::Bins& bins, const Expression& input, const backend::Storage& out) {
-  clear(webgpu::Binding::whole(out));
+void Backend::run(const ir::Count& count, const Work& work) {
+  const Expression& input = work.expression;
+  const backend::Storage& out = *work.outputs[0].storage;
+  const Bins bins{count.bins, work.arrays.empty() ? nullptr : work.arrays.data()};
+  runtime().fill_with_zeros(out);
   const backend::Box whole = unordered_box(input);
   const std::int64_t window = binding_words(limits()) - 1;
   for_each_block(whole.shape(), block_shape(whole.operands, whole.shape(), limits()), [&](const Block& block) {

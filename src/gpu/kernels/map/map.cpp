@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "gpu/kernels/launch.hpp"
+#include "gpu/kernels/map/tables.hpp"
 #include "gpu/kernels/windows.hpp"
 
 namespace wgx::gpu {
@@ -15,13 +16,18 @@ std::int64_t weight(const Box& box, const Expression& expression) {
 
 void map_plain(Backend& backend, Box& box, const Expression& expression) {
   const MapPolicy& policy = backend.policy.map;
+  const std::size_t outputs = box.operands.size() - expression.operands.size();
+  const bool loads = expression.has_loads();
   // Where the output cannot take vectors, neighbouring threads take neighbouring elements instead.
-  const bool vectors = wgsl::Walk::can_store_vectors(box);
-  const std::int64_t quads = expression.program.cost() <= cheap_program ? policy.quads : 1;
-  Launch(backend, "gpu/kernels/map/map.wgsl", "map", box, expression,
-         {.aligned = vectors, .gap = vectors ? 1U : static_cast<std::uint32_t>(policy.threads)})
+  const bool vectors = wgsl::Walk::can_store_vectors(box, outputs);
+  const std::int64_t quads = expression.program.cost() > cheap_program ? 1
+                             : loads                                   ? backend.policy.gather.quads
+                                                                       : policy.quads;
+  Launch(backend, "gpu/kernels/map/map.wgsl", loads ? "gather" : "map", box, expression,
+         {.aligned = vectors, .gap = vectors ? 1U : static_cast<std::uint32_t>(policy.threads), .stores = outputs})
       .set("THREADS", policy.threads)
       .set("QUADS", quads)
+      .set("LOADS", loads)
       .set("THREAD_STEP", vectors ? 4 : 1)
       .pass("count", box.inner_count())
       .run(ceil_div(box.inner_count(), 4 * quads * policy.threads), weight(box, expression));
@@ -75,7 +81,8 @@ void map_tiled(Backend& backend, Box& box, const Expression& expression, std::si
 
 void map_fitting(Backend& backend, Box& box, const Expression& expression) {
   // Tiles write single elements, which narrow dtypes could only do with atomics.
-  if (itemsize(box.operands.back().dtype) == 4) {
+  if (itemsize(box.operands.back().dtype) == 4 && box.operands.size() == expression.operands.size() + 1 &&
+      !expression.has_loads()) {
     for (std::size_t i = 0; i < expression.operands.size(); ++i) {
       if (const auto y = transposed_axis(box.operands[i])) return map_tiled(backend, box, expression, *y);
     }
@@ -85,8 +92,15 @@ void map_fitting(Backend& backend, Box& box, const Expression& expression) {
 
 }  // namespace
 
-void Backend::map(const Expression& expression, const Operand& out) {
-  Box box = elementwise_box(expression, out);
+void Backend::map(const Expression& expression, std::span<const Operand> outputs) {
+  if (map_with_large_table(*this, expression, outputs)) return;
+  Box box = elementwise_box(expression, outputs);
+  const auto is_transposed = [](const Operand& operand) { return transposed_axis(operand).has_value(); };
+  if (outputs.size() > 1 && std::ranges::any_of(box.operands, is_transposed)) {
+    // The kernel with tiles has one output, and gains more than a shared read would.
+    for (std::size_t i = 0; i < outputs.size(); ++i) map(expression.output(i), outputs[i]);
+    return;
+  }
   if (std::ranges::all_of(box.operands, [&](const Operand& operand) { return fits(operand, limits()); })) {
     return map_fitting(*this, box, expression);
   }
@@ -96,8 +110,8 @@ void Backend::map(const Expression& expression, const Operand& out) {
   });
 }
 
-Backend::Readback Backend::map_to_host(const Expression& expression, DType dtype) {
-  return write_to_host(element_count(expression.shape) * itemsize(dtype), [&](const webgpu::Buffer& out) {
+backend::Readback Backend::map_to_host(const Expression& expression, DType dtype) {
+  return runtime().write_to_host(element_count(expression.shape) * itemsize(dtype), [&](const webgpu::Buffer& out) {
     map(expression, Operand::dense(out, dtype, expression.shape));
   });
 }

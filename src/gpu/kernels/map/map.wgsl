@@ -10,4 +10,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
 #for q in QUADS
   store(0u, first + ${q}u * stride, p.count, quad${q});
 #end
+#if LOADS
+  report_bad_indices();
+#end
 }

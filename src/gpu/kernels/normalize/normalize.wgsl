@@ -50,7 +50,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
   let i${q} = 4u * LANES * ${q}u + select(lane, 4u * lane, GAP == 1u);
   let inside${q} = (i${q} + GAP * vec4u(0u, 1u, 2u, 3u) < vec4u(p.length)) | vec4(${q} + 1 < ${QUADS});
 #if LAYER_NORM
-  var x${q} = fill_outside(evaluate_argument0(row, i${q}), 0u, inside${q});
+  var x${q} = fill_outside(evaluate0(row, i${q}), 0u, inside${q});
 #else
   var x${q} = fill_outside(evaluate(row, i${q}), SIGN | INFINITY, inside${q});
 #end
@@ -100,7 +100,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
   if (row >= p.rows) { return; }
 #for q in QUADS
 #if LAYER_NORM
-  let y${q} = fma(keep_quad(x${q} - rest) * factor, evaluate_argument1(row, i${q}), evaluate_argument2(row, i${q}));
+  let y${q} = fma(keep_quad(x${q} - rest) * factor, evaluate1(row, i${q}), evaluate2(row, i${q}));
 #else
 #if LOG
   let y${q} = x${q} - offset;

@@ -72,7 +72,11 @@ bool convolve_with_tail(Backend& backend, ConvKernel kernel, const Convolution& 
 
 }  // namespace
 
-void Backend::convolve(const Convolution& given, const Expression& tail, const Operand& out) {
+void Backend::run(const ir::Conv& primitive, const Work& work) {
+  const Convolution given = Convolution::of(primitive, work.arrays);
+  const Expression& tail = work.expression;
+  const Operand& out = work.outputs[0];
+
   const ConvKernel kernel = choose_kernel(given);
   Convolution conv = given;
   std::shared_ptr<backend::Storage> weights;

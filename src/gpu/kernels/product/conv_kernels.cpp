@@ -22,7 +22,7 @@ Layout describe_input(Launch& launch, int side, const Convolution& conv, const D
       .pass("groups", conv.groups())
       .pass("out_height", conv.windows[0].outputs);
   for (std::size_t axis = 0; axis < 2; ++axis) {
-    const backend::Window& window = conv.windows[axis];
+    const ir::Window& window = conv.windows[axis];
     launch.pass("extent", layout.shape[3 + axis], axis)
         .pass("step", layout.strides[3 + axis], axis)
         .pass("stride_of", window.stride, axis)
@@ -50,7 +50,7 @@ void describe_both(Launch& launch, const Convolution& conv, const DeviceLimits& 
 }
 
 void convolve_in_tiles(Backend& backend, const Convolution& conv, const Expression& tail, const Operand& out) {
-  const backend::Window& across = conv.windows[1];
+  const ir::Window& across = conv.windows[1];
   const bool shares_taps = conv.taps(1) == 3 && across.dilation == 1 && across.stride <= 2;
   std::vector<Tile> tiles = backend.policy.conv.tiles;
   for (Tile& tile : tiles) tile.k = shares_taps ? tile.k : tile.k * 2 / 3;
@@ -112,7 +112,7 @@ void convolve_directly(Backend& backend, const Convolution& conv, const Expressi
   const std::int64_t threads = conv.images() * conv.groups() * filter_blocks * strips * quads_across;
 
   describe_both(launch, conv, backend.limits());
-  launch.set_total(conv.takes_max() ? backend::Reduction::max : backend::Reduction::sum, ir::Lane::f32)
+  launch.set_total(conv.takes_max() ? ir::Reduction::max : ir::Reduction::sum, Lane::f32)
       .set("SIDES", conv.takes_max() ? 1 : 2)
       .set("THREADS", policy.direct_threads)
       .set("FILTERS", filters)
@@ -144,7 +144,7 @@ void convolve_long_rows(Backend& backend, const Convolution& conv, const Express
   TailLaunch tail_launch(backend, "gpu/kernels/product/conv_long.wgsl", "conv long", tail, out, width);
   describe_both(tail_launch.launch(), conv, backend.limits());
   tail_launch.launch()
-      .set_value(ir::Lane::f32)
+      .set_value(Lane::f32)
       .set("THREADS", threads)
       .pass("out_rows", rows)
       .pass("stretches", stretches)
@@ -156,7 +156,7 @@ void convolve_long_rows(Backend& backend, const Convolution& conv, const Express
 ConvKernel choose_kernel(const Convolution& conv) {
   if (conv.takes_max()) return ConvKernel::direct;
   if (conv.filters() >= 12) return ConvKernel::tiles;
-  const backend::Window& across = conv.windows[1];
+  const ir::Window& across = conv.windows[1];
   if (conv.taps(1) > 16 && across.stride == 1 && across.dilation == 1 && across.outputs >= 256)
     return ConvKernel::long_rows;
   // A thread alone adds up each output, which is only fast if that is little work or there are many.

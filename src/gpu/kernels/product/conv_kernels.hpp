@@ -1,6 +1,7 @@
 // The kernels for a convolution whose operands fit a binding each.
 #pragma once
 
+#include "backend/convolution.hpp"
 #include "gpu/kernels/backend.hpp"
 
 namespace wgx::gpu {

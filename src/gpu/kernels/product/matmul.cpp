@@ -1,13 +1,15 @@
 // Choosing how a matmul runs.
 #include <algorithm>
 
+#include "backend/matrices.hpp"
 #include "gpu/kernels/product/tiles.hpp"
+#include "gpu/kernels/reduce/reduce.hpp"
 #include "gpu/kernels/windows.hpp"
 
 namespace wgx::gpu {
 namespace {
 
-using backend::Reduction;
+using backend::Matrices;
 using backend::Storage;
 
 // A thread loops once for every 8 or more values of k, and Mesa 22 silently ends it after 65535 turns.
@@ -43,7 +45,7 @@ void multiply_fitting(Backend& backend, const Matrices& matrices, const Expressi
   constexpr int threads = 64;
   backend::Box box = elementwise_box(tail, out);
   Launch merge(backend, "gpu/kernels/product/merge_tail.wgsl", "merge parts", box, tail, {});
-  merge.set_value(ir::lane_of(dtype))
+  merge.set_value(lane_of(dtype))
       .set("THREADS", threads)
       .set("PARTS", merge.add_input(webgpu::Binding::whole(*parts)))
       .pass("count", count)
@@ -74,13 +76,17 @@ void multiply_in_blocks(Backend& backend, const Matrices& matrices, const Storag
 
 }  // namespace
 
-void Backend::matmul(const Matrices& matrices, const Expression& tail, const Operand& out) {
+void Backend::run(const ir::Matmul& /*matmul*/, const Work& work) {
+  const Matrices matrices{work.arrays[0], work.arrays[1]};
+  const Expression& tail = work.expression;
+  const Operand& out = work.outputs[0];
+
   const DType dtype = matrices.product_dtype();
   if (suits_reduction(matrices)) {
-    if (!tail.is_plain() && itemsize(out.dtype) == 4 && sum_with_tail(matrices.terms(), tail, *out.storage)) return;
-    return multiply_then_map(*this, dtype, tail, out, [&](const Storage& product) {
-      reduce(Reduction::sum, matrices.terms(), matrices.k_axis(), product);
-    });
+    if (!tail.is_plain() && itemsize(out.dtype) == 4 && sum_with_tail(*this, matrices.terms(), tail, *out.storage))
+      return;
+    return multiply_then_map(*this, dtype, tail, out,
+                             [&](const Storage& product) { matrices.sum_terms(*this, product); });
   }
   const auto fit = [&](const Operand& operand) { return fits(operand, limits()); };
   if (fit(matrices.a) && fit(matrices.b) && fit(out) && std::ranges::all_of(tail.operands, fit) &&

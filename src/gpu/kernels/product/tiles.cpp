@@ -107,7 +107,7 @@ void describe_matrix(Launch& launch, int side, Operand operand, const Tile& tile
 void run_tiles(const Backend& backend, TailLaunch& tail, const TilePlan& plan, DType dtype, std::size_t batch_rank) {
   const Tile& tile = plan.tile;
   tail.launch()
-      .set_value(ir::lane_of(dtype))
+      .set_value(lane_of(dtype))
       .set("HALF", dtype == float16)
       .set("THREADS", tile.threads())
       .set("DEPTH", tile.k)

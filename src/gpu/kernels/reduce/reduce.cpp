@@ -3,13 +3,14 @@
 #include <bit>
 
 #include "gpu/kernels/launch.hpp"
+#include "gpu/kernels/reduce/reduce.hpp"
 #include "gpu/kernels/windows.hpp"
 
 namespace wgx::gpu {
 namespace {
 
-using backend::Reduction;
 using backend::ReductionBox;
+using ir::Reduction;
 
 // How the reduced elements of each output are shared out.
 struct Split {
@@ -27,7 +28,7 @@ class Reducer {
         reduction_(reduction),
         input_(input),
         tail_(tail),
-        both_(tail != nullptr ? Expression::paired(input, *tail) : Expression()) {}
+        both_(tail != nullptr ? Expression::joined(input, *tail) : Expression()) {}
 
   void run(const ReductionBox& whole) {
     const Shape block = fitting_block(whole);
@@ -62,7 +63,7 @@ class Reducer {
   [[nodiscard]] Shape fitting_block(const ReductionBox& whole) const {
     Shape block = block_shape(whole.box.operands, whole.box.shape(), backend_.limits());
     const auto room =
-        static_cast<std::int64_t>(std::min(backend_.limits().max_binding_bytes, backend_.max_buffer_bytes()));
+        static_cast<std::int64_t>(std::min(backend_.limits().max_binding_bytes, backend_.runtime().max_buffer_bytes()));
     for (std::size_t axis = 0; axis < block.size();) {
       const ReductionBox first = first_part(whole, block);
       const std::int64_t splits = choose_split(first).splits;
@@ -152,7 +153,7 @@ class Reducer {
     const auto output = std::ssize(box.box.operands) - 1;
     const int unroll = std::max(2, policy_.unroll / std::max<int>(1, (merges ? 0 : std::ssize(input_.operands)) / 2));
     Launch launch(backend_, "gpu/kernels/reduce/reduce.wgsl", merges ? "merge parts" : name(reduction_), box.box,
-                  expression, {.stores = false});
+                  expression, {.stores = 0});
     launch.set_total(reduction_, input_.program.result_lane())
         .set("THREADS", policy_.threads)
         .set("UNROLL", merges || input_.program.cost() <= cheap_program ? unroll : 0)
@@ -182,17 +183,18 @@ class Reducer {
 
 }  // namespace
 
-void Backend::reduce(Reduction reduction, const Expression& input, backend::AxisSet axes, const backend::Storage& out) {
-  Reducer(*this, reduction, input).run(reduction_box(reduction, input, axes, out));
+void Backend::run(const ir::Reduce& reduce, const Work& work) {
+  Reducer(*this, reduce.reduction, work.expression)
+      .run(reduction_box(reduce.reduction, work.expression, reduce.axes, *work.outputs[0].storage));
 }
 
-bool Backend::sum_with_tail(const Expression& terms, const Expression& tail, const backend::Storage& out) {
+bool sum_with_tail(Backend& backend, const Expression& terms, const Expression& tail, const backend::Storage& out) {
   const std::size_t axis = terms.shape.size() - 1;
   std::optional<Expression> spread = tail.reshaped(std::span(terms.shape.begin(), axis));
   if (!spread) return false;
   spread->shape = terms.shape;
   for (Operand& operand : spread->operands) operand.layout.add_axis(terms.shape[axis], 0);
-  Reducer(*this, Reduction::sum, terms, &*spread)
+  Reducer(backend, Reduction::sum, terms, &*spread)
       .run(reduction_box(Reduction::sum, terms, 1U << axis, out, spread->operands));
   return true;
 }

@@ -60,12 +60,12 @@ const WIDTH = 1u;
 #end
 
 #if TAIL
-// A sum with a tail is a thin matmul. The first dispatch has the terms and the tail as a pair.
+// A sum with a tail is a thin matmul. The first dispatch has the terms and the tail as two outputs.
 #if MERGES_PARTS
 fn tail(o: u32, i: u32, sum: Value) -> vec4u { return bitcast<vec4u>(evaluate(o, i, vec4(sum))); }
 #else
-fn terms(o: u32, i: u32) -> vec4<Value> { return evaluate_argument0(o, i, vec4<Value>()); }
-fn tail(o: u32, i: u32, sum: Value) -> vec4u { return bitcast<vec4u>(evaluate_argument1(o, i, vec4(sum))); }
+fn terms(o: u32, i: u32) -> vec4<Value> { return evaluate0(o, i, vec4<Value>()); }
+fn tail(o: u32, i: u32, sum: Value) -> vec4u { return bitcast<vec4u>(evaluate1(o, i, vec4(sum))); }
 #end
 #else
 fn tail(o: u32, i: u32, result: Value) -> vec4u { return vec4u(bitcast<u32>(result)); }

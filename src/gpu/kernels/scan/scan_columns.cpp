@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "gpu/kernels/launch.hpp"
+#include "gpu/kernels/scan/scan.hpp"
 #include "gpu/kernels/windows.hpp"
 
 namespace wgx::gpu {
@@ -157,8 +158,8 @@ class ColumnScan {
 
 }  // namespace
 
-void Backend::scan_columns(const Scan& scan, const Expression& input, const Operand& out) {
-  ColumnScan(*this, scan, input, out).run();
+void scan_columns(Backend& backend, const Scan& scan, const Expression& input, const Operand& out) {
+  ColumnScan(backend, scan, input, out).run();
 }
 
 }  // namespace wgx::gpu

@@ -21,7 +21,7 @@ struct SortedIndices {
 
 // Adds those of the values whose index lies in `out`, which starts at index `first_key`. Everything fits a binding.
 void add_rows(Backend& backend, const SortedIndices& sorted, Expression values, Operand out, std::int64_t first_key) {
-  const std::int64_t threads = backend.policy.gather.threads;
+  constexpr std::int64_t threads = 256;
   const std::int64_t matrices = values.shape[0];
   const std::int64_t width = values.shape[2];
   // Neighbouring threads write neighbouring columns.
@@ -36,7 +36,7 @@ void add_rows(Backend& backend, const SortedIndices& sorted, Expression values, 
     box.operands.push_back({nullptr, uint32, Layout::dense(values.shape), Operand::Source::position});
     box.arrange({0, 1}, {2});
     Launch launch(backend, "gpu/kernels/scatter/scatter.wgsl", "scatter add", box, values,
-                  {.aligned = false, .gap = static_cast<std::uint32_t>(gap), .stores = false});
+                  {.aligned = false, .gap = static_cast<std::uint32_t>(gap), .stores = 0});
     launch.set_output(output)
         .set_value(values.program.result_lane())
         .set("THREADS", threads)
@@ -67,7 +67,11 @@ void add_rows(Backend& backend, const SortedIndices& sorted, Expression values, 
 
 }  // namespace
 
-void Backend::scatter_add(const Storage& indices, const Expression& values, const Operand& out) {
+void Backend::run(const ir::Scatter& /*scatter*/, const Work& work) {
+  const Expression& values = work.expression;
+  const backend::Storage& indices = *work.arrays[0].storage;
+  const Operand& out = work.outputs[0];
+
   Shape most = block_shape(values.operands, values.shape, limits());
   const Shape window = block_shape({&out, 1}, {most[0], out.layout.shape[1], most[2]}, limits());
   most = {window[0], most[1], window[2]};
@@ -80,8 +84,9 @@ void Backend::scatter_add(const Storage& indices, const Expression& values, cons
   for (std::int64_t first = 0; first < values.shape[1]; first += most[1]) {
     const std::int64_t count = std::min(most[1], values.shape[1] - first);
     const SortedIndices sorted{allocate(4 * count), allocate(4 * count), count};
-    sort(backend::Order{count}.below(out.layout.shape[1]), Expression::of({&indices, uint32, {{count}, {1}, first}}),
-         *sorted.keys, sorted.order.get());
+    const std::array both{Operand::dense(*sorted.keys, uint32, {count}), Operand::dense(*sorted.order, int32, {count})};
+    run(ir::Sort{.length = count, .with_indices = true}.below(out.layout.shape[1]),
+        {Expression::of({&indices, uint32, {{count}, {1}, first}}), {}, both});
     for_each_block(out.layout.shape, {most[0], window[1], most[2]}, [&](const Block& target) {
       Block source = target;
       source.start[1] = first;

@@ -2,13 +2,14 @@
 #include <utility>
 
 #include "gpu/kernels/launch.hpp"
+#include "gpu/kernels/scan/scan.hpp"
 #include "gpu/kernels/windows.hpp"
 
 namespace wgx::gpu {
 namespace {
 
 using backend::Box;
-using backend::Reduction;
+using ir::Reduction;
 
 // Cuts the elements into stretches that fit a binding, with the same number of tiles for each.
 class Selector {
@@ -37,7 +38,7 @@ class Selector {
           .run(tiles_, box.inner_count() * masked_.weight());
     }
     const auto ends = backend_.allocate(4 * all);
-    backend_.scan_counts(*counts, *ends, all, false);
+    scan_counts(backend_, *counts, *ends, all, false);
     if (stretches == 1) return {ends, all - 1, 1, ends};
     backend_.map(Expression::of({ends.get(), uint32, {{stretches}, {tiles_}, tiles_ - 1}}),
                  Operand::dense(*counts, uint32, {stretches}));
@@ -45,7 +46,7 @@ class Selector {
   }
 
   void select(const backend::Tally& tally, std::span<const std::uint32_t> totals, const Operand& out) {
-    if (itemsize(out.dtype) < 4) backend_.clear(webgpu::Binding::whole(*out.storage));
+    if (itemsize(out.dtype) < 4) backend_.runtime().clear(webgpu::Binding::whole(*out.storage));
     for (std::int64_t i = 0, done = 0; i < std::ssize(blocks_); done = totals[i++]) {
       if (totals[i] == done) continue;
       Box box = blocks_[i].of(whole_);
@@ -67,8 +68,8 @@ class Selector {
 
   Launch prepare(Box& box, bool counts, DType dtype) {
     Launch launch(backend_, "gpu/kernels/select/select.wgsl", counts ? "count selected" : "select", box, masked_,
-                  {.stores = false});
-    launch.set_total(Reduction::sum, ir::Lane::u32)
+                  {.stores = 0});
+    launch.set_total(Reduction::sum, Lane::u32)
         .set_scan_threads(threads_)
         .set("QUADS", quads_)
         .set("HAS_ROWS", 0)

@@ -14,7 +14,7 @@ fn since(j: u32) -> u32 { return j; }
 
 // A bit for each element of the quad.
 fn chosen(j: u32) -> u32 {
-  let flags = select(vec4u(), evaluate_argument0(0u, j), j + vec4u(0u, 1u, 2u, 3u) < vec4u(p.count));
+  let flags = select(vec4u(), evaluate0(0u, j), j + vec4u(0u, 1u, 2u, 3u) < vec4u(p.count));
   return flags.x | (flags.y << 1u) | (flags.z << 2u) | (flags.w << 3u);
 }
 
@@ -45,7 +45,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
 #for q in QUADS
   let quad${q} = ${q}u * THREADS + t;
   let flags${q} = chosen(tile * TILE + 4u * quad${q});
-  let x${q} = evaluate(0u, tile * TILE + 4u * quad${q});
+  let x${q} = evaluate1(0u, tile * TILE + 4u * quad${q});
 #end
 #for q in QUADS
   totals[slot(quad${q})] = countOneBits(flags${q});

@@ -4,13 +4,14 @@
 
 #include "core/fail.hpp"
 #include "gpu/kernels/launch.hpp"
+#include "gpu/kernels/scan/scan.hpp"
 #include "gpu/kernels/windows.hpp"
 
 namespace wgx::gpu {
 namespace {
 
-using backend::Order;
 using backend::Storage;
+using ir::Sort;
 
 // Dense words, and perhaps an index for each.
 struct Items {
@@ -27,7 +28,7 @@ struct Range {
 
 class Sorter {
  public:
-  Sorter(Backend& backend, const Order& order, const Expression& input, bool with_indices)
+  Sorter(Backend& backend, const Sort& order, const Expression& input, bool with_indices)
       : backend_(backend),
         policy_(backend.policy.sort),
         order_(order),
@@ -55,7 +56,7 @@ class Sorter {
     if (is_ready) {
       source = {input_.operands[0].storage, nullptr, input_.operands[0].layout.offset};
     } else {
-      backend_.map(input_, Operand::dense(*source.values, ir::dtype_of(lane()), input_.shape));
+      backend_.map(input_, Operand::dense(*source.values, dtype_of(lane()), input_.shape));
     }
     const std::int64_t most_rows = is_local ? room_ : std::min<std::int64_t>(room_ / 256, 2 * policy_.workgroups);
     const std::int64_t batch = order_.length * std::max<std::int64_t>(1, std::min(room_ / order_.length, most_rows));
@@ -72,7 +73,7 @@ class Sorter {
 
  private:
   [[nodiscard]] std::int64_t tile() const { return std::int64_t{threads_} * policy_.items; }
-  [[nodiscard]] ir::Lane lane() const { return input_.program.result_lane(); }
+  [[nodiscard]] Lane lane() const { return input_.program.result_lane(); }
 
   [[nodiscard]] Words bound(const Storage& storage, Range range, std::int64_t offset = 0) const {
     return bind_words(storage, offset + range.first, range.count, backend_.limits());
@@ -84,7 +85,7 @@ class Sorter {
     Launch launch(backend_, path, name);
     const Words words = bound(*source.values, read, source.offset);
     launch.add_input(words.binding);
-    launch.set("FLOAT", lane() == ir::Lane::f32)
+    launch.set("FLOAT", lane() == Lane::f32)
         .pass("flip", order_.flip(lane()))
         .pass("nan_key", order_.nan_key())
         .pass("shift", 8 * (order_.first_byte + pass))
@@ -173,7 +174,7 @@ class Sorter {
       Launch launch = reading("gpu/kernels/sort/sort_count.wgsl", "sort: count", source, read, batch.first, pass);
       run(launch.set_output(webgpu::Binding::whole(*counts)), read);
     });
-    backend_.scan_counts(*counts, *starts, slots, true);
+    scan_counts(backend_, *counts, *starts, slots, true);
     for_each_window([&](Range read) {
       for_each_window([&](Range written) {
         Launch launch = reading("gpu/kernels/sort/sort_move.wgsl", "sort: move", source, read, batch.first, pass);
@@ -195,7 +196,7 @@ class Sorter {
 
   Backend& backend_;
   const SortPolicy& policy_;
-  const Order& order_;
+  const Sort& order_;
   const Expression& input_;
   bool with_indices_;
   std::int64_t total_;
@@ -205,8 +206,9 @@ class Sorter {
 
 }  // namespace
 
-void Backend::sort(const Order& order, const Expression& input, const Storage& values, const Storage* indices) {
-  Sorter(*this, order, input, indices != nullptr).run({&values, indices});
+void Backend::run(const Sort& order, const Work& work) {
+  Sorter(*this, order, work.expression, order.with_indices)
+      .run({work.outputs[0].storage, order.with_indices ? work.outputs[1].storage : nullptr});
 }
 
 }  // namespace wgx::gpu

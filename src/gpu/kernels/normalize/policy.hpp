@@ -1,0 +1,12 @@
+// How the kernels of this folder cut their work up: see gpu/kernels/policy.hpp.
+#pragma once
+
+namespace wgx::gpu {
+
+struct NormalizePolicy {
+  int threads = 256;
+  // For each thread, unless a row is too long for that.
+  int quads = 4;
+};
+
+}  // namespace wgx::gpu

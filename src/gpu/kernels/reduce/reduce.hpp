@@ -1,0 +1,12 @@
+// The reduction that a thin matmul is built on.
+#pragma once
+
+#include "gpu/kernels/backend.hpp"
+
+namespace wgx::gpu {
+
+// Sums the last axis of `terms` and runs a tail on the sums, which are words. Gives false, with nothing done, if the
+// tail cannot take their shape.
+bool sum_with_tail(Backend& backend, const Expression& terms, const Expression& tail, const backend::Storage& out);
+
+}  // namespace wgx::gpu

@@ -1,0 +1,156 @@
+// The functions that reduce, scan, count, sort, mask, index and multiply.
+#include "registry/registry.hpp"
+#include "wgx/count.hpp"
+#include "wgx/linear.hpp"
+#include "wgx/mask.hpp"
+#include "wgx/order.hpp"
+#include "wgx/reduce.hpp"
+#include "wgx/scan.hpp"
+#include "wgx/take.hpp"
+#include "wgx/views.hpp"
+
+namespace wgx::registry {
+namespace {
+
+HistogramOptions::Range histogram_range(const Converter& given) {
+  if (given.value().is_none()) return {};
+  const std::vector<Converter> ends = given.items();
+  if (ends.size() != 2) given.refuse("(low, high) or None");
+  return {ends[0].real(), ends[1].real()};
+}
+
+}  // namespace
+
+WGX_TAKES(HistogramOptions::Range, "Any", plain, histogram_range(given));
+
+namespace {
+
+using MaybeAxis = std::optional<int>;
+using MaybeDType = std::optional<DType>;
+
+Tensor as(MaybeDType dtype, const Tensor& x) { return dtype ? astype(x, *dtype) : x; }
+
+void add_reductions(Table& t) {
+  t.family = "reduce";
+  const auto total = [&](std::string_view name, std::string_view summary, auto* function) {
+    t.add(name, "x, axis=None, keepdims=False, *, dtype=None, out=None", summary,
+          [=](const Tensor& x, const Axes& axes, bool keepdims, MaybeDType dtype, NoOut) {
+            return as(dtype, function(as(dtype, x), axes, {keepdims}));
+          });
+  };
+  const auto choice = [&](std::string_view name, std::string_view summary, auto* function) {
+    t.add(name, "x, axis=None, keepdims=False, *, out=None", summary,
+          [=](const Tensor& x, const Axes& axes, bool keepdims, NoOut) { return function(x, axes, {keepdims}); });
+  };
+  const auto plain = [&](std::string_view name, std::string_view summary, auto* function) {
+    t.add(name, "x, axis=None, keepdims=False", summary,
+          [=](const Tensor& x, const Axes& axes, bool keepdims) { return function(x, axes, {keepdims}); });
+  };
+  const auto spread = [&](std::string_view name, std::string_view summary, auto* function) {
+    t.add(
+        name, "x, axis=None, correction=0, keepdims=False, *, ddof=0, dtype=None, out=None", summary,
+        [=](const Tensor& x, const Axes& axes, double correction, bool keepdims, double ddof, MaybeDType dtype, NoOut) {
+          return as(dtype, function(as(dtype, x), axes, {keepdims, correction != 0 ? correction : ddof}));
+        });
+  };
+  total("sum", "The sum", sum);
+  total("prod", "The product", prod);
+  choice("min", "The smallest; NaN wins", min);
+  choice("max", "The largest; NaN wins", max);
+  total("mean", "The mean", mean);
+  spread("var", "The variance; correction=1 gives that of a sample", var);
+  spread("std", "The standard deviation", wgx::std);
+  choice("any", "Whether any is not zero", any);
+  choice("all", "Whether all are not zero", all);
+  plain("count_nonzero", "How many are not zero", count_nonzero);
+  plain("argmin", "The position of the first NaN, else of the first smallest", argmin);
+  plain("argmax", "The position of the first NaN, else of the first largest", argmax);
+  t.add("allclose", "a, b, rtol=1e-5, atol=1e-8, equal_nan=False",
+        "Whether abs(a - b) <= atol + rtol * abs(b) everywhere",
+        [](const Tensor& a, const Argument& b, double rtol, double atol, bool equal_nan) {
+          return allclose(a, b, {rtol, atol, equal_nan});
+        });
+}
+
+void add_scans(Table& t) {
+  t.family = "scan";
+  const auto total = [&](std::string_view name, std::string_view summary, auto* function) {
+    t.add(name, "x, axis=None, exclusive=False, reverse=False, *, dtype=None, out=None", summary,
+          [=](const Tensor& x, MaybeAxis axis, bool exclusive, bool reverse, MaybeDType dtype, NoOut) {
+            return as(dtype, function(as(dtype, x), axis, {exclusive, reverse}));
+          });
+  };
+  const auto extreme = [&](std::string_view name, std::string_view summary, auto* function) {
+    t.add(name, "x, axis=None, exclusive=False, reverse=False", summary,
+          [=](const Tensor& x, MaybeAxis axis, bool exclusive, bool reverse) {
+            return function(x, axis, {exclusive, reverse});
+          });
+  };
+  total("cumsum", "The running sum", cumsum);
+  total("cumprod", "The running product", cumprod);
+  extreme("cummin", "The smallest so far; NaN wins", cummin);
+  extreme("cummax", "The largest so far; NaN wins", cummax);
+}
+
+void add_counts(Table& t) {
+  t.family = "count";
+  t.add("histogram", "x, bins=256, range=None", "(counts, edges) of equal bins; NaN and values outside are left out",
+        [](const Tensor& x, std::int64_t bins, HistogramOptions::Range range) { return histogram(x, {bins, range}); });
+  t.add("bincount", "x, weights=None, minlength=0", "How often each of 0, 1, 2, ... occurs, or the sum of its weights",
+        [](const Tensor& x, const std::optional<Tensor>& weights, std::int64_t minlength) {
+          return bincount(x, {weights, minlength});
+        });
+}
+
+void add_sorts(Table& t) {
+  t.family = "order";
+  // Every sort is stable, so `stable` and `kind` change nothing.
+  const auto add = [&](std::string_view name, std::string_view summary, auto* function) {
+    t.add(name, "x, axis=-1, descending=False, *, stable=True, kind=None", summary,
+          [=](const Tensor& x, MaybeAxis axis, bool descending, std::optional<bool>,
+              const std::optional<std::string>&) { return function(x, axis, {descending}); });
+  };
+  add("sort", "Sorted, stably, with NaN last", sort);
+  add("argsort", "The indices that sort x", argsort);
+  t.add("topk", "x, k, axis=-1, largest=True", "(values, indices) of the k largest or smallest; NaN is the largest",
+        [](const Tensor& x, std::int64_t k, int axis, bool largest) { return topk(x, k, axis, {largest}); });
+}
+
+void add_masks(Table& t) {
+  t.family = "mask";
+  t.add("masked_fill", "x, mask, value", "x, with a value where the mask is not zero",
+        [](const Tensor& x, const Tensor& mask, const Argument& value) { return masked_fill(x, mask, value); });
+  t.add("masked_select", "x, mask", "The elements where the mask is not zero, in row-major order",
+        [](const Tensor& x, const Tensor& mask) { return masked_select(x, mask); });
+  t.add("nonzero", "x", "For each axis, the indices of the elements that are not zero",
+        [](const Tensor& x) { return nonzero(x); });
+}
+
+void add_lookups(Table& t) {
+  t.family = "index";
+  t.add("embedding", "table, indices", "Rows of a table; a negative index is an error",
+        [](const Tensor& table, const Tensor& indices) { return embedding(table, indices); });
+  t.add("take", "x, indices, axis=None", "The slices of an axis at the indices",
+        [](const Tensor& x, const Tensor& indices, MaybeAxis axis) { return take(x, indices, axis); });
+  t.add("take_along_axis", "x, indices, axis=-1", "For each index, the element at it along an axis",
+        [](const Tensor& x, const Tensor& indices, MaybeAxis axis) { return take_along_axis(x, indices, axis); });
+  t.add("scatter_add", "x, indices, values, axis=0",
+        "A copy of x with values added to the slices at the indices, which may repeat",
+        [](const Tensor& x, const Tensor& indices, const Argument& values, int axis) {
+          return scatter_add(x, indices, values, axis);
+        });
+}
+
+void add_linear(Table& t) {
+  t.family = "linear";
+  t.add("matmul", "a, b", "a @ b, with vectors, batches and broadcasting",
+        [](const Tensor& a, const Tensor& b) { return matmul(a, b); });
+}
+
+}  // namespace
+
+void add_routines(Table& t) {
+  for (const auto add : {add_reductions, add_scans, add_counts, add_sorts, add_masks, add_lookups, add_linear}) add(t);
+}
+
+}  // namespace wgx::registry

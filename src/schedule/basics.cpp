@@ -1,0 +1,123 @@
+#include "schedule/basics.hpp"
+
+#include "schedule/locked.hpp"
+#include "schedule/schedule.hpp"
+
+namespace wgx::schedule {
+namespace {
+
+using backend::Operand;
+using Kind = Node::Kind;
+
+NodePtr as_dtype(const NodePtr& node, DType dtype) { return node->dtype == dtype ? node : cast(node, dtype); }
+
+}  // namespace
+
+Nodes rule(const ir::Fill& fill, const Call& call) {
+  auto node = std::make_shared<Node>(call.backend, Kind::scalar, fill.dtype, Layout::dense(fill.shape));
+  node->bits = fill.bits;
+  return node;
+}
+
+Nodes rule(const ir::Empty& /*empty*/, const Call& call) { return empty(call.backend, call.results[0]); }
+
+Nodes rule(const ir::Positions& positions, const Call& call) {
+  return std::make_shared<Node>(call.backend, Kind::position, uint32, positions.layout);
+}
+
+Nodes rule(const ir::Elementwise& elementwise, const Call& call) {
+  return apply(elementwise.op, elementwise.dtype, call.inputs);
+}
+
+Nodes rule(const ir::View& picked, const Call& call) { return view(call.inputs[0], picked.layout); }
+
+Nodes rule(const ir::Concat& concat, const Call& call) {
+  NodePtr result = empty(call.backend, call.results[0]);
+  for (std::size_t i = 0; i < call.inputs.size(); ++i) {
+    Layout place = result->layout;
+    for (std::size_t axis = 0; axis < place.rank(); ++axis)
+      place.slice(axis, concat.corners[i][axis], call.inputs[i]->shape[axis]);
+    write(*result, place, *call.inputs[i]);
+  }
+  return result;
+}
+
+// It is launched at once, since its ticket must exist before anything is built on it.
+Nodes rule(const ir::Gather& gather, const Call& call) {
+  Node& table = *call.inputs[0];
+  Node& indices = *call.inputs[1];
+  backend::Backend& backend = *call.backend;
+  NodePtr result = empty(call.backend, call.results[0]);
+  with_device(backend, [&] {
+    if (table.kind != Kind::position) compute_locked(table);
+    Flattener& flattener = flattened(indices, Flattener::Use::consume, 3);
+    Operand entries{table.storage.get(), table.dtype, {.offset = table.layout.offset}};
+    if (!table.storage) entries.source = Operand::Source::position;
+    for (std::size_t axis = 0; axis < indices.shape.size(); ++axis)
+      entries.layout.add_axis(indices.shape[axis],
+                              gather.follows[axis] < 0 ? 0 : table.layout.strides[gather.follows[axis]]);
+
+    const bool is_signed = kind_of(indices.dtype) == DTypeKind::signed_;
+    const std::int64_t size = table.shape[gather.axis];
+    result->tickets = indices.tickets;
+    result->tickets.add(table.tickets);
+    const backend::Slot slot = result->tickets.issue(
+        backend, {gather.function, static_cast<std::int64_t>(gather.named_axis), size, is_signed});
+    const backend::Lookup lookup{size, table.layout.strides[gather.axis], gather.wraps && is_signed, slot.number};
+    entries.lookup = &lookup;
+
+    backend::Expression expression = flattener.expression();
+    expression.report = slot.report;
+    expression.program.output(expression.load(entries, expression.program.reopen()));
+    backend.map(expression, result->operand());
+    flattener.mark_fused();
+  });
+  return result;
+}
+
+Nodes rule(const ir::Update& update, const Call& call) {
+  NodePtr target = writable(call.inputs[0], true);
+  Layout where = update.where;
+  where.offset += target->layout.offset;
+  write(*target, where, *call.inputs[1]);
+  return target;
+}
+
+Nodes rule(const ir::Combine& combine, const Call& call) {
+  const NodePtr& target = call.inputs[0];
+  const DType working = call.inputs[1]->dtype;
+  const bool in_place = is_writable(target);
+  NodePtr result = as_dtype(apply(combine.op, working, std::array<Input, 2>{as_dtype(target, working), call.inputs[1]}),
+                            target->dtype);
+  if (!in_place) return result;
+  if (!target->storage->external) {
+    compute_over(*result, *target);
+    return result;
+  }
+  // The result did not stay pending, and belongs in the caller's buffer.
+  write(*target, target->layout, *result);
+  return target;
+}
+
+Nodes rule(const ir::Compute& how, const Call& call) {
+  if (!how.dense) compute(call.inputs);
+  Nodes results;
+  for (const NodePtr& input : call.inputs) results.push_back(how.dense ? dense(input) : input);
+  for (std::size_t i = 0; how.checks_indices && i < results.size(); ++i) check_indices(results[i]);
+  return results;
+}
+
+// The CPU back end's memory is the host's, so it needs no copy between.
+Nodes rule(const ir::Transfer& /*transfer*/, const Call& call) {
+  NodePtr result = empty(call.backend, call.results[0]);
+  if (std::byte* memory = host_memory(*result)) {
+    read(call.inputs[0], memory);
+    return result;
+  }
+  const NodePtr data = dense(call.inputs[0]);
+  check_indices(data);
+  if (data->bytes() > 0) call.backend->runtime().upload(*result->storage, {host_memory(*data), data->bytes()});
+  return result;
+}
+
+}  // namespace wgx::schedule

@@ -1,0 +1,27 @@
+#include "tensor/primitives.hpp"
+
+namespace wgx::prim {
+
+NodePtr fill(const BackendPtr& backend, DType dtype, const Shape& shape, double value) {
+  return std::move(wgx::bind(ir::Fill{dtype, shape, lane_bits(value, dtype)}, {}, backend)[0]);
+}
+
+NodePtr positions(const BackendPtr& backend, const Layout& layout) {
+  return std::move(wgx::bind(ir::Positions{layout}, {}, backend)[0]);
+}
+
+NodePtr apply(ir::Op op, DType dtype, BoundInputs arguments) { return bind_one(ir::Elementwise{op, dtype}, arguments); }
+
+NodePtr cast(const NodePtr& node, DType dtype) { return apply(ir::cast_to(dtype), dtype, {node}); }
+
+NodePtr reshape(const NodePtr& node, const Shape& shape) { return bind_one(ir::View{Layout::dense(shape)}, {node}); }
+
+NodePtr reduce(ir::Reduction reduction, const NodePtr& node, ir::AxisSet axes, bool again) {
+  return bind_one(ir::Reduce{reduction, axes, again}, {node});
+}
+
+void compute(const NodePtr& node) { wgx::bind(ir::Compute{}, {node}); }
+
+NodePtr dense(const NodePtr& node) { return bind_one(ir::Compute{.dense = true}, {node}); }
+
+}  // namespace wgx::prim

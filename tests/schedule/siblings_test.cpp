@@ -1,0 +1,53 @@
+// Tensors that are computed together.
+#include "support/array.hpp"
+
+namespace test {
+namespace {
+
+using namespace wgx;
+
+using Siblings = OnRoomyDevice;
+
+TEST_F(Siblings, ThoseThatReadOneTensorShareAKernel) {
+  const Tensor x = asarray({1, 2, 3, 4, 5});
+  const Tensor a = x * x;
+  const std::vector all{a, a + 0.5, x > 2, astype(x - 2, uint8), -x};
+  EXPECT_EQ(counted([&] { compute(all); }).dispatches, 2);
+  EXPECT_TRUE(holds(all[0], {1, 4, 9, 16, 25}));
+  EXPECT_TRUE(holds(all[1], {1.5, 4.5, 9.5, 16.5, 25.5}));
+  EXPECT_TRUE(holds(all[2], {0, 0, 1, 1, 1}));
+  EXPECT_TRUE(holds(all[3], {255, 0, 1, 2, 3}));
+  EXPECT_TRUE(holds(all[4], {-1, -2, -3, -4, -5}));
+}
+
+TEST_F(Siblings, OthersAreComputedApart) {
+  const Tensor x = asarray({1.0, 2.0});
+  const Tensor twice = x * 2;
+  const Tensor product = matmul(x, reshape(arange(4.0), {2, 2})) + x;
+  const std::vector all{twice,
+                        twice,
+                        asarray({3.0, 4.0}) + 1,
+                        x.index({Slice{1}}) + 1,
+                        product,
+                        x + 1,
+                        asarray({7}, {.device = "cpu"}) + 1};
+  compute(all);
+  const std::vector<std::vector<double>> expected{{2, 4}, {2, 4}, {4, 5}, {3}, {5, 9}, {2, 3}, {8}};
+  for (std::size_t i = 0; i < all.size(); ++i) EXPECT_TRUE(holds(all[i], expected[i])) << i;
+}
+
+TEST(SiblingsOfViews, AgreeWithTheReference) {
+  Random random(3);
+  for (const Shape& shape : {Shape{5000}, Shape{67, 90}, Shape{3, 20, 33}}) {
+    const Array a = Array::random(shape, float32, random);
+    const Tensor x = a.scrambled(random);
+    const Tensor doubled = x + x;
+    const Tensor negative = x < 0;
+    compute(doubled, negative);
+    EXPECT_TRUE(matches(doubled, Array::generate(shape, float32, [&](const Shape& i) { return 2 * a.at(i); })));
+    EXPECT_TRUE(matches(negative, Array::generate(shape, bool_, [&](const Shape& i) { return a.at(i) < 0; })));
+  }
+}
+
+}  // namespace
+}  // namespace test
