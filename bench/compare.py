@@ -18,10 +18,10 @@ import chart
 
 # The peer's time over ours.
 GPU_TARGETS = {
-    "scale": 0.95, "chain": 8, "sum": 0.95, "sum_rows": 0.95, "sum_cols": 0.9, "argmax": 0.95, "transpose": 2.5,
-    "matmul": 0.8, "matvec": 1, "tiny": 2, "round_trip": 0.6, "upload": 2, "download": 1.5,
-    "cumsum": 0.9, "histogram": 2, "masked_fill": 1.4, "masked_select": 1.3, "embedding": 0.95, "sort": 0.7,
-    "conv2d": 1, "conv1d": 0.8, "depthwise": 2, "softmax": 0.9, "resnet18_1": 1, "resnet18_32": 0.7, "minilm": 0.7,
+    "scale": 0.95, "chain": 8, "sum": 0.95, "sum_rows": 0.95, "sum_cols": 0.95, "argmax": 0.95, "transpose": 2.7,
+    "matmul": 0.88, "matvec": 1.1, "tiny": 2.5, "round_trip": 0.6, "upload": 3.5, "download": 2.5,
+    "cumsum": 0.95, "histogram": 2.3, "masked_fill": 1.7, "masked_select": 1.4, "embedding": 0.95, "sort": 0.85,
+    "conv2d": 1.2, "conv1d": 1, "depthwise": 2.5, "softmax": 0.95, "resnet18_1": 2, "resnet18_32": 1.1, "minilm": 0.95,
 }  # fmt: skip
 CPU_TARGETS = {row: 4 if row == "chain" else 0.9 for row in GPU_TARGETS}
 MEAN_TARGET = 1.15

@@ -27,4 +27,14 @@ struct TopK {
 /// counts as the largest. With the whole size for k, it is a sort that gives both values and indices.
 WGX_API TopK topk(const Tensor& x, std::int64_t k, int axis = -1, const TopKOptions& options = {});
 
+struct SearchOptions {
+  /// "left" gives the first place that would do, and "right" the last.
+  std::string side = "left";
+  /// The indices that sort `a`, if that is not sorted itself.
+  std::optional<Tensor> sorter{};
+};
+
+/// For each element of `v`, the int32 place where it would go into `a`, which is 1-d and in the order of sort().
+WGX_API Tensor searchsorted(const Tensor& a, const Argument& v, const SearchOptions& options = {});
+
 }  // namespace wgx

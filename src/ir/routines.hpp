@@ -8,7 +8,7 @@
 #include "ir/type.hpp"
 
 // Each back end defines run() for these. Select has two halves instead, with a wait between them.
-#define WGX_ROUTINES(X) X(Reduce) X(Scan) X(Count) X(Sort) X(Scatter) X(Normalize) X(Matmul) X(Conv)
+#define WGX_ROUTINES(X) X(Reduce) X(Scan) X(Count) X(Sort) X(Search) X(Scatter) X(Normalize) X(Matmul) X(Conv)
 
 namespace wgx::ir {
 
@@ -87,6 +87,15 @@ struct Sort {
   [[nodiscard]] std::uint32_t nan_key() const { return nan_first ? 0 : ~0U; }
   // The same order, of uint32 values below `end`.
   [[nodiscard]] Sort below(std::int64_t end) const;
+};
+
+// Of values, and a sorted row in their lane's dtype: how many of its elements come before each value, in the order of
+// Sort. With `right`, equal ones count too.
+struct Search {
+  bool right;
+
+  WGX_PRIMITIVE(Search, "search", right);
+  [[nodiscard]] static Types infer(InputTypes in) { return Type{int32, in[0]->shape}; }
 };
 
 // Of values (a, j, b), indices (j) that are uint32 and in range, and a target of a * size * b elements in the values'

@@ -114,6 +114,10 @@ void add_sorts(Table& t) {
   add("argsort", "The indices that sort x", argsort);
   t.add("topk", "x, k, axis=-1, largest=True", "(values, indices) of the k largest or smallest; NaN is the largest",
         [](const Tensor& x, std::int64_t k, int axis, bool largest) { return topk(x, k, axis, {largest}); });
+  t.add("searchsorted", "a, v, side='left', sorter=None", "Where each element of v would go into the sorted vector a",
+        [](const Tensor& a, const Argument& v, const std::string& side, const std::optional<Tensor>& sorter) {
+          return searchsorted(a, v, {side, sorter});
+        });
 }
 
 void add_masks(Table& t) {

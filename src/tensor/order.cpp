@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "core/strings.hpp"
 #include "tensor/elementwise.hpp"
 #include "tensor/rules.hpp"
 #include "wgx/elementwise.hpp"
@@ -103,6 +104,29 @@ TopK topk(const Tensor& x, std::int64_t k, int axis, const TopKOptions& options)
   const TopK best = k == 0 || x.size() == 0 ? TopK{columns(rows, k), zeros(shape, {int32, x.device()})}
                                             : best_in_rows(reshape(rows, {-1, length}), k, options.largest);
   return {swapped(reshape(best.values, shape), along), swapped(reshape(best.indices, shape), along)};
+}
+
+Tensor searchsorted(const Tensor& a, const Argument& v, const SearchOptions& options) {
+  constexpr std::string_view function = "searchsorted";
+  refuse_inside_map(function);
+  const schedule::Node& row = *node_of(a, function);
+  if (row.shape.size() != 1) fail<ShapeError>(function, "searches a 1-d tensor, and was given shape {}", row.shape);
+  if (options.side != "left" && options.side != "right")
+    fail<ArgumentError>(function, "side is {}, and must be 'left' or 'right'", quote(options.side));
+  if (options.sorter && node_of(*options.sorter, function)->shape != row.shape)
+    fail<ShapeError>(function, "a sorter of shape {} does not suit shape {}", options.sorter->shape(), row.shape);
+  // As in NumPy, a plain number is not narrowed to the row's dtype.
+  const Scalar* number = v.number();
+  const DType own = number == nullptr
+                        ? node_of(*v.tensor(), function)->dtype
+                        : promote(row.dtype == uint32 ? uint32 : promote(int32, row.dtype, function), *number);
+  const DType dtype = widened(promote(row.dtype, own, function));
+  const NodePtr values = number != nullptr ? prim::fill(row.backend, dtype, {}, value_as(*number, dtype, function))
+                                           : node_of(*v.tensor(), function);
+  require_same_device(row, *values, function);
+  if (a.size() == 0 || element_count(values->shape) == 0) return wrap(prim::fill(row.backend, int32, values->shape, 0));
+  const Tensor sorted = astype(options.sorter ? take(a, *options.sorter) : a, dtype);
+  return wrap(bind_one(ir::Search{options.side == "right"}, {as_dtype(values, dtype), node_of(sorted, function)}));
 }
 
 }  // namespace wgx

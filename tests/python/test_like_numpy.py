@@ -151,6 +151,14 @@ def test_reductions(name, pair, keepdims, data):
     )
 
 
+@given(pairs(shapes=st.integers(0, 9), small=True), pairs(small=True), st.sampled_from(["left", "right"]))
+def test_searchsorted(row, values, side):
+    assume({row[0].dtype.name, values[0].dtype.name} != {"int32", "uint32"})
+    expected = numpy.searchsorted(numpy.sort(row[0]), values[0], side)
+    check(wgx.searchsorted(wgx.sort(row[1]), values[1], side), expected)
+    check(wgx.searchsorted(row[1], values[1], side=side, sorter=wgx.argsort(row[1])), expected)
+
+
 @given(pairs(shapes=FULL_SHAPES, small=True), st.data())
 def test_along_an_axis(pair, data):
     array, tensor = pair

@@ -50,6 +50,7 @@ std::vector<Step> steps() {
       [](X x, X y) { return cumsum(x.T(), 0).T() * 0.1 + cummax(y, 0); },
       [](X x, X y) { return x / (1 + max(histogram(y, {.bins = 7}).counts)); },
       [](X x, X y) { return sort(x) + argsort(y, 0) * 0.01; },
+      [](X x, X y) { return x + searchsorted(sort(y.index({0})), x) * 0.01; },
       [](X x, X y) { return scatter_add(x * 1, indices_from(y, x.shape(0)).index({Slice{}, 0}), y); },
       [](X x, X y) { return softmax(x, 0) + log_softmax(y); },
       [](X x, X y) { return layer_norm(x, {.weight = y.index({0})}); },
