@@ -53,7 +53,8 @@ function(wgx_add_run name environment)
 endfunction()
 wgx_add_run(webgpu "WGX_DEVICE=gpu" wgx_tests)
 # Nearly all the time on Mesa's software adapter goes to compiling. Narrow vectors, and no optimiser, halve that.
-set(narrow LP_NATIVE_VECTOR_WIDTH=128)
+# Mesa's cache does not tell the widths apart, and crashes on another one's code.
+set(narrow "LP_NATIVE_VECTOR_WIDTH=128;MESA_SHADER_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/narrow_shaders")
 set(guarded "WGX_DEVICE=gpu;WGX_DEBUG_KERNELS=guarded;${narrow};GALLIVM_PERF=nopt")
 wgx_add_run(webgpu_baseline "${narrow};WGX_DEVICE=gpu;WGX_LIMITS=baseline;WGX_MAX_BINDING_BYTES=16384" wgx_tests)
 # The guard's own commands add submits.

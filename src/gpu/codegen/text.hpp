@@ -26,7 +26,7 @@ class Settings {
   std::map<std::string, std::int64_t, std::less<>> values_;
 };
 
-// Fills in a template. Every loop in WGSL pays for a hidden counter, so hot ones are unrolled here.
+// Fills in a template. Hot loops are unrolled here, since drivers leave many rolled.
 //   ${NAME}                    its value; these nest
 //   #if NAME, #else, #end      NAME is not 0
 //   #for i in NAME, #end       i from 0 to below NAME, which may be a number

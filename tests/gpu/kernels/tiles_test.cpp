@@ -27,7 +27,7 @@ class Tiles : public testing::Test {
 TEST_F(Tiles, OfConv) {
   const bool is_slow = device.info().kind == "software";
   for (const Tile& tile : Policy().conv.tiles) {
-    if (tile.buffers * tile.k * (tile.m + tile.n + 8) * 4U > device.info().limits.max_workgroup_bytes) continue;
+    if (std::cmp_greater(tile.most_bytes(), device.info().limits.max_workgroup_bytes)) continue;
     policy.conv.tiles = {tile};
     EXPECT_TRUE(agrees("conv2d(x, w, padding=1)")) << tile.m << " by " << tile.n;
     if (is_slow) continue;

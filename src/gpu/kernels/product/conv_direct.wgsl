@@ -108,7 +108,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
 #for f in FILTERS
 #for r in ROWS
   if (first_filter + ${f}u < p.filters && row + ${r}u < p.out_height && column < p.width) {
-    finish_quad((plane * p.filters + first_filter + ${f}u) * p.out_height + row + ${r}u, column, result(total${f}_${r}));
+    finish(spot_of((plane * p.filters + first_filter + ${f}u) * p.out_height + row + ${r}u, column), result(total${f}_${r}));
   }
 #end
 #end

@@ -72,6 +72,6 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
     }
   }
 #for o in 3
-  if (left + 12u * t + 4u * ${o}u < p.width) { finish_quad(out_row, left + 12u * t + 4u * ${o}u, totals[${o}]); }
+  if (left + 12u * t + 4u * ${o}u < p.width) { finish(spot_of(out_row, left + 12u * t + 4u * ${o}u), totals[${o}]); }
 #end
 }

@@ -13,12 +13,12 @@ struct Tile {
   int quads_m, quads_n;
   // How many elements one load takes along k, where that is the dense axis: 1, 2 or 4.
   int load_width;
-  // 2 lets a tile be stored while the last is being read, which saves a barrier.
-  int buffers = 1;
   // Teams of threads that share out k.
   int slices = 1;
 
   [[nodiscard]] int threads() const { return m * n / (16 * quads_m * quads_n) * slices; }
+  // Of workgroup memory, with the widest padding.
+  [[nodiscard]] int most_bytes() const { return k * (m + n + 16) * 4; }
 };
 
 // What tiles are chosen by. Times are in cycles, and the two costs of loading are beside a product's own.
@@ -33,17 +33,17 @@ struct TileCosts {
 };
 
 struct MatmulPolicy {
-  std::vector<Tile> tiles{{128, 128, 8, 4, 2, 2, 2}, {128, 128, 8, 4, 2, 2},     {128, 64, 16, 2, 2, 4},
-                          {64, 64, 16, 2, 1, 2},     {128, 32, 16, 2, 1, 2},     {16, 128, 16, 1, 1, 2},
-                          {32, 32, 16, 1, 1, 2},     {32, 32, 32, 1, 1, 2, 1, 4}};
+  std::vector<Tile> tiles{{128, 128, 8, 2, 4, 2}, {64, 128, 16, 2, 2, 2},  {128, 64, 16, 2, 2, 4},
+                          {64, 64, 16, 2, 1, 1},  {128, 32, 16, 2, 1, 2},  {16, 128, 16, 1, 1, 2},
+                          {32, 32, 16, 1, 1, 2},  {32, 32, 32, 1, 1, 2, 4}};
 };
 
 struct ConvPolicy {
   // For kernels that are 3 wide. Others take two thirds of k. Beside the work of finding a patch's samples, more than
   // 8 by 8 outputs for a thread were slower.
-  std::vector<Tile> tiles{{64, 128, 12, 2, 2, 2},      {32, 256, 12, 2, 2, 2},       {64, 64, 24, 2, 1, 2},
-                          {32, 128, 12, 2, 1, 2},      {16, 128, 12, 1, 1, 2},       {32, 32, 48, 1, 1, 2, 1, 4},
-                          {32, 32, 96, 1, 1, 2, 1, 8}, {16, 32, 192, 1, 1, 4, 1, 16}};
+  std::vector<Tile> tiles{{64, 128, 12, 2, 2, 2},   {32, 256, 12, 2, 2, 2},    {64, 64, 24, 2, 1, 2},
+                          {32, 128, 12, 2, 1, 2},   {16, 128, 12, 1, 1, 2},    {32, 32, 48, 1, 1, 2, 4},
+                          {32, 32, 96, 1, 1, 2, 8}, {16, 32, 192, 1, 1, 4, 16}};
   // With few filters.
   int direct_threads = 128;
   int direct_rows = 4;

@@ -1,9 +1,14 @@
 // Runs the tail on a quad of a product, and stores it. The result is taken as rows of p.width elements.
-fn finish_quad(row: u32, column: u32, product: vec4<Value>) {
+struct Spot { outer: u32, inner: u32, end: u32 }
+
+fn spot_of(row: u32, column: u32) -> Spot {
 #if BY_ROWS
-  store(row, column, p.width, evaluate(row, column, product));
+  return Spot(row, column, p.width);
 #else
-  let first = row * p.width;
-  store(0u, first + column, first + p.width, evaluate(0u, first + column, product));
+  return Spot(0u, row * p.width + column, (row + 1u) * p.width);
 #end
+}
+
+fn finish(spot: Spot, product: vec4<Value>) {
+  store(spot.outer, spot.inner, spot.end, evaluate(spot.outer, spot.inner, product));
 }

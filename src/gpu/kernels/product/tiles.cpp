@@ -47,9 +47,8 @@ TilePlan choose_tile(const Backend& backend, TilePlan sizes, std::span<const Til
   TilePlan best = sizes;
   double least = std::numeric_limits<double>::infinity();
   for (const Tile& tile : tiles) {
-    const int bytes = tile.buffers * tile.k * (tile.m + tile.n + 8) * 4;
     if (tile.m * tile.n > backend.policy.largest_tile ||
-        std::cmp_greater(bytes, backend.limits().max_workgroup_bytes) ||
+        std::cmp_greater(tile.most_bytes(), backend.limits().max_workgroup_bytes) ||
         std::cmp_greater(tile.threads(), backend.limits().max_workgroup_threads))
       continue;
     sizes.tile = tile;
@@ -72,6 +71,11 @@ void describe_items(Launch& launch, int side, const Tile& tile, bool along_k, in
       .set("QUADS", side == 0 ? tile.quads_m : tile.quads_n, side)
       .set("ALONG_K", along_k, side)
       .set("WIDTH", width, side)
+      .set("PADDING",
+           !along_k        ? 0
+           : per_line == 4 ? 2
+                           : 1,
+           side)
       .set("PER_LINE", per_line, side)
       .set("LINES", lines, side)
       .set("ITEMS", ceil_div(lines, tile.threads() / per_line), side);
@@ -114,8 +118,7 @@ void run_tiles(const Backend& backend, TailLaunch& tail, const TilePlan& plan, D
       .set("SLICES", tile.slices)
       .set("SLICED", tile.slices > 1)
       .set("SLICE_DEPTH", tile.k / tile.slices)
-      .set("BUFFERS", tile.buffers)
-      .set("DOUBLE_BUFFERED", tile.buffers == 2)
+      .set("STEPS_BUT_ONE", tile.k / tile.slices - 1)
       .set("RAGGED", plan.k % tile.k != 0)
       .set("BATCH_RANK", static_cast<std::int64_t>(batch_rank))
       .set("UNROLLS_TAIL", tail.is_cheap() && backend.policy.unrolls_tails)

@@ -6,9 +6,9 @@
 #include gpu/kernels/product/tail.wgsl
 alias T = Value;
 #if FLOAT
-fn multiply_add(a: f32, b: vec4f, c: vec4f) -> vec4f { return fma(vec4f(a), b, c); }
+fn multiply_add(a: T, b: T, c: T) -> T { return fma(a, b, c); }
 #else
-fn multiply_add(a: T, b: vec4<T>, c: vec4<T>) -> vec4<T> { return a * b + c; }
+fn multiply_add(a: T, b: T, c: T) -> T { return a * b + c; }
 #end
 const THREADS = ${THREADS}u;
 const DEPTH = ${DEPTH}u;
@@ -24,17 +24,25 @@ const BAND = 8u;  // Rows of tiles that run together, and so share B in the cach
 #else
 #include gpu/kernels/product/matrix_side.wgsl
 #end
-// One more vector in each row spreads a column over the banks.
-var<workgroup> tile${s}: array<array<array<vec4<T>, ${SIZE${s}}u / 4u + ${ALONG_K${s}}u>, DEPTH>, ${BUFFERS}>;
+// Neighbouring threads that move items along k store to neighbouring rows, which padding spreads over the banks.
+var<workgroup> tile${s}: array<array<vec4<T>, ${SIZE${s}}u / 4u + ${PADDING${s}}u>, DEPTH>;
+#if ALONG_K${s}
+fn row_for${s}(k: u32) -> u32 { return k % ${WIDTH${s}}u * ${PER_LINE${s}}u + k / ${WIDTH${s}}u; }
+#else
+fn row_for${s}(k: u32) -> u32 { return k; }
+#end
 #end
 
-fn put(plane: u32, row: u32, column: u32, product: vec4<T>) {
-  if (row >= p.m || column >= p.n) { return; }
+fn is_inside(cell: vec2u) -> bool { return (cell.x < p.m) & (cell.y < p.n); }
+
+// A cell outside the product stands for the first, so that the tail may run on it.
+fn spot_of_cell(plane: u32, wanted: vec2u) -> Spot {
+  let cell = select(vec2u(), wanted, wanted < vec2u(p.m, p.n));
 #if PATCHES1
-  let pixel = pixel_of(column);
-  finish_quad(((pixel.image * p.groups + plane) * p.m + row) * p.out_height + pixel.y, pixel.x, product);
+  let pixel = pixel_of(cell.y);
+  return spot_of(((pixel.image * p.groups + plane) * p.m + cell.x) * p.out_height + pixel.y, pixel.x);
 #else
-  finish_quad(plane * p.m + row, column, product);
+  return spot_of(plane * p.m + cell.x, cell.y);
 #end
 }
 
@@ -43,12 +51,12 @@ fn put(plane: u32, row: u32, column: u32, product: vec4<T>) {
 fn add_slices(t: u32, own: vec4<T>) -> vec4<T> {
   const PITCH = ${SIZE1}u / 4u;
   workgroupBarrier();
-  tile1[0][t / PITCH][t % PITCH] = own;
+  tile1[t / PITCH][t % PITCH] = own;
   workgroupBarrier();
   var total = vec4<T>();
   if (t < TEAM) {
 #for slice in SLICES
-    total += tile1[0][(t % TEAM + ${slice}u * TEAM) / PITCH][t % PITCH];
+    total += tile1[(t % TEAM + ${slice}u * TEAM) / PITCH][t % PITCH];
 #end
   }
   return total;
@@ -57,7 +65,7 @@ fn add_slices(t: u32, own: vec4<T>) -> vec4<T> {
 
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, @builtin(local_invocation_index) thread_index: u32) {
-  let t = thread_index % THREADS;  // Tells the compiler the range, so that it drops the clamps on indices.
+  let t = thread_index % THREADS;  // Tells the compiler the range, so that it drops tests that always pass.
   let group = group_number(id, grid);
   // A plane is one matrix of the batch, for one part of k.
   let plane = group / (p.tiles_m * p.tiles_n);
@@ -112,29 +120,26 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
 #else
   const slice_k = 0u;
 #end
-#for i in QUADS0
-#for r in 4
+  let first_row0 = row_for0(slice_k);
+  let first_row1 = row_for1(slice_k);
 #for j in QUADS1
-  var c${i}_${r}_${j} = vec4<T>();
+#for q in 4
+#for i in QUADS0
+  var column${i}_${j}_${q} = vec4<T>();
 #end
 #end
 #end
 
-  var page = 0u;
+#include gpu/kernels/product/place_items.wgsl
+#for i in QUADS0
+  var a${i} = tile0[first_row0][y + ${i}u * DOWN];
+#end
+#for j in QUADS1
+  var b${j} = tile1[first_row1][x + ${j}u * ACROSS];
+#end
+  // Each load is asked for well before it is used: the next tile's during this one's arithmetic, and the quads for the
+  // next k during that of this k, even across the barriers.
   loop {
-#for s in 2
-#for e in ITEMS${s}
-#for w in WIDTH${s}
-    if (moves${s}_${e}) {
-      let to = place${s} + ${e}u * APART${s} + vec2u(0u, ${w}u);
-      let inside = ${RAGGED} == 0 || ${PATCHES${s}} != 0 || i32(to.y) < left;
-      tile${s}[page][to.y][to.x] = select(vec4<T>(), item_quad${s}(item${s}_${e}, ${w}u), inside);
-    }
-#end
-#end
-#end
-    workgroupBarrier();
-    // The next tile's loads are in flight during the arithmetic.
     left -= i32(DEPTH);
 #for s in 2
 #if PATCHES${s}
@@ -144,31 +149,26 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
 #end
 #include gpu/kernels/product/fetch_items.wgsl
 #end
-#for k in SLICE_DEPTH
+#for k in STEPS_BUT_ONE
     {
-#for i in QUADS0
-      let a${i} = tile0[page][slice_k + ${k}u][y + ${i}u * DOWN];
+      const next = ${k}u + 1u;
+#include gpu/kernels/product/tile_step.wgsl
+    }
 #end
-#for j in QUADS1
-      let b${j} = tile1[page][slice_k + ${k}u][x + ${j}u * ACROSS];
-#end
+    workgroupBarrier();
+#include gpu/kernels/product/place_items.wgsl
+    const next = 0u;
+#include gpu/kernels/product/tile_step.wgsl
+    if (left <= 0) { break; }
+  }
+
 #for i in QUADS0
 #for r in 4
 #for j in QUADS1
-      c${i}_${r}_${j} = multiply_add(a${i}[${r}], b${j}, c${i}_${r}_${j});
+  var c${i}_${r}_${j} = vec4(column${i}_${j}_0[${r}], column${i}_${j}_1[${r}], column${i}_${j}_2[${r}], column${i}_${j}_3[${r}]);
 #end
 #end
 #end
-    }
-#end
-    if (left <= 0) { break; }
-#if DOUBLE_BUFFERED
-    page = (page + 1u) % 2u;
-#else
-    workgroupBarrier();
-#end
-  }
-
 #if SLICED
 #for i in QUADS0
 #for r in 4
@@ -181,10 +181,21 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
 #end
 
 #if UNROLLS_TAIL
+  // Several quads go through the tail before any is stored, so that their loads overlap.
 #for i in QUADS0
 #for r in 4
 #for j in QUADS1
-  put(plane, corner.x + 4u * (y + ${i}u * DOWN) + ${r}u, corner.y + 4u * (x + ${j}u * ACROSS), c${i}_${r}_${j});
+  let cell${i}_${r}_${j} = corner + vec2u(4u * (y + ${i}u * DOWN) + ${r}u, 4u * (x + ${j}u * ACROSS));
+  let spot${i}_${r}_${j} = spot_of_cell(plane, cell${i}_${r}_${j});
+  let result${i}_${r}_${j} = evaluate(spot${i}_${r}_${j}.outer, spot${i}_${r}_${j}.inner, c${i}_${r}_${j});
+#end
+#end
+#for r in 4
+#for j in QUADS1
+  if (is_inside(cell${i}_${r}_${j})) {
+    let spot = spot${i}_${r}_${j};
+    store(spot.outer, spot.inner, spot.end, result${i}_${r}_${j});
+  }
 #end
 #end
 #end
@@ -203,7 +214,8 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
       default: {}
     }
     let row = q / ${QUADS1}u;
-    put(plane, corner.x + 4u * (y + row / 4u * DOWN) + row % 4u, corner.y + 4u * (x + q % ${QUADS1}u * ACROSS), product);
+    let cell = corner + vec2u(4u * (y + row / 4u * DOWN) + row % 4u, 4u * (x + q % ${QUADS1}u * ACROSS));
+    if (is_inside(cell)) { finish(spot_of_cell(plane, cell), product); }
   }
 #end
 }
