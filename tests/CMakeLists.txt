@@ -51,21 +51,25 @@ function(wgx_add_run name environment)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT
                        "WGX_LIMITS=;WGX_DEBUG_KERNELS=;WGX_MAX_BINDING_BYTES=;WGX_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache;${environment}")
 endfunction()
-wgx_add_run(webgpu "WGX_DEVICE=gpu" wgx_tests)
-# Nearly all the time on Mesa's software adapter goes to compiling. Narrow vectors, and no optimiser, halve that.
-# Mesa's cache does not tell the widths apart, and crashes on another one's code.
-set(narrow "LP_NATIVE_VECTOR_WIDTH=128;MESA_SHADER_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/narrow_shaders")
-set(guarded "WGX_DEVICE=gpu;WGX_DEBUG_KERNELS=guarded;${narrow};GALLIVM_PERF=nopt")
-wgx_add_run(webgpu_baseline "${narrow};WGX_DEVICE=gpu;WGX_LIMITS=baseline;WGX_MAX_BINDING_BYTES=16384" wgx_tests)
-# The guard's own commands add submits.
+# Nearly all the time on Mesa's software adapter goes to compiling, which narrow vectors and no optimiser shorten.
+# Its cache does not tell the widths apart, and crashes on another one's code. pytest has the usual width.
+set(gpu "WGX_DEVICE=gpu;LP_NATIVE_VECTOR_WIDTH=128;MESA_SHADER_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/narrow_shaders")
+set(guarded "${gpu};WGX_DEBUG_KERNELS=guarded;GALLIVM_PERF=nopt")
+# The longest come first. The guard's own commands add submits.
 wgx_add_run(webgpu_guarded "${guarded}" wgx_tests --gtest_filter=-Gpu*:Math*:Counting.TransfersAndSubmits)
+wgx_add_run(webgpu "${gpu}" wgx_tests)
+wgx_add_run(webgpu_baseline "${gpu};WGX_LIMITS=baseline;WGX_MAX_BINDING_BYTES=16384" wgx_tests)
+if(WGX_BUILD_PYTHON)
+  add_test(NAME pytest COMMAND "${Python_EXECUTABLE}" -m pytest -q tests -m "not rebuilds"
+           WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+endif()
+wgx_add_run(inner_guarded "${guarded}" wgx_inner_tests)
 wgx_add_run(cpu "WGX_DEVICE=cpu" wgx_tests --gtest_filter=-Gpu*)
 wgx_add_run(cpu_avx2 "WGX_DEVICE=cpu;WGX_DEBUG_SIMD=avx2" wgx_tests --gtest_filter=-Gpu*)
 wgx_add_run(cpu_sse2 "WGX_DEVICE=cpu;WGX_DEBUG_SIMD=sse2" wgx_tests --gtest_filter=-Gpu*)
 wgx_add_run(inner "WGX_DEVICE=cpu" wgx_inner_tests)
-wgx_add_run(inner_guarded "${guarded}" wgx_inner_tests)
+set(cpu WGX_DEVICE=cpu)
 foreach(device gpu cpu)
-  wgx_add_run(threads_${device} "WGX_DEVICE=${device}" wgx_tests
-              --gtest_filter=*Thread*:*Future*:*Stop*:*Stream*)
-  wgx_add_run(threads_soak_${device} "WGX_DEVICE=${device}" wgx_soak 800)
+  wgx_add_run(threads_${device} "${${device}}" wgx_tests --gtest_filter=*Thread*:*Future*:*Stop*:*Stream*)
+  wgx_add_run(threads_soak_${device} "${${device}}" wgx_soak 800)
 endforeach()

@@ -40,8 +40,8 @@ std::optional<Kind> kind_of(const wgsl::Module& module, const Declaration& decla
   if (declaration.kind != Declaration::Kind::variable) return {};
   if (declaration.space() == "storage") return Kind::storage;
   if (declaration.space() == "uniform") return Kind::uniform;
-  if (declaration.space() == "push_constant")
-    module.fail_at(*declaration.name, "wgx binds no push constants; make this a uniform");
+  if (declaration.space() == "immediate" || declaration.space() == "push_constant")
+    module.fail_at(*declaration.name, "wgx binds no immediates or push constants; make this a uniform");
   if (!declaration.space().empty() || declaration.type.empty()) return {};
   const std::string_view type = module.unaliased(declaration.type)[0].text;
   if (type.starts_with("texture_")) return type.starts_with("texture_storage") ? Kind::storage_texture : Kind::texture;

@@ -26,6 +26,8 @@ TEST_F(GpuShader, ChoosesTheEntryPoint) {
   EXPECT_EQ(data[0], 2);
   EXPECT_RAISES(ArgumentError, "name one of a, b", wgx::Kernel(in_place + entry("a", 1) + entry("b", 2)));
   EXPECT_RAISES(ShaderError, "no function marked @compute", wgx::Kernel(""));
+  EXPECT_RAISES(ShaderError, "make this a uniform",
+                wgx::Kernel("var<immediate> k: f32; @compute @workgroup_size(1) fn main() { _ = k; }"));
 }
 
 TEST_F(GpuShader, SetsOverrides) {

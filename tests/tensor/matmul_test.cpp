@@ -51,7 +51,10 @@ TEST(Matmul, SizesStraddleEveryTile) {
 }
 
 // Enough outputs for the largest tiles.
-TEST(Matmul, LargeOutputs) {
+// They are for the large tiles, which tiny bindings would never reach.
+using LargeMatmul = OnRoomyDevice;
+
+TEST_F(LargeMatmul, LargeOutputs) {
   Random random(13);
   for (const Shape& mkn : {Shape{1536, 32, 1536}, {1409, 19, 1535}, {700, 36, 644}}) {
     const Array a = Array::random({mkn[0], mkn[1]}, float32, random);

@@ -24,18 +24,18 @@ struct Tile {
 // What tiles are chosen by. Times are in cycles, and the two costs of loading are beside a product's own.
 struct TileCosts {
   int cores = 132;
-  double latency = 900;    // Of one step's loads.
-  double per_read = 0.45;  // From workgroup memory.
-  double per_load = 6;     // From the device's memory.
-  double per_output = 0.25;
-  double alone = 0.7;   // The share of a workgroup's time that it loses with no second one on its core.
-  double merge = 6000;  // A second dispatch, where k is split.
+  double latency = 900;      // Of one step's loads.
+  double per_read = 0.45;    // From workgroup memory.
+  double per_load = 6;       // From the device's memory.
+  double per_output = 0.25;  // Where a thread has up to 32.
+  double alone = 0.7;        // The share of a workgroup's time that it loses with no second one on its core.
+  double merge = 6000;       // A second dispatch, where k is split.
 };
 
 struct MatmulPolicy {
-  std::vector<Tile> tiles{{128, 128, 8, 2, 4, 2}, {64, 128, 16, 2, 2, 2},  {128, 64, 16, 2, 2, 4},
-                          {64, 64, 16, 2, 1, 1},  {128, 32, 16, 2, 1, 2},  {16, 128, 16, 1, 1, 2},
-                          {32, 32, 16, 1, 1, 2},  {32, 32, 32, 1, 1, 2, 4}};
+  std::vector<Tile> tiles{{128, 128, 8, 2, 4, 2},   {64, 128, 16, 2, 2, 2}, {128, 64, 16, 2, 2, 4},
+                          {64, 64, 16, 2, 2, 2, 2}, {64, 64, 16, 2, 1, 2},  {128, 32, 16, 2, 1, 2},
+                          {16, 128, 16, 1, 1, 2},   {32, 32, 16, 1, 1, 2},  {32, 32, 32, 1, 1, 2, 4}};
 };
 
 struct ConvPolicy {

@@ -24,7 +24,9 @@ double estimated_time(const TilePlan& plan, const TileCosts& costs) {
                            ? 0
                            : costs.merge + static_cast<double>(plan.splits) *
                                                (80 + static_cast<double>(plan.batches * plan.m * plan.n) / 128);
-  return steps * std::hypot(rounds * step, costs.latency) + rounds * costs.per_output * tile.m * tile.n + merge;
+  // The more outputs a thread has, the fewer threads there are to hide the tail's loads.
+  const double tail = costs.per_output * tile.m * tile.n * std::max(1, tile.quads_m * tile.quads_n / 2);
+  return steps * std::hypot(rounds * step, costs.latency) + rounds * tail + merge;
 }
 
 // The widest load along an axis, from `most` down to `least` elements, that every row is aligned for. Else 1.
