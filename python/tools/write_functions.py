@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 # _numpy.py gives these more of NumPy's forms, and Python has its own slice.
 NOT_EXPORTED = {"asarray", "compute", "round", "where", "slice"}
-METHODS = """all any argmax argmin argsort astype clip cumprod cumsum max mean min nonzero prod squeeze std sum take
-var""".split()
+METHODS = """all any argmax argmin argsort astype clip cumprod cumsum max mean min nonzero prod searchsorted squeeze
+std sum take var""".split()
 
 HEADER = """# Written by the build, from the library's registry.
 from __future__ import annotations

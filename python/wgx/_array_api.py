@@ -52,7 +52,7 @@ def result_type(*arrays_and_dtypes: Any) -> numpy.dtype[Any]:
 def from_dlpack(x: Any, /, *, device: DeviceLike | None = None, copy: bool | None = None) -> Tensor:
     """A snapshot of any library's array in host memory."""
     if isinstance(x, _native.Cell):
-        return _numpy.asarray(x, device=device, copy=copy)  # type: ignore[arg-type]
+        return _numpy.asarray(x, device=device, copy=copy)
     if copy is False:
         raise BufferError("[from_dlpack] a tensor is always a copy")
     try:

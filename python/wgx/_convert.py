@@ -98,6 +98,8 @@ def convert(value: Any, form: str, device: Any) -> Any:
     if form == "t":
         return NAMES[number_of(value)]
     if form == "p":
+        if isinstance(value, type):  # Such as numpy.float32, which has a tolist too.
+            return value.__name__
         if hasattr(value, "tolist"):
             return value.tolist()
         return tuple(value) if isinstance(value, range) else _plain_number(value)

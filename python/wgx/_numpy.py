@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from numpy.typing import DTypeLike
@@ -39,9 +39,9 @@ def to_device(x: TensorLike, device: DeviceLike) -> Tensor:
     return to_tensor(x, None, handle_of(device))
 
 
-def compute(*tensors: TensorLike) -> None:
+def compute(*tensors: TensorLike | Sequence[TensorLike]) -> None:
     """Queues the work that is pending for these, and keeps the results. It does not wait."""
-    _native.compute([x for x in tensors if isinstance(x, Tensor)])
+    _native.compute(to_tensors(x for each in tensors for x in (each if isinstance(each, (list, tuple)) else [each])))
 
 
 def round(x: TensorLike, decimals: int = 0) -> Tensor:

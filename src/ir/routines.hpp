@@ -25,8 +25,8 @@ constexpr bool has_axis(AxisSet axes, std::size_t axis) { return ((axes >> axis)
 
 // The result has the kept axes, in the input's lane.
 struct Reduce {
-  Reduction reduction;
-  AxisSet axes;
+  Reduction reduction{};
+  AxisSet axes = 0;
   // Whether the caller is about to use the input once more, and prefers running it twice to keeping it.
   bool again = false;
 
@@ -36,8 +36,8 @@ struct Reduce {
 
 // Along an axis, or with none through all elements. The result has the input's shape, and a dtype of its lane.
 struct Scan {
-  Reduction reduction;  // sum, prod, min or max.
-  DType dtype;
+  Reduction reduction{};  // sum, prod, min or max.
+  DType dtype{};
   std::optional<std::size_t> axis{};
   bool exclusive = false;
   bool reverse = false;

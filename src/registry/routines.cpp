@@ -47,18 +47,19 @@ void add_reductions(Table& t) {
           [=](const Tensor& x, const Axes& axes, bool keepdims) { return function(x, axes, {keepdims}); });
   };
   const auto spread = [&](std::string_view name, std::string_view summary, auto* function) {
-    t.add(
-        name, "x, axis=None, correction=0, keepdims=False, *, ddof=0, dtype=None, out=None", summary,
-        [=](const Tensor& x, const Axes& axes, double correction, bool keepdims, double ddof, MaybeDType dtype, NoOut) {
-          return as(dtype, function(as(dtype, x), axes, {keepdims, correction != 0 ? correction : ddof}));
-        });
+    t.add(name, "x, axis=None, correction=0, keepdims=False, *, ddof=0, dtype=None, out=None", summary,
+          [=](const Tensor& x, const Axes& axes, std::optional<double> correction, bool keepdims, double ddof,
+              MaybeDType dtype, NoOut) {
+            return as(dtype,
+                      function(as(dtype, x), axes, {keepdims, correction && *correction != 0 ? *correction : ddof}));
+          });
   };
-  total("sum", "The sum", sum);
+  total("sum", "The sum; bool gives int32, and uint8 gives uint32", sum);
   total("prod", "The product", prod);
   choice("min", "The smallest; NaN wins", min);
   choice("max", "The largest; NaN wins", max);
-  total("mean", "The mean", mean);
-  spread("var", "The variance; correction=1 gives that of a sample", var);
+  total("mean", "The mean; integers give float32", mean);
+  spread("var", "The variance; correction=1, or ddof=1, gives that of a sample", var);
   spread("std", "The standard deviation", wgx::std);
   choice("any", "Whether any is not zero", any);
   choice("all", "Whether all are not zero", all);

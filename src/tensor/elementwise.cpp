@@ -45,12 +45,12 @@ DType working_dtype(Rule rule, Arguments arguments, std::string_view function) {
 
 // What the arguments of an op come to.
 struct Signature {
-  Op op;
+  Op op{};
   Shape shape;
-  DType working;
-  DType result;
+  DType working{};
+  DType result{};
   // That of the first tensor, if there is one.
-  const BackendPtr* backend;
+  const BackendPtr* backend = nullptr;
 };
 
 Signature checked_signature(Op op, Arguments arguments, std::string_view function) {

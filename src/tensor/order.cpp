@@ -115,6 +115,8 @@ Tensor searchsorted(const Tensor& a, const Argument& v, const SearchOptions& opt
     fail<ArgumentError>(function, "side is {}, and must be 'left' or 'right'", quote(options.side));
   if (options.sorter && node_of(*options.sorter, function)->shape != row.shape)
     fail<ShapeError>(function, "a sorter of shape {} does not suit shape {}", options.sorter->shape(), row.shape);
+  if (options.sorter && (is_floating(options.sorter->dtype()) || options.sorter->dtype() == bool_))
+    fail<DTypeError>(function, "the sorter must hold integers, not {}", options.sorter->dtype());
   // As in NumPy, a plain number is not narrowed to the row's dtype.
   const Scalar* number = v.number();
   const DType own = number == nullptr

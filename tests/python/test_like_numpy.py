@@ -155,7 +155,7 @@ def test_reductions(name, pair, keepdims, data):
 def test_searchsorted(row, values, side):
     assume({row[0].dtype.name, values[0].dtype.name} != {"int32", "uint32"})
     expected = numpy.searchsorted(numpy.sort(row[0]), values[0], side)
-    check(wgx.searchsorted(wgx.sort(row[1]), values[1], side), expected)
+    check(wgx.sort(row[1]).searchsorted(values[1], side), expected)
     check(wgx.searchsorted(row[1], values[1], side=side, sorter=wgx.argsort(row[1])), expected)
 
 

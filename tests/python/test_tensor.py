@@ -181,3 +181,24 @@ def test_formulas_map_and_files(tmp_path):
         wgx.map(lambda a: 1 / 0, [1])
     wgx.save(tmp_path / "a.npz", {"x": [1, 2], "y": wgx.ones(1)})
     assert (numpy.load(tmp_path / "a.npz")["x"].tolist(), wgx.load(tmp_path / "a.npz", "y").tolist()) == ([1, 2], [1])
+
+
+def test_compute_takes_lists_and_refuses_what_is_no_array():
+    x = wgx.asarray([1.0, 2.0])
+    pending = [x + 1, x + 2]
+    wgx.compute(pending)
+    before = wgx.stats()["dispatches"]
+    assert [y.tolist() for y in pending] == [[2, 3], [3, 4]]
+    assert wgx.stats()["dispatches"] == before
+    for bad in ("a", None):
+        with pytest.raises(wgx.Error):
+            wgx.compute(bad)
+
+
+def test_a_dtype_in_the_place_of_an_axis_is_named():
+    with pytest.raises(wgx.ArgumentError, match=r"axis must be an integer.*float32"):
+        wgx.ones(3).sum(numpy.float32)
+
+
+def test_ddof_counts_where_there_is_no_correction():
+    assert float(wgx.var([1.0, 3.0], correction=None, ddof=1)) == 2

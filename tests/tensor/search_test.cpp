@@ -64,6 +64,7 @@ TEST(SearchSorted, RefusesWhatCannotWork) {
   EXPECT_RAISES(ShapeError, "1-d", searchsorted(ones({2, 2}), 1));
   EXPECT_RAISES(ArgumentError, "'middle'", searchsorted(ones(2), 1, {"middle"}));
   EXPECT_RAISES(ShapeError, "sorter", searchsorted(ones(2), 1, {.sorter = arange(3)}));
+  EXPECT_RAISES(DTypeError, "sorter", searchsorted(ones(2), 1, {.sorter = ones(2)}));
   EXPECT_RAISES(IndexError, "index 5", searchsorted(ones(2), 1, {.sorter = asarray({0, 5})}).item<int>());
 }
 
