@@ -26,7 +26,7 @@ def layer_of(name):
 
 def test_layers_depend_only_upward(root):
     assert {layer_of(path.relative_to(root / "src").as_posix()) for path in sources(root / "src")} == set(LAYERS)
-    documented = re.findall(r"^\| `src/([a-z/]*[a-z])", (root / "docs/architecture.md").read_text(), re.MULTILINE)
+    documented = re.findall(r"^\| `src/([a-z/]*[a-z])` \|", (root / "docs/architecture.md").read_text(), re.MULTILINE)
     assert documented == LAYERS
     for place, layer in enumerate(LAYERS):
         for path, name in includes(root / "src" / layer):

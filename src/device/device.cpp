@@ -69,11 +69,25 @@ Device shared_device(const std::string& name) {
   return Access::device(state, automatic);
 }
 
+// A software adapter compiles a kernel on its own thread, after the submit. That crashes if the compiler's static
+// objects are being destroyed. They exist once a device is open, so a handler that is registered then runs before that.
+void await_software_adapters() {
+  std::unique_lock lock(registry().mutex);
+  const auto opened = registry().opened;
+  lock.unlock();
+  for (const auto& weak : opened) {
+    const BackendPtr backend = weak.lock();
+    if (auto* gpu = dynamic_cast<gpu::Backend*>(backend.get())) gpu->runtime().await_before_exit();
+  }
+}
+
 BackendPtr new_backend(const std::shared_ptr<DeviceState>& state) {
   BackendPtr backend;
   if (state->adapter != nullptr) {
     backend = std::make_shared<gpu::Backend>(*state->adapter, state->options);
     gpu::apply_tuning(state->tuning, gpu::Backend::of(*backend).policy);
+    static std::once_flag once;
+    if (state->adapter->is_software()) std::call_once(once, std::atexit, await_software_adapters);
   } else {
     backend = std::make_shared<cpu::Backend>(state->options);
   }

@@ -29,6 +29,21 @@ os._exit(0)
     assert python("-c", BUSY + script) == "interrupted\n"
 
 
+def test_leaving_while_the_driver_compiles(python):
+    script = """
+import ctypes, os
+os.environ["MESA_SHADER_CACHE_DISABLE"] = "true"
+libc = ctypes.CDLL(None)
+# The first handler runs last, and gives the driver's thread time to meet what the others destroyed.
+libc.__cxa_atexit(libc.usleep, ctypes.c_void_p(500_000), None)
+import wgx
+wgx.compute(wgx.tanh(wgx.uniform(1 << 23)))
+print("queued", flush=True)
+libc.exit(0)
+"""
+    assert python("-c", script, device="gpu") == "queued\n"
+
+
 @pytest.mark.parametrize("device", ["cpu", "gpu"])
 def test_leaving_with_live_tensors_and_threads(python, device):
     script = """

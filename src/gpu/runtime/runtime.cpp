@@ -1,5 +1,6 @@
 #include "gpu/runtime/runtime.hpp"
 
+#include "gpu/runtime/fork.hpp"
 #include "gpu/runtime/report.hpp"
 
 namespace wgx::webgpu {
@@ -139,6 +140,20 @@ void Runtime::throttle() {
 void Runtime::await_turn() {
   if (stream_.in_flight() == 0 || context_->capabilities().info.kind != "software") return;
   context_->wait_until([&, last = stream_.last_submit()] { return stream_.has_finished(last); });
+}
+
+void Runtime::await_before_exit() {
+  if (is_forked || status() != DeviceStatus::open || context_->capabilities().info.kind != "software") return;
+  const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(5);
+  try {
+    context_->wait_until(
+        [&, last = stream_.last_submit()] {
+          return stream_.has_finished(last) || std::chrono::steady_clock::now() > deadline;
+        },
+        false);
+  } catch (const Error& error) {
+    log_message(LogLevel::debug, error.what());
+  }
 }
 
 void Runtime::close() {

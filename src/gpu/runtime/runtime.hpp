@@ -20,6 +20,8 @@ class Runtime final : public backend::Runtime {
   void download(const backend::Storage& storage, std::uint64_t offset, std::span<std::byte> bytes) override;
   backend::Readback start_download(const backend::Storage& storage, std::uint64_t offset, std::uint64_t bytes) override;
   void synchronize() override;
+  // Gives what has been submitted to a software adapter a few seconds to end, and raises nothing.
+  void await_before_exit();
   void throttle() override;
   void await_turn() override;
   void close() override;
