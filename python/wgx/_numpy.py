@@ -41,7 +41,11 @@ def to_device(x: TensorLike, device: DeviceLike) -> Tensor:
 
 def compute(*tensors: TensorLike | Sequence[TensorLike]) -> None:
     """Queues the work that is pending for these, and keeps the results. It does not wait."""
-    _native.compute(to_tensors(x for each in tensors for x in (each if isinstance(each, (list, tuple)) else [each])))
+    for x in tensors:
+        if type(x) is not Tensor:
+            flat = (item for each in tensors for item in (each if isinstance(each, (list, tuple)) else [each]))
+            return _native.compute(to_tensors(flat))
+    return _native.compute(tensors)
 
 
 def round(x: TensorLike, decimals: int = 0) -> Tensor:
