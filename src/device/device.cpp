@@ -69,13 +69,16 @@ Device shared_device(const std::string& name) {
   return Access::device(state, automatic);
 }
 
+// A copy, so that the caller can wait for each without the registry's lock.
+std::vector<std::weak_ptr<backend::Backend>> opened_backends() {
+  const std::scoped_lock lock(registry().mutex);
+  return registry().opened;
+}
+
 // A software adapter compiles a kernel on its own thread, after the submit. That crashes if the compiler's static
 // objects are being destroyed. They exist once a device is open, so a handler that is registered then runs before that.
 void await_software_adapters() {
-  std::unique_lock lock(registry().mutex);
-  const auto opened = registry().opened;
-  lock.unlock();
-  for (const auto& weak : opened) {
+  for (const auto& weak : opened_backends()) {
     const BackendPtr backend = weak.lock();
     if (auto* gpu = dynamic_cast<gpu::Backend*>(backend.get())) gpu->runtime().await_before_exit();
   }
@@ -221,10 +224,7 @@ Profile profile(const std::function<void()>& work, const std::optional<Device>& 
 }
 
 void synchronize() {
-  std::unique_lock lock(registry().mutex);
-  const auto opened = registry().opened;
-  lock.unlock();
-  for (const auto& weak : opened) {
+  for (const auto& weak : opened_backends()) {
     const BackendPtr backend = weak.lock();
     if (backend && backend->runtime().status() == DeviceStatus::open) backend->runtime().synchronize();
   }
