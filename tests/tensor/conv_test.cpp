@@ -100,21 +100,23 @@ TEST_P(SeededConv, AgreesWithTheReference) {
 class ChosenConv : public testing::TestWithParam<Case> {};
 INSTANTIATE_TEST_SUITE_P(
     Conv, ChosenConv,
-    testing::Values(Case{2, 1, 20, 70, {6, 1}, {10, 1}},                          // 1 by 1, in vectors.
-                    Case{2, 1, 9, 33, {12, 3, 1, 1, 1}, {16, 3, 1, 1, 1}},        // 3 by 3, in vectors.
-                    Case{1, 1, 150, 40, {7, 3, 1, 1, 1}, {7, 3, 1, 1, 1}},        // A small output.
-                    Case{2, 1, 3, 16, {37, 7, 2, 3, 3}, {41, 7, 2, 3, 3}},        // A first layer.
-                    Case{3, 19, 1, 1, {14, 3, 1, 1, 1}, {15, 3, 1, 1, 1}},        // Depthwise.
-                    Case{1, 3, 1, 1, {70, 5, 1, 2, 2}, {1100, 5, 1, 2, 2}},       // An image filter.
-                    Case{1, 1, 1, 1, {40, 19, 1, 9, 9}, {50, 19, 1, 9, 9}},       // A large kernel.
-                    Case{2, 1, 2, 3, {1, 1}, {9001, 301, 1, 150, 7}},             // Audio.
-                    Case{1, 2, 1, 1, {4, 2, 2, 1, 0}, {800, 17}, float16},        // Long rows of a 2-d kernel.
-                    Case{1, 1, 1, 2, {1, 1}, {20300, 20001}},                     // More taps than a thread may take.
-                    Case{1, 1, 2, 1, {1, 1}, {270, 64}},                          // Taps that fill whole vectors.
-                    Case{1, 1, 2, 1, {4, 2}, {900, 79, 1, 5, 3}},                 // Rows of taps that do not.
-                    Case{1, 1, 1, 1, {1, 1}, {900, 70, 2}},                       // Many taps, with a stride.
-                    Case{1, 1, 1, 1, {1, 1}, {900, 70, 1, 0, 0, 2}},              // With a dilation.
-                    Case{1, 1, 1, 1, {1, 1}, {900, 70, 3, 0, 0, 3}},              // With both, which cancel.
+    testing::Values(Case{2, 1, 20, 70, {6, 1}, {10, 1}},                     // 1 by 1, in vectors.
+                    Case{2, 1, 9, 33, {12, 3, 1, 1, 1}, {16, 3, 1, 1, 1}},   // 3 by 3, in vectors.
+                    Case{1, 1, 150, 40, {7, 3, 1, 1, 1}, {7, 3, 1, 1, 1}},   // A small output.
+                    Case{2, 1, 3, 16, {37, 7, 2, 3, 3}, {41, 7, 2, 3, 3}},   // A first layer.
+                    Case{3, 19, 1, 1, {14, 3, 1, 1, 1}, {15, 3, 1, 1, 1}},   // Depthwise.
+                    Case{1, 3, 1, 1, {70, 5, 1, 2, 2}, {1100, 5, 1, 2, 2}},  // An image filter.
+                    Case{1, 1, 1, 1, {40, 19, 1, 9, 9}, {50, 19, 1, 9, 9}},  // A large kernel.
+                    Case{2, 1, 2, 3, {1, 1}, {9001, 301, 1, 150, 7}},        // Audio.
+                    Case{1, 2, 1, 1, {4, 2, 2, 1, 0}, {800, 17}, float16},   // Long rows of a 2-d kernel.
+                    Case{1, 1, 1, 2, {1, 1}, {20300, 20001}},                // More taps than a thread may take.
+                    Case{1, 1, 2, 1, {1, 1}, {270, 64}},                     // Taps that fill whole vectors.
+                    Case{1, 1, 2, 1, {4, 2}, {900, 79, 1, 5, 3}},            // Rows of taps that do not.
+                    Case{1, 1, 1, 1, {1, 1}, {900, 70, 2}},                  // Many taps, with a stride.
+                    Case{1, 1, 1, 1, {1, 1}, {900, 70, 1, 0, 0, 2}},         // With a dilation.
+                    Case{1, 1, 1, 1, {1, 1}, {900, 70, 3, 0, 0, 3}},         // With both, which cancel.
+                    Case{2, 1, 9, 40, {1, 1}, {300, 7, 1, 3, 3}},  // Wide filters whose taps share their loads.
+                    Case{1, 2, 30, 16, {9, 2}, {21, 4, 1, 0, 2}},
                     Case{1, 1, 700, 2, {3, 3}, {4, 3}},                           // Few outputs of many products.
                     Case{1, 1, 2, 13, {500, 4, 1, 2, 0}, {1, 1}},                 // One column.
                     Case{1, 1, 1, 1, {2, 2, 1, 3000, 0, 40}, {3, 1, 1, 0, 2}}));  // Mostly padding.

@@ -1,6 +1,7 @@
 #include "gpu/kernels/product/conv_kernels.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "gpu/kernels/product/tiles.hpp"
 #include "gpu/kernels/windows.hpp"
@@ -51,9 +52,14 @@ void describe_both(Launch& launch, const Convolution& conv, const DeviceLimits& 
 
 void convolve_in_tiles(Backend& backend, const Convolution& conv, const Expression& tail, const Operand& out) {
   const ir::Window& across = conv.windows[1];
-  const bool shares_taps = conv.taps(1) == 3 && across.dilation == 1 && across.stride <= 2;
+  const std::int64_t taps = conv.taps(1);
+  const bool shares_taps = across.dilation == 1 && taps >= 3 && taps <= 8 && across.stride <= (taps == 3 ? 2 : 1);
+  const int width = shares_taps ? static_cast<int>(taps) : 1;
   std::vector<Tile> tiles = backend.policy.conv.tiles;
-  for (Tile& tile : tiles) tile.k = shares_taps ? tile.k : tile.k * 2 / 3;
+  for (Tile& tile : tiles) {
+    tile.k = tile.k / 3 * (shares_taps ? width : 2);
+    if (width > 3 && std::cmp_greater(tile.most_bytes(), backend.limits().max_workgroup_bytes)) tile.k /= 2;
+  }
   const std::int64_t padded_width = round_up(across.outputs, 4);
   const TilePlan plan = choose_tile(
       backend,
@@ -65,10 +71,9 @@ void convolve_in_tiles(Backend& backend, const Convolution& conv, const Expressi
   describe_matrix(launch, 0, conv.weight_matrices().value(), plan.tile, backend.limits());  // NOLINT(*-optional-access)
   const Layout input = describe_input(launch, 1, conv, backend.limits());
   bool vectors = conv.input.dtype == float32 && across.stride == 1 && input.strides[4] == 1 && input.offset % 4 == 0 &&
-                 (shares_taps ? across.before == 1 : conv.taps(1) == 1 && across.before == 0);
+                 (shares_taps ? width == 3 && across.before == 1 : conv.taps(1) == 1 && across.before == 0);
   for (std::size_t axis = 0; axis < 4; ++axis)
     vectors = vectors && (input.shape[axis] == 1 || input.strides[axis] % 4 == 0);
-  const int width = shares_taps ? 3 : 1;
   const std::int64_t reach = shares_taps ? across.stride : 1;
   describe_items(launch, 1, plan.tile, false, width);
   launch.set("PATCHES", 1, 1)

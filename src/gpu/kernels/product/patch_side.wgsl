@@ -1,6 +1,6 @@
 // Side 1 of tiles.wgsl, where it is a convolution's input: k runs over (channel, kernel row, kernel column), and n over
 // (image, row, column) of the output, with each row filled up to whole quads. No such matrix is ever written.
-// Where the kernel is 3 wide, an item is a whole row of it, whose taps share their loads.
+// Where the kernel is 3 to 8 wide, an item is a whole row of it, whose taps share their loads.
 const REACH = ${REACH}u;  // From one output's samples to the next one's.
 const SPAN = 3u * REACH + ${WIDTH1}u;
 
