@@ -19,7 +19,7 @@ Nodes rule(const ir::Fill& fill, const Call& call) {
   return node;
 }
 
-Nodes rule(const ir::Empty& /*empty*/, const Call& call) { return empty(call.backend, call.results[0]); }
+Nodes rule(const ir::Empty& /*empty*/, const Call& call) { return empty(call.backend, call.results()[0]); }
 
 Nodes rule(const ir::Positions& positions, const Call& call) {
   return std::make_shared<Node>(call.backend, Kind::position, uint32, positions.layout);
@@ -32,7 +32,7 @@ Nodes rule(const ir::Elementwise& elementwise, const Call& call) {
 Nodes rule(const ir::View& picked, const Call& call) { return view(call.inputs[0], picked.layout); }
 
 Nodes rule(const ir::Concat& concat, const Call& call) {
-  NodePtr result = empty(call.backend, call.results[0]);
+  NodePtr result = empty(call.backend, call.results()[0]);
   for (std::size_t i = 0; i < call.inputs.size(); ++i) {
     Layout place = result->layout;
     for (std::size_t axis = 0; axis < place.rank(); ++axis)
@@ -47,7 +47,7 @@ Nodes rule(const ir::Gather& gather, const Call& call) {
   Node& table = *call.inputs[0];
   Node& indices = *call.inputs[1];
   backend::Backend& backend = *call.backend;
-  NodePtr result = empty(call.backend, call.results[0]);
+  NodePtr result = empty(call.backend, call.results()[0]);
   with_device(backend, [&] {
     if (table.kind != Kind::position) compute_locked(table);
     Flattener& flattener = flattened(indices, Flattener::Use::consume, 3);
@@ -109,7 +109,7 @@ Nodes rule(const ir::Compute& how, const Call& call) {
 
 // The CPU back end's memory is the host's, so it needs no copy between.
 Nodes rule(const ir::Transfer& /*transfer*/, const Call& call) {
-  NodePtr result = empty(call.backend, call.results[0]);
+  NodePtr result = empty(call.backend, call.results()[0]);
   if (std::byte* memory = host_memory(*result)) {
     read(call.inputs[0], memory);
     return result;

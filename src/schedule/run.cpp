@@ -38,7 +38,7 @@ Nodes rule(const Routine& routine, const Call& call) {
   std::size_t fused = 1;
   if constexpr (requires { Routine::fused; }) fused = std::min(Routine::fused, call.inputs.size());
   Nodes results;
-  for (const ir::Type& type : call.results) results.push_back(empty(call.backend, type));
+  for (const ir::Type& type : call.results()) results.push_back(empty(call.backend, type));
   Nodes data;
   for (const NodePtr& input : call.inputs.subspan(fused)) data.push_back(dense(input));
   with_device(*call.backend, [&] {
@@ -65,7 +65,7 @@ Nodes rule(const Routine& routine, const Call& call) {
 
 // The result lies in memory as the input does, so that both are walked in order.
 Nodes rule(ir::Scan scan, const Call& call) {
-  NodePtr result = empty(call.backend, call.results[0]);
+  NodePtr result = empty(call.backend, call.results()[0]);
   with_device(*call.backend, [&] {
     inherit_tickets(*result, call.inputs);
     Flattener& flattener = flattened(*call.inputs[0], Use::consume);
@@ -124,7 +124,7 @@ Nodes rule(const ir::Select& /*select*/, const Call& call) {
   backend.runtime().download(*tally.totals, 4 * tally.first, std::as_writable_bytes(std::span(totals)));
   mask.tickets.check();
 
-  NodePtr result = empty(call.backend, {call.results[0].dtype, {totals.back()}});
+  NodePtr result = empty(call.backend, {call.results()[0].dtype, {totals.back()}});
   with_device(backend, [&] {
     inherit_tickets(*result, call.inputs);
     if (result->bytes() > 0) backend.select(expression, tally, totals, result->operand());
@@ -167,13 +167,14 @@ Nodes rule(const ir::Matmul& /*matmul*/, const Call& call) {
     lhs = reshaped(lhs, {batches, m, k});
     rhs = reshaped(rhs, {batches, k, n});
   }
-  ir::Type type{call.results[0].dtype, lhs->shape};
+  const ir::Type whole = call.results()[0];
+  ir::Type type{whole.dtype, lhs->shape};
   type.shape[type.shape.size() - 1] = n;
   NodePtr result = product(type, std::array<Input, 2>{lhs, rhs}, nullptr);
-  return type.shape == call.results[0].shape ? result : reshaped(result, call.results[0].shape);
+  return type.shape == whole.shape ? result : reshaped(result, whole.shape);
 }
 
-Nodes rule(const ir::Conv& conv, const Call& call) { return product(call.results[0], call.inputs, &conv); }
+Nodes rule(const ir::Conv& conv, const Call& call) { return product(call.results()[0], call.inputs, &conv); }
 
 Nodes rule(const ir::Shader& launch, const Call& call) {
   return static_cast<const ShaderRunner&>(*launch.code).run(launch, call);
@@ -181,8 +182,14 @@ Nodes rule(const ir::Shader& launch, const Call& call) {
 
 }  // namespace
 
-Nodes run(const ir::Primitive& primitive, const Call& call) {
-  return std::visit([&](const auto& each) { return rule(each, call); }, primitive);
+ir::Types Call::results() const {
+  SmallVector<const ir::Type*, ir::max_arity> types;
+  for (const Input& input : inputs) types.push_back(&*input);
+  return ir::infer(primitive, types);
+}
+
+Nodes run(const Call& call) {
+  return std::visit([&](const auto& each) { return rule(each, call); }, call.primitive);
 }
 
 }  // namespace wgx::schedule

@@ -20,14 +20,16 @@ class Input {
 using Nodes = SmallVector<NodePtr, 2>;
 
 struct Call {
+  const ir::Primitive& primitive;
   std::span<const Input> inputs;
-  // As infer() gave them.
-  std::span<const ir::Type> results;
   const BackendPtr& backend;
+
+  // As infer() gives them. The rules that only build a pending node do without.
+  [[nodiscard]] ir::Types results() const;
 };
 
 // Gives no nodes, with nothing done, for a routine that the back end does not support.
-Nodes run(const ir::Primitive& primitive, const Call& call);
+Nodes run(const Call& call);
 
 // A layer further down knows how to run users' shaders.
 class ShaderRunner : public ir::ShaderCode {

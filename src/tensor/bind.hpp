@@ -33,7 +33,7 @@ class Recorder {
   Recorder& operator=(const Recorder&) = delete;
   virtual ~Recorder();
 
-  virtual Nodes record(const ir::Primitive& primitive, const schedule::Call& call) = 0;
+  virtual Nodes record(const schedule::Call& call) = 0;
 
  private:
   Recorder* outer_;

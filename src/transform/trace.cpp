@@ -18,11 +18,11 @@ class Tracer final : public Recorder {
     return wrap(input);
   }
 
-  Nodes record(const ir::Primitive& primitive, const schedule::Call& call) override {
-    ir::Equation equation{.primitive = primitive, .device = device_number(call.backend)};
+  Nodes record(const schedule::Call& call) override {
+    ir::Equation equation{.primitive = call.primitive, .device = device_number(call.backend)};
     for (const NodePtr& input : call.inputs) equation.inputs.push_back(variable_of(input));
     Nodes outputs;
-    for (const ir::Type& type : call.results) outputs.push_back(placeholder(type, call.backend));
+    for (const ir::Type& type : call.results()) outputs.push_back(placeholder(type, call.backend));
     for (const NodePtr& output : outputs) equation.outputs.push_back(variable_of(output));
     traced_.function.equations.push_back(std::move(equation));
     return outputs;
