@@ -58,7 +58,7 @@ set(guarded "${gpu};WGX_DEBUG_KERNELS=guarded;GALLIVM_PERF=nopt")
 # The longest come first. The guard's own commands add submits.
 wgx_add_run(webgpu_guarded "${guarded}" wgx_tests --gtest_filter=-Gpu*:Math*:Counting.TransfersAndSubmits)
 wgx_add_run(webgpu "${gpu}" wgx_tests)
-wgx_add_run(webgpu_baseline "${gpu};WGX_LIMITS=baseline;WGX_MAX_BINDING_BYTES=16384" wgx_tests)
+wgx_add_run(webgpu_baseline "${gpu};GALLIVM_PERF=nopt;WGX_LIMITS=baseline;WGX_MAX_BINDING_BYTES=16384" wgx_tests)
 if(WGX_BUILD_PYTHON)
   add_test(NAME pytest COMMAND "${Python_EXECUTABLE}" -m pytest -q tests -m "not rebuilds"
            WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
