@@ -63,6 +63,8 @@ target_precompile_headers(wgx_objects PRIVATE cmake/standard.hpp <fmt/base.h>)
 set_source_files_properties(src/core/version.cpp src/cpu/simd.cpp src/formula/tokenize.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 set_source_files_properties(src/core/version.cpp PROPERTIES COMPILE_DEFINITIONS WGX_VERSION="${PROJECT_VERSION}")
 
+# These change no value, and let the compiler make vectors of roots and roundings.
+set_source_files_properties(src/cpu/simd.cpp PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
 # GCC 12 sees uninitialised alternatives in a std::variant that is moved.
 set_source_files_properties(src/formula/tokenize.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 

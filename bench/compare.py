@@ -1,10 +1,11 @@
 """Times wgx beside its peer in one run, and prints a Markdown table.
 
-The peer is PyTorch on CUDA for a GPU, and NumPy for the CPU back end, or PyTorch for what NumPy lacks. It gets the
-shapes and the number of queued calls that `wgx bench` reports. The exit status is 1 if a target is missed.
+The peer is PyTorch on CUDA for a GPU, or CuPy in float64. For the CPU back end it is NumPy, or PyTorch for what NumPy
+lacks. It gets the shapes and the number of queued calls that `wgx bench` reports. The exit status is 1 if a target is missed.
 """
 
 import argparse
+import importlib
 import json
 import statistics
 import subprocess
@@ -23,7 +24,15 @@ GPU_TARGETS = {
     "cumsum": 0.95, "histogram": 2.3, "masked_fill": 1.7, "masked_select": 1.4, "embedding": 0.95, "sort": 0.85,
     "conv2d": 1.2, "conv1d": 1, "depthwise": 2.5, "softmax": 0.95, "resnet18_1": 2, "resnet18_32": 1.1, "minilm": 0.95,
 }  # fmt: skip
-CPU_TARGETS = {row: 4 if row == "chain" else 0.9 for row in GPU_TARGETS}
+WIDE_TARGETS = {
+    "scale_f64": 0.95,
+    "exp_f64": 0.7,
+    "sum_f64": 0.9,
+    "sort_f64": 0.6,
+    "matmul_f64": 0.3,
+    "scale_f64_soft": 0.4,
+}
+CPU_TARGETS = {row: 4 if row == "chain" else 0.9 for row in GPU_TARGETS | WIDE_TARGETS}
 MEAN_TARGET = 1.15
 # Rows with no peer: another of our rows, and its time over theirs.
 OWN_TARGETS = {"kernel": ("tiny", 0.67), "run_batch": ("run_loop", 1.3)}
@@ -34,7 +43,7 @@ NEAR_TARGET = 0.75
 # As in cli/bench.cpp.
 WARM_UP_SECONDS = 0.5
 SAMPLES = 9
-NOT_BOUND_BY_DEVICE_MEMORY = {"tiny", "round_trip", "upload", "download"}
+NO_CEILING = {"tiny", "round_trip", "upload", "download", "matmul_f64"}
 ALWAYS_PYTORCH = {"conv2d", "conv1d", "depthwise", "resnet18_1", "resnet18_32", "minilm"}
 
 Work = Callable[[], object]
@@ -132,7 +141,23 @@ class PyTorch:
         return x.softmax(-1)
 
 
+def wide_work(on_cpu: bool, row: str, shape: list[int]) -> Work:
+    xp = importlib.import_module("numpy" if on_cpu else "cupy")
+    x, y = (xp.random.random(sizes) * 2 - 1 for sizes in (shape[:2], shape[1:]))
+    works: dict[str, Work] = {
+        "scale_f64": lambda: x * 2,
+        "scale_f64_soft": lambda: x * 1.7,
+        "exp_f64": lambda: xp.exp(x),
+        "sum_f64": x.sum,
+        "sort_f64": lambda: xp.sort(x),
+        "matmul_f64": lambda: x @ y,
+    }
+    return works[row]
+
+
 def peer_work(peer: NumPy | PyTorch, row: str, shape: list[int]) -> Work:
+    if row in WIDE_TARGETS:
+        return wide_work(peer.device == "cpu", row, shape)
     if row in ALWAYS_PYTORCH:
         import peer_networks
 
@@ -216,7 +241,9 @@ def main() -> int:
     results = {result["id"]: result for result in ours["results"]}
     on_cpu = ours["backend"] == "cpu"
     peer = NumPy() if on_cpu else PyTorch()
-    targets = {row: target for row, target in (CPU_TARGETS if on_cpu else GPU_TARGETS).items() if row in results}
+    targets = {
+        row: target for row, target in (CPU_TARGETS if on_cpu else GPU_TARGETS | WIDE_TARGETS).items() if row in results
+    }
 
     theirs = {}
     for row in targets:
@@ -243,15 +270,22 @@ def main() -> int:
         ratio = theirs[row] / result["seconds"]
         share = throughput(result) / (arithmetic if result["flops"] else bandwidth)
         cells = [f"`{row}`", micros(result["seconds"]), micros(theirs[row]), f"{ratio:.2f}", verdict(ratio, target)]
-        cells += [rate(result), "" if row in NOT_BOUND_BY_DEVICE_MEMORY else f"{share:.0%}"]
+        cells += [rate(result), "" if row in NO_CEILING else f"{share:.0%}"]
         cells.append(f"{result['peak_bytes'] / 2**20:.1f}")
         lines.append(f"| {' | '.join(cells)} |")
     ratios = {row: theirs[row] / results[row]["seconds"] for row in targets}
     if not on_cpu and not arguments.only:
-        mean = statistics.geometric_mean(ratio for row, ratio in ratios.items() if row != "chain")
-        lines += ["", f"The geometric mean without `chain` is {mean:.2f}; its target is {verdict(mean, MEAN_TARGET)}."]
+        mean = statistics.geometric_mean(
+            ratio for row, ratio in ratios.items() if row in GPU_TARGETS.keys() - {"chain"}
+        )
+        lines += [
+            "",
+            f"Without `chain` and `float64`, the geometric mean is {mean:.2f}. Target: {verdict(mean, MEAN_TARGET)}.",
+        ]
     if arguments.chart:
-        arguments.chart.write_text(chart.draw(f"Speed of wgx over that of {peer.name}, on {ours['device']}", ratios))
+        arguments.chart.write_text(
+            chart.draw(f"Speed of wgx over that of {peer.name} (CuPy in f64), on {ours['device']}", ratios)
+        )
     pairs = [(row, *pair) for row, pair in OWN_TARGETS.items() if row in results and pair[0] in results]
     if pairs:
         lines += ["", "| row | wgx, µs | beside | its time, µs | ratio | target |", "| --- " * 6 + "|"]

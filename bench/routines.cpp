@@ -22,9 +22,9 @@ Job cumsum(const Shape& shape, bool transposed) {
     for (std::int64_t i = 0; i < std::ssize(expected); ++i) {
       if (i % (shape[1] * shape[2]) >= shape[2]) expected[i] += expected[i - shape[2]];
     }
-    return wgx::astype(wgx::cumsum(x, 1), wgx::uint32).to_vector<std::uint32_t>() == expected;
+    return wgx::astype(wgx::cumsum(x, 1, {.dtype = wgx::int32}), wgx::uint32).to_vector<std::uint32_t>() == expected;
   };
-  return {[=] { wgx::cumsum(x, 1); }, check, 2 * bytes_of(x)};
+  return {[=] { wgx::cumsum(x, 1, {.dtype = wgx::int32}); }, check, 2 * bytes_of(x)};
 }
 
 // Of (elements, bins).

@@ -165,6 +165,7 @@ std::vector<Workload> workloads(const wgx::DeviceInfo& device) {
   add_routines(list, side, gpu);
   add_layers(list, device);
   add_networks(list, device);
+  add_wide(list, side, device);
   add_calls(list, device);
   add_video(list, device);
   return list;

@@ -18,6 +18,8 @@ struct Job {
   // The least that one call must move or compute.
   double bytes = 0;
   double flops = 0;
+  // Where it runs, if not on the default device.
+  std::optional<wgx::Device> device{};
 };
 
 struct Workload {
@@ -40,6 +42,8 @@ void add_routines(std::vector<Workload>& list, std::int64_t side, bool gpu);
 void add_layers(std::vector<Workload>& list, const wgx::DeviceInfo& device);
 void add_networks(std::vector<Workload>& list, const wgx::DeviceInfo& device);
 
+// The rows in float64.
+void add_wide(std::vector<Workload>& list, std::int64_t side, const wgx::DeviceInfo& device);
 // These have no peer, and need WebGPU.
 void add_calls(std::vector<Workload>& list, const wgx::DeviceInfo& device);
 void add_video(std::vector<Workload>& list, const wgx::DeviceInfo& device);

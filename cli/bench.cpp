@@ -21,11 +21,12 @@ double measure(const bench::Job& job, int calls, const wgx::Device& device) {
   const auto sample = [&] {
     const auto start = std::chrono::steady_clock::now();
     for (int i = 0; i < calls; ++i) job.call();
-    device.synchronize();
+    job.device.value_or(device).synchronize();
     return std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
   };
-  const double warm_up = device.info().kind == "software" ? 0.01 : warm_up_seconds;
-  for (double spent = 0; spent < warm_up;) spent += sample();
+  // Nobody compares a software adapter's times, and they are long.
+  if (device.info().kind == "software") return sample() / calls;
+  for (double spent = 0; spent < warm_up_seconds;) spent += sample();
   std::vector<double> times(samples);
   for (double& time : times) time = sample() / calls;
   std::ranges::sort(times);
@@ -33,7 +34,8 @@ double measure(const bench::Job& job, int calls, const wgx::Device& device) {
 }
 
 // The most that one call holds at once: its result and its scratch.
-std::uint64_t measure_memory(const bench::Job& job, const wgx::Device& device) {
+std::uint64_t measure_memory(const bench::Job& job, const wgx::Device& usual) {
+  const wgx::Device device = job.device.value_or(usual);
   device.reset_counters();
   const std::uint64_t before = device.counters().live_bytes;
   job.call();

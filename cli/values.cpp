@@ -51,19 +51,8 @@ wgx::Input read_input(const std::string& text, const wgx::Device& device) {
 wgx::Argument as_argument(const wgx::Input& input) {
   if (const auto* number = std::get_if<wgx::Scalar>(&input.value())) return *number;
   if (const auto* tensor = std::get_if<wgx::Tensor>(&input.value())) return *tensor;
-  std::vector<double> values;
-  auto kind = wgx::Scalar::Kind::boolean;
-  for (const wgx::Scalar number : std::get<std::vector<wgx::Scalar>>(input.value())) {
-    values.push_back(number.value());
-    kind = std::max(kind, number.kind());
-  }
-  if (kind == wgx::Scalar::Kind::floating) return wgx::asarray(values);
-  if (kind == wgx::Scalar::Kind::boolean) return wgx::asarray(values, {.dtype = wgx::bool_});
-  // Through int64, so that one that does not fit in int32 is an error.
-  std::vector<std::int64_t> integers(values.size());
-  std::ranges::transform(values, integers.begin(),
-                         [](double value) { return static_cast<std::int64_t>(std::min(value, 0x1p62)); });
-  return wgx::asarray(integers);
+  const auto& numbers = std::get<std::vector<wgx::Scalar>>(input.value());
+  return wgx::detail::from_numbers(numbers, numbers.size(), {}, "asarray");
 }
 
 bool is_name(std::string_view text) {

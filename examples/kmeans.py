@@ -13,7 +13,7 @@ import wgx as np
 
 
 def kmeans(pixels: Any, colours: int = 8, rounds: int = 20) -> tuple[Any, Any]:
-    """Integers keep every sum exact, for up to 8 million pixels."""
+    """Integers keep every sum exact."""
     by_brightness = np.argsort(pixels.sum(axis=1), kind="stable")
     centres = pixels[by_brightness[(2 * np.arange(colours) + 1) * len(pixels) // (2 * colours)]]
     for _ in range(rounds):

@@ -24,7 +24,7 @@ struct HistogramOptions {
 
 struct Histogram {
   Tensor counts;  ///< int32, one for each bin.
-  Tensor edges;   ///< One more than there are bins: float16 for float16 input, else float32.
+  Tensor edges;   ///< One more than there are bins. Floats keep their dtype, and integers give that of their mean.
 };
 
 /// NumPy's histogram of all elements, in equal bins. A bin holds its lower edge, and the last holds both.
@@ -32,7 +32,7 @@ struct Histogram {
 WGX_API Histogram histogram(const Tensor& x, const HistogramOptions& options = {});
 
 struct BincountOptions {
-  /// What each element adds in place of 1. The result is then float32.
+  /// What each element adds in place of 1. The result is then float32, or float64 for weights of 64 bits.
   std::optional<Tensor> weights{};
   /// The result has at least this many elements.
   std::int64_t minlength = 0;

@@ -1,6 +1,7 @@
 /// Element types, and plain numbers.
 #pragma once
 
+#include <complex>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
@@ -13,7 +14,8 @@
 
 namespace wgx {
 
-/// bool_, uint8, int32, uint32, float16 and float32. Each is also a constant of the namespace: wgx::float32.
+/// bool_, int8 to int64, uint8 to uint64, float16, bfloat16, float32, float64, complex64 and complex128.
+/// Each is also a constant of the namespace: wgx::float32.
 enum class DType : std::uint8_t {
 #define WGX_DTYPE(id, ...) id,
 #include "wgx/detail/dtypes.def"
@@ -48,7 +50,10 @@ WGX_API std::ostream& operator<<(std::ostream& out, DType dtype);
 /// The bytes of one element, on the host and on every device.
 constexpr std::size_t itemsize(DType dtype) { return detail::info(dtype).bytes; }
 
+/// Whether it holds real floats.
 constexpr bool is_floating(DType dtype) { return detail::info(dtype).kind == detail::DTypeKind::floating; }
+
+constexpr bool is_complex(DType dtype) { return detail::info(dtype).kind == detail::DTypeKind::complex; }
 
 /// A float16 on the host, to move data in and out.
 struct WGX_API Half {
@@ -60,14 +65,29 @@ struct WGX_API Half {
   explicit operator float() const;
 };
 
+/// The same for a bfloat16.
+struct WGX_API BFloat16 {
+  std::uint16_t bits = 0;
+
+  BFloat16() = default;
+  explicit BFloat16(double value);
+  explicit operator float() const;
+};
+
 namespace detail {
 struct Access;
-}
+
+template <class T>
+concept Complex = std::same_as<T, std::complex<float>> || std::same_as<T, std::complex<double>>;
+
+template <class T>
+concept Number = std::is_arithmetic_v<T> || Complex<T>;
+}  // namespace detail
 
 /// A plain number. It has no dtype of its own: beside a tensor it takes the tensor's.
 class Scalar {
  public:
-  enum class Kind : std::uint8_t { boolean, integer, floating };
+  enum class Kind : std::uint8_t { boolean, integer, floating, complex };
 
   template <class T>
     requires std::is_arithmetic_v<T>
@@ -75,9 +95,20 @@ class Scalar {
     if constexpr (std::integral<T>) integer_bits_ = static_cast<std::uint64_t>(value);
   }
 
+  template <detail::Complex T>
+  constexpr Scalar(T value) : value_(value.real()), imag_(value.imag()), kind_(Kind::complex) {}
+
+  /// An integer beyond 64 bits. It can be compared with any tensor, and combined with floats.
+  static constexpr Scalar huge_integer(double nearest) {
+    Scalar number(nearest);
+    number.kind_ = Kind::integer;
+    return number;
+  }
+
   [[nodiscard]] constexpr Kind kind() const { return kind_; }
-  /// A double holds every value of every dtype exactly.
+  /// The real part, as the nearest double.
   [[nodiscard]] constexpr double value() const { return value_; }
+  [[nodiscard]] constexpr double imag() const { return imag_; }
 
  private:
   friend struct detail::Access;
@@ -89,7 +120,8 @@ class Scalar {
   }
 
   double value_;
-  std::uint64_t integer_bits_ = 0;  // A seed needs all 64.
+  double imag_ = 0;
+  std::uint64_t integer_bits_ = 0;  // 0 for a huge one.
   Kind kind_;
 };
 

@@ -21,11 +21,16 @@ namespace wgx {
 #include "wgx/detail/ops.def"
 #undef WGX_OP
 
-/// minimum(maximum(x, min), max). Either bound may be std::nullopt. NaN wins.
+/// minimum(maximum(x, min), max). Either bound may be std::nullopt, or a number beyond the dtype. NaN wins.
 WGX_API Tensor clip(const Argument& x, const std::optional<Argument>& min, const std::optional<Argument>& max);
 
 /// x times the normal distribution function of x. `approximate` is "none" or "tanh", as in PyTorch.
 WGX_API Tensor gelu(const Argument& x, std::string_view approximate = "none");
+
+/// The parts of complex numbers, and their conjugates. A real tensor is its own real part.
+WGX_API Tensor real(const Tensor& x);
+WGX_API Tensor imag(const Tensor& x);
+WGX_API Tensor conj(const Tensor& x);
 
 // `%` is floored, as in Python. For `//`, `**` and `@`, call floor_divide, pow and matmul.
 inline Tensor operator+(const Argument& a, const Argument& b) { return add(a, b); }

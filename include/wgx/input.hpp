@@ -22,7 +22,7 @@ struct HostArray {
   const void* data = nullptr;
   std::size_t count = 0;
   std::size_t item_bytes = 0;
-  std::optional<HostType> type;  // Unset for structs.
+  std::optional<DType> type;  // Unset for structs.
   bool writable = false;
   std::optional<Shape> shape;
   std::shared_ptr<const void> owner;
@@ -31,8 +31,8 @@ struct HostArray {
 };
 
 template <class T>
-concept PlainStruct =
-    std::is_class_v<T> && std::is_trivially_copyable_v<T> && std::is_standard_layout_v<T> && !std::same_as<T, Scalar>;
+concept PlainStruct = std::is_class_v<T> && std::is_trivially_copyable_v<T> && std::is_standard_layout_v<T> &&
+                      !std::same_as<T, Scalar> && !Complex<T>;
 
 template <class R, class Item = std::ranges::range_value_t<R>>
 concept HostRange = std::ranges::contiguous_range<R> && std::ranges::sized_range<R> && !std::same_as<Item, char> &&
@@ -41,7 +41,7 @@ concept HostRange = std::ranges::contiguous_range<R> && std::ranges::sized_range
 template <class Item>
 HostArray host_array(Item* data, std::size_t count) {
   HostArray array{data, count, sizeof(Item), {}, !std::is_const_v<Item>, {}, {}};
-  if constexpr (Element<std::remove_const_t<Item>>) array.type = host_type_of<std::remove_const_t<Item>>();
+  if constexpr (Element<std::remove_const_t<Item>>) array.type = dtype_for<std::remove_const_t<Item>>();
   return array;
 }
 
@@ -69,8 +69,7 @@ class Input {
   template <detail::LikeTensor T>
   Input(const T& tensor) : value_(Tensor(tensor)) {}
   Input(Scalar number) : value_(number) {}
-  template <class T>
-    requires std::is_arithmetic_v<T>
+  template <detail::Number T>
   Input(T number) : value_(Scalar(number)) {}
   Input(std::initializer_list<Scalar> numbers) : value_(std::vector(numbers)) {}
   Input(std::vector<Scalar> numbers) : value_(std::move(numbers)) {}

@@ -3,6 +3,7 @@
 
 #include <initializer_list>
 #include <optional>
+#include <span>
 
 #include "wgx/tensor.hpp"
 
@@ -16,22 +17,28 @@ struct MakeOptions {
 };
 
 namespace detail {
-WGX_API Tensor from_host(const void* data, std::size_t count, HostType type, const Shape& shape,
+WGX_API Tensor from_host(const void* data, std::size_t count, DType type, const Shape& shape,
                          const MakeOptions& options);
-}
+// Unless told, with the default dtype of their kind, or with 64 bits where that would lose digits.
+WGX_API Tensor from_numbers(std::span<const Scalar> numbers, const Shape& shape, const MakeOptions& options,
+                            std::string_view function);
+}  // namespace detail
 
-/// A snapshot of host data in row-major order. One size of `shape` may be -1.
-/// double becomes float32; narrower integers become int32; 64-bit integers become 32-bit ones, or raise if they
-/// do not fit.
+/// A snapshot of host data in row-major order, with its own dtype. One size of `shape` may be -1.
 template <std::ranges::contiguous_range R>
   requires detail::Element<std::ranges::range_value_t<R>>
 Tensor asarray(const R& data, const Shape& shape, const MakeOptions& options = {}) {
   return detail::from_host(std::ranges::data(data), std::ranges::size(data),
-                           detail::host_type_of<std::ranges::range_value_t<R>>(), shape, options);
+                           detail::dtype_for<std::ranges::range_value_t<R>>(), shape, options);
 }
+/// A list such as {1.0, 0.1} is float32, unless that could not give its digits back.
 template <detail::Element T>
 Tensor asarray(std::initializer_list<T> data, const Shape& shape, const MakeOptions& options = {}) {
-  return detail::from_host(data.begin(), data.size(), detail::host_type_of<T>(), shape, options);
+  if constexpr (std::same_as<T, double>) {
+    return detail::from_numbers(std::vector<Scalar>(data.begin(), data.end()), shape, options, "asarray");
+  } else {
+    return detail::from_host(data.begin(), data.size(), detail::dtype_for<T>(), shape, options);
+  }
 }
 WGX_API Tensor asarray(const std::vector<bool>& data, const Shape& shape, const MakeOptions& options = {});
 
@@ -51,7 +58,7 @@ WGX_API Tensor asarray(const Argument& value, const MakeOptions& options = {});
 
 WGX_API Tensor zeros(const Shape& shape, const MakeOptions& options = {});
 WGX_API Tensor ones(const Shape& shape, const MakeOptions& options = {});
-/// The dtype is bool, int32 or float32, as `value` is, unless told.
+/// Unless told, the dtype is bool, int32, float32 or complex64, as `value` is, or a wider one if that cannot hold it.
 WGX_API Tensor full(const Shape& shape, Scalar value, const MakeOptions& options = {});
 
 /// With the shape of `x`, and its dtype and device unless told.
@@ -59,7 +66,8 @@ WGX_API Tensor zeros_like(const Tensor& x, const MakeOptions& options = {});
 WGX_API Tensor ones_like(const Tensor& x, const MakeOptions& options = {});
 WGX_API Tensor full_like(const Tensor& x, Scalar value, const MakeOptions& options = {});
 
-/// start, start + step, ... up to but without stop. int32 if all three are integers, else float32.
+/// start, start + step, ... up to but without stop. int32 if all three are integers (int64 if they need it), else
+/// float32.
 WGX_API Tensor arange(Scalar start, Scalar stop, Scalar step, const MakeOptions& options = {});
 WGX_API Tensor arange(Scalar start, Scalar stop, const MakeOptions& options = {});
 WGX_API Tensor arange(Scalar stop, const MakeOptions& options = {});
@@ -87,10 +95,11 @@ WGX_API Tensor eye(std::int64_t rows, const EyeOptions& options = {});
 
 /// Random floats in [0, 1) from Philox4x32-10, with the same bits on every device.
 /// Element i is number `offset + i` of the stream that `seed` names, so a stream can be drawn in pieces.
-WGX_API Tensor uniform(const Shape& shape, std::uint64_t seed = 0, std::uint64_t offset = 0,
+/// With no seed, each call draws fresh numbers.
+WGX_API Tensor uniform(const Shape& shape, std::optional<std::uint64_t> seed = {}, std::uint64_t offset = 0,
                        const MakeOptions& options = {});
 /// The same for the standard normal distribution. Every value is finite.
-WGX_API Tensor normal(const Shape& shape, std::uint64_t seed = 0, std::uint64_t offset = 0,
+WGX_API Tensor normal(const Shape& shape, std::optional<std::uint64_t> seed = {}, std::uint64_t offset = 0,
                       const MakeOptions& options = {});
 
 }  // namespace wgx

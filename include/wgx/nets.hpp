@@ -1,4 +1,4 @@
-/// The other layers of neural networks, as PyTorch's. Where a float is needed, integers give float32.
+/// The other layers of neural networks, as PyTorch's. Where a float is needed, integers give the dtype that exp would.
 #pragma once
 
 #include "wgx/conv.hpp"

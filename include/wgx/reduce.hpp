@@ -1,6 +1,8 @@
 /// Reductions. A pending elementwise input runs inside the reduction's kernel.
-/// They give the same bits on each run on one device. float16 accumulates in float32.
+/// They give the same bits on each run on one device. 16-bit floats accumulate in float32.
 #pragma once
+
+#include <optional>
 
 #include "wgx/tensor.hpp"
 
@@ -9,9 +11,11 @@ namespace wgx {
 struct ReduceOptions {
   /// Keep each reduced axis, with size 1.
   bool keepdims = false;
+  /// What the elements are cast to first. It is also the dtype of a sum, a product or a mean.
+  std::optional<DType> dtype{};
 };
 
-/// bool gives int32, and uint8 gives uint32. Of no elements: 0 and 1.
+/// Integers give int64 or uint64, and bool gives int32. Of no elements: 0 and 1.
 WGX_API Tensor sum(const Tensor& x, const Axes& axes = {}, const ReduceOptions& options = {});
 WGX_API Tensor prod(const Tensor& x, const Axes& axes = {}, const ReduceOptions& options = {});
 
@@ -23,7 +27,7 @@ WGX_API Tensor max(const Tensor& x, const Axes& axes = {}, const ReduceOptions& 
 WGX_API Tensor argmin(const Tensor& x, const Axes& axes = {}, const ReduceOptions& options = {});
 WGX_API Tensor argmax(const Tensor& x, const Axes& axes = {}, const ReduceOptions& options = {});
 
-/// Integers give float32. Of no elements: NaN.
+/// Integers are added exactly, and give float32, or float64 if they have 64 bits. Of no elements: NaN.
 WGX_API Tensor mean(const Tensor& x, const Axes& axes = {}, const ReduceOptions& options = {});
 
 struct VarianceOptions {

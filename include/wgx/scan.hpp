@@ -12,9 +12,11 @@ struct ScanOptions {
   bool exclusive = false;
   /// Run from the last element to the first.
   bool reverse = false;
+  /// What the elements are cast to, and the result is.
+  std::optional<DType> dtype{};
 };
 
-/// bool gives int32, and uint8 gives uint32. float16 accumulates in float32.
+/// Integers give int64 or uint64, and bool gives int32. 16-bit floats accumulate in float32.
 WGX_API Tensor cumsum(const Tensor& x, std::optional<int> axis = {}, const ScanOptions& options = {});
 WGX_API Tensor cumprod(const Tensor& x, std::optional<int> axis = {}, const ScanOptions& options = {});
 

@@ -1,4 +1,4 @@
-/// Reading and adding by index. Indices are int32, uint32 or uint8, and negative ones count from the end.
+/// Reading and adding by index. Indices are of any integer dtype, and negative ones count from the end.
 ///
 /// They are checked on the device, without a wait. One that is out of range raises IndexError when the result, or
 /// anything computed from it, is read. Other tensors and the device are unharmed.

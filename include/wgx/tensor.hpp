@@ -26,7 +26,7 @@ namespace detail {
 template <class T>
 concept LikeTensor = requires { typename T::is_like_tensor; };
 
-WGX_API void to_host(const Tensor& x, void* destination, std::size_t count, HostType type, const char* function);
+WGX_API void to_host(const Tensor& x, void* destination, std::size_t count, DType type, const char* function);
 }  // namespace detail
 
 /// An array on a device, or a pending expression that will give one.
@@ -54,10 +54,12 @@ class WGX_API Tensor {
   [[nodiscard]] Tensor index(const std::vector<Index>& index) const;
   /// NumPy's `x[index] = value`. It changes this tensor alone, in place if nothing else shares its memory.
   /// `value` broadcasts to the selection and is cast to this tensor's dtype.
-  /// Where an index repeats, its last value stays. A tensor of indices is checked at once, which waits for the device.
-  void assign(const std::vector<Index>& index, const Argument& value);
+  /// Where an index repeats, its last value stays. Tensors of indices, here or under `value`, are checked first, which
+  /// waits for the device. A write to a temporary would be lost, so it does not compile.
+  void assign(const std::vector<Index>& index, const Argument& value) &;
 
-  // Reading waits for the device. Elements come in row-major order. `E` may be any arithmetic type or Half;
+  // Reading waits for the device. Elements come in row-major order. `E` may be any arithmetic type, Half,
+  // BFloat16 or std::complex;
   // a value that it cannot hold exactly raises DTypeError.
 
   template <detail::Element E>
@@ -65,11 +67,11 @@ class WGX_API Tensor {
     if constexpr (std::same_as<E, bool>) {
       const auto count = static_cast<std::size_t>(size());
       std::vector<unsigned char> bytes(count);
-      detail::to_host(*this, bytes.data(), count, detail::HostType::bool_, "to_vector");
+      detail::to_host(*this, bytes.data(), count, bool_, "to_vector");
       return {bytes.begin(), bytes.end()};
     } else {
       std::vector<E> values(static_cast<std::size_t>(size()));
-      detail::to_host(*this, values.data(), values.size(), detail::host_type_of<E>(), "to_vector");
+      detail::to_host(*this, values.data(), values.size(), detail::dtype_for<E>(), "to_vector");
       return values;
     }
   }
@@ -78,7 +80,7 @@ class WGX_API Tensor {
   template <detail::Element E>
   [[nodiscard]] E item() const {
     E value{};
-    detail::to_host(*this, &value, 1, detail::host_type_of<E>(), "item");
+    detail::to_host(*this, &value, 1, detail::dtype_for<E>(), "item");
     return value;
   }
 
@@ -87,7 +89,7 @@ class WGX_API Tensor {
     requires detail::Element<std::ranges::range_value_t<R>>
   void copy_to(R&& destination) const {
     detail::to_host(*this, std::ranges::data(destination), std::ranges::size(destination),
-                    detail::host_type_of<std::ranges::range_value_t<R>>(), "copy_to");
+                    detail::dtype_for<std::ranges::range_value_t<R>>(), "copy_to");
   }
 
  private:
@@ -121,8 +123,7 @@ class Argument {
   template <detail::LikeTensor T>
   Argument(const T& tensor) : value_(Tensor(tensor)) {}
   Argument(Scalar number) : value_(number) {}
-  template <class T>
-    requires std::is_arithmetic_v<T>
+  template <detail::Number T>
   Argument(T number) : value_(Scalar(number)) {}
 
   /// Exactly one of these two is not null.

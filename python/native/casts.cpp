@@ -1,6 +1,9 @@
 #include "casts.hpp"
 
+#include <numeric>
 #include <thread>
+
+#include "order.hpp"
 
 namespace native {
 namespace {
@@ -10,8 +13,20 @@ nb::handle tensor_class;
 
 nb::tuple shape_of(const Cell& cell) {
   nb::list sizes;
-  for (const std::int64_t size : cell.read().shape()) sizes.append(size);
+  for (const std::int64_t size : cell.shape()) sizes.append(size);
   return nb::tuple(sizes);
+}
+
+wgx::DType dtype_of(const Cell& cell) {
+  const wgx::DType dtype = cell.base_tensor().dtype();
+  if (!cell.owner || cell.own_window->part == Window::Part::whole) return dtype;
+  return dtype == wgx::complex64 ? wgx::float32 : wgx::float64;
+}
+
+// It shares memory with a whole tensor until one of the two is written.
+nb::object copy(const Cell& cell, bool is_scalar) {
+  const wgx::Tensor x = cell.read();
+  return to_python(cell.owner ? unlocked([&] { return wgx::detail::copy_of(x); }) : x, is_scalar);
 }
 
 void read_into(const wgx::Tensor& x, nb::handle pair) {
@@ -32,13 +47,29 @@ wgx::Tensor from_host(nb::handle pair, std::optional<wgx::DType> dtype, const Ma
 
 }  // namespace
 
-const wgx::Tensor& Cell::read() const {
+const wgx::Tensor& Cell::base_tensor() const {
   while (writer != 0) {
     if (writer == PyThread_get_thread_ident())
       throw wgx::ArgumentError("[tensor] it is being changed by the call that led here");
     unlocked([] { std::this_thread::sleep_for(std::chrono::microseconds(20)); });
   }
-  return tensor;
+  return owner ? nb::inst_ptr<Cell>(owner)->base_tensor() : tensor;
+}
+
+Window Cell::window() const {
+  const wgx::Tensor& base = base_tensor();
+  return owner ? *own_window : Window::of_all(base.shape());
+}
+
+wgx::Shape Cell::shape() const {
+  const wgx::Tensor& base = base_tensor();
+  return owner ? own_window->shape : base.shape();
+}
+
+wgx::Tensor Cell::read() const {
+  wgx::Tensor base = base_tensor();
+  if (!owner) return base;
+  return unlocked([&] { return wgx::detail::read_window(base, *own_window); });
 }
 
 Cell* cell_of(nb::handle object) {
@@ -46,10 +77,20 @@ Cell* cell_of(nb::handle object) {
   return is_cell && nb::inst_ready(object) ? nb::inst_ptr<Cell>(object) : nullptr;
 }
 
-nb::object to_python(wgx::Tensor tensor) {
+nb::object to_python(wgx::Tensor tensor, bool is_scalar) {
   nb::object object = nb::inst_alloc(tensor_class);
-  new (nb::inst_ptr<Cell>(object)) Cell{std::move(tensor)};
+  new (nb::inst_ptr<Cell>(object)) Cell{.tensor = std::move(tensor), .is_scalar = is_scalar};
   nb::inst_mark_ready(object);
+  return object;
+}
+
+nb::object make_view(nb::handle parent, const Window& window, bool is_read_only) {
+  nb::object object = to_python({});
+  const Cell& above = *cell_of(parent);
+  Cell& view = *cell_of(object);
+  view.owner = above.owner ? above.owner : nb::borrow(parent);
+  view.own_window = std::make_unique<const Window>(window);
+  view.is_read_only = is_read_only || above.is_read_only;
   return object;
 }
 
@@ -57,7 +98,7 @@ nb::object to_python(wgx::Tensor tensor) {
 Writing::Writing(std::vector<Cell*> cells) : cells_(std::move(cells)) {
   const auto is_taken = [](const Cell* cell) { return cell->writer != 0; };
   for (auto taken = cells_.begin(); (taken = std::ranges::find_if(cells_, is_taken)) != cells_.end();)
-    static_cast<void>((*taken)->read());
+    static_cast<void>((*taken)->base_tensor());
   for (Cell* cell : cells_) cell->writer = PyThread_get_thread_ident();
 }
 
@@ -77,7 +118,7 @@ wgx::detail::HostArray to_host_array(nb::handle pair) {
   wgx::detail::HostArray array{owner->buf, owner->len / item_bytes, item_bytes,
                                {},         owner->readonly == 0,    std::span(owner->shape, owner->ndim),
                                owner};
-  if (!pair[1].is_none()) array.type = static_cast<wgx::detail::HostType>(nb::cast<int>(pair[1]));
+  if (!pair[1].is_none()) array.type = static_cast<wgx::DType>(nb::cast<int>(pair[1]));
   return array;
 }
 
@@ -86,7 +127,11 @@ wgx::Scalar to_scalar(nb::handle number) {
   if (PyFloat_Check(number.ptr())) return PyFloat_AS_DOUBLE(number.ptr());
   if (std::int64_t whole = 0; nb::try_cast(number, whole)) return whole;
   if (std::uint64_t whole = 0; nb::try_cast(number, whole)) return whole;
-  throw wgx::DTypeError("[wgx] a number must be a bool, a float, or an integer that fits in 64 bits");
+  if (PyComplex_Check(number.ptr()))
+    return std::complex(PyComplex_RealAsDouble(number.ptr()), PyComplex_ImagAsDouble(number.ptr()));
+  const double nearest = PyLong_AsDouble(number.ptr());
+  if (PyErr_Occurred() != nullptr) throw nb::python_error();
+  return wgx::Scalar::huge_integer(nearest);
 }
 
 wgx::Input to_input(nb::handle object) {
@@ -109,17 +154,34 @@ void bind_tensor(nb::module_& module) {
   cell_class = nb::class_<Cell>(module, "Cell")
                    .def_prop_ro("shape", shape_of, "The size of each dimension.")
                    .def_prop_ro(
-                       "ndim", [](const Cell& cell) { return cell.read().ndim(); }, "The number of dimensions.")
+                       "ndim", [](const Cell& cell) { return cell.shape().size(); }, "The number of dimensions.")
                    .def_prop_ro(
-                       "size", [](const Cell& cell) { return cell.read().size(); }, "The number of elements.")
+                       "size",
+                       [](const Cell& cell) {
+                         const wgx::Shape shape = cell.shape();
+                         return std::accumulate(shape.begin(), shape.end(), std::int64_t{1}, std::multiplies<>());
+                       },
+                       "The number of elements.")
+                   .def_prop_ro(
+                       "base", [](const Cell& cell) { return cell.owner ? cell.owner : nb::none(); },
+                       "The tensor that it is a view of, or None.")
                    .release();
   module.def("set_tensor_class", [](nb::object type) { tensor_class = type.release(); });
-  module.attr("dtype_count") = wgx::detail::dtypes.size();
-  nb::list host_types;
-  for (const wgx::detail::DTypeInfo& row : wgx::detail::dtype_table) host_types.append(std::string(row.name));
-  module.attr("host_types") = host_types;
-  module.def("dtype_of", &wgx::Tensor::dtype);
-  module.def("device_of", &wgx::Tensor::device);
+  nb::list names;
+  for (const wgx::detail::DTypeInfo& row : wgx::detail::dtype_table) names.append(std::string(row.name));
+  module.attr("dtype_names") = names;
+  module.def("set_wide_defaults", [](bool wide) { has_wide_defaults = wide; });
+  module.def("has_wide_defaults", [] { return has_wide_defaults; });
+  module.def("dtype_of", dtype_of);
+  module.def("device_of", [](const Cell& cell) { return cell.base_tensor().device(); });
+  module.def("is_scalar", [](const Cell& cell) { return cell.is_scalar; });
+  module.def("is_dense", [](const Cell& cell) { return !cell.order && cell.window().is_dense(); });
+  module.def("strides_of", [](const Cell& cell) {
+    const wgx::Shape strides = strides_of(cell);
+    return Sizes(strides.begin(), strides.end());
+  });
+  module.def("order_like", [](Cell& cell, const Sizes& strides) { order_like(cell, std::array{wgx::Shape(strides)}); });
+  module.def("copy", copy);
   module.def("to_string", [](const wgx::Tensor& x) { return wgx::to_string(x); }, WithoutGil());
   module.def("to_device", wgx::to_device, WithoutGil());
   module.def("read_into", read_into);

@@ -8,24 +8,41 @@
 #include <wgx/wgx.hpp>
 
 #include "interpreter.hpp"
+#include "wgx/detail/window.hpp"
 
 namespace native {
 
-// The inside of a wgx.Tensor.
+using wgx::detail::Window;
+
+// The inside of a wgx.Tensor: a tensor of its own, or a view of its owner's.
 struct Cell {
   wgx::Tensor tensor;
-  // The thread that is changing it without the GIL, or 0.
+  nb::object owner{};
+  std::unique_ptr<const Window> own_window{};
+  // For one with its own tensor: its axes from the innermost out, unless they are row-major. See order.hpp.
+  std::unique_ptr<const wgx::Shape> order{};
+  // The thread that is changing `tensor` without the GIL, or 0.
   unsigned long writer = 0;
+  bool is_read_only = false;
+  // Whether it stands for one of NumPy's scalars, which never change and have no views.
+  bool is_scalar = false;
 
-  // Waits for that.
-  [[nodiscard]] const wgx::Tensor& read() const;
+  // The one that has the tensor.
+  [[nodiscard]] Cell& base() { return owner ? *nb::inst_ptr<Cell>(owner) : *this; }
+  // These wait for its writer.
+  [[nodiscard]] const wgx::Tensor& base_tensor() const;
+  [[nodiscard]] Window window() const;
+  [[nodiscard]] wgx::Shape shape() const;
+  [[nodiscard]] wgx::Tensor read() const;
 };
 
 // Null if it is no tensor.
 Cell* cell_of(nb::handle object);
-nb::object to_python(wgx::Tensor tensor);
+nb::object to_python(wgx::Tensor tensor, bool is_scalar = false);
+// The window is into the base of `parent`.
+nb::object make_view(nb::handle parent, const Window& window, bool is_read_only = false);
 
-// Lets this thread change tensors without the GIL, while it lives. It is made and destroyed with the GIL.
+// Lets this thread change the tensors of bases without the GIL, while it lives. It is made and destroyed with the GIL.
 class Writing {
  public:
   explicit Writing(std::vector<Cell*> cells);
@@ -37,18 +54,32 @@ class Writing {
   std::vector<Cell*> cells_;
 };
 
-// From (a contiguous array, its HostType or None for structs). It keeps the array alive.
+// From (a contiguous array, its DType or None for structs). It keeps the array alive.
 wgx::detail::HostArray to_host_array(nb::handle pair);
 wgx::Scalar to_scalar(nb::handle number);
 // From a tensor, a number, a list of numbers, or such a pair.
 wgx::Input to_input(nb::handle object);
 wgx::Inputs to_inputs(const nb::dict& values);
 
+// Any object as a parameter's value. New tensors go to `device`.
+wgx::detail::Value to_value(nb::handle object, wgx::detail::Form form, const wgx::Device& device, int depth = 0);
+
+// See wgx.set_default_dtype.
+inline bool has_wide_defaults = true;
+
+// Runs it without the GIL, under Python's defaults.
+template <class Work>
+auto as_numpy(const Work& work) {
+  const wgx::detail::Defaults defaults(has_wide_defaults);
+  return unlocked(work);
+}
+
 using Sizes = std::vector<std::int64_t>;
 using MaybeDevice = std::optional<wgx::Device>;
 
 void bind_tensor(nb::module_& module);
 void bind_functions(nb::module_& module);
+void bind_indexing(nb::module_& module);
 void bind_devices(nb::module_& module);
 void bind_kernels(nb::module_& module);
 void bind_operations(nb::module_& module);

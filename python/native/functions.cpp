@@ -1,11 +1,11 @@
-// The tensor functions, indexing, formulas and files.
+// The tensor functions, formulas and files.
 #include <nanobind/ndarray.h>
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/map.h>
 
 #include <wgx/detail/dynamic.hpp>
 
-#include "casts.hpp"
+#include "order.hpp"
 
 namespace native {
 namespace {
@@ -22,9 +22,20 @@ const std::vector<wgx::detail::Signature>& signatures() {
   return *all;
 }
 
-char letter_of(Form form) { return static_cast<char>(form); }
+// See order.hpp.
+bool keeps_order(std::size_t function) {
+  static const auto* const all = [] {
+    constexpr std::array<std::string_view, 4> others{"asarray", "astype", "zeros_like", "ones_like"};
+    auto* flags = new std::vector<bool>;
+    for (const wgx::detail::Signature& each : signatures())
+      flags->push_back(each.family == "operators" || each.family == "math" ||
+                       std::ranges::count(others, each.name) > 0);
+    return flags;
+  }();
+  return (*all)[function];
+}
 
-Value to_value(nb::handle object, Form form, const wgx::Device& device, int depth = 0);
+char letter_of(Form form) { return static_cast<char>(form); }
 
 std::optional<Value> as_it_is(nb::handle object, Form form, const wgx::Device& device, int depth) {
   PyObject* const raw = object.ptr();
@@ -33,9 +44,10 @@ std::optional<Value> as_it_is(nb::handle object, Form form, const wgx::Device& d
   if (PyFloat_CheckExact(raw)) return PyFloat_AS_DOUBLE(raw);
   if (PyLong_CheckExact(raw)) {
     if (std::int64_t whole = 0; nb::try_cast(object, whole)) return wgx::detail::WideInteger{whole};
-    static_cast<void>(to_scalar(object));
-    return wgx::detail::WideInteger{nb::cast<std::uint64_t>(object)};
+    if (std::uint64_t whole = 0; nb::try_cast(object, whole)) return wgx::detail::WideInteger{whole};
+    return to_scalar(object);
   }
+  if (PyComplex_CheckExact(raw)) return to_scalar(object);
   if (const Cell* cell = cell_of(object); cell != nullptr && form != Form::plain) return cell->read();
   if (form == Form::array) return {};
   if (PyUnicode_Check(raw)) return nb::cast<std::string>(object);
@@ -55,26 +67,30 @@ std::optional<Value> as_it_is(nb::handle object, Form form, const wgx::Device& d
   return wgx::detail::Sequence(std::move(items), true);
 }
 
-Value to_value(nb::handle object, Form form, const wgx::Device& device, int depth) {
-  // NumPy has many ways to spell a dtype.
-  const bool is_dtype = form == Form::dtype && !object.is_none();
-  if (std::optional<Value> value = is_dtype ? std::nullopt : as_it_is(object, form, device, depth))
-    return *std::move(value);
-  const nb::object simpler = convert(object, letter_of(form), wgx::Device(device));
-  if (std::optional<Value> value = as_it_is(simpler, form, device, depth)) return *std::move(value);
-  throw wgx::ArgumentError(std::string("[wgx] an argument cannot be ").append(nb::inst_name(object).c_str()));
+nb::object from_value(const Value& value, bool gives_scalars) {
+  if (const auto* tensor = value.as<wgx::Tensor>()) return to_python(*tensor, gives_scalars && tensor->ndim() == 0);
+  nb::list items;
+  for (const Value& item : *std::get<wgx::detail::Sequence>(value).items) items.append(from_value(item, gives_scalars));
+  return nb::tuple(items);
 }
 
-nb::object from_value(const Value& value) {
-  if (const auto* tensor = value.as<wgx::Tensor>()) return to_python(*tensor);
-  nb::list items;
-  for (const Value& item : *std::get<wgx::detail::Sequence>(value).items) items.append(from_value(item));
-  return nb::tuple(items);
+// As a view of the first argument, where that can be.
+nb::object call_for_view(std::size_t function, const nb::args& arguments, std::vector<Value>& values) {
+  Cell& cell = *cell_of(arguments[0]);
+  apply_order(cell);
+  const std::optional<Window> window = unlocked([&, base = cell.base_tensor(), whole = cell.window()] {
+    return wgx::detail::call_on_window(function, base, whole, values);
+  });
+  if (window) return make_view(arguments[0], *window, signatures()[function].name == "broadcast_to");
+  const wgx::Tensor x = cell.read();
+  values[0] = x;
+  return to_python(unlocked([&] { return std::get<wgx::Tensor>(wgx::detail::call(function, values, x.device())); }));
 }
 
 // call(function, device, *arguments). With None, the device is that of the first tensor, or else the default.
 nb::object call(std::size_t function, const MaybeDevice& asked, const nb::args& arguments) {
-  const std::vector<wgx::detail::Parameter>& parameters = signatures().at(function).parameters;
+  const wgx::detail::Signature& signature = signatures().at(function);
+  const std::vector<wgx::detail::Parameter>& parameters = signature.parameters;
   MaybeDevice found = asked;
   for (std::size_t i = 0; i < arguments.size() && !found; ++i) {
     const Form form = parameters.at(i).type.form;
@@ -82,33 +98,28 @@ nb::object call(std::size_t function, const MaybeDevice& asked, const nb::args& 
     const Cell* cell = form == Form::array ? cell_of(arguments[i])
                        : has_first         ? cell_of(nb::object(arguments[i][0]))
                                            : nullptr;
-    if (cell != nullptr) found = cell->read().device();
+    if (cell != nullptr) found = cell->base_tensor().device();
   }
   const wgx::Device device = found ? *found : unlocked(wgx::default_device);
   std::vector<Value> values;
   values.reserve(arguments.size());
+  const Cell* viewed = signature.gives_view ? cell_of(arguments[0]) : nullptr;
+  const bool as_view = viewed != nullptr && !viewed->is_scalar;
   for (const nb::handle argument : arguments)
-    values.push_back(to_value(argument, parameters.at(values.size()).type.form, device));
-  return from_value(unlocked([&] { return wgx::detail::call(function, values, device); }));
+    values.push_back(as_view && values.empty() ? Value()
+                                               : to_value(argument, parameters.at(values.size()).type.form, device));
+  if (as_view) return call_for_view(function, arguments, values);
+  const Value result = as_numpy([&] { return wgx::detail::call(function, values, device); });
+  nb::object object = from_value(result, signature.family != "make");
+  if (keeps_order(function)) order_like(*cell_of(object), arguments);
+  return object;
 }
 
-wgx::Tensor get_item(const wgx::Tensor& x, nb::handle key) {
-  const Value where = to_value(key, Form::index, x.device());
-  return unlocked([&] { return wgx::detail::get_item(x, where); });
-}
-
-void set_item(Cell& cell, nb::handle key, nb::handle object) {
-  const wgx::Device device = cell.read().device();
-  const Value where = to_value(key, Form::index, device);
-  const Value value = to_value(object, Form::array, device);
-  const Writing writing({&cell});
-  unlocked([&] { wgx::detail::set_item(cell.tensor, where, value); });
-}
-
-void update(Cell& cell, const std::string& function, nb::handle object) {
-  const Value value = to_value(object, Form::array, cell.read().device());
-  const Writing writing({&cell});
-  unlocked([&] { wgx::detail::update(cell.tensor, function, value); });
+// A view has no values of its own to keep.
+void compute(const nb::sequence& given) {
+  std::vector<wgx::Tensor> tensors;
+  for (const nb::handle x : given) tensors.push_back(nb::cast<const Cell&>(x).base_tensor());
+  unlocked([&] { wgx::compute(tensors); });
 }
 
 wgx::Argument to_argument(nb::handle object) {
@@ -133,24 +144,39 @@ nb::list list_signatures() {
     nb::list parameters;
     for (const auto& [name, value, type] : signature.parameters)
       parameters.append(nb::make_tuple(name, value, type.annotation, letter_of(type.form)));
-    all.append(
-        nb::make_tuple(signature.name, signature.summary, parameters, signature.shared, signature.result_annotation));
+    all.append(nb::make_tuple(signature.name, signature.summary, parameters, signature.shared,
+                              signature.result_annotation, signature.is_ufunc));
   }
   return all;
 }
 
-// NumPy has no bfloat16.
+constexpr nb::dlpack::dtype bfloat16_code{static_cast<std::uint8_t>(nb::dlpack::dtype_code::Bfloat), 16, 1};
+
 wgx::Tensor from_bfloat16(const nb::ndarray<nb::ro, nb::c_contig, nb::device::cpu>& given, const MaybeDevice& device) {
-  if (given.dtype() != nb::dlpack::dtype{static_cast<std::uint8_t>(nb::dlpack::dtype_code::Bfloat), 16, 1})
-    throw nb::type_error("not bfloat16");
+  if (given.dtype() != bfloat16_code) throw nb::type_error("not bfloat16");
   const wgx::Shape shape = std::span(given.shape_ptr(), given.ndim());
-  return unlocked([&] {
-    return wgx::detail::from_host(given.data(), given.size(), wgx::detail::HostType::bfloat16, shape,
-                                  {.device = device});
-  });
+  return unlocked(
+      [&] { return wgx::detail::from_host(given.data(), given.size(), wgx::bfloat16, shape, {.device = device}); });
+}
+
+// For DLPack, since NumPy has no bfloat16. `bits` is an array of uint16.
+nb::ndarray<nb::array_api> as_bfloat16(nb::handle bits) {
+  const auto given = nb::cast<nb::ndarray<std::uint16_t, nb::c_contig>>(bits);
+  const std::vector<std::size_t> shape(given.shape_ptr(), given.shape_ptr() + given.ndim());
+  return {given.data(), shape.size(), shape.data(), bits, nullptr, bfloat16_code};
 }
 
 }  // namespace
+
+Value to_value(nb::handle object, Form form, const wgx::Device& device, int depth) {
+  // NumPy has many ways to spell a dtype.
+  const bool is_dtype = form == Form::dtype && !object.is_none();
+  if (std::optional<Value> value = is_dtype ? std::nullopt : as_it_is(object, form, device, depth))
+    return *std::move(value);
+  const nb::object simpler = convert(object, letter_of(form), wgx::Device(device));
+  if (std::optional<Value> value = as_it_is(simpler, form, device, depth)) return *std::move(value);
+  throw wgx::ArgumentError(std::string("[wgx] an argument cannot be ").append(nb::inst_name(object).c_str()));
+}
 
 void bind_functions(nb::module_& module) {
   using Path = std::filesystem::path;
@@ -159,10 +185,7 @@ void bind_functions(nb::module_& module) {
   module.def("set_conversion", [](nb::object function) { convert = function.release(); });
   module.def("signatures", list_signatures);
   module.def("call", call, nb::arg(), any, nb::arg());
-  module.def("compute", [](const Tensors& tensors) { wgx::compute(tensors); }, WithoutGil());
-  module.def("get_item", get_item, nb::arg(), any);
-  module.def("set_item", set_item, nb::arg(), any, any);
-  module.def("update", update, nb::arg(), nb::arg(), any);
+  module.def("compute", compute);
   module.def("eval", evaluate);
   module.def("map_function", map_function);
   module.def(
@@ -175,6 +198,7 @@ void bind_functions(nb::module_& module) {
         return wgx::map(inputs, wgx::Wgsl{text, dtype});
       },
       nb::arg(), nb::arg(), any, WithoutGil());
+  module.def("as_bfloat16", as_bfloat16);
   module.def("from_bfloat16", from_bfloat16, nb::arg(), any);
   module.def(
       "load",

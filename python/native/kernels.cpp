@@ -3,6 +3,7 @@
 #include <nanobind/stl/map.h>
 
 #include <cstring>
+#include <list>
 
 #include "casts.hpp"
 
@@ -15,23 +16,45 @@ wgx::KernelArgument::Name to_name(nb::handle key) {
   return nb::cast<std::string>(key);
 }
 
+// A shader gets a copy of a view. If it writes that, the view's elements follow.
+struct StandIn {
+  Cell* view;
+  wgx::Tensor before;
+  wgx::Tensor after = before;
+};
+
 // `kernel` is a Kernel or text, and `pairs` are (name, value).
 void launch(nb::handle kernel, const nb::list& pairs, const Sizes& threads, const Sizes& workgroups,
             const std::string& entry, const MaybeDevice& device, nb::handle cpu) {
   const wgx::LaunchOptions options{threads, workgroups, entry, device, to_cpu_function(cpu)};
   wgx::KernelArguments arguments;
-  std::vector<Cell*> cells;
+  std::vector<Cell*> bases;
+  std::vector<const wgx::Tensor*> tensors;
+  std::list<StandIn> stand_ins;
   for (const nb::handle pair : pairs) {
-    if (Cell* cell = cell_of(pair[1])) {
-      arguments.emplace_back(to_name(pair[0]), cells.emplace_back(cell)->tensor);
-    } else {
+    Cell* cell = cell_of(pair[1]);
+    if (cell == nullptr || cell->is_read_only) {
       arguments.emplace_back(to_name(pair[0]), to_input(pair[1]));
+      continue;
     }
+    bases.push_back(&cell->base());
+    auto stand_in = std::ranges::find(stand_ins, cell, &StandIn::view);
+    if (cell->owner && stand_in == stand_ins.end()) stand_in = stand_ins.insert(stand_in, {cell, cell->read()});
+    wgx::Tensor& tensor = cell->owner ? stand_in->after : cell->tensor;
+    arguments.emplace_back(to_name(pair[0]), tensor);
+    tensors.push_back(&tensor);
   }
-  const Writing writing(cells);
-  if (nb::isinstance<nb::str>(kernel))
-    return unlocked([&, source = nb::cast<std::string>(kernel)] { wgx::run_kernel(source, arguments, options); });
-  unlocked([&, compiled = nb::cast<wgx::Kernel>(kernel)] { compiled(arguments, options); });
+  const auto compiled = nb::isinstance<nb::str>(kernel) ? std::nullopt : std::optional(nb::cast<wgx::Kernel>(kernel));
+  const std::string source = compiled ? "" : nb::cast<std::string>(kernel);
+  const Writing writing(bases);
+  const Unlocked guard;
+  // A bad index must not cost a written tensor its values.
+  for (const wgx::Tensor* tensor : tensors) wgx::detail::check_indices(*tensor);
+  compiled ? (*compiled)(arguments, options) : wgx::run_kernel(source, arguments, options);
+  stand_ins.remove_if([](const StandIn& each) { return wgx::detail::is_same_tensor(each.before, each.after); });
+  for (StandIn& each : stand_ins) each.before = {};
+  for (const StandIn& each : stand_ins)
+    wgx::detail::set_item(each.view->base().tensor, *each.view->own_window, wgx::ellipsis, each.after);
 }
 
 // `source` is text or a path.

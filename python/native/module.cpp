@@ -7,6 +7,7 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   native::bind_devices(module);
   native::bind_tensor(module);
   native::bind_functions(module);
+  native::bind_indexing(module);
   native::bind_kernels(module);
   native::bind_operations(module);
   native::bind_video(module);

@@ -1,4 +1,4 @@
-"""Run by the build: writes Python's functions and Tensor's methods, with their types, from the library's registry.
+"""Run by the build: writes Python's functions, with their types, from the library's registry.
 
 write_functions.py NATIVE_MODULE FOLDER
 """
@@ -8,22 +8,32 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-# _numpy.py gives these more of NumPy's forms, and Python has its own slice.
-NOT_EXPORTED = {"asarray", "compute", "round", "where", "slice"}
-METHODS = """all any argmax argmin argsort astype clip cumprod cumsum max mean min nonzero prod searchsorted squeeze
-std sum take var""".split()
+# _makers.py and _numpy.py give these NumPy's forms, and Python has its own slice.
+NOT_EXPORTED = """all any argmax argmin argsort asarray astype clip compute concat cumprod cumsum eye full full_like
+histogram imag linspace max mean min normal prod real reciprocal reshape round slice sort stack std sum take uniform var
+where""".split()
+
+UFUNC_PARAMETERS = [
+    "out: Out = None",
+    "*",
+    "where: TensorLike = True",
+    "dtype: DTypeLike | None = None",
+    "casting: str = 'same_kind'",
+]
 
 HEADER = """# Written by the build, from the library's registry.
 from __future__ import annotations
 
 from collections.abc import Iterable
-from typing import Any, SupportsFloat, SupportsIndex, TypeVar
+from typing import Any, SupportsComplex, SupportsFloat, SupportsIndex
 
 from numpy.typing import DTypeLike
 
 from ._convert import Axes, ShapeLike, TensorLike, to_tensors
 from ._devices import DeviceLike, handle_of
-from ._native import Cell, call
+from ._native import call
+from ._outputs import Out, call_ufunc
+from ._tensor import Tensor
 """
 
 
@@ -47,22 +57,25 @@ class Function(NamedTuple):
     parameters: list[Parameter]
     positional: int
     result: str
+    is_ufunc: bool
 
-    def source(self, as_method: bool = False) -> str:
+    def source(self) -> str:
         declared = [parameter.declaration() for parameter in self.parameters]
-        arguments = [parameter.argument() for parameter in self.parameters]
+        arguments = ", ".join(parameter.argument() for parameter in self.parameters)
         if self.positional < len(declared):
             declared.insert(self.positional, "*")
-        if as_method:
-            declared[0], arguments[0] = "self: T", "self"
-        result = self.result.replace("Tensor", "T") if as_method else self.result
+        body = [repr(self.summary)]
+        if self.is_ufunc:
+            declared += UFUNC_PARAMETERS
+            body += [
+                "if out is not None or where is not True or dtype is not None:",
+                f"    return call_ufunc({self.name!r}, [{arguments}], out, where, dtype, casting)",
+            ]
         device = next((f"handle_of({each.name})" for each in self.parameters if each.form == "d"), "None")
-        lines = [
-            f"def {self.name}({', '.join(declared)}) -> {result}:",
-            f"    {self.summary!r}",
-            f"    return call({self.number}, {device}, {', '.join(arguments)})",
-        ]
-        return "\n\n" + "".join(f"{'    ' * as_method}{line}\n" for line in lines)
+        body.append(f"return call({self.number}, {device}, {arguments})")
+        return f"\n\ndef {self.name}({', '.join(declared)}) -> {self.result}:\n" + "".join(
+            f"    {line}\n" for line in body
+        )
 
 
 def read_registry(module_path: str) -> list[Function]:
@@ -71,8 +84,8 @@ def read_registry(module_path: str) -> list[Function]:
     native = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(native)
     return [
-        Function(number, name, summary, [Parameter(*each) for each in parameters], positional, result)
-        for number, (name, summary, parameters, positional, result) in enumerate(native.signatures())
+        Function(number, name, summary, [Parameter(*each) for each in parameters], *rest)
+        for number, (name, summary, parameters, *rest) in enumerate(native.signatures())
     ]
 
 
@@ -80,12 +93,8 @@ def main(module_path: str, folder: Path) -> None:
     functions = read_registry(module_path)
     exported = [function.name for function in functions if function.name not in NOT_EXPORTED]
     (folder / "_functions.py").write_text(
-        f"{HEADER}from ._tensor import Tensor\n\n__all__ = {exported}\n"
+        f"{HEADER}\n__all__ = {exported}\n"
         + "".join(function.source() for function in functions if function.name != "slice")
-    )
-    (folder / "_methods.py").write_text(
-        f'{HEADER}\nT = TypeVar("T", bound="Methods")\n\n\nclass Methods(Cell):\n    __slots__ = ()\n'
-        + "".join(function.source(as_method=True) for function in functions if function.name in METHODS)
     )
 
 

@@ -8,7 +8,6 @@ numpy.asarray(y)
 import atexit as _atexit
 import logging as _logging
 from math import e, inf, nan, pi
-from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 import numpy as _np
 
@@ -21,11 +20,13 @@ from . import (
     _formulas,
     _functions,
     _kernels,
+    _makers,
     _native,
     _numpy,
     _operations,
     _tuning,
     _video,
+    random,
 )
 from ._array_api import *
 from ._array_api import __array_api_version__ as __array_api_version__
@@ -37,6 +38,7 @@ from ._files import *
 from ._formulas import *
 from ._functions import *
 from ._kernels import *
+from ._makers import *
 from ._numpy import *
 from ._operations import *
 from ._tensor import Tensor
@@ -46,10 +48,9 @@ from ._video import *
 
 __version__: str = _native.version
 bool = _np.bool_
-ndarray = Tensor
 newaxis = None
 
-__all__ = ["Tensor", "bool", "e", "inf", "nan", "ndarray", "newaxis", "pi"]
+__all__ = ["Tensor", "bool", "e", "inf", "nan", "newaxis", "pi", "random"]
 __all__ += _array_api.__all__
 __all__ += _devices.__all__
 __all__ += _dtypes.__all__
@@ -58,6 +59,7 @@ __all__ += _files.__all__
 __all__ += _formulas.__all__
 __all__ += _functions.__all__
 __all__ += _kernels.__all__
+__all__ += _makers.__all__
 __all__ += _numpy.__all__
 __all__ += _operations.__all__
 __all__ += _tuning.__all__
@@ -68,14 +70,6 @@ for _name in __all__:
     if getattr(globals()[_name], "__module__", "").startswith("wgx."):
         globals()[_name].__module__ = "wgx"
 _unpickle.__module__ = "wgx"
-
-_HINTS = {"float64": "use float32", "int64": "use int32", "random": "use uniform or normal"}
-
-if not _TYPE_CHECKING:
-
-    def __getattr__(name: str) -> None:
-        raise AttributeError(f"wgx has no {name}" + (f"; {_HINTS[name]}" if name in _HINTS else ""))
-
 
 _log = _logging.getLogger("wgx")
 _native.forward_log(lambda is_warning, text: (_log.warning if is_warning else _log.info)("%s", text))

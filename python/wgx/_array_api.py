@@ -5,14 +5,15 @@ from __future__ import annotations
 import functools
 from typing import Any
 
+import ml_dtypes
 import numpy
 from numpy.typing import DTypeLike
 
 from . import _functions as f
-from . import _native, _numpy
-from ._convert import TensorLike, to_tensor, to_tensors
+from . import _makers, _native, _numpy
+from ._convert import NUMBERS, TensorLike, as_tensor, to_tensors
 from ._devices import Device, DeviceLike, default_device, devices, handle_of
-from ._dtypes import DTYPES, number_of
+from ._dtypes import DTYPES, as_dtype, number_of
 from ._errors import ArgumentError, ShapeError
 from ._tensor import Tensor
 
@@ -23,7 +24,14 @@ __all__ = [
 
 __array_api_version__ = "2024.12"
 
-isdtype = numpy.isdtype
+
+def isdtype(dtype: DTypeLike, kind: Any) -> bool:
+    """Whether a dtype is of a kind, such as "integral", or of one in a tuple."""
+    if isinstance(kind, tuple):
+        return any(isdtype(dtype, each) for each in kind)
+    if not isinstance(kind, str):
+        return as_dtype(dtype) == as_dtype(kind)
+    return numpy.isdtype(numpy.float32 if as_dtype(dtype) == ml_dtypes.bfloat16 else as_dtype(dtype), kind)
 
 
 def _dtype_of(given: Any) -> numpy.dtype[Any]:
@@ -32,7 +40,7 @@ def _dtype_of(given: Any) -> numpy.dtype[Any]:
 
 def finfo(type: Any, /) -> Any:
     """The limits of a float dtype, or of a tensor's."""
-    return numpy.finfo(_dtype_of(type))
+    return ml_dtypes.finfo(_dtype_of(type))
 
 
 def iinfo(type: Any, /) -> Any:
@@ -43,30 +51,30 @@ def iinfo(type: Any, /) -> Any:
 def result_type(*arrays_and_dtypes: Any) -> numpy.dtype[Any]:
     """The dtype that these tensors, dtypes and numbers promote to."""
     result = f.zeros(0, bool, device="cpu")
-    for item in sorted(arrays_and_dtypes, key=lambda item: type(item) in (bool, int, float)):
+    for item in sorted(arrays_and_dtypes, key=lambda item: type(item) in NUMBERS):
         dtype = item if isinstance(item, (type, str)) else getattr(item, "dtype", item)
-        result = result + (item if type(item) in (bool, int, float) else f.zeros(0, dtype, device="cpu"))
+        result = result + (item if type(item) in NUMBERS else f.zeros(0, dtype, device="cpu"))
     return result.dtype
 
 
 def from_dlpack(x: Any, /, *, device: DeviceLike | None = None, copy: bool | None = None) -> Tensor:
     """A snapshot of any library's array in host memory."""
     if isinstance(x, _native.Cell):
-        return _numpy.asarray(x, device=device, copy=copy)
+        return _makers.asarray(x, device=device, copy=copy)
     if copy is False:
         raise BufferError("[from_dlpack] a tensor is always a copy")
     try:
-        return _numpy.asarray(numpy.from_dlpack(x), device=device)
+        return _makers.asarray(numpy.from_dlpack(x), device=device)
     except (BufferError, RuntimeError) as error:
         try:
             return _native.from_bfloat16(x, handle_of(device))
         except TypeError:
-            raise ArgumentError(f"[from_dlpack] {error}; it must be real numbers in host memory") from None
+            raise ArgumentError(f"[from_dlpack] {error}; it must be numbers in host memory") from None
 
 
 def positive(x: TensorLike, /) -> Tensor:
     """+x"""
-    return to_tensor(x)
+    return +as_tensor(x)
 
 
 def matrix_transpose(x: TensorLike, /) -> Tensor:
@@ -83,13 +91,13 @@ def broadcast_arrays(*arrays: TensorLike) -> list[Tensor]:
     """Each in the shape that they all broadcast to."""
     tensors = to_tensors(arrays)
     shape = functools.reduce(f.logical_and, tensors).shape if tensors else ()
-    return [f.broadcast_to(x, shape) for x in tensors]
+    return [x if x.shape == shape else f.broadcast_to(x, shape) for x in tensors]
 
 
 def _cumulative(
     scan: Any, first: int, x: TensorLike, axis: int | None, dtype: DTypeLike | None, initial: bool
 ) -> Tensor:
-    x = Tensor(x)
+    x = as_tensor(x)
     if axis is None and x.ndim > 1:
         raise ShapeError(f"[cumulative] give an axis for shape {x.shape}")
     result = scan(x, axis, dtype=dtype)
@@ -101,14 +109,14 @@ def cumulative_sum(
     x: TensorLike, /, *, axis: int | None = None, dtype: DTypeLike | None = None, include_initial: bool = False
 ) -> Tensor:
     """The running sum, with a 0 first if asked."""
-    return _cumulative(f.cumsum, 0, x, axis, dtype, include_initial)
+    return _cumulative(_numpy.cumsum, 0, x, axis, dtype, include_initial)
 
 
 def cumulative_prod(
     x: TensorLike, /, *, axis: int | None = None, dtype: DTypeLike | None = None, include_initial: bool = False
 ) -> Tensor:
     """The running product, with a 1 first if asked."""
-    return _cumulative(f.cumprod, 1, x, axis, dtype, include_initial)
+    return _cumulative(_numpy.cumprod, 1, x, axis, dtype, include_initial)
 
 
 class __array_namespace_info__:
@@ -124,8 +132,12 @@ class __array_namespace_info__:
         return [Device(info["id"]) for info in devices()]
 
     def default_dtypes(self, *, device: DeviceLike | None = None) -> dict[str, numpy.dtype[Any]]:
-        whole = DTYPES[number_of(int)]
-        return {"real floating": DTYPES[number_of(float)], "integral": whole, "indexing": whole}
+        return {
+            "real floating": as_dtype(float),
+            "complex floating": as_dtype(complex),
+            "integral": as_dtype(int),
+            "indexing": as_dtype(int),
+        }
 
     def dtypes(self, *, device: DeviceLike | None = None, kind: Any = None) -> dict[str, numpy.dtype[Any]]:
         return {dtype.name: dtype for dtype in DTYPES if kind is None or isdtype(dtype, kind)}

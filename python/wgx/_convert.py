@@ -12,7 +12,7 @@ import numpy
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native
-from ._dtypes import DTYPES, HOST_TYPES, NAMES, narrowed, number_of
+from ._dtypes import DTYPES, NAMES, NUMBER_OF, number_of
 from ._errors import ArgumentError, DTypeError, IndexError, ShapeError
 from ._native import Cell
 
@@ -26,12 +26,17 @@ TensorLike: TypeAlias = Cell | ArrayLike | HasArrayInterface
 ShapeLike: TypeAlias = SupportsIndex | Iterable[SupportsIndex]
 Axes: TypeAlias = ShapeLike | None
 
-NUMBERS = (bool, int, float)
+NUMBERS = (bool, int, float, complex)
 FUNCTIONS = {name: number for number, (name, *_) in enumerate(_native.signatures())}
 
 
+def call(name: str, *arguments: Any) -> Any:
+    """With a value for each of the function's parameters."""
+    return _native.call(FUNCTIONS[name], None, *arguments)
+
+
 def is_array_like(value: object) -> bool:
-    if isinstance(value, (Cell, numbers.Number, list, tuple, range, memoryview, python_array)):
+    if isinstance(value, (Cell, numbers.Number, numpy.generic, list, tuple, range, memoryview, python_array)):
         return True
     return any(hasattr(type(value), protocol) for protocol in ("__array__", "__array_interface__", "__dlpack__"))
 
@@ -46,20 +51,34 @@ def host_array(value: Any, dtype: DTypeLike | None = None) -> NDArray[Any]:
         array = numpy.asarray(value, dtype if isinstance(value, (list, tuple)) else None)
     except OverflowError as error:
         raise DTypeError(f"[asarray] {error}") from None
-    except ValueError as error:
+    except (ValueError, TypeError) as error:
         raise (ShapeError if "inhomogeneous" in str(error) else DTypeError)(f"[asarray] {error}") from None
-    if array.dtype in HOST_TYPES and array.flags.c_contiguous and array.flags.aligned:
+    if array.dtype in NUMBER_OF and array.flags.c_contiguous and array.flags.aligned:
         return array
-    kind = array.dtype.newbyteorder("=")
-    if kind not in HOST_TYPES and (kind.kind == "f" or kind.name == "bfloat16"):
-        kind = numpy.dtype(numpy.float64)
-    if kind not in HOST_TYPES and (kind.names is None or kind.hasobject):
-        raise DTypeError(f"[asarray] a tensor holds real numbers, and this {type(value).__name__} is {kind.name}")
-    return numpy.require(array, kind, ["C", "A"])
+    kind = array.dtype if array.dtype.isnative else array.dtype.newbyteorder("=")
+    if kind not in NUMBER_OF and dtype is not None and kind.kind in "fcO":
+        kind = numpy.dtype(dtype)
+    if kind not in NUMBER_OF and (kind.names is None or kind.hasobject):
+        raise DTypeError(f"[asarray] wgx has no {kind.name}, which this {type(value).__name__} holds; give a dtype")
+    try:
+        return numpy.require(array, kind, ["C", "A"])
+    except (ValueError, TypeError, OverflowError) as error:
+        raise DTypeError(f"[asarray] {error}") from None
+
+
+def _with_narrow_defaults(array: NDArray[Any]) -> NDArray[Any]:
+    """A list's numbers in 32 bits, unless those cannot give their digits back."""
+    if array.dtype.name not in ("int64", "float64", "complex128"):
+        return array
+    with numpy.errstate(over="ignore"):
+        narrow = array.astype(f"{array.dtype.kind}{array.itemsize // 2}")
+    differs = (narrow != array) & ~numpy.isnan(array)
+    spelt = narrow[differs].astype(str).astype(array.dtype)
+    return narrow if (spelt == array[differs]).all() else array
 
 
 def described(array: NDArray[Any]) -> tuple[NDArray[Any], int | None]:
-    return array, HOST_TYPES.get(array.dtype)
+    return array, NUMBER_OF.get(array.dtype)
 
 
 def device_among(values: Iterable[Any]) -> Any:
@@ -67,23 +86,49 @@ def device_among(values: Iterable[Any]) -> Any:
     return next((_native.device_of(value) for value in values if isinstance(value, Cell)), None)
 
 
+def _holds_tensors(value: Any) -> bool:
+    if not isinstance(value, (list, tuple)):
+        return isinstance(value, Cell)
+    kinds = set(map(type, value))
+    is_nested = any(issubclass(kind, (list, tuple)) for kind in kinds)
+    return any(issubclass(kind, Cell) for kind in kinds) or (is_nested and _holds_tensors(value[0]))
+
+
+def laid_out_like(tensor: Any, model: Any) -> Any:
+    """A new tensor, with NumPy's order="K"."""
+    if model.ndim > 1:
+        _native.order_like(tensor, _native.strides_of(model) if isinstance(model, Cell) else model.strides)
+    return tensor
+
+
 def to_tensor(value: Any, dtype: int | None = None, device: Any = None) -> Any:
-    """`dtype` is its number, and `device` its native handle."""
+    """A new array. `dtype` is its number, and `device` its native handle."""
     name = None if dtype is None else NAMES[dtype]
     if isinstance(value, Cell):
-        tensor = _native.call(FUNCTIONS["asarray"], None, value, name)
-        return tensor if device is None else _native.to_device(tensor, device)
-    if isinstance(value, numpy.generic) and value.dtype in HOST_TYPES and dtype is None:
-        value, name = value.item(), NAMES[number_of(narrowed(value.dtype))]
+        is_same = dtype in (None, _native.dtype_of(value))
+        tensor = _native.copy(value, False) if is_same else call("asarray", value, name)
+        return laid_out_like(tensor if device is None else _native.to_device(tensor, device), value)
+    if isinstance(value, numpy.generic) and value.dtype in NUMBER_OF and dtype is None:
+        value, name = value.item(), NAMES[NUMBER_OF[value.dtype]]
     if type(value) in NUMBERS:
         return _native.call(FUNCTIONS["asarray"], device, value, name)
-    if isinstance(value, (list, tuple)) and any(issubclass(kind, Cell) for kind in set(map(type, value))):
-        return to_tensor(_native.call(FUNCTIONS["stack"], None, to_tensors(value), 0), dtype, device)
+    if _holds_tensors(value):
+        return to_tensor(call("stack", to_tensors(value), 0), dtype, device)
     # NumPy is slow to spell a dtype.
     if not isinstance(value, numpy.ndarray) and str(getattr(value, "dtype", "")) == "torch.bfloat16":
         return to_tensor(_native.from_bfloat16(value, device), dtype)
-    array = host_array(value, None if dtype is None or DTYPES[dtype].kind == "f" else DTYPES[dtype])
-    return _native.from_host(described(array), dtype, device)
+    array = host_array(value, None if dtype is None else DTYPES[dtype])
+    if dtype is None and isinstance(value, (list, tuple, range)) and not _native.has_wide_defaults():
+        array = _with_narrow_defaults(array)
+    # An array's integers wrap, as in a cast.
+    wraps = dtype is not None and array.dtype.kind in "iu" and DTYPES[dtype].kind in "iu"
+    tensor = _native.from_host(described(array.astype(name, copy=False) if wraps else array), dtype, device)
+    return laid_out_like(tensor, value) if isinstance(value, numpy.ndarray) else tensor
+
+
+def as_tensor(value: Any) -> Any:
+    """A tensor is given back as it is."""
+    return value if isinstance(value, Cell) else to_tensor(value)
 
 
 def to_tensors(values: Iterable[Any]) -> list[Any]:
@@ -105,7 +150,7 @@ def convert(value: Any, form: str, device: Any) -> Any:
         return tuple(value) if isinstance(value, range) else _plain_number(value)
     if form == "i" and not isinstance(value, numpy.ndarray) and hasattr(value, "__index__"):
         return operator.index(value)
-    if isinstance(value, numbers.Real) and not isinstance(value, numpy.generic):
+    if isinstance(value, numbers.Complex) and not isinstance(value, numpy.generic):
         return _plain_number(value)
     if not is_array_like(value):
         raise (IndexError if form == "i" else ArgumentError)(f"[wgx] {type(value)} is not an array")
@@ -115,21 +160,20 @@ def convert(value: Any, form: str, device: Any) -> Any:
 def _plain_number(value: Any) -> Any:
     if isinstance(value, numbers.Integral):
         return int(value)
-    return float(value) if isinstance(value, numbers.Real) else value
+    if isinstance(value, numbers.Real):
+        return float(value)
+    return complex(value) if isinstance(value, numbers.Complex) else value
 
 
 def to_input(value: Any) -> Any:
-    """For an operation or a kernel. Arrays stay on the host, and 64-bit ones are narrowed."""
+    """For an operation or a kernel. Arrays stay on the host."""
     if isinstance(value, Cell) or type(value) in NUMBERS:
         return value
     if isinstance(value, (list, tuple)) and all(type(item) in NUMBERS for item in value):
         return list(value)
     if isinstance(value, numpy.generic) and value.dtype.names is None:
         return value.item()
-    array = host_array(value)
-    if array.dtype.itemsize == 8 and array.dtype.names is None:
-        array = numpy.asarray(to_tensor(array, None, _native.named_device("cpu")))
-    return described(array)
+    return described(host_array(value))
 
 
 def to_inputs(*mappings: Mapping[str, Any] | None) -> dict[str, Any]:

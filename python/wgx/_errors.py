@@ -24,7 +24,7 @@ class ShapeError(Error, ValueError):
     """Shapes or axes do not fit together."""
 
 
-class DTypeError(Error, TypeError):
+class DTypeError(Error, TypeError, OverflowError):
     """A function does not take this dtype, or a value does not fit it."""
 
 

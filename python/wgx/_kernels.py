@@ -13,7 +13,6 @@ from . import _native
 from ._convert import ShapeLike, to_input, to_sizes
 from ._devices import DeviceLike, handle_of
 from ._dtypes import DTYPES
-from ._errors import ArgumentError
 from ._tensor import Tensor
 
 __all__ = ["Kernel", "run_kernel"]
@@ -52,25 +51,14 @@ def _launch(
         given += argument.items() if isinstance(argument, dict) else [(None, argument)]
     pairs = []
     stand_ins = []
-    rounded = set()
     for name, value in (*given, *named.items()):
         converted = to_input(value)
-        # An array that had to be packed or narrowed gets back the elements that the shader changes.
+        # An array that had to be packed gets back the elements that the shader changes.
         if isinstance(value, numpy.ndarray) and not numpy.may_share_memory(value, converted[0]):
             stand_ins.append((value, converted[0], converted[0].copy()))
-            # A write that leaves the rounded value as it was could not be told from no write.
-            is_rounded = converted[0].dtype.kind == "f" and converted[0].itemsize != value.itemsize
-            converted[0].flags.writeable = value.flags.writeable and not is_rounded
-            if is_rounded:
-                rounded.add(value.dtype.name)
+            converted[0].flags.writeable = value.flags.writeable
         pairs.append((name, converted))
-    try:
-        _native.launch(kernel, pairs, *options)
-    except ArgumentError as error:
-        if rounded:
-            also = f"can be written: not {' or '.join(sorted(rounded))}, which is only read, as float32;"
-            error.args = (str(error).replace("can be written:", also),)
-        raise
+    _native.launch(kernel, pairs, *options)
     for array, after, before in stand_ins:
         changed = after.view(f"V{after.itemsize}") != before.view(f"V{after.itemsize}")
         if changed.any():

@@ -70,6 +70,8 @@ class Backend {
  public:
   // The Device that opened it, which its tensors keep alive.
   std::weak_ptr<void> owner;
+  // See schedule/leftovers.hpp.
+  std::vector<std::weak_ptr<void>> leftovers;
   // Where the next ticket comes from.
   std::shared_ptr<TicketPage> ticket_page;
 };

@@ -113,11 +113,11 @@ std::optional<std::size_t> transposed_axis(const Operand& operand) {
   return {};
 }
 
-ReductionBox reduction_box(ir::Reduction reduction, const Expression& input, ir::AxisSet axes, const Storage& out,
+ReductionBox reduction_box(ir::Reduction reduction, const Expression& input, ir::AxisSet axes, const Operand& out,
                            std::span<const Operand> others) {
   const Shape& shape = input.shape;
   Layout position{shape, shape, 0};
-  Layout output{shape, shape, 0};
+  Layout output{shape, shape, out.layout.offset};
   std::int64_t reduced_count = 1;
   std::int64_t kept_count = 1;
   for (std::size_t axis = shape.size(); axis-- > 0;) {
@@ -141,7 +141,7 @@ ReductionBox reduction_box(ir::Reduction reduction, const Expression& input, ir:
   result.box.operands.insert(result.box.operands.end(), others.begin(), others.end());
   if (gives_position(reduction)) result.box.operands.push_back({nullptr, uint32, position, Operand::Source::position});
   const DType dtype = gives_position(reduction) ? int32 : dtype_of(input.program.result_lane());
-  result.box.operands.push_back({&out, dtype, output});
+  result.box.operands.push_back({out.storage, dtype, output});
   result.box.arrange(result.along_rows ? kept : reduced, result.along_rows ? reduced : kept);
   // Also along the axis that arrange() makes up for a single element.
   if (result.along_rows) result.box.operands.back().layout.strides[result.box.rank() - 1] = 0;

@@ -52,9 +52,9 @@ struct ReductionBox {
   [[nodiscard]] bool is_reduced(std::size_t axis) const { return (axis >= box.outer_rank) == along_rows; }
 };
 
-// For argmin and argmax, reduced axes stay in row-major order. `others` follow the input's operands, and have no say
-// in the order.
-ReductionBox reduction_box(ir::Reduction reduction, const Expression& input, ir::AxisSet axes, const Storage& out,
+// `out` is dense. For argmin and argmax, reduced axes stay in row-major order. `others` follow the input's operands,
+// and have no say in the order.
+ReductionBox reduction_box(ir::Reduction reduction, const Expression& input, ir::AxisSet axes, const Operand& out,
                            std::span<const Operand> others = {});
 
 }  // namespace wgx::backend

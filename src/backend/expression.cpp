@@ -12,9 +12,10 @@ ir::Value Expression::load(const Operand& table, ir::Value index) {
   return program.load(operands.size() - 1, table.dtype, index);
 }
 
-ir::Value Expression::constant(std::uint32_t bits, DType dtype) {
-  scalars.push_back(bits);
-  return program.scalar(scalars.size() - 1, dtype);
+ir::Value Expression::constant(std::uint64_t bits, DType dtype) {
+  const std::size_t number = scalars.size();
+  for (int word = 0; word < words_in(lane_of(dtype)); ++word) scalars.push_back(bits >> (32 * word));
+  return program.scalar(number, dtype);
 }
 
 Expression Expression::of(const Operand& operand) {

@@ -69,13 +69,13 @@ struct Expression {
   ir::Program program;
   Shape shape;
   std::vector<Operand> operands;       // Each of that shape.
-  std::vector<std::uint32_t> scalars;  // The bits of each, in its lane.
+  std::vector<std::uint32_t> scalars;  // The words of each, in its lane.
   const Storage* report = nullptr;     // If a lookup has a slot.
 
   // These add a step, and what it reads.
   ir::Value read(const Operand& operand);
   ir::Value load(const Operand& table, ir::Value index);
-  ir::Value constant(std::uint32_t bits, DType dtype);
+  ir::Value constant(std::uint64_t bits, DType dtype);
 
   // One operand as it is.
   static Expression of(const Operand& operand);

@@ -1,5 +1,7 @@
 #include "backend/matrices.hpp"
 
+#include <utility>
+
 namespace wgx::backend {
 namespace {
 
@@ -41,10 +43,24 @@ Matrices Matrices::from_spread(const Operand& a, const Operand& b) {
 }
 
 void Matrices::sum_terms(Backend& backend, const Storage& product) const {
-  Shape shape = a.layout.shape;
-  shape[shape.size() - 1] = n();
-  const Operand out = Operand::dense(product, product_dtype(), shape);
-  backend.run(ir::Reduce{ir::Reduction::sum, 1U << shape.size()}, {terms(), {}, {&out, 1}});
+  const Expression all = terms();
+  const std::size_t k_axis = all.shape.size() - 1;
+  // Whole inner axes, and a stretch of the one outside them, as many as one reduction takes.
+  std::size_t axis = k_axis - 1;
+  std::int64_t inner = k();
+  for (; axis > 0 && inner * all.shape[axis] <= max_elements; --axis) inner *= all.shape[axis];
+  const Shape outer = std::span(all.shape.begin(), axis + 1);
+  for (std::int64_t done = 0, count = 0; done < element_count(outer); done += count) {
+    count = std::min(max_elements / inner, outer.back() - done % outer.back());
+    Expression part = all;
+    for (std::int64_t rest = done, i = static_cast<std::int64_t>(axis); i >= 0; rest /= outer[i--]) {
+      part.shape[i] = std::cmp_equal(i, axis) ? count : 1;
+      for (Operand& operand : part.operands) operand.layout.slice(i, rest % outer[i], part.shape[i]);
+    }
+    Operand out = Operand::dense(product, product_dtype(), std::span(part.shape.begin(), k_axis));
+    out.layout.offset = done * (inner / k());
+    backend.run(ir::Reduce{ir::Reduction::sum, 1U << k_axis}, {part, {}, {&out, 1}});
+  }
 }
 
 Expression Matrices::terms() const {

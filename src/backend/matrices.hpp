@@ -23,10 +23,10 @@ struct Matrices {
   [[nodiscard]] std::array<Operand, 2> spread() const;
   static Matrices from_spread(const Operand& a, const Operand& b);
 
-  // The matmul is the sum of terms() over their last axis, if there are few enough of them for one reduction.
+  // The matmul is the sum of terms() over their last axis. This says if there are few enough for one reduction.
   [[nodiscard]] bool can_sum_terms() const { return a.layout.count() * n() <= max_elements; }
   [[nodiscard]] Expression terms() const;
-  // Writes that sum.
+  // Writes that sum, of any number of terms.
   void sum_terms(Backend& backend, const Storage& product) const;
 };
 

@@ -1,4 +1,5 @@
 #include "backend/scan.hpp"
+#include "core/scalar.hpp"
 
 namespace wgx::backend {
 
@@ -10,9 +11,9 @@ Scan::Scan(const ir::Scan& scan, const Shape& shape)
   if (scan.axis) width = Layout::dense(shape).strides[*scan.axis];
 }
 
-std::uint32_t Scan::neutral(DType dtype) const {
+std::uint64_t Scan::neutral(DType dtype) const {
   // Only -0 leaves every float as it is, but an exclusive sum shows what it starts from.
-  const std::array starts{exclusive ? 0.0 : -0.0, 1.0, range_of(dtype).highest, range_of(dtype).lowest};
+  const std::array<Scalar, 4> starts{exclusive ? 0.0 : -0.0, 1, highest_of(dtype), lowest_of(dtype)};
   return lane_bits(starts.at(static_cast<std::size_t>(reduction)), dtype);
 }
 

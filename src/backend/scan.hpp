@@ -18,7 +18,7 @@ struct Scan {
 
   [[nodiscard]] std::string_view name() const { return scan_name(reduction); }
   // The bits of what the total starts from, for a result of that dtype.
-  [[nodiscard]] std::uint32_t neutral(DType dtype) const;
+  [[nodiscard]] std::uint64_t neutral(DType dtype) const;
 };
 
 }  // namespace wgx::backend

@@ -77,7 +77,10 @@ void Tickets::check() const {
     const IndexCheck& about = entry.page->checks[*slot];
     const std::uint32_t word = entry.page->report->words()[*slot];
     const std::int64_t index = about.is_signed ? std::int64_t{static_cast<std::int32_t>(word)} : word;
-    fail<IndexError>(about.function, "index {} is out of range for axis {} of size {}{}", index, about.axis, about.size,
+    // 64-bit indices saturate on their way into a kernel.
+    const char* beyond = index == INT32_MAX ? " or more" : index == INT32_MIN ? " or less" : "";
+    fail<IndexError>(about.function, "index {}{} is out of range for axis {} of size {}{}", index, beyond, about.axis,
+                     about.size,
                      index < 0 && index >= -about.size ? ": here, negative indices do not count from the end" : "");
   }
 }

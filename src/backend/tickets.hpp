@@ -55,6 +55,8 @@ class Tickets {
   void add(const Tickets& other) {
     if (other.entries_ && other.entries_ != entries_) merge(other);
   }
+  [[nodiscard]] bool is_empty() const { return !entries_; }
+
   // Asks for the outcomes. They arrive no later than data that is asked for after this.
   void send() const;
   // After send(): waits for the outcomes, and raises IndexError if an index was bad.

@@ -15,7 +15,9 @@ struct detail::Access {
     tensor.node_ = std::move(node);
     return tensor;
   }
+  // Exact, or for a huge one beyond every dtype.
   static __int128_t integer(Scalar number) {
+    if (number.integer_bits_ == 0 && number.value_ != 0) return (number.value_ < 0 ? -1 : 1) * (__int128_t{1} << 65);
     return number.value_ < 0 ? __int128_t{static_cast<std::int64_t>(number.integer_bits_)} : number.integer_bits_;
   }
   static std::optional<bool> automatic(const Device& device) { return device.automatic_; }

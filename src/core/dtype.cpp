@@ -15,16 +15,10 @@ void detail::refuse_dtype(DType dtype) {
 
 std::string_view name(DType dtype) { return detail::info(dtype).name; }
 
-std::optional<DType> dtype_named(std::string_view name) {
-  for (const DType dtype : dtypes) {
-    if (wgx::name(dtype) == name) return dtype;
-  }
-  return {};
-}
-
-std::uint32_t lane_bits(double value, DType dtype) {
-  return is_floating(dtype) ? std::bit_cast<std::uint32_t>(static_cast<float>(value))
-                            : static_cast<std::uint32_t>(static_cast<std::int64_t>(value));
+std::optional<DType> dtype_with(std::string_view detail::DTypeInfo::* column, std::string_view value) {
+  const auto* const found = std::ranges::find(detail::dtype_table, value, column);
+  if (found == detail::dtype_table.end() || value.empty()) return {};
+  return static_cast<DType>(found - detail::dtype_table.begin());
 }
 
 std::ostream& operator<<(std::ostream& out, DType dtype) { return out << name(dtype); }
@@ -48,5 +42,15 @@ Half::operator float() const {
   if (rest < 0x400) size = std::bit_cast<std::uint32_t>(static_cast<float>(rest) * 0x1p-24F);
   return std::bit_cast<float>(size | ((bits & 0x8000U) << 16));
 }
+
+BFloat16::BFloat16(double value) {
+  if (std::isfinite(value) && value != 0) {
+    const int last_place = std::max(std::ilogb(value), -126) - 7;
+    value = std::ldexp(std::nearbyint(std::ldexp(value, -last_place)), last_place);
+  }
+  bits = static_cast<std::uint16_t>(std::bit_cast<std::uint32_t>(static_cast<float>(value)) >> 16);
+}
+
+BFloat16::operator float() const { return std::bit_cast<float>(std::uint32_t{bits} << 16); }
 
 }  // namespace wgx

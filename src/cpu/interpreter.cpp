@@ -1,10 +1,22 @@
 #include "cpu/interpreter.hpp"
 
 #include <atomic>
+#include <cstring>
 
 namespace wgx::cpu {
 
 using Kind = ir::Step::Kind;
+
+namespace {
+
+void repeat(const Word* value, Lane lane, Word* to, std::size_t count) {
+  with_word(lane, [&]<class W>(W word) {
+    std::memcpy(&word, value, sizeof(W));
+    std::fill_n(reinterpret_cast<W*>(to), count, word);
+  });
+}
+
+}  // namespace
 
 void Interpreter::prepare(const Expression& expression, const backend::Box& box, std::size_t axis) {
   simd_ = &simd();
@@ -57,7 +69,7 @@ Run Interpreter::load(const Operand& operand, std::int64_t position, Word* room,
   } else {
     const std::byte* first =
         memory_of(*operand.storage) + position * static_cast<std::int64_t>(itemsize(operand.dtype));
-    if (stride == 1 && itemsize(operand.dtype) == sizeof(Word))
+    if (stride == 1 && itemsize(operand.dtype) >= sizeof(Word))
       return {reinterpret_cast<const Word*>(first), every_element};
     simd_->loads[static_cast<std::size_t>(operand.dtype)](first, stride, room, count);
   }
@@ -91,8 +103,8 @@ Run Interpreter::look_up(const Operand& table, std::int64_t position, Run index,
   const auto fetch = [&]<class Stored>(Stored* to) {
     for_each([&](std::size_t i, std::int64_t at) { to[i] = reinterpret_cast<const Stored*>(memory)[at]; });
   };
-  if (itemsize(table.dtype) == sizeof(Word)) {
-    fetch(room);
+  if (itemsize(table.dtype) >= sizeof(Word)) {
+    itemsize(table.dtype) == sizeof(Word) ? fetch(room) : fetch(reinterpret_cast<LongWord*>(room));
     return {room, every_element};
   }
   std::array<std::uint16_t, longest_run> narrow{};
@@ -123,7 +135,7 @@ const Word* Interpreter::run(const Positions& positions, std::size_t count, Word
     const ir::Step& step = steps[i];
     Word* room = registers_[register_of_[i]].words.data();
     if (step.kind == Kind::scalar) {
-      std::fill_n(room, max_lanes, expression_->scalars[step.number]);
+      repeat(&expression_->scalars[step.number], step.lane, room, max_lanes);
       values_[i] = {room, 0};
     } else if (step.kind == Kind::operand) {
       values_[i] = load(box_->operands[step.number], positions[step.number], room, count);
@@ -145,7 +157,7 @@ const Word* Interpreter::run(const Positions& positions, std::size_t count, Word
 const Word* Interpreter::output(std::size_t number, std::size_t count) {
   const ir::Value value = outputs_[number].arguments[0];
   const Run& result = values_[value];
-  if (result.mask == 0) std::fill_n(registers_[register_of_[value]].words.data(), count, Word{result.data[0]});
+  if (result.mask == 0) repeat(result.data, outputs_[number].lane, registers_[register_of_[value]].words.data(), count);
   return result.data;
 }
 

@@ -29,7 +29,7 @@ class Interpreter {
 
  private:
   struct alignas(64) Register {
-    std::array<Word, longest_run + max_lanes> words;  // The extra vector keeps registers in different cache sets.
+    std::array<Word, 2 * (longest_run + max_lanes)> words;  // The extra vector keeps registers in different cache sets.
   };
 
   void assign_registers();

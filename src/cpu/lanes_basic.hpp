@@ -77,7 +77,7 @@ HWY_INLINE V abs(V x) {
   }
 }
 
-HWY_INLINE F32 floor_divide(F32 a, F32 b) { return patched(a, hn::MaskFalse(df), a, b, scalar::floor_divide); }
+HWY_INLINE F32 floor_divide(F32 a, F32 b) { return patched(a, hn::MaskFalse(df), a, b, scalar::floor_divide<float>); }
 HWY_INLINE U32 floor_divide(U32 a, U32 b) {
   return hn::IfThenZeroElse(hn::Eq(b, u32(0)), hn::Div(a, hn::Max(b, u32(1))));
 }
@@ -93,7 +93,7 @@ HWY_INLINE I32 floor_divide(I32 a, I32 b) {
 template <class V>
 HWY_INLINE V remainder(V a, V b) {
   if constexpr (is_float<V>) {
-    return patched(a, hn::MaskFalse(df), a, b, scalar::remainder);
+    return patched(a, hn::MaskFalse(df), a, b, scalar::remainder<float>);
   } else {
     return hn::IfThenZeroElse(hn::Eq(b, zero_like(b)), hn::Sub(a, hn::Mul(floor_divide(a, b), b)));
   }
@@ -259,12 +259,27 @@ HWY_INLINE U32 to_uint8(V x) {
   return hn::And(hn::BitCast(du, x), u32(255));
 }
 template <class V>
+HWY_INLINE U32 to_uint16(V x) {
+  return hn::And(hn::BitCast(du, x), u32(65535));
+}
+template <class V>
+HWY_INLINE I32 to_int8(V x) {
+  return hn::ShiftRight<24>(hn::ShiftLeft<24>(hn::BitCast(di, x)));
+}
+template <class V>
+HWY_INLINE I32 to_int16(V x) {
+  return hn::ShiftRight<16>(hn::ShiftLeft<16>(hn::BitCast(di, x)));
+}
+template <class V>
 HWY_INLINE F32 to_float32(V x) {
   return hn::ConvertTo(df, x);
 }
 HWY_INLINE I32 to_int32(F32 x) { return hn::ConvertTo(di, hn::IfThenZeroElse(hn::IsNaN(x), x)); }
 HWY_INLINE U32 to_uint32(F32 x) { return hn::ConvertTo(du, hn::IfThenElseZero(hn::Gt(x, f32(0)), x)); }
 HWY_INLINE U32 to_uint8(F32 x) { return hn::Min(to_uint32(x), u32(255)); }
+HWY_INLINE U32 to_uint16(F32 x) { return hn::Min(to_uint32(x), u32(65535)); }
+HWY_INLINE I32 to_int8(F32 x) { return hn::Clamp(to_int32(x), hn::Set(di, -128), hn::Set(di, 127)); }
+HWY_INLINE I32 to_int16(F32 x) { return hn::Clamp(to_int32(x), hn::Set(di, -32768), hn::Set(di, 32767)); }
 HWY_INLINE F32 to_float32(F32 x) { return x; }
 
 HWY_INLINE U32 to_half_bits(F32 x) {
@@ -287,3 +302,10 @@ HWY_INLINE F32 from_half_bits(U32 half) {
 }
 
 HWY_INLINE F32 to_float16(F32 x) { return from_half_bits(to_half_bits(x)); }
+
+HWY_INLINE F32 to_bfloat16(F32 x) {
+  const U32 word = hn::BitCast(du, x);
+  const U32 nearest = hn::Add(word, hn::Add(u32(0x7fff), hn::And(hn::ShiftRight<16>(word), u32(1))));
+  const U32 kept = hn::IfThenElse(hn::RebindMask(du, hn::IsNaN(x)), hn::Or(word, u32(0x400000)), nearest);
+  return hn::BitCast(df, hn::And(kept, u32(0xffff0000)));
+}

@@ -6,7 +6,7 @@ struct RandomPair {
   U32 second;
 };
 
-// The upper 24 bits of each word of the pair that element (low, high) lies in.
+// The pair of words that element (low, high) lies in.
 HWY_INLINE RandomPair random_pair(U32 low, U32 high, U32 key0, U32 key1) {
   U32 c0 = hn::Or(hn::ShiftRight<2>(low), hn::ShiftLeft<30>(high));
   U32 c1 = hn::ShiftRight<2>(high);
@@ -23,18 +23,23 @@ HWY_INLINE RandomPair random_pair(U32 low, U32 high, U32 key0, U32 key1) {
     key1 = hn::Add(key1, u32(0xbb67ae85));
   }
   const auto later = hn::TestBit(low, u32(2));
-  return {hn::ShiftRight<8>(hn::IfThenElse(later, c2, c0)), hn::ShiftRight<8>(hn::IfThenElse(later, c3, c1))};
+  return {hn::IfThenElse(later, c2, c0), hn::IfThenElse(later, c3, c1)};
 }
 
 HWY_INLINE F32 fraction(U32 bits24) { return hn::Mul(hn::ConvertTo(df, hn::BitCast(di, bits24)), f32(0x1p-24F)); }
 
-HWY_INLINE F32 uniform(U32 low, U32 high, U32 key0, U32 key1) {
+HWY_INLINE U32 random_word(U32 low, U32 high, U32 key0, U32 key1) {
   const RandomPair pair = random_pair(low, high, key0, key1);
-  return fraction(hn::IfThenElse(hn::TestBit(low, u32(1)), pair.second, pair.first));
+  return hn::IfThenElse(hn::TestBit(low, u32(1)), pair.second, pair.first);
+}
+
+HWY_INLINE F32 uniform(U32 low, U32 high, U32 key0, U32 key1) {
+  return fraction(hn::ShiftRight<8>(random_word(low, high, key0, key1)));
 }
 
 HWY_INLINE F32 normal(U32 low, U32 high, U32 key0, U32 key1) {
-  const RandomPair pair = random_pair(low, high, key0, key1);
+  const RandomPair words = random_pair(low, high, key0, key1);
+  const RandomPair pair{hn::ShiftRight<8>(words.first), hn::ShiftRight<8>(words.second)};
   const F32 radius = hn::Sqrt(hn::Mul(f32(-2), hn::Log(df, fraction(hn::Add(pair.first, u32(1))))));
   const U32 quarters = hn::ShiftRight<22>(hn::Add(pair.second, u32(0x200000)));
   const F32 rest =

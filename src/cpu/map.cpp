@@ -23,7 +23,7 @@ void map_box(const Expression& expression, const backend::Box& box) {
   const std::size_t first_output = expression.operands.size();
   const std::size_t last_output = box.operands.size() - 1;
   const bool last_is_words =
-      itemsize(box.operands.back().dtype) == sizeof(Word) && box.operands.back().layout.strides[runs.axis] == 1;
+      itemsize(box.operands.back().dtype) >= sizeof(Word) && box.operands.back().layout.strides[runs.axis] == 1;
   const auto do_runs = [&](std::int64_t first, std::int64_t end) {
     Interpreter& interpreter = Interpreter::prepared(expression, box, runs.axis);
     Cursor cursor(box, runs, axes, origin(box), first);

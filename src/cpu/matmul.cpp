@@ -10,12 +10,12 @@ namespace {
 
 using backend::Matrices;
 
-// One side, in a form that BLAS takes: 32-bit elements, dense along rows or along columns.
+// One side, in a form that BLAS takes: elements that fill their lane, dense along rows or along columns.
 class Side {
  public:
   Side(Backend& backend, const Operand& operand) : operand_(operand) {
     const bool usable =
-        itemsize(operand.dtype) == 4 && (is_dense_along(1) || (operand.dtype == float32 && is_dense_along(0)));
+        itemsize(operand.dtype) >= 4 && (is_dense_along(1) || (is_floating(operand.dtype) && is_dense_along(0)));
     if (!usable) copy(backend);
   }
 
@@ -93,43 +93,52 @@ struct Block {
   int pitch;
 };
 
+template <class T>
+constexpr auto sized_for(auto* single, auto* twice) {
+  return std::get<sizeof(T) / 8>(std::pair(single, twice));
+}
+
 // out = matrix @ vector for `count` of the matrix's rows, or vector @ matrix for that many columns.
-void multiply_vector(const Side& matrix, bool vector_first, const float* entries, int count, const float* vector,
-                     int step, float* out) {
+template <class T>
+void multiply_vector(const Side& matrix, bool vector_first, const T* entries, int count, const T* vector, int step,
+                     T* out) {
   const int k = matrix.size(vector_first ? 0 : 1);
   const bool along_k = (matrix.transpose() == CblasTrans) == vector_first;
-  std::fill_n(out, count, 0.0F);  // Some versions of gemv keep a NaN that they find there.
-  cblas_sgemv(CblasRowMajor, along_k ? CblasNoTrans : CblasTrans, along_k ? count : k, along_k ? k : count, 1, entries,
-              matrix.pitch(), vector, step, 0, out, 1);
+  std::fill_n(out, count, T{0});  // Some versions of gemv keep a NaN that they find there.
+  sized_for<T>(cblas_sgemv, cblas_dgemv)(CblasRowMajor, along_k ? CblasNoTrans : CblasTrans, along_k ? count : k,
+                                         along_k ? k : count, 1, entries, matrix.pitch(), vector, step, 0, out, 1);
 }
 
+template <class T>
 void multiply_floats(const Side& a, const Side& b, const Block& block) {
-  const float* left = a.matrix<float>(block.batch) + block.top * a.step(0);
-  const float* right = b.matrix<float>(block.batch) + block.left * b.step(1);
-  auto* out = reinterpret_cast<float*>(block.out);
+  const T* left = a.matrix<T>(block.batch) + block.top * a.step(0);
+  const T* right = b.matrix<T>(block.batch) + block.left * b.step(1);
+  auto* out = reinterpret_cast<T*>(block.out);
   if (b.size(1) == 1) return multiply_vector(a, false, left, block.rows, right, b.step(0), out);
   if (a.size(0) == 1) return multiply_vector(b, true, right, block.columns, left, a.step(1), out);
-  cblas_sgemm(CblasRowMajor, a.transpose(), b.transpose(), block.rows, block.columns, a.size(1), 1, left, a.pitch(),
-              right, b.pitch(), 0, out, block.pitch);
+  sized_for<T>(cblas_sgemm, cblas_dgemm)(CblasRowMajor, a.transpose(), b.transpose(), block.rows, block.columns,
+                                         a.size(1), 1, left, a.pitch(), right, b.pitch(), 0, out, block.pitch);
 }
 
+template <class W>
 void multiply_integers(const Side& a, const Side& b, const Block& block) {
-  const auto multiply_add = simd().multiply_add;
+  const auto multiply_add = sized_for<W>(simd().multiply_add, simd().multiply_add_long);
   const std::int64_t left_pitch = a.pitch();
-  const Word* left = a.matrix<Word>(block.batch) + block.top * left_pitch;
-  const Word* right = b.matrix<Word>(block.batch) + block.left;
-  for (std::int64_t row = 0; row < block.rows; ++row) std::fill_n(block.out + row * block.pitch, block.columns, 0);
+  const W* left = a.matrix<W>(block.batch) + block.top * left_pitch;
+  const W* right = b.matrix<W>(block.batch) + block.left;
+  auto* out = reinterpret_cast<W*>(block.out);
+  for (std::int64_t row = 0; row < block.rows; ++row) std::fill_n(out + row * block.pitch, block.columns, 0);
   for (std::int64_t k = 0; k < a.size(1); ++k) {
-    const Word* line = right + k * b.pitch();
+    const W* line = right + k * b.pitch();
     for (std::int64_t row = 0; row < block.rows; ++row)
-      multiply_add(left[row * left_pitch + k], line, block.out + row * block.pitch, block.columns);
+      multiply_add(left[row * left_pitch + k], line, out + row * block.pitch, block.columns);
   }
 }
 
 // Rows and columns. Large blocks are the fastest, as long as there are the `fewest` that keep the threads busy.
 std::array<std::int64_t, 2> block_size(const Matrices& matrices, std::int64_t most_area, std::int64_t fewest) {
   const std::array whole{matrices.m(), matrices.n()};
-  if (matrices.product_dtype() != float32)
+  if (!is_floating(matrices.product_dtype()))
     return {std::min<std::int64_t>(whole[0], 16), std::min<std::int64_t>(whole[1], 256)};
   std::array size = whole;
   for (;;) {
@@ -156,8 +165,12 @@ void multiply(const Matrices& matrices, const Side& a, const Side& b, const Expr
   const std::int64_t per_task = ceil_div(8 * task_size, size[0] * size[1] * matrices.k());
   const backend::Box box = elementwise_box(tail, out);
 
+  const Lane lane = lane_of(matrices.product_dtype());
+  const int words = words_in(lane);
+  const auto multiply_block = is_float(lane) ? (is_long(lane) ? multiply_floats<double> : multiply_floats<float>)
+                                             : (is_long(lane) ? multiply_integers<LongWord> : multiply_integers<Word>);
   const auto task = [&](std::int64_t number) {
-    std::vector<Word> own(direct ? 0 : size[0] * size[1] + max_lanes);
+    std::vector<Word> own(direct ? 0 : words * (size[0] * size[1] + max_lanes));
     std::optional<Reader> reader;
     if (!direct) reader.emplace(tail, box);
     for (std::int64_t i = number * per_task; i < std::min(blocks, (number + 1) * per_task); ++i) {
@@ -165,14 +178,15 @@ void multiply(const Matrices& matrices, const Side& a, const Side& b, const Expr
       block.rows = static_cast<int>(std::min(size[0], m - block.top));
       block.columns = static_cast<int>(std::min(size[1], n - block.left));
       const std::int64_t first = (block.batch * m + block.top) * n + block.left;
-      block.out = direct ? words_of(*out.storage) + first : own.data();
+      block.out = direct ? words_of(*out.storage) + words * first : own.data();
       block.pitch = direct ? static_cast<int>(n) : block.columns;
-      (matrices.product_dtype() == float32 ? multiply_floats : multiply_integers)(a, b, block);
+      multiply_block(a, b, block);
       if (!reader) continue;
       // Whole rows follow each other.
       const std::int64_t stretches = across == 1 ? 1 : block.rows;
       for (std::int64_t row = 0; row < stretches; ++row) {
-        reader->finish(block.out + row * block.pitch, out, first + row * n, block.rows / stretches * block.columns);
+        reader->finish(block.out + words * row * block.pitch, out, first + row * n,
+                       block.rows / stretches * block.columns);
       }
     }
   };
@@ -190,7 +204,7 @@ void Backend::run(const ir::Matmul& /*matmul*/, const Work& work) {
 
   const DType dtype = matrices.product_dtype();
   // A long dot product is more accurate as a sum, and a few integers do not fill a vector.
-  const bool narrow = dtype == float32 ? matrices.m() * matrices.n() == 1 : matrices.n() < 16;
+  const bool narrow = is_floating(dtype) ? matrices.m() * matrices.n() == 1 : matrices.n() < 16;
   if (narrow && matrices.can_sum_terms()) {
     return multiply_then_map(*this, dtype, tail, out,
                              [&](const backend::Storage& product) { matrices.sum_terms(*this, product); });

@@ -6,7 +6,8 @@
 namespace wgx::cpu {
 
 bool Backend::supports(const ir::Normalize& how, const Work& work) const {
-  return work.outputs[0].layout.strides[how.axis] == 1 && work.expression.shape[how.axis] <= task_size;
+  return work.expression.program.result_lane() == Lane::f32 && work.outputs[0].layout.strides[how.axis] == 1 &&
+         work.expression.shape[how.axis] <= task_size;
 }
 
 void Backend::run(const ir::Normalize& how, const Work& work) {

@@ -1,6 +1,8 @@
 // An expression's values in row-major order, for routines that go through them one by one.
 #pragma once
 
+#include <cstring>
+
 #include "core/parallel.hpp"
 #include "cpu/interpreter.hpp"
 
@@ -18,7 +20,11 @@ inline void store_run(const Word* values, const Operand& out, std::int64_t first
 class Reader {
  public:
   // Both must outlive this.
-  Reader(const Expression& expression, const backend::Box& box) : box_(box) {
+  Reader(const Expression& expression, const backend::Box& box)
+      : box_(box), words_(words_in(expression.program.result_lane())) {
+    for (const Operand& operand : expression.operands) {
+      if (operand.source == Operand::Source::product) product_words_ = words_in(lane_of(operand.dtype));
+    }
     interpreter_.prepare(expression, box, box.rank() - 1);
   }
 
@@ -29,8 +35,9 @@ class Reader {
     if (first % row + count <= row) return interpreter_.run(positions_of(first), count);
     for (std::int64_t done = 0, piece = 0; done < count; done += piece) {
       piece = std::min(count - done, row - (first + done) % row);
-      if (product != nullptr) interpreter_.product = product + done;
-      std::copy_n(interpreter_.run(positions_of(first + done), piece), piece, joined_.begin() + done);
+      if (product != nullptr) interpreter_.product = product + done * product_words_;
+      std::memcpy(&joined_[done * words_], interpreter_.run(positions_of(first + done), piece),
+                  piece * words_ * sizeof(Word));
     }
     return joined_.data();
   }
@@ -39,7 +46,7 @@ class Reader {
   void finish(const Word* product, const Operand& out, std::int64_t first, std::int64_t count) {
     for (std::int64_t done = 0; done < count; done += longest_run) {
       const std::int64_t n = std::min(longest_run, count - done);
-      store_run(read(first + done, n, product + done), out, first + done, n);
+      store_run(read(first + done, n, product + done * product_words_), out, first + done, n);
     }
   }
 
@@ -65,8 +72,10 @@ class Reader {
 
  private:
   const backend::Box& box_;
+  int words_;  // Of a value.
+  int product_words_ = 1;
   Interpreter interpreter_;
-  std::array<Word, longest_run + max_lanes> joined_{};
+  alignas(LongWord) std::array<Word, 2 * (longest_run + max_lanes)> joined_{};
 };
 
 }  // namespace wgx::cpu

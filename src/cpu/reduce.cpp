@@ -64,7 +64,8 @@ class Reducer {
 
  private:
   using Wide = std::conditional_t<std::is_floating_point_v<T>, double, T>;
-  using Wrapping = std::conditional_t<std::is_floating_point_v<T>, double, Word>;
+  using Wrapping = std::conditional_t<std::is_floating_point_v<T>, double, WordFor<T>>;
+  using W = WordFor<T>;
 
   struct Total {
     Wide value;
@@ -122,14 +123,14 @@ class Reducer {
     constexpr std::int64_t runs_between_merges = 64;  // Few enough that rounding in floats stays small.
     constexpr std::array ops{ir::Op::add, ir::Op::multiply, ir::Op::minimum, ir::Op::maximum};
     const Simd::Loop combine = simd_.loop(ops[fold_number()], input_.program.result_lane());
-    alignas(64) std::array<Word, longest_run> recent;  // NOLINT(*-member-init): written before it is read.
+    alignas(64) std::array<W, longest_run> recent;  // NOLINT(*-member-init): written before it is read.
     std::fill_n(totals, outputs_at(outputs), neutral());
 
     Cursor cursor(box_, runs_, reduced_axes_, outputs.positions, first);
     for (std::int64_t step = first; step < end; ++step, cursor.advance()) {
       const std::size_t count = folds_runs_ ? cursor.run_length() : outputs.run_length();
       if (!folds_runs_) interpreter.prefetch(cursor.positions, reduced_axes_, count);
-      const Word* values = interpreter.run(cursor.positions, count);
+      const W* values = as<W>(interpreter.run(cursor.positions, count));
       const auto position =
           static_cast<Word>(gives_position(reduction_) ? cursor.positions[input_.operands.size()] : 0);
       if (folds_runs_) {
@@ -138,11 +139,12 @@ class Reducer {
       }
       if (!gives_position(reduction_) && !is_wide()) {
         const std::int64_t since_merge = (step - first) % runs_between_merges;
-        const std::array both{Run{recent.data(), every_element}, Run{values, every_element}};
+        const std::array both{Run{as_words(recent.data()), every_element},
+                              Run{reinterpret_cast<const Word*>(values), every_element}};
         if (since_merge == 0) {
           std::copy_n(values, round_up(count, max_lanes), recent.data());
         } else {
-          combine(both.data(), recent.data(), count);
+          combine(both.data(), as_words(recent.data()), count);
         }
         if (since_merge + 1 < runs_between_merges && step + 1 < end) continue;
         values = recent.data();
@@ -151,16 +153,16 @@ class Reducer {
     }
   }
 
-  void fold_run(const Word* values, std::size_t count, Word position, Total& total) const {
+  void fold_run(const W* values, std::size_t count, Word position, Total& total) const {
     if (is_wide()) {
       for (std::size_t i = 0; i < count; ++i) merge(total, {std::bit_cast<T>(values[i]), 0});
       return;
     }
     const Simd::Fold fold = simd_.folds[fold_number()][static_cast<std::size_t>(input_.program.result_lane())];
-    Total found{std::bit_cast<T>(fold(values, count)), position};
+    Total found{std::bit_cast<T>(static_cast<W>(fold(reinterpret_cast<const Word*>(values), count))), position};
     if (gives_position(reduction_) && beats(found, total)) {
-      const Word* first =
-          std::find_if(values, values + count, [&](Word word) { return same(std::bit_cast<T>(word), found.value); });
+      const W* first =
+          std::find_if(values, values + count, [&](W word) { return same(std::bit_cast<T>(word), found.value); });
       found.position +=
           static_cast<Word>((first - values) * box_.operands[input_.operands.size()].layout.strides[runs_.axis]);
     }
@@ -169,11 +171,15 @@ class Reducer {
 
   void finish(const Cursor& outputs, const Total* totals) const {
     const Operand& out = box_.operands.back();
-    Word* first = reinterpret_cast<Word*>(memory_of(*out.storage)) + outputs.positions[box_.operands.size() - 1];
+    std::byte* first = memory_of(*out.storage) + outputs.positions[box_.operands.size() - 1] * itemsize(out.dtype);
     const auto stride = static_cast<std::size_t>(out.layout.strides[runs_.axis]);
     for (std::size_t i = 0, count = outputs_at(outputs); i < count; ++i) {
       const T value = is_wide() ? static_cast<T>(wide(totals[i]).value()) : static_cast<T>(totals[i].value);
-      first[i * stride] = gives_position(reduction_) ? totals[i].position : std::bit_cast<Word>(value);
+      if (gives_position(reduction_)) {
+        reinterpret_cast<Word*>(first)[i * stride] = totals[i].position;
+      } else {
+        reinterpret_cast<W*>(first)[i * stride] = std::bit_cast<W>(value);
+      }
     }
   }
 
@@ -195,11 +201,14 @@ void Backend::run(const ir::Reduce& reduce, const Work& work) {
   const backend::Storage& out = *work.outputs[0].storage;
   const Reduction reduction = reduce.reduction;
   runtime().launch(name(reduction), input, {&out}, [&] {
-    const backend::ReductionBox box = reduction_box(reduction, input, reduce.axes, out);
+    const backend::ReductionBox box = reduction_box(reduction, input, reduce.axes, work.outputs[0]);
     switch (input.program.result_lane()) {
       case Lane::f32: return Reducer<float>(reduction, input, box).run();
       case Lane::i32: return Reducer<std::int32_t>(reduction, input, box).run();
       case Lane::u32: return Reducer<std::uint32_t>(reduction, input, box).run();
+      case Lane::f64: return Reducer<double>(reduction, input, box).run();
+      case Lane::i64: return Reducer<std::int64_t>(reduction, input, box).run();
+      case Lane::u64: return Reducer<std::uint64_t>(reduction, input, box).run();
     }
   });
 }

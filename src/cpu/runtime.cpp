@@ -46,13 +46,13 @@ class Report final : public backend::Report, public Memory {
 
 Block new_block(std::uint64_t bytes) {
   constexpr std::size_t vector_bytes = max_lanes * sizeof(Word);
-  Block block = platform::allocate_aligned(bytes + vector_bytes, vector_bytes);
+  Block block = platform::allocate_aligned(bytes + max_lanes * sizeof(LongWord), vector_bytes);
   if (!block) fail<OutOfMemoryError>("allocate", "the host has no room for {} bytes", bytes);
   return block;
 }
 
 std::uint64_t buffer_limit(const DeviceOptions& options) {
-  constexpr std::uint64_t largest_tensor = 4 * (max_elements + 1);
+  constexpr std::uint64_t largest_tensor = itemsize(complex128) * (max_elements + 1);
   return std::min(options.max_buffer_bytes.value_or(largest_tensor), largest_tensor);
 }
 

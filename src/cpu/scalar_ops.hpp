@@ -2,32 +2,43 @@
 #pragma once
 
 #include <cmath>
+#include <concepts>
 #include <cstdint>
 
 namespace wgx::cpu::scalar {
 
-inline float remainder(float a, float b) {
-  const float rest = std::fmod(a, b);
-  if (rest == 0) return std::copysign(0.0F, b);
+template <std::floating_point T>
+T remainder(T a, T b) {
+  const T rest = std::fmod(a, b);
+  if (rest == 0) return std::copysign(T{0}, b);
   return std::signbit(rest) != std::signbit(b) ? rest + b : rest;
 }
 
 // As Python's: consistent with remainder, where floor(a / b) would not be.
-inline float floor_divide(float a, float b) {
+template <std::floating_point T>
+T floor_divide(T a, T b) {
   if (b == 0) return a / b;
-  const float rest = std::fmod(a, b);
+  const T rest = std::fmod(a, b);
   const bool borrows = rest != 0 && std::signbit(rest) != std::signbit(b);
-  const float near = (a - rest) / b - (borrows ? 1.0F : 0.0F);
-  if (near == 0) return std::signbit(a) != std::signbit(b) ? -0.0F : 0.0F;
-  const float below = std::floor(near);
+  const T near = (a - rest) / b - (borrows ? 1 : 0);
+  if (near == 0) return std::signbit(a) != std::signbit(b) ? -T{0} : T{0};
+  const T below = std::floor(near);
   return near - below > 0.5F ? below + 1 : below;
 }
 
+template <std::unsigned_integral W>
+inline constexpr W top_bit = W{1} << (8 * sizeof(W) - 1);
+
 // These take a float's bits.
-inline bool is_nan(std::uint32_t word) { return (word & 0x7fffffffU) > 0x7f800000U; }
-inline std::uint32_t float_order(std::uint32_t word) {
-  const std::uint32_t negative = 0U - (word >> 31U);  // No branch: signs are hard to predict.
-  return (word ^ (negative | 0x80000000U)) - negative;
+template <std::unsigned_integral W>
+bool is_nan(W word) {
+  return (word & ~top_bit<W>) > (sizeof(W) == 4 ? 0x7f800000U : 0x7ff0000000000000U);
+}
+
+template <std::unsigned_integral W>
+W float_order(W word) {
+  const W negative = W{0} - word / top_bit<W>;  // No branch: signs are hard to predict.
+  return (word ^ (negative | top_bit<W>)) - negative;
 }
 
 }  // namespace wgx::cpu::scalar

@@ -3,6 +3,7 @@
 
 #include "backend/scan.hpp"
 #include "cpu/reader.hpp"
+#include "cpu/scalar_ops.hpp"
 #include "cpu/wide_product.hpp"
 
 namespace wgx::cpu {
@@ -13,51 +14,59 @@ using ir::Reduction;
 
 // Each of these is made from a value's bits, takes what comes after it, and gives bits again.
 
+template <class T>
 struct FloatSum {
+  using W = WordFor<T>;
   double total;
-  explicit FloatSum(Word word) : total(std::bit_cast<float>(word)) {}
+  explicit FloatSum(W word) : total(std::bit_cast<T>(word)) {}
   void take(const FloatSum& more) { total += more.total; }
-  [[nodiscard]] Word word() const { return std::bit_cast<Word>(static_cast<float>(total)); }
+  [[nodiscard]] W word() const { return std::bit_cast<W>(static_cast<T>(total)); }
 };
 
+template <class T>
 struct FloatProduct {
+  using W = WordFor<T>;
   WideProduct total;
-  explicit FloatProduct(Word word) : total{std::bit_cast<float>(word)} {}
+  explicit FloatProduct(W word) : total{std::bit_cast<T>(word)} {}
   void take(const FloatProduct& more) { total.multiply(more.total); }
-  [[nodiscard]] Word word() const { return std::bit_cast<Word>(total.value()); }
+  [[nodiscard]] W word() const { return std::bit_cast<W>(static_cast<T>(total.value())); }
 };
 
-template <class Op>
+template <class Bits, class Op>
 struct Wrapping {
-  Word total;
-  explicit Wrapping(Word word) : total(word) {}
+  using W = Bits;
+  W total;
+  explicit Wrapping(W word) : total(word) {}
   void take(const Wrapping& more) { total = Op()(total, more.total); }
-  [[nodiscard]] Word word() const { return total; }
+  [[nodiscard]] W word() const { return total; }
 };
 
 // As a key of which the largest wins. NaN is the largest of all, and -0 is below 0.
 template <class T, bool smallest_wins>
 struct Extreme {
-  static constexpr Word sign = 0x80000000U;
-  static constexpr Word flip = (smallest_wins ? ~0U : 0) ^ (std::is_unsigned_v<T> ? 0 : sign);
-  static Word spread(Word word) { return std::is_floating_point_v<T> && word >= sign ? word ^ ~sign : word; }
+  using W = WordFor<T>;
+  static constexpr W sign = scalar::top_bit<W>;
+  static constexpr W flip = (smallest_wins ? ~W{0} : 0) ^ (std::is_unsigned_v<T> ? 0 : sign);
+  static W spread(W word) { return std::is_floating_point_v<T> && word >= sign ? word ^ ~sign : word; }
 
-  Word key;
-  explicit Extreme(Word word) : key(std::isnan(std::bit_cast<T>(word)) ? ~0U : spread(word) ^ flip) {}
+  W key;
+  explicit Extreme(W word) : key(std::isnan(std::bit_cast<T>(word)) ? ~W{0} : spread(word) ^ flip) {}
   void take(const Extreme& more) { key = std::max(key, more.key); }
-  [[nodiscard]] Word word() const { return spread(key ^ flip); }
+  [[nodiscard]] W word() const { return spread(key ^ flip); }
 };
 
 // Rows are numbered through all matrices, in the order of the scan.
 template <class Total>
 class Scanner {
+  using W = typename Total::W;
+
  public:
   Scanner(const Scan& scan, const Expression& input, const Operand& out)
       : scan_(scan),
         input_(input),
         out_(out),
         box_(sequence_box(input)),
-        neutral_(scan.neutral(out.dtype)),
+        neutral_(static_cast<W>(scan.neutral(out.dtype))),
         rows_(out.layout.count() / scan.width),
         band_(std::min(scan.width, longest_run)),
         bands_(ceil_div(scan.width, band_)) {}
@@ -102,13 +111,13 @@ class Scanner {
   template <bool writes>
   void sweep(std::int64_t first, std::int64_t end, std::int64_t band, Total* totals) const {
     Reader reader(input_, box_);
-    std::array<Word, longest_run + max_lanes> results{};
+    std::array<W, longest_run + max_lanes> results{};
     const std::int64_t width = std::min(band_, scan_.width - band * band_);
     const std::int64_t rows_per_run = bands_ == 1 ? longest_run / width : 1;
     for (std::int64_t rows = 0; first < end; first += rows) {
       rows = std::min(rows_per_run, end - first);
       const std::int64_t start = (scan_.reverse ? rows_ - first - rows : first) * scan_.width + band * band_;
-      const Word* values = reader.read(start, rows * width);
+      const W* values = as<W>(reader.read(start, rows * width));
       const std::int64_t step = scan_.reverse ? -width : width;
       std::int64_t at = scan_.reverse ? (rows - 1) * width : 0;
       // A stretch of one matrix at a time.
@@ -119,12 +128,12 @@ class Scanner {
         done += count;
         at += count * step;
       }
-      if (writes) store_run(results.data(), out_, start, rows * width);
+      if (writes) store_run(as_words(results.data()), out_, start, rows * width);
     }
   }
 
   template <bool writes>
-  void accumulate(const Word* values, Word* results, std::int64_t rows, std::int64_t step, std::int64_t width,
+  void accumulate(const W* values, W* results, std::int64_t rows, std::int64_t step, std::int64_t width,
                   Total* totals) const {
     const bool exclusive = scan_.exclusive;
     const auto next = [&](Total& total, std::int64_t i) {
@@ -153,8 +162,10 @@ class Scanner {
   std::int64_t bands_;
 };
 
-template <class T, class Sum, class Product>
+template <class T>
 void scan_as(const Scan& scan, const Expression& input, const Operand& out) {
+  using Sum = std::conditional_t<std::floating_point<T>, FloatSum<T>, Wrapping<WordFor<T>, std::plus<>>>;
+  using Product = std::conditional_t<std::floating_point<T>, FloatProduct<T>, Wrapping<WordFor<T>, std::multiplies<>>>;
   switch (scan.reduction) {
     case Reduction::sum: return Scanner<Sum>(scan, input, out).run();
     case Reduction::prod: return Scanner<Product>(scan, input, out).run();
@@ -169,13 +180,14 @@ void Backend::run(const ir::Scan& primitive, const Work& work) {
   const Expression& input = work.expression;
   const Operand& out = work.outputs[0];
   const Scan scan(primitive, input.shape);
-  using Sum = Wrapping<std::plus<>>;
-  using Product = Wrapping<std::multiplies<>>;
   runtime().launch(scan.name(), input, {out.storage}, [&] {
     switch (input.program.result_lane()) {
-      case Lane::f32: return scan_as<float, FloatSum, FloatProduct>(scan, input, out);
-      case Lane::i32: return scan_as<std::int32_t, Sum, Product>(scan, input, out);
-      case Lane::u32: return scan_as<Word, Sum, Product>(scan, input, out);
+      case Lane::f32: return scan_as<float>(scan, input, out);
+      case Lane::i32: return scan_as<std::int32_t>(scan, input, out);
+      case Lane::u32: return scan_as<std::uint32_t>(scan, input, out);
+      case Lane::f64: return scan_as<double>(scan, input, out);
+      case Lane::i64: return scan_as<std::int64_t>(scan, input, out);
+      case Lane::u64: return scan_as<std::uint64_t>(scan, input, out);
     }
   });
 }

@@ -16,8 +16,9 @@ backend::Tally Backend::count_selected(const Expression& masked) {
   runtime().launch("count selected", mask, {}, [&] {
     parallel_ranges(box.inner_count(), task_size, [&](std::int64_t first, std::int64_t end) {
       Word total = 0;
-      Reader(mask, box).for_each_run(
-          first, end, [&](const Word* flags, std::int64_t, std::int64_t count) { total += sum(flags, count); });
+      Reader(mask, box).for_each_run(first, end, [&](const Word* flags, std::int64_t, std::int64_t count) {
+        total += static_cast<Word>(sum(flags, count));
+      });
       counts[first / task_size] = total;
     });
   });
@@ -36,13 +37,15 @@ void Backend::select(const Expression& masked, const backend::Tally& /*tally*/, 
       std::int64_t next = first == 0 ? 0 : totals[first / task_size - 1];
       if (totals[first / task_size] == next) return;
       Reader reader(values, values_box);
-      std::array<Word, longest_run + max_lanes> kept{};
-      Reader(mask, mask_box).for_each_run(first, end, [&](const Word* flags, std::int64_t at, std::int64_t count) {
-        const Word* run = reader.read(at, count);
-        std::int64_t found = 0;
-        for (std::int64_t i = 0; i < count; found += flags[i++]) kept[found] = run[i];
-        store_run(kept.data(), out, next, found);
-        next += found;
+      with_word(lane_of(out.dtype), [&]<class W>(W /*type*/) {
+        std::array<W, longest_run + max_lanes> kept{};
+        Reader(mask, mask_box).for_each_run(first, end, [&](const Word* flags, std::int64_t at, std::int64_t count) {
+          const W* run = as<W>(reader.read(at, count));
+          std::int64_t found = 0;
+          for (std::int64_t i = 0; i < count; found += flags[i++]) kept[found] = run[i];
+          store_run(as_words(kept.data()), out, next, found);
+          next += found;
+        });
       });
     });
   });

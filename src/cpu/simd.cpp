@@ -3,11 +3,12 @@
 
 #include <bit>
 #include <cstdlib>
+#include <cstring>
 #include <limits>
 #include <numbers>
+#include <tuple>
 #include <utility>
 
-#include "core/even_edges.hpp"
 #include "core/numbers.hpp"
 #include "cpu/scalar_ops.hpp"
 
@@ -36,6 +37,7 @@ using ir::Op;
 #include "cpu/lanes_random.hpp"
 #include "cpu/lanes_rows.hpp"
 #include "cpu/lanes_taps.hpp"
+#include "cpu/long_ops.hpp"
 
 template <Op op>
 struct Function;
@@ -64,24 +66,100 @@ void loop(const Run* arguments, Word* out, std::size_t count) {
   }
 }
 
+namespace longs {
+
+template <Op op>
+struct Function;
+
+#define WGX_OP(name, ...)                 \
+  template <>                             \
+  struct Function<Op::name> {             \
+    template <class... T>                 \
+    HWY_INLINE static auto call(T... x) { \
+      return name(x...);                  \
+    }                                     \
+  };
+#include "ir/all_ops.def"
+#undef WGX_OP
+
+template <Op op, class T, std::size_t I>
+using Argument = std::conditional_t<op == Op::where && I == 0, Word, T>;
+
+// Results go through an array, which tells the compiler that they overlap no argument.
+template <Op op, class T, std::size_t... I>
+void loop(const Run* arguments, Word* out, std::size_t count) {
+  using Given = decltype(Function<op>::call(Argument<op, T, I>()...));
+  std::array<std::conditional_t<std::same_as<Given, bool>, Word, Given>, max_lanes> results{};
+  const std::array runs{arguments[I]...};
+  for (std::size_t i = 0; i < count; i += max_lanes) {
+    const std::tuple from{as<Argument<op, T, I>>(runs[I].data) + (i & runs[I].mask)...};
+    const std::size_t wanted = ir::info(op).cost > 15 ? std::min(max_lanes, count - i) : max_lanes;
+    HWY_UNROLL(1)
+    for (std::size_t k = 0; k < wanted; ++k) results[k] = Function<op>::call(std::get<I>(from)[k]...);
+    std::memcpy(out + i * sizeof(results[0]) / sizeof(Word), results.data(), sizeof(results));
+  }
+}
+
+// Highway's is as accurate as the C library's, and several times as fast.
+template <>
+void loop<Op::exp, double, 0>(const Run* arguments, Word* out, std::size_t count) {
+  for (std::size_t i = 0; i < count; i += hn::Lanes(dd)) {
+    const double* from = as<double>(arguments[0].data) + (i & arguments[0].mask);
+    double* to = reinterpret_cast<double*>(out) + i;
+    const F64 x = hn::LoadU(dd, from);
+    if (hn::AllTrue(dd, hn::Lt(hn::Abs(x), f64(706)))) {
+      hn::StoreU(hn::Exp(dd, x), dd, to);
+      continue;
+    }
+    // A value's result does not depend on its neighbours.
+    for (std::size_t k = 0; k < hn::Lanes(dd); ++k)
+      to[k] = abs(from[k]) < 706 ? hn::GetLane(hn::Exp(dd, f64(from[k]))) : exp(from[k]);
+  }
+}
+
+template <Op op, class T>
+LongWord fold(const Word* words, std::size_t count) {
+  const T* values = as<T>(words);
+  std::array<T, max_lanes> totals{};
+  totals.fill(op == Op::add ? T{0} : op == Op::multiply ? T{1} : values[0]);
+  std::size_t i = 0;
+  for (; i + max_lanes <= count; i += max_lanes) {
+    HWY_UNROLL(1)
+    for (std::size_t k = 0; k < max_lanes; ++k) totals[k] = Function<op>::call(totals[k], values[i + k]);
+  }
+  for (std::size_t k = 0; i + k < count; ++k) totals[k] = Function<op>::call(totals[k], values[i + k]);
+  for (std::size_t half = max_lanes / 2; half > 0; half /= 2) {
+    for (std::size_t k = 0; k < half; ++k) totals[k] = Function<op>::call(totals[k], totals[k + half]);
+  }
+  return std::bit_cast<LongWord>(totals[0]);
+}
+
+}  // namespace longs
+
 template <Op op, class T, Lane lane, std::size_t... I>
 constexpr Simd::Loop loop_if_defined(std::index_sequence<I...> /*arguments*/) {
-  if constexpr (ir::info(op).takes(lane)) {
-    return &loop<op, T, I...>;
-  } else {
+  if constexpr (!ir::info(op).takes(lane)) {
     return nullptr;
+  } else if constexpr (is_long(lane) || op == Op::to_float64 || op == Op::to_int64 || op == Op::to_uint64) {
+    return &longs::loop<op, T, I...>;
+  } else {
+    return &loop<op, T, I...>;
   }
 }
 
 template <Op op>
-constexpr std::array<Simd::Loop, 3> loops_of() {
+constexpr std::array<Simd::Loop, lane_count> loops_of() {
   constexpr auto arguments = std::make_index_sequence<ir::info(op).arity>();
-  return {loop_if_defined<op, float, Lane::f32>(arguments), loop_if_defined<op, std::int32_t, Lane::i32>(arguments),
-          loop_if_defined<op, std::uint32_t, Lane::u32>(arguments)};
+  return {loop_if_defined<op, float, Lane::f32>(arguments),
+          loop_if_defined<op, std::int32_t, Lane::i32>(arguments),
+          loop_if_defined<op, std::uint32_t, Lane::u32>(arguments),
+          loop_if_defined<op, double, Lane::f64>(arguments),
+          loop_if_defined<op, std::int64_t, Lane::i64>(arguments),
+          loop_if_defined<op, std::uint64_t, Lane::u64>(arguments)};
 }
 
 template <Op op, class T>
-Word fold(const Word* values, std::size_t count) {
+LongWord fold(const Word* values, std::size_t count) {
   const Tag<T> d;
   const std::size_t lanes = hn::Lanes(d);
   // Taking an element twice does not change an extreme.
@@ -105,8 +183,9 @@ Word fold(const Word* values, std::size_t count) {
 }
 
 template <Op op>
-constexpr std::array<Simd::Fold, 3> folds_of() {
-  return {&fold<op, float>, &fold<op, std::int32_t>, &fold<op, std::uint32_t>};
+constexpr std::array<Simd::Fold, lane_count> folds_of() {
+  return {&fold<op, float>,         &fold<op, std::int32_t>,        &fold<op, std::uint32_t>,
+          &longs::fold<op, double>, &longs::fold<op, std::int64_t>, &longs::fold<op, std::uint64_t>};
 }
 
 // The compiler vectorises the dense cases.
@@ -121,39 +200,45 @@ HWY_INLINE void convert(const From* HWY_RESTRICT from, std::int64_t from_stride,
   }
 }
 
-template <class Stored>
+template <DType dtype>
 void load_run(const std::byte* from, std::int64_t stride, Word* to, std::size_t count) {
-  convert(reinterpret_cast<const Stored*>(from), stride, to, 1, count);
-  if constexpr (sizeof(Stored) == 2) {
-    for (std::size_t i = 0; i < count; i += hn::Lanes(du))
-      hn::StoreU(hn::BitCast(du, from_half_bits(hn::LoadU(du, to + i))), du, to + i);
+  using Bits = hwy::UnsignedFromSize<itemsize(dtype)>;
+  using Stored = std::conditional_t<lane_of(dtype) == Lane::i32, std::make_signed_t<Bits>, Bits>;
+  convert(reinterpret_cast<const Stored*>(from), stride, reinterpret_cast<WordFor<Stored>*>(to), 1, count);
+  if constexpr (is_floating(dtype) && itemsize(dtype) == 2) {
+    for (std::size_t i = 0; i < count; i += hn::Lanes(du)) {
+      const U32 bits = hn::LoadU(du, to + i);
+      hn::StoreU(dtype == float16 ? hn::BitCast(du, from_half_bits(bits)) : hn::ShiftLeft<16>(bits), du, to + i);
+    }
   }
 }
 
-template <class Stored>
+template <DType dtype>
 void store_run(const Word* from, std::byte* to, std::int64_t stride, std::size_t count) {
+  using Stored = hwy::UnsignedFromSize<itemsize(dtype)>;
   auto* stored = reinterpret_cast<Stored*>(to);
-  if constexpr (sizeof(Stored) == 2) {
+  if constexpr (is_floating(dtype) && itemsize(dtype) == 2) {
     std::array<Word, 16 * max_lanes> halves{};
     for (std::size_t done = 0; done < count; done += halves.size()) {
       const std::size_t n = std::min(halves.size(), count - done);
-      for (std::size_t i = 0; i < n; i += hn::Lanes(du))
-        hn::StoreU(to_half_bits(load<float>(from + done + i)), du, &halves[i]);
+      for (std::size_t i = 0; i < n; i += hn::Lanes(du)) {
+        const F32 x = load<float>(from + done + i);
+        hn::StoreU(dtype == float16 ? to_half_bits(x) : hn::ShiftRight<16>(hn::BitCast(du, to_bfloat16(x))), du,
+                   &halves[i]);
+      }
       convert(halves.data(), 1, stored + static_cast<std::int64_t>(done) * stride, stride, n);
     }
   } else {
-    convert(from, 1, stored, stride, count);
+    convert(as<WordFor<Stored>>(from), 1, stored, stride, count);
   }
 }
 
-void multiply_add(Word factor, const Word* HWY_RESTRICT row, Word* HWY_RESTRICT total, std::size_t count) {
+template <class W>
+void multiply_add(W factor, const W* HWY_RESTRICT row, W* HWY_RESTRICT total, std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) total[i] += factor * row[i];
 }
 
 }  // namespace
-
-template <std::size_t bytes>
-using Bits = hwy::UnsignedFromSize<bytes>;
 
 const Simd* table() {
   static const Simd functions{
@@ -165,14 +250,15 @@ const Simd* table() {
       },
       {folds_of<Op::add>(), folds_of<Op::multiply>(), folds_of<Op::minimum>(), folds_of<Op::maximum>()},
       {
-#define WGX_DTYPE(id, ...) load_run<Bits<itemsize(id)>>,
+#define WGX_DTYPE(id, ...) load_run<real_dtype(id)>,
 #include "wgx/detail/dtypes.def"
       },
       {
-#define WGX_DTYPE(id, ...) store_run<Bits<itemsize(id)>>,
+#define WGX_DTYPE(id, ...) store_run<real_dtype(id)>,
 #include "wgx/detail/dtypes.def"
       },
-      multiply_add,
+      multiply_add<Word>,
+      multiply_add<LongWord>,
       filters_at_once,
       convolve<filters_at_once, 3, false>,
       convolve<1, 8, false>,

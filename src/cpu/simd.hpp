@@ -9,10 +9,30 @@
 
 namespace wgx::cpu {
 
-// A value of any lane.
+// A value of a 32-bit lane. Pointers to values are of this type in every lane, and a 64-bit value takes two.
 using Word = std::uint32_t;
+using LongWord = std::uint64_t;
 
-// Loops work in whole vectors of up to this many words: they read and write that far past `count`.
+// The one of the two that is as large as T.
+template <class T>
+using WordFor = std::conditional_t<sizeof(T) == 8, LongWord, Word>;
+
+template <class T>
+const T* as(const Word* values) {
+  return reinterpret_cast<const T*>(values);
+}
+template <class T>
+Word* as_words(T* values) {
+  return reinterpret_cast<Word*>(values);
+}
+
+// Gives visit(Word()) or visit(LongWord()).
+template <class Visit>
+auto with_word(Lane lane, Visit visit) {
+  return is_long(lane) ? visit(LongWord()) : visit(Word());
+}
+
+// Loops work in whole vectors of up to this many values: they read and write that far past `count`.
 inline constexpr std::size_t max_lanes = 16;
 
 // An argument of a loop: element i is data[i & mask]. A mask of 0 repeats one vector.
@@ -25,7 +45,7 @@ inline constexpr std::size_t every_element = ~std::size_t{0};
 
 struct Simd {
   using Loop = void (*)(const Run* arguments, Word* out, std::size_t count);
-  using Fold = Word (*)(const Word* values, std::size_t count);
+  using Fold = LongWord (*)(const Word* values, std::size_t count);
   // Strides count elements.
   using Load = void (*)(const std::byte* from, std::int64_t stride, Word* to, std::size_t count);
   using Store = void (*)(const Word* from, std::byte* to, std::int64_t stride, std::size_t count);
@@ -42,14 +62,15 @@ struct Simd {
 
   const char* name;
   // By op, and the lane of its last argument.
-  std::array<std::array<Loop, 3>, ir::op_table.size()> loops;
+  std::array<std::array<Loop, lane_count>, ir::op_table.size()> loops;
   // By sum, prod, min or max, and lane.
-  std::array<std::array<Fold, 3>, 4> folds;
-  // By dtype. These touch exactly `count` elements of the tensor.
+  std::array<std::array<Fold, lane_count>, 4> folds;
+  // By real dtype. These touch exactly `count` elements of the tensor.
   std::array<Load, dtypes.size()> loads;
   std::array<Store, dtypes.size()> stores;
   // total[i] += factor * row[i], wrapping, for exactly `count` elements.
   void (*multiply_add)(Word factor, const Word* row, Word* total, std::size_t count);
+  void (*multiply_add_long)(LongWord factor, const LongWord* row, LongWord* total, std::size_t count);
   // For that many filters; for one; and for one that takes the maximum.
   std::int64_t filters_at_once;
   Convolve convolve_filters;

@@ -1,4 +1,6 @@
-// Sorting: a radix sort of bytes, and a comparison sort for short rows.
+// Sorting: a radix sort from the top digit down, and a comparison sort for short rows.
+#include <hwy/cache_control.h>
+
 #include <numeric>
 
 #include "cpu/reader.hpp"
@@ -9,9 +11,10 @@ namespace {
 
 using ir::Sort;
 
-// Dense words, and perhaps an index for each.
+// Dense values, and perhaps an index for each.
+template <class W>
 struct Items {
-  Word* values;
+  W* values;
   Word* indices;
 
   [[nodiscard]] Items from(std::int64_t first) const {
@@ -20,12 +23,13 @@ struct Items {
 };
 
 // The values' own bits are moved, and ordered by this. So -0 ties with 0, and both come out as they went in.
+template <class W>
 struct Key {
   bool is_float;
-  Word flip;
-  Word nan_key;
+  W flip;
+  W nan_key;
 
-  Word operator()(Word word) const {
+  W operator()(W word) const {
     if (!is_float) return word ^ flip;
     return scalar::is_nan(word) ? nan_key : scalar::float_order(word) ^ flip;
   }
@@ -33,90 +37,195 @@ struct Key {
 
 constexpr std::int64_t longest_compared = 64;
 
-void sort_by_comparing(Key key, Items row, std::int64_t length) {
-  std::array<std::uint64_t, longest_compared> keys{};
-  std::array<Word, longest_compared> words{};
+template <class W>
+void sort_by_comparing(Key<W> key, Items<W> row, std::int64_t length) {
+  std::array<W, longest_compared> keys{};
+  std::array<W, longest_compared> words{};
   std::copy_n(row.values, length, words.begin());
-  for (std::int64_t i = 0; i < length; ++i) keys[i] = std::uint64_t{key(words[i])} << 32U | i;
+  std::transform(words.begin(), words.begin() + length, keys.begin(), key);
   // Counting has no branch to mispredict.
   for (std::int64_t i = 0; i < length; ++i) {
-    const auto place =
-        std::count_if(keys.begin(), keys.begin() + length, [&](std::uint64_t other) { return other < keys[i]; });
+    const W own = keys[i];
+    const auto place = std::count_if(keys.begin(), keys.begin() + i, [=](W other) { return other <= own; }) +
+                       std::count_if(keys.begin() + i, keys.begin() + length, [=](W other) { return other < own; });
     row.values[place] = words[i];
     if (row.indices != nullptr) row.indices[place] = static_cast<Word>(i);
   }
 }
 
-// Each byte moves the items from one place to the other. `chunks` tasks share the work.
-void sort_by_radix(const Sort& order, Key key, Items from, Items to, std::int64_t chunks) {
-  const std::int64_t chunk = ceil_div(order.length, chunks);
-  thread_local std::vector<std::array<Word, 256>> own;
-  auto& places = own;
-  places.resize(chunks);
-  const auto for_each_chunk = [&](const auto& task) {
-    if (chunks == 1) return task(0, order.length);
-    parallel_ranges(order.length, chunk, task);
-  };
-  for (int pass = 0; pass < order.bytes; ++pass, std::swap(from, to)) {
-    const auto digit = [key, shift = 8 * (order.first_byte + pass)](Word word) { return (key(word) >> shift) & 255U; };
-    for_each_chunk([=, &places](std::int64_t first, std::int64_t end) {
-      std::array<Word, 256> counts{};
-      for (std::int64_t i = first; i < end; ++i) ++counts[digit(from.values[i])];
-      places[first / chunk] = counts;
-    });
-    for (Word value = 0, total = 0; value < 256; ++value) {
-      for (auto& counts : places) total += std::exchange(counts[value], total);
+// For items that are near their places already. `to` may be `from`.
+template <class W>
+void sort_by_inserting(Key<W> key, Items<W> from, Items<W> to, std::int64_t length) {
+  W greatest = 0;
+  for (std::int64_t i = 0; i < length; ++i) {
+    const W word = from.values[i];
+    const Word index = from.indices != nullptr ? from.indices[i] : 0;
+    const W own = key(word);
+    std::int64_t place = i;
+    if (own < greatest) {
+      do {
+        to.values[place] = to.values[place - 1];
+        if (to.indices != nullptr) to.indices[place] = to.indices[place - 1];
+      } while (--place > 0 && own < key(to.values[place - 1]));
     }
-    for_each_chunk([=, &places](std::int64_t first, std::int64_t end) {
-      std::array<Word, 256> next = places[first / chunk];
+    greatest = std::max(greatest, own);
+    to.values[place] = word;
+    if (to.indices != nullptr) to.indices[place] = index;
+  }
+}
+
+constexpr int most_digit_bits = 11;
+constexpr std::int64_t longest_inserted = 24;
+// Longer runs are shared among the threads.
+constexpr std::int64_t longest_for_one = 1 << 17;
+
+using Counts = std::array<Word, 1 << most_digit_bits>;
+
+// Shares out items by the top digit of the range that their keys fill, keeping the order of those with one digit.
+template <class W>
+class Buckets {
+ public:
+  Buckets(Key<W> key, Items<W> from, Items<W> to, std::int64_t length, std::int64_t tasks) {
+    const std::int64_t chunk = ceil_div(length, tasks);
+    std::vector<Chunk> others(ceil_div(length, chunk) - 1);
+    const auto for_each_chunk = [&](const auto& task) {
+      if (others.empty()) return task(last_, 0, length);
+      parallel_ranges(length, chunk, [&](std::int64_t first, std::int64_t end) {
+        task(end == length ? last_ : others[first / chunk], first, end);
+      });
+    };
+    for_each_chunk([=](Chunk& own, std::int64_t first, std::int64_t end) {
+      W least = ~W{0};
+      W greatest = 0;
       for (std::int64_t i = first; i < end; ++i) {
-        const Word place = next[digit(from.values[i])]++;
-        to.values[place] = from.values[i];
-        if (to.indices != nullptr) to.indices[place] = pass == 0 ? static_cast<Word>(i) : from.indices[i];
+        least = std::min(least, key(from.values[i]));
+        greatest = std::max(greatest, key(from.values[i]));
+      }
+      own.least = least;
+      own.greatest = greatest;
+    });
+    W least = last_.least;
+    W greatest = last_.greatest;
+    for (const Chunk& own : others) {
+      least = std::min(least, own.least);
+      greatest = std::max(greatest, own.greatest);
+    }
+    const int bits = std::min<int>(most_digit_bits, std::bit_width(static_cast<Word>(length)));
+    const int shift = std::max(0, static_cast<int>(std::bit_width(greatest - least)) - bits);
+    const auto digit = [=](W word) { return (key(word) - least) >> shift; };
+    count = static_cast<std::int64_t>((greatest - least) >> shift) + 1;
+    are_sorted = shift == 0;
+    for_each_chunk([=, this](Chunk& own, std::int64_t first, std::int64_t end) {
+      std::fill_n(own.next.begin(), count, 0);
+      for (std::int64_t i = first; i < end; ++i) ++own.next[digit(from.values[i])];
+    });
+    for (Word bucket = 0, total = 0; bucket < count; ++bucket) {
+      for (Chunk& own : others) total += std::exchange(own.next[bucket], total);
+      total += std::exchange(last_.next[bucket], total);
+    }
+    for_each_chunk([=](Chunk& own, std::int64_t first, std::int64_t end) {
+      for (std::int64_t i = first; i < end; ++i) {
+        const W word = from.values[i];
+        const Word place = own.next[digit(word)]++;
+        // These are more streams than the processor follows by itself.
+        const std::int64_t ahead = std::min<std::int64_t>(place + 64 / sizeof(W), length - 1);
+        hwy::Prefetch(to.values + ahead);
+        to.values[place] = word;
+        if (to.indices == nullptr) continue;
+        hwy::Prefetch(to.indices + ahead);
+        to.indices[place] = from.indices[i];
       }
     });
   }
+
+  [[nodiscard]] std::int64_t start(std::int64_t bucket) const { return bucket == 0 ? 0 : last_.next[bucket - 1]; }
+  [[nodiscard]] std::int64_t size(std::int64_t bucket) const { return start(bucket + 1) - start(bucket); }
+
+  std::int64_t count = 0;
+  // Each holds one key.
+  bool are_sorted = false;
+
+ private:
+  struct Chunk {
+    W least, greatest;
+    // Where its next item of each digit goes.
+    Counts next;
+  };
+  Chunk last_;
+};
+
+// The items end in `spare` or where they were. Both places are overwritten.
+template <class W>
+void sort_by_radix(Key<W> key, Items<W> items, Items<W> spare, std::int64_t length, bool ends_in_spare, bool shares) {
+  const Buckets<W> buckets(key, items, spare, length, shares ? thread_count() : 1);
+  if (buckets.are_sorted && ends_in_spare) return;
+  const auto finish = [&](std::int64_t first, std::int64_t end) {
+    sort_by_inserting(key, spare.from(first), (ends_in_spare ? spare : items).from(first), end - first);
+  };
+  const auto descend = [&](std::int64_t bucket, bool shares_it) {
+    const std::int64_t first = buckets.start(bucket);
+    sort_by_radix(key, spare.from(first), items.from(first), buckets.size(bucket), !ends_in_spare, shares_it);
+  };
+  const auto is_shared = [&](std::int64_t bucket) { return shares && buckets.size(bucket) > longest_for_one; };
+  const auto sort_buckets = [&](std::int64_t bucket, std::int64_t end) {
+    std::int64_t done = buckets.start(bucket);
+    for (; bucket < end && !buckets.are_sorted; ++bucket) {
+      if (buckets.size(bucket) <= longest_inserted) continue;
+      finish(std::exchange(done, buckets.start(bucket + 1)), buckets.start(bucket));
+      if (!is_shared(bucket)) descend(bucket, false);
+    }
+    finish(done, buckets.start(end));
+  };
+  if (!shares) return sort_buckets(0, buckets.count);
+  parallel_ranges(buckets.count, 4, sort_buckets);
+  for (std::int64_t bucket = 0; bucket < buckets.count && !buckets.are_sorted; ++bucket) {
+    if (is_shared(bucket)) descend(bucket, true);
+  }
+}
+
+template <class W>
+void sort_as(Backend& backend, const Sort& order, const Work& work) {
+  const Expression& input = work.expression;
+  const backend::Storage& values = *work.outputs[0].storage;
+  const backend::Storage* indices = order.with_indices ? work.outputs[1].storage : nullptr;
+  const Lane lane = input.program.result_lane();
+  const Key<W> key{is_float(lane), static_cast<W>(order.flip(lane)), static_cast<W>(order.nan_key())};
+  const std::int64_t count = element_count(input.shape);
+  const std::int64_t length = order.length;
+  const bool compares = length <= longest_compared;
+  const auto spare_values = compares ? nullptr : backend.allocate(sizeof(W) * count);
+  const auto spare_indices = compares || indices == nullptr ? nullptr : backend.allocate(4 * count);
+  const auto items = [](const backend::Storage* words, const backend::Storage* numbers) {
+    return Items<W>{words != nullptr ? reinterpret_cast<W*>(words_of(*words)) : nullptr,
+                    numbers != nullptr ? words_of(*numbers) : nullptr};
+  };
+  const Items<W> out = items(&values, indices);
+  const Items<W> in = compares ? out : items(spare_values.get(), spare_indices.get());
+  backend.map(input, Operand::dense(compares ? values : *spare_values, dtype_of(lane), input.shape));
+
+  backend.runtime().launch("sort", {}, {&values, indices}, [&] {
+    const std::int64_t rows = count / length;
+    const bool shares = rows < thread_count() && length > longest_for_one;
+    const auto sort_rows = [&](std::int64_t row, std::int64_t end) {
+      for (; row < end; ++row) {
+        const Items<W> own = in.from(row * length);
+        if (compares) {
+          sort_by_comparing(key, own, length);
+          continue;
+        }
+        if (own.indices != nullptr) std::iota(own.indices, own.indices + length, Word{0});
+        sort_by_radix(key, own, out.from(row * length), length, true, shares);
+      }
+    };
+    if (shares) return sort_rows(0, rows);
+    parallel_ranges(rows, ceil_div(task_size / 4, length), sort_rows);
+  });
 }
 
 }  // namespace
 
 void Backend::run(const Sort& order, const Work& work) {
-  const Expression& input = work.expression;
-  const backend::Storage& values = *work.outputs[0].storage;
-  const backend::Storage* indices = order.with_indices ? work.outputs[1].storage : nullptr;
-  const Lane lane = input.program.result_lane();
-  const Key key{lane == Lane::f32, order.flip(lane), order.nan_key()};
-  const std::int64_t count = element_count(input.shape);
-  const std::int64_t length = order.length;
-  const bool compares = length <= longest_compared;
-  const auto other_values = compares ? nullptr : allocate(4 * count);
-  const auto other_indices = compares || indices == nullptr ? nullptr : allocate(4 * count);
-  const auto items = [](const backend::Storage* words, const backend::Storage* numbers) {
-    return Items{words != nullptr ? words_of(*words) : nullptr, numbers != nullptr ? words_of(*numbers) : nullptr};
-  };
-  Items from = items(&values, indices);
-  Items to = items(other_values.get(), other_indices.get());
-  // So that the last pass writes the output.
-  const bool starts_elsewhere = !compares && order.bytes % 2 == 1;
-  if (starts_elsewhere) std::swap(from, to);
-  map(input, Operand::dense(starts_elsewhere ? *other_values : values, dtype_of(lane), input.shape));
-
-  runtime().launch("sort", {}, {&values, indices}, [&] {
-    const std::int64_t rows = count / length;
-    const std::int64_t chunks =
-        rows < thread_count() ? std::clamp<std::int64_t>(length / task_size, 1, thread_count()) : 1;
-    const auto sort_rows = [&](std::int64_t row, std::int64_t end) {
-      for (; row < end; ++row) {
-        if (compares) {
-          sort_by_comparing(key, from.from(row * length), length);
-        } else {
-          sort_by_radix(order, key, from.from(row * length), to.from(row * length), chunks);
-        }
-      }
-    };
-    if (chunks > 1) return sort_rows(0, rows);
-    parallel_ranges(rows, ceil_div(task_size / 4, length), sort_rows);
-  });
+  with_word(work.expression.program.result_lane(), [&]<class W>(W /*type*/) { sort_as<W>(*this, order, work); });
 }
 
 }  // namespace wgx::cpu

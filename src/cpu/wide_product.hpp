@@ -11,21 +11,24 @@ struct WideProduct {
   double fraction = 1;
   std::int32_t exponent = 0;
 
-  void multiply(const WideProduct& other) {
+  void multiply(WideProduct other) {
     constexpr std::int32_t most = 1 << 29;
+    centre();
+    other.centre();
     fraction *= other.fraction;
-    exponent += other.exponent;
-    if (const double size = std::abs(fraction);
-        (size > 0x1p400 && std::isfinite(size)) || (size < 0x1p-400 && size > 0)) {
+    exponent = std::clamp(exponent + other.exponent, -most, most);
+  }
+
+  [[nodiscard]] double value() const { return exponent == 0 ? fraction : std::ldexp(fraction, exponent); }
+
+  // Brings the fraction to where a product of two is safe.
+  void centre() {
+    const double size = std::abs(fraction);
+    if ((size > 0x1p400 && std::isfinite(size)) || (size < 0x1p-400 && size > 0)) {
       int more = 0;
       fraction = std::frexp(fraction, &more);
       exponent += more;
     }
-    exponent = std::clamp(exponent, -most, most);
-  }
-
-  [[nodiscard]] float value() const {
-    return static_cast<float>(exponent == 0 ? fraction : std::ldexp(fraction, exponent));
   }
 };
 

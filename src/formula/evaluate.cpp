@@ -8,6 +8,7 @@
 #include "formula/scope.hpp"
 #include "formula/syntax.hpp"
 #include "tensor/elementwise.hpp"
+#include "wgx/elementwise.hpp"
 #include "wgx/formula.hpp"
 #include "wgx/views.hpp"
 
@@ -43,6 +44,14 @@ std::string_view function_for(std::string_view op) {
 }
 
 bool is_tuple(const Value& value) { return value.as<Sequence>() != nullptr && value.as<Sequence>()->is_tuple; }
+
+// A float that a function makes of plain numbers is plain too, so `x * sqrt(2)` loses no digit for any x.
+std::optional<Value> on_numbers(const Function& function, const std::vector<Value>& numbers) {
+  const detail::Defaults exact(true);
+  const auto result = std::get<Tensor>(function(numbers, Device("cpu")));
+  if (is_complex(result.dtype())) return Scalar(result.item<std::complex<double>>());
+  return is_floating(result.dtype()) ? std::optional<Value>(result.item<double>()) : std::nullopt;
+}
 
 class Evaluator {
  public:
@@ -117,8 +126,6 @@ class Evaluator {
     if (const auto found = names.find(node.text); found != names.end()) return found->second;
     if (find_function(node.text) != nullptr)
       fail_at(source_, node.at, text("{0} is a function: call it as {0}(...)", node.text));
-    if (const auto type = host_type_with(&detail::DTypeInfo::name, node.text))
-      fail_at<DTypeError>(source_, node.at, text("wgx has no {}; use {}", node.text, natural_dtype(*type)));
     std::vector<std::string> known;
     for (const auto& [name, value] : names) known.push_back(name);
     fail_at(source_, node.at, text("unknown name {}{}", quote(node.text), suggestion(node.text, known)));
@@ -128,6 +135,7 @@ class Evaluator {
     if (!value.is_number())
       return op == "+" ? convert(value, "the operand").tensor()
                        : run(op == "-" ? "negative" : "bitwise_invert", {value});
+    if (value.as<Scalar>() != nullptr) return binary(op == "~" ? "^" : "*", value, Integer{op == "+" ? 1 : -1});
     if (op == "~")
       return value.as<bool>() != nullptr ? Value(!*value.as<bool>()) : combine_numbers("^", value, Integer{-1});
     // Multiplying would leave a NaN's sign as it is.
@@ -136,7 +144,10 @@ class Evaluator {
   }
 
   Value binary(std::string_view op, const Value& a, const Value& b) {
-    if (a.is_number() && b.is_number() && op != "@") return combine_numbers(op, a, b);
+    if (a.is_number() && b.is_number() && op != "@") {
+      if (a.as<Scalar>() == nullptr && b.as<Scalar>() == nullptr) return combine_numbers(op, a, b);
+      if (std::optional<Value> plain = on_numbers(*find_function(function_for(op)), {a, b})) return *std::move(plain);
+    }
     if (op == "+" && is_tuple(a) && is_tuple(b)) {
       std::vector<Value> items = *a.as<Sequence>()->items;
       std::ranges::copy(*b.as<Sequence>()->items, std::back_inserter(items));
@@ -181,11 +192,13 @@ class Evaluator {
 
   static Value attribute(const Tensor& x, std::string_view name) {
     if (name == "T") return x.T();
+    if (name == "real") return real(x);
+    if (name == "imag") return imag(x);
     if (name == "size") return Integer{x.size()};
     if (name == "ndim") return Integer{x.ndim()};
     if (name == "dtype") return x.dtype();
     if (name != "shape")
-      fail<ArgumentError>("eval", "a tensor has the attributes T, shape, size, ndim and dtype, and not {}",
+      fail<ArgumentError>("eval", "a tensor has the attributes T, real, imag, shape, size, ndim and dtype, and not {}",
                           quote(name));
     std::vector<Value> sizes;
     for (const std::int64_t size : x.shape()) sizes.emplace_back(Integer{size});
@@ -203,7 +216,11 @@ class Evaluator {
                 at(node, [&] { return Sequence({values.begin() + 1, values.end()}, true); })};  // x.reshape(2, 3)
     }
     const std::vector<Value> bound = bind(node, function->signature, values, {keywords, node.children.end()});
-    return at(node, [&] { return (*function)(bound, device_); });
+    return at(node, [&] {
+      const bool are_numbers = function->signature.is_ufunc && std::ranges::all_of(bound, &Value::is_number);
+      const std::optional<Value> plain = are_numbers ? on_numbers(*function, bound) : std::nullopt;
+      return plain ? *plain : (*function)(bound, device_);
+    });
   }
 
   std::vector<Value> bind(const Syntax& node, const registry::Signature& info, const std::vector<Value>& positional,
@@ -281,6 +298,7 @@ class Evaluator {
 
 Value from_number(Scalar number) {
   if (number.kind() == Scalar::Kind::boolean) return number.value() != 0;
+  if (number.kind() == Scalar::Kind::complex || std::abs(number.value()) > 0x1p64) return number;
   return number.kind() == Scalar::Kind::integer ? Value(detail::Access::integer(number)) : Value(number.value());
 }
 

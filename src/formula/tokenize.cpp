@@ -89,13 +89,15 @@ class Tokenizer {
          ++length) {
       if (peek(length) != '_') digits += peek(length);
     }
-    const char* const end = digits.data() + digits.size();
-    if (base == 10 && digits.find_first_of(".eE") != std::string::npos) {
+    const bool is_imaginary = base == 10 && std::tolower(digits.back()) == 'j';
+    const char* const end = digits.data() + digits.size() - (is_imaginary ? 1 : 0);
+    if (base == 10 && digits.find_first_of(".eEjJ") != std::string::npos) {
       double real = 0;
       const auto result = std::from_chars(digits.data(), end, real);
       const bool tiny = digits.find('-') != std::string::npos;
       if (result.ec == std::errc::result_out_of_range) real = tiny ? 0 : HUGE_VAL;
-      if (result.ptr == end) return token(Token::Kind::literal, length, real);
+      if (result.ptr == end)
+        return token(Token::Kind::literal, length, is_imaginary ? Value(Scalar(std::complex(0.0, real))) : real);
     } else {
       std::uint64_t whole = 0;
       const auto result = std::from_chars(digits.data(), end, whole, base);

@@ -11,7 +11,7 @@
 namespace wgx::io {
 
 struct Array {
-  HostType type = HostType::uint8;
+  DType type = uint8;
   Shape shape;
   Bytes bytes;  // Row-major, in the host's byte order.
   // How to view it to get what the file means: reverse these axes, and then put all axes in this order.
@@ -23,7 +23,7 @@ struct Array {
 Tensor to_tensor(const Array& array, const std::optional<Device>& device);
 
 // Checks a shape from a header against the limits, and gives its bytes.
-std::uint64_t checked_bytes(const Shape& shape, HostType type);
+std::uint64_t checked_bytes(const Shape& shape, DType type);
 
 // The arrays of a file by name, each read only when it is called.
 using Contents = std::map<std::string, std::function<Array()>>;

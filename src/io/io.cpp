@@ -40,12 +40,6 @@ Contents contents_of(const InputFile& file) {
   refuse("it is none of .npy, .npz, .safetensors, PNG and JPEG: it starts with {}", quote(start.substr(0, 12)));
 }
 
-Tensor to_tensor(const Array& array, const fs::path& path, const LoadOptions& options) {
-  if (array.type == HostType::float64)
-    log_message(LogLevel::info, text("{}: float64 is narrowed to float32", path.string()));
-  return io::to_tensor(array, options.device);
-}
-
 std::vector<std::string> keys_of(const Contents& contents) {
   std::vector<std::string> keys;
   for (const auto& [key, read] : contents) keys.push_back(key);
@@ -63,7 +57,7 @@ std::string listed(std::vector<std::string> keys) {
 Entry entry_for(const std::string& name, const Tensor& x) {
   const auto fetch = [x] {
     Bytes bytes(x.size() * itemsize(x.dtype()));
-    detail::to_host(x, bytes.data(), x.size(), host_type(x.dtype()), "save");
+    detail::to_host(x, bytes.data(), x.size(), x.dtype(), "save");
     return bytes;
   };
   return {name, x.dtype(), x.shape(), fetch};
@@ -101,7 +95,7 @@ Tensor load(const fs::path& path, const LoadOptions& options) {
     const InputFile file(path);
     const Contents contents = contents_of(file);
     if (contents.size() != 1) refuse("it holds {} arrays, so name one: {}", contents.size(), listed(keys_of(contents)));
-    return to_tensor(contents.begin()->second(), path, options);
+    return to_tensor(contents.begin()->second(), options.device);
   });
 }
 
@@ -114,7 +108,7 @@ Tensor load(const fs::path& path, const std::string& key, const LoadOptions& opt
       const std::string nearest = suggestion(key, keys_of(contents));
       refuse("it has no array {}{}", quote(key), nearest.empty() ? "; it has " + listed(keys_of(contents)) : nearest);
     }
-    return to_tensor(found->second(), path, options);
+    return to_tensor(found->second(), options.device);
   });
 }
 
@@ -122,7 +116,7 @@ std::map<std::string, Tensor> load_all(const fs::path& path, const LoadOptions& 
   return about_file("load_all", path, [&] {
     const InputFile file(path);
     std::map<std::string, Tensor> tensors;
-    for (const auto& [key, read] : contents_of(file)) tensors[key] = to_tensor(read(), path, options);
+    for (const auto& [key, read] : contents_of(file)) tensors[key] = to_tensor(read(), options.device);
     return tensors;
   });
 }

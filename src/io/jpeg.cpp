@@ -71,7 +71,7 @@ Array read_jpeg(const InputFile& file) {
     jpeg_read_header(state, TRUE);
     jpeg_calc_output_dimensions(state);
   });
-  Array picture{HostType::uint8, {state->output_height, state->output_width, state->output_components}};
+  Array picture{uint8, {state->output_height, state->output_width, state->output_components}};
   // Each block of 8 by 8 pixels takes at least a bit.
   if (std::uint64_t{state->output_height} * state->output_width / 64 > 8 * file.size()) {
     refuse("{}: {} bytes cannot hold {} by {} pixels", failure, file.size(), state->output_width, state->output_height);

@@ -44,7 +44,7 @@ class Header {
     if (seen != 7) refuse("its header lacks one of 'descr', 'fortran_order' and 'shape'");
   }
 
-  HostType type{};
+  DType type{};
   bool big_endian = false;
   bool fortran_order = false;
   Shape shape;
@@ -77,8 +77,10 @@ class Header {
     const std::string_view descr = string();
     big_endian = descr.starts_with('>');
     const std::string_view code = descr.substr(std::min(descr.find_first_not_of("<>|="), descr.size()));
-    const auto found = host_type_with(&detail::DTypeInfo::npy_code, code == "?" ? "b1" : code);
-    if (!found) refuse("its dtype is {}, and wgx reads only bool, integers and floats of up to 64 bits", quote(descr));
+    const auto found = dtype_with(&detail::DTypeInfo::npy_code, code == "?" ? "b1" : code);
+    if (!found)
+      refuse("its dtype is {}, and wgx reads only bool, integers, floats of up to 64 bits and complex numbers of those",
+             quote(descr));
     type = *found;
   }
 
@@ -101,7 +103,7 @@ class Header {
 
 }  // namespace
 
-std::uint64_t checked_bytes(const Shape& shape, HostType type) {
+std::uint64_t checked_bytes(const Shape& shape, DType type) {
   if (std::ranges::any_of(shape, [](std::int64_t size) { return size < 0; }))
     refuse("its header has the shape {}", shape);
   check_shape(shape, "shape");
@@ -131,7 +133,7 @@ Array read_npy(const ReadNext& read, std::uint64_t size) {
     }
     log_message(LogLevel::warning, "a .npy file holds several arrays, and only the first is read");
   }
-  const auto item = static_cast<std::ptrdiff_t>(itemsize(header.type));
+  const auto item = static_cast<std::ptrdiff_t>(itemsize(real_dtype(header.type)));
   for (auto at = array.bytes.begin(); header.big_endian && at != array.bytes.end(); at += item)
     std::reverse(at, at + item);
   if (header.fortran_order) {
@@ -143,6 +145,8 @@ Array read_npy(const ReadNext& read, std::uint64_t size) {
 }
 
 std::string npy_header(const Entry& entry) {
+  if (detail::info(entry.dtype).npy_code.empty())
+    refuse<DTypeError>("NumPy's files cannot hold {}; save to .safetensors, or cast with astype", entry.dtype);
   std::string dict = text("{{'descr': '{}{}', 'fortran_order': False, 'shape': {}, }}",
                           itemsize(entry.dtype) == 1 ? '|' : '<', detail::info(entry.dtype).npy_code, entry.shape);
   // The data starts at a multiple of 64 bytes.

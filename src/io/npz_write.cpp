@@ -22,8 +22,7 @@ class Member {
  private:
   zip_int64_t answer(zip_source_cmd_t command, void* data, zip_uint64_t bytes) {
     switch (command) {
-      case ZIP_SOURCE_STAT:
-        return give_size(data, header_.size() + checked_bytes(entry_.shape, host_type(entry_.dtype)));
+      case ZIP_SOURCE_STAT: return give_size(data, header_.size() + checked_bytes(entry_.shape, entry_.dtype));
       case ZIP_SOURCE_OPEN:
         values_ = entry_.fetch();
         left_ = {std::as_bytes(std::span(header_)), values_};

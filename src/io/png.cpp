@@ -71,17 +71,16 @@ Array read_png(const InputFile& file) {
   if (png_get_rowbytes(png, info) > file.size() * max_deflate_ratio / height) {
     refuse("{}: {} bytes cannot hold {} by {} pixels", failure, file.size(), width, height);
   }
-  checked_bytes({height, width}, HostType::uint8);
-  if (png_get_bit_depth(png, info) == 16) log_message(LogLevel::info, "a 16-bit PNG is narrowed to uint8");
+  checked_bytes({height, width}, uint8);
 
   int passes = 0;
   codec.guard.run(failure, [&] {
     png_set_expand(png);
-    png_set_scale_16(png);
+    png_set_swap(png);
     passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
   });
-  Array picture{HostType::uint8, {height, width, png_get_channels(png, info)}};
+  Array picture{png_get_bit_depth(png, info) == 16 ? uint16 : uint8, {height, width, png_get_channels(png, info)}};
   checked_bytes(picture.shape, picture.type);
   const std::size_t pitch = png_get_rowbytes(png, info);
   for (std::uint64_t step = 0; step < passes * height; ++step) {
@@ -98,8 +97,8 @@ Array read_png(const InputFile& file) {
 }
 
 void write_png(const WriteNext& write, const Entry& entry) {
-  if (entry.dtype != uint8 && entry.dtype != bool_) {
-    refuse<DTypeError>("a PNG holds uint8, and the tensor is {}; {}", entry.dtype,
+  if (entry.dtype != uint8 && entry.dtype != uint16 && entry.dtype != bool_) {
+    refuse<DTypeError>("a PNG holds uint8 or uint16, and the tensor is {}; {}", entry.dtype,
                        is_floating(entry.dtype) ? "for values from 0 to 1, save astype(round(x * 255), uint8)"
                                                 : "save astype(clip(x, 0, 255), uint8)");
   }
@@ -119,11 +118,13 @@ void write_png(const WriteNext& write, const Entry& entry) {
   Sink sink{write};
   codec.guard.run("cannot make a PNG", [&] {
     png_set_write_fn(codec.png, &sink, write_bytes, [](png_structp) {});
-    png_set_IHDR(codec.png, codec.info, static_cast<png_uint_32>(shape[1]), static_cast<png_uint_32>(shape[0]), 8,
-                 colours[channels - 1], PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    png_set_IHDR(codec.png, codec.info, static_cast<png_uint_32>(shape[1]), static_cast<png_uint_32>(shape[0]),
+                 entry.dtype == uint16 ? 16 : 8, colours[channels - 1], PNG_INTERLACE_NONE,
+                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
     png_write_info(codec.png, codec.info);
+    png_set_swap(codec.png);
     for (std::int64_t row = 0; row < shape[0]; ++row)
-      png_write_row(codec.png, reinterpret_cast<png_bytep>(&pixels[row * shape[1] * channels]));
+      png_write_row(codec.png, reinterpret_cast<png_bytep>(&pixels[row * shape[1] * channels * itemsize(entry.dtype)]));
     png_write_end(codec.png, nullptr);
   });
   if (sink.error) std::rethrow_exception(sink.error);

@@ -40,9 +40,9 @@ std::vector<std::int64_t> whole_numbers(const Json& entry, const char* key, cons
 
 Array read_array(const InputFile& file, const std::string& name, const std::string& code, const Shape& shape,
                  std::uint64_t offset, std::uint64_t bytes) {
-  const auto found = host_type_with(&detail::DTypeInfo::safetensors_code, code);
+  const auto found = dtype_with(&detail::DTypeInfo::safetensors_code, code);
   if (!found) refuse("{} has the dtype {}, which wgx does not read", quote(name), quote(code));
-  const HostType type = *found;
+  const DType type = *found;
   if (const std::uint64_t needed = checked_bytes(shape, type); needed != bytes) {
     refuse("its header is damaged: {} is {} of shape {}, which takes {} bytes, and is given {}", quote(name), code,
            shape, needed, bytes);
@@ -94,6 +94,8 @@ void write_safetensors(OutputFile& file, const std::vector<Entry>& entries) {
   std::uint64_t offset = 0;
   for (const Entry& entry : ordered) {
     if (entry.name == metadata) refuse("the format keeps the name {} for itself", quote(entry.name));
+    if (detail::info(entry.dtype).safetensors_code.empty())
+      refuse<DTypeError>("the format cannot hold {}; save to .npz, or cast with astype", entry.dtype);
     const std::uint64_t end = offset + element_count(entry.shape) * itemsize(entry.dtype);
     header[entry.name] = {{"dtype", detail::info(entry.dtype).safetensors_code},
                           {"shape", std::vector(entry.shape.begin(), entry.shape.end())},

@@ -1,6 +1,7 @@
 // The primitives that need no kernel of their own: they are views, steps of a Program, or orders to the scheduler.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "ir/op.hpp"
@@ -8,11 +9,11 @@
 
 namespace wgx::ir {
 
-// One value everywhere, given as its lane holds it.
+// One real value everywhere, given as its lane holds it.
 struct Fill {
   DType dtype;
   Shape shape;
-  std::uint32_t bits;
+  std::uint64_t bits;
 
   WGX_PRIMITIVE(Fill, "fill", bits);
   [[nodiscard]] Types infer(InputTypes /*in*/) const { return Type{dtype, shape}; }
@@ -45,6 +46,14 @@ struct Elementwise {
   [[nodiscard]] Types infer(InputTypes in) const { return Type{dtype, in[0]->shape}; }
 };
 
+// The real or the imaginary parts of complex numbers.
+struct Part {
+  bool imaginary;
+
+  WGX_PRIMITIVE(Part, "part", imaginary);
+  [[nodiscard]] static Types infer(InputTypes in) { return Type{real_dtype(in[0]->dtype), in[0]->shape}; }
+};
+
 // Picks elements by their row-major number.
 struct View {
   Layout layout;
@@ -62,7 +71,8 @@ struct Concat {
   [[nodiscard]] Types infer(InputTypes in) const { return Type{in[0]->dtype, shape}; }
 };
 
-// Of a table, and indices with the result's shape. Neither is empty. A bad index is reported through a ticket.
+// Of a table, and indices of up to 32 bits with the result's shape. Neither is empty. A bad index is reported through a
+// ticket.
 struct Gather {
   // The table's axis that is indexed.
   std::size_t axis;
@@ -86,26 +96,32 @@ struct Update {
   [[nodiscard]] static Types infer(InputTypes in) { return *in[0]; }
 };
 
-// `first op= second`, worked out in the dtype of the second. They have one shape. It works in place.
+// `first op= second`, worked out in the dtype of the second, on all elements or those that `where` picks. It works in
+// place.
 struct Combine {
   Op op;
+  std::optional<Layout> where{};
 
-  WGX_PRIMITIVE(Combine, "combine", op);
+  WGX_PRIMITIVE(Combine, "combine", op, where);
   [[nodiscard]] static Types infer(InputTypes in) { return *in[0]; }
 };
 
 // Its inputs, with their pending work queued.
 struct Compute {
   bool dense = false;
-  // Whether to wait for the checks of the indices that they depend on.
-  bool checks_indices = false;
 
-  WGX_PRIMITIVE(Compute, "compute", dense, checks_indices);
+  WGX_PRIMITIVE(Compute, "compute", dense);
   [[nodiscard]] static Types infer(InputTypes in) {
     Types types;
     for (const Type* type : in) types.push_back(*type);
     return types;
   }
+};
+
+// Its input. It waits for the checks of the indices that this depends on, and raises if one was bad.
+struct Check {
+  WGX_PRIMITIVE(Check, "check");
+  [[nodiscard]] static Types infer(InputTypes in) { return *in[0]; }
 };
 
 // Between the CPU back end and another device. It is the one primitive whose input is not on the device of the call.

@@ -21,15 +21,15 @@ inline constexpr std::size_t max_arity = 4;
 enum class Rule : std::uint8_t {
   any,         // That dtype.
   no_bool,     // The same, but bool is an error.
-  number,      // The same, but bool becomes int32.
-  floating,    // Integers and bool become float32.
+  number,      // The same, but bool becomes int8.
+  floating,    // Integers and bool become floats.
   bits,        // Floats are an error.
-  integer,     // Floats are an error, and bool becomes int32.
+  integer,     // Floats are an error, and bool becomes int8.
   comparison,  // Gives bool.
   float_test,  // Works as `floating`, and gives bool.
   logical,     // Each argument becomes bool.
   choice,      // The first argument becomes bool, and the rest are as `any`.
-  random,      // Takes uint32, and gives float32.
+  random,      // Takes uint32.
 };
 
 struct OpInfo {
@@ -41,11 +41,18 @@ struct OpInfo {
   std::string_view summary;
   std::string_view float_wgsl;
   std::string_view integer_wgsl;
+  std::string_view double_wgsl;
+  std::string_view long_wgsl;
 
+  // For the lane of its last argument.
+  [[nodiscard]] constexpr std::string_view wgsl(Lane lane) const {
+    if (is_long(lane)) return is_float(lane) ? double_wgsl : long_wgsl;
+    return is_float(lane) ? float_wgsl : integer_wgsl;
+  }
   // Whether it is defined where its last argument has this lane.
   [[nodiscard]] constexpr bool takes(Lane lane) const {
     if (rule == Rule::logical || rule == Rule::random) return lane == Lane::u32;
-    return !(lane == Lane::f32 ? float_wgsl : integer_wgsl).empty();
+    return !wgsl(lane).empty();
   }
 };
 

@@ -13,8 +13,8 @@
 namespace wgx::ir {
 
 #define WGX_ALTERNATIVE(Routine) Routine,
-using Primitive = std::variant<Fill, Empty, Positions, Elementwise, View, Concat, Gather, Update, Combine, Compute,
-                               Transfer, WGX_ROUTINES(WGX_ALTERNATIVE) Select, Shader>;
+using Primitive = std::variant<Fill, Empty, Positions, Elementwise, Part, View, Concat, Gather, Update, Combine,
+                               Compute, Check, Transfer, WGX_ROUTINES(WGX_ALTERNATIVE) Select, Shader>;
 #undef WGX_ALTERNATIVE
 
 inline Types infer(const Primitive& primitive, InputTypes inputs) {

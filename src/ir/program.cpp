@@ -39,8 +39,11 @@ Value Program::apply(Op op, DType dtype, std::span<const Value> arguments) {
 }
 
 Value Program::cast(Value value, DType from, DType to) {
-  if (from == to || (from == bool_ && to == uint8) || to == widened(from)) return value;
-  if (to == float16) value = cast(value, from, float32);
+  // No bit changes where the same lane gets more room.
+  if (from == to || (lane_of(from) == lane_of(to) && itemsize(to) >= itemsize(from) && promoted(from, to) == to))
+    return value;
+  if (is_floating(to) && itemsize(to) < 4)
+    value = from == float64 ? push({Kind::op, Op::to_odd, Lane::f32}, {&value, 1}) : cast(value, from, float32);
   return push({Kind::op, cast_to(to), lane_of(to)}, {&value, 1});
 }
 
@@ -102,7 +105,10 @@ Program Program::giving(Value result, std::vector<std::size_t>& operands) const 
 
 int Program::cost() const {
   int total = 0;
-  for (const Step& step : steps_) total += step.kind == Kind::op ? info(step.op).cost : 0;
+  for (const Step& step : steps_) {
+    const int cost = step.kind == Kind::op ? info(step.op).cost : 0;
+    total += cost > 3 && is_long(step.argument_lane) ? 3 * cost : cost;
+  }
   return total;
 }
 

@@ -17,7 +17,7 @@ struct Step {
   enum class Kind : std::uint8_t {
     operand,  // The element of operand `number`.
     load,     // The same, as many entries further on as its argument says: see backend::Lookup.
-    scalar,   // Scalar `number`.
+    scalar,   // The scalars' word `number`, and in a 64-bit lane the next too.
     op,
     output,  // Its argument is a result. These are the last steps.
   };

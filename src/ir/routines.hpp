@@ -8,7 +8,7 @@
 #include "ir/type.hpp"
 
 // Each back end defines run() for these. Select has two halves instead, with a wait between them.
-#define WGX_ROUTINES(X) X(Reduce) X(Scan) X(Count) X(Sort) X(Search) X(Scatter) X(Normalize) X(Matmul) X(Conv)
+#define WGX_ROUTINES(X) X(Reduce) X(Scan) X(Count) X(Sort) X(Search) X(Scatter) X(Put) X(Normalize) X(Matmul) X(Conv)
 
 namespace wgx::ir {
 
@@ -72,7 +72,7 @@ struct Sort {
   std::int64_t length = 1;
   bool descending = false;
   bool nan_first = false;
-  // The bytes of the values, widened to 32 bits, that can differ.
+  // The bytes of the values, in their lane, that can differ.
   int first_byte = 0;
   int bytes = 4;
   bool with_indices = false;
@@ -81,10 +81,10 @@ struct Sort {
   [[nodiscard]] Types infer(InputTypes in) const;
 
   // What to xor with a value of that lane, or with a float's unsigned rank, to get its key.
-  [[nodiscard]] std::uint32_t flip(Lane lane) const {
-    return (lane == Lane::i32 ? 0x80000000U : 0) ^ (descending ? ~0U : 0);
+  [[nodiscard]] std::uint64_t flip(Lane lane) const {
+    return (is_signed(lane) ? std::uint64_t{1} << (32 * words_in(lane) - 1) : 0) ^ (descending ? UINT64_MAX : 0);
   }
-  [[nodiscard]] std::uint32_t nan_key() const { return nan_first ? 0 : ~0U; }
+  [[nodiscard]] std::uint64_t nan_key() const { return nan_first ? 0 : UINT64_MAX; }
   // The same order, of uint32 values below `end`.
   [[nodiscard]] Sort below(std::int64_t end) const;
 };
@@ -107,8 +107,15 @@ struct Scatter {
   [[nodiscard]] static Types infer(InputTypes in) { return *in[2]; }
 };
 
-// Of float32 rows along an axis, and for a layer norm a weight and a bias of their shape too. Where a back end has no
-// kernel for such rows, it is decomposed.
+// Of values, uint32 positions that are in range, and a target of the values' dtype: target.flat[positions] = values.
+// Where a position repeats, so does its value. It works in place.
+struct Put {
+  WGX_PRIMITIVE(Put, "put");
+  [[nodiscard]] static Types infer(InputTypes in) { return *in[2]; }
+};
+
+// Of float32 or float64 rows along an axis, and for a layer norm a weight and a bias of their shape too. Where a back
+// end has no kernel for such rows, it is decomposed.
 struct Normalize {
   static constexpr std::size_t fused = 3;
   enum class Kind : std::uint8_t { softmax, log_softmax, layer_norm };
@@ -149,8 +156,8 @@ struct Window {
 };
 using Windows = std::array<Window, 2>;
 
-// Of (image, group, channel, row, column) and weights (group, filter, channel, row, column), of one float dtype. The
-// result is float32, of (image, group, filter, row, column).
+// Of (image, group, channel, row, column) and weights (group, filter, channel, row, column), of one float dtype of up
+// to 32 bits. The result is float32, of (image, group, filter, row, column).
 struct Conv {
   Windows windows;
   // The size of the window of a max pool, which has no weights and whose padding is -inf.

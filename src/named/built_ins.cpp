@@ -42,9 +42,9 @@ constexpr std::array rows = std::to_array<Row>({
     {"max2", "maximum(a, b)"},
     {"min2", "minimum(a, b)"},
     // float16 cannot hold these two floors, and integers would wrap.
-    {"pctChange", "x = astype(a, float32); astype((b - x) / maximum(abs(x), 1e-10), divide(a, b).dtype)",
+    {"pctChange", "x = a * ones((), float32); astype((b - x) / maximum(abs(x), 1e-10), divide(a, b).dtype)",
      "(b - a) / maximum(abs(a), 1e-10)"},
-    {"normalize", "x = astype(data, float32); astype(x / maximum(abs(x), 1e-7), divide(data, 1).dtype)",
+    {"normalize", "x = data * ones((), float32); astype(x / maximum(abs(x), 1e-7), divide(data, 1).dtype)",
      "data / maximum(abs(data), 1e-7)"},
     {"negate", "negative(data)"},
     {"copy", "asarray(data)"},
@@ -83,7 +83,7 @@ std::optional<double> number(const Call& call, const std::string& name) {
   const auto numbers = single ? shader::numbers_in(found->second) : std::nullopt;
   if (!numbers)
     fail<ArgumentError>(call.name, "{} is one number, and was given {}", quote(name), shader::describe(found->second));
-  return numbers->front();
+  return numbers->front().value();
 }
 
 std::optional<std::int64_t> size(const Call& call, const std::string& name) {
@@ -128,7 +128,7 @@ Tensors count_in_bins(const Call& call) {
   // The data's own end, but not past the one that was given.
   const auto end = [&](double other, bool largest) {
     if (data.size() == 0) return other;
-    const Tensor finite = where(isfinite(data), astype(data, float32), other);
+    const Tensor finite = where(isfinite(data), astype(data, promoted(data.dtype(), float32)), other);
     return largest ? std::max(other, max(finite).item<double>()) : std::min(other, min(finite).item<double>());
   };
   if (low) options.range = {*low, high ? *high : end(*low, true)};

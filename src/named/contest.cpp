@@ -19,7 +19,12 @@ constexpr double clearly_faster = 0.97;
 bool agree(const Tensor& a, const Tensor& b) {
   if (!is_floating(a.dtype())) return all(a == b).item<bool>();
   const double scale = a.size() == 0 ? 0 : max(where(isfinite(a), abs(a), 0)).item<double>();
-  return allclose(a, b, {.rtol = a.dtype() == float16 ? 2e-3 : 1e-4, .atol = 1e-5 * scale, .equal_nan = true})
+  return allclose(a, b,
+                  {.rtol = a.dtype() == bfloat16  ? 2e-2
+                           : a.dtype() == float16 ? 2e-3
+                                                  : 1e-4,
+                   .atol = 1e-5 * scale,
+                   .equal_nan = true})
       .item<bool>();
 }
 

@@ -33,6 +33,7 @@ Field parse_field(std::string_view written, DType usual, bool is_array) {
     return std::string(part.substr(0, part.find_last_not_of(' ') + 1));
   };
   const std::size_t colon = written.find(':');
+  require_real(usual, "define");
   Field field{trim(written.substr(0, colon)), wgsl_type(usual), usual};
   if (!wgsl::is_identifier(field.name) || field.name == index_name || field.name.starts_with("wgx_"))
     fail<ArgumentError>("define", "{} cannot be a variable's name", quote(field.name));
@@ -45,12 +46,13 @@ Field parse_field(std::string_view written, DType usual, bool is_array) {
   if (field.type.empty() || !std::ranges::all_of(field.type, is_in_type))
     fail<ArgumentError>("define", "{} is not a type", quote(field.type));
   if (!is_array) return field;
-  for (const DType dtype : {float32, int32, uint32}) {
+  for (const DType dtype : {float32, int32, uint32, float64, int64, uint64}) {
     if (field.type == wgsl_type(dtype) || field.type == "atomic<" + wgsl_type(dtype) + ">")
       return {field.name, field.type, dtype};
   }
   fail<ArgumentError>("define",
-                      "the elements of {} are f32, i32, u32 or an atomic, not {}; for others, define a whole shader",
+                      "the elements of {} are floats or integers of 32 or 64 bits, or atomics, not {}; for others, "
+                      "define a whole shader",
                       quote(field.name), quote(field.type));
 }
 
@@ -175,16 +177,17 @@ class Declared {
     if (follows_outputs && !is_flat && x.shape() != shape && !call.options.shape)
       fail<ShapeError>(call.name, "{} has shape {}, and the body reads it for each element of shape {}",
                        quote(field.name), x.shape(), shape);
-    return astype(x, field.lane());
+    return std::get<Tensor>(shader::converted(x, field.lane(), call.name).value());
   }
 
-  // Integers on the host are judged by their values.
+  // Integers on the host are judged by their values, and so are those of 64 bits, when they are converted.
   static bool can_hold(DType wanted, DType given, const Input& input) {
-    if (is_floating(wanted) || given == wanted || given == bool_ || (given == uint8 && wanted != bool_)) return true;
-    if (is_floating(given) || shader::held<Tensor>(input) != nullptr) return false;
-    const double most = range_of(wanted).highest;
-    return std::ranges::all_of(shader::numbers_in(input).value_or(std::vector<double>()),
-                               [&](double value) { return value <= most && (value >= 0 || wanted == int32); });
+    if (is_inexact(given) || is_floating(wanted)) return is_floating(wanted) && !is_complex(given);
+    if (promoted(given, wanted) == wanted) return true;
+    if (shader::held<Tensor>(input) != nullptr) return itemsize(given) == 8 && itemsize(wanted) >= 4;
+    return std::ranges::all_of(shader::numbers_in(input).value_or(std::vector<Scalar>()), [&](Scalar number) {
+      return whole_value(cast_to(wanted, number)) == whole_value(number);
+    });
   }
 
   [[nodiscard]] double workgroup_size(const Call& call) const {

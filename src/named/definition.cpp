@@ -41,7 +41,7 @@ std::vector<Tensor> as_tensors(const std::vector<std::string>& names, const Argu
                                const Device& device) {
   DType common = bool_;
   for (const auto& [name, value] : arguments) {
-    if (value.tensor() != nullptr && name != index_name) common = std::max(common, value.tensor()->dtype());
+    if (value.tensor() != nullptr && name != index_name) common = promote(common, value.tensor()->dtype());
   }
   std::vector<Tensor> tensors;
   for (const std::string& name : names) {

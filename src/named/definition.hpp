@@ -1,6 +1,7 @@
 // An operation, whichever form it was given in.
 #pragma once
 
+#include "core/dtype.hpp"
 #include "shader/shader.hpp"
 #include "wgx/ops.hpp"
 
@@ -70,7 +71,7 @@ struct Wrapper {
 DefinitionPtr from_declaration(const Declaration& declaration, const Wrapper& wrapper = {});
 
 // What a declared operation's shader sees a dtype as.
-inline std::string wgsl_type(DType dtype) { return is_floating(dtype) ? "f32" : dtype == int32 ? "i32" : "u32"; }
+inline std::string wgsl_type(DType dtype) { return std::string(name(lane_of(dtype))); }
 
 using Registry = std::map<std::string, DefinitionPtr, std::less<>>;
 

@@ -61,6 +61,7 @@ Tensor map(const std::vector<Tensor>& inputs, const Wgsl& expression) {
   Inputs arguments;
   std::string names;
   for (std::size_t i = 0; i < inputs.size(); ++i) {
+    require_real(inputs[i].dtype(), "map");
     const std::string array = text("elements{}", i);
     declaration.inputs.push_back(text("{}: {}", array, named::wgsl_type(inputs[i].dtype())));
     arguments.emplace(array, broadcast_to(inputs[i], shape));

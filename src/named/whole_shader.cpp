@@ -50,7 +50,7 @@ Tensor start_from(const shader::Shader& shader, const Variable& variable, const 
   const DType dtype = variable.type->dtype().value_or(uint32);
   const std::size_t count = host->bytes() / itemsize(dtype);
   const Shape shape = host->count > 1 && count % host->count == 0 ? Shape(host->count, -1) : Shape(count);
-  return detail::from_host(host->data, count, host_type(dtype), shape, {.device = call.device});
+  return detail::from_host(host->data, count, dtype, shape, {.device = call.device});
 }
 
 std::vector<Tensor> run_shader(const detail::KernelState& kernel, const Call& call) {

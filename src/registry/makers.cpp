@@ -47,12 +47,11 @@ void add_makers(Table& t) {
            const Device& device) { return eye(rows, columns.value_or(rows), {k, dtype, device}); });
 
   const auto random = [&](std::string_view name, std::string_view summary, auto* function) {
-    t.add(name, "shape, seed=0, offset=0, dtype=None, *, device=None", summary,
-          [=](const Shape& shape, std::uint64_t seed, std::uint64_t offset, MaybeDType dtype, const Device& device) {
-            return function(shape, seed, offset, {dtype, device});
-          });
+    t.add(name, "shape, seed=None, offset=0, dtype=None, *, device=None", summary,
+          [=](const Shape& shape, std::optional<std::uint64_t> seed, std::uint64_t offset, MaybeDType dtype,
+              const Device& device) { return function(shape, seed, offset, {dtype, device}); });
   };
-  random("uniform", "Random floats in [0, 1), the same on every device", uniform);
+  random("uniform", "Random floats in [0, 1), which a seed makes the same on every call and device", uniform);
   random("normal", "Random floats from the standard normal distribution", normal);
 }
 

@@ -21,7 +21,15 @@ void add_math(Table& t) {
     t.family = op < ir::Op::negative ? "operators" : "math";
     t.add(row.name, row.parameters, row.summary, std::vector(row.arity, Takes<Argument>::type()),
           Gives<Tensor>::annotation, [op](const Call& call) { return run_op(op, call); });
+    t.last().is_ufunc = op != ir::Op::where;
   }
+  const auto part = [&](std::string_view name, std::string_view summary, auto* function) {
+    t.add(name, "x", summary, [=](const Tensor& x) { return function(x); });
+  };
+  part("real", "The real parts", real);
+  part("imag", "The imaginary parts", imag);
+  part("conj", "With the imaginary parts negated", conj);
+  t.last().is_ufunc = true;
   t.add("clip", "x, min=None, max=None", "Kept between bounds; NaN wins",
         [](const Tensor& x, const std::optional<Argument>& min, const std::optional<Argument>& max) {
           return clip(x, min, max);

@@ -8,11 +8,6 @@
 
 namespace wgx::registry {
 
-NoOut refuse_out(const Converter& given) {
-  if (!given.value().is_none()) fail<ArgumentError>(given.function(), "there is no `out`; assign the result");
-  return {};
-}
-
 void Table::add(std::string_view name, std::string_view parameters, std::string_view summary,
                 const std::vector<ParameterType>& types, std::string_view result,
                 std::function<Value(const Call&)> run) {

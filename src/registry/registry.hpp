@@ -41,6 +41,9 @@ class Table {
   void add(std::string_view name, std::string_view parameters, std::string_view summary,
            const std::vector<ParameterType>& types, std::string_view result, std::function<Value(const Call&)> run);
 
+  // That of the function that was just added.
+  Signature& last() { return functions.back().signature; }
+
   std::string family;
   std::vector<Function> functions;
 

@@ -28,41 +28,33 @@ namespace {
 using MaybeAxis = std::optional<int>;
 using MaybeDType = std::optional<DType>;
 
-Tensor as(MaybeDType dtype, const Tensor& x) { return dtype ? astype(x, *dtype) : x; }
-
 void add_reductions(Table& t) {
   t.family = "reduce";
   const auto total = [&](std::string_view name, std::string_view summary, auto* function) {
-    t.add(name, "x, axis=None, keepdims=False, *, dtype=None, out=None", summary,
-          [=](const Tensor& x, const Axes& axes, bool keepdims, MaybeDType dtype, NoOut) {
-            return as(dtype, function(as(dtype, x), axes, {keepdims}));
+    t.add(name, "x, axis=None, keepdims=False, dtype=None", summary,
+          [=](const Tensor& x, const Axes& axes, bool keepdims, MaybeDType dtype) {
+            return function(x, axes, {keepdims, dtype});
           });
-  };
-  const auto choice = [&](std::string_view name, std::string_view summary, auto* function) {
-    t.add(name, "x, axis=None, keepdims=False, *, out=None", summary,
-          [=](const Tensor& x, const Axes& axes, bool keepdims, NoOut) { return function(x, axes, {keepdims}); });
   };
   const auto plain = [&](std::string_view name, std::string_view summary, auto* function) {
     t.add(name, "x, axis=None, keepdims=False", summary,
           [=](const Tensor& x, const Axes& axes, bool keepdims) { return function(x, axes, {keepdims}); });
   };
   const auto spread = [&](std::string_view name, std::string_view summary, auto* function) {
-    t.add(name, "x, axis=None, correction=0, keepdims=False, *, ddof=0, dtype=None, out=None", summary,
-          [=](const Tensor& x, const Axes& axes, std::optional<double> correction, bool keepdims, double ddof,
-              MaybeDType dtype, NoOut) {
-            return as(dtype,
-                      function(as(dtype, x), axes, {keepdims, correction && *correction != 0 ? *correction : ddof}));
+    t.add(name, "x, axis=None, correction=0, keepdims=False", summary,
+          [=](const Tensor& x, const Axes& axes, std::optional<double> correction, bool keepdims) {
+            return function(x, axes, {keepdims, correction.value_or(0)});
           });
   };
-  total("sum", "The sum; bool gives int32, and uint8 gives uint32", sum);
+  total("sum", "The sum; integers give 64 bits", sum);
   total("prod", "The product", prod);
-  choice("min", "The smallest; NaN wins", min);
-  choice("max", "The largest; NaN wins", max);
-  total("mean", "The mean; integers give float32", mean);
-  spread("var", "The variance; correction=1, or ddof=1, gives that of a sample", var);
+  plain("min", "The smallest; NaN wins", min);
+  plain("max", "The largest; NaN wins", max);
+  total("mean", "The mean; integers are added exactly", mean);
+  spread("var", "The variance; correction=1 gives that of a sample", var);
   spread("std", "The standard deviation", wgx::std);
-  choice("any", "Whether any is not zero", any);
-  choice("all", "Whether all are not zero", all);
+  plain("any", "Whether any is not zero", any);
+  plain("all", "Whether all are not zero", all);
   plain("count_nonzero", "How many are not zero", count_nonzero);
   plain("argmin", "The position of the first NaN, else of the first smallest", argmin);
   plain("argmax", "The position of the first NaN, else of the first largest", argmax);
@@ -76,9 +68,9 @@ void add_reductions(Table& t) {
 void add_scans(Table& t) {
   t.family = "scan";
   const auto total = [&](std::string_view name, std::string_view summary, auto* function) {
-    t.add(name, "x, axis=None, exclusive=False, reverse=False, *, dtype=None, out=None", summary,
-          [=](const Tensor& x, MaybeAxis axis, bool exclusive, bool reverse, MaybeDType dtype, NoOut) {
-            return as(dtype, function(as(dtype, x), axis, {exclusive, reverse}));
+    t.add(name, "x, axis=None, exclusive=False, reverse=False, dtype=None", summary,
+          [=](const Tensor& x, MaybeAxis axis, bool exclusive, bool reverse, MaybeDType dtype) {
+            return function(x, axis, {exclusive, reverse, dtype});
           });
   };
   const auto extreme = [&](std::string_view name, std::string_view summary, auto* function) {
@@ -105,11 +97,9 @@ void add_counts(Table& t) {
 
 void add_sorts(Table& t) {
   t.family = "order";
-  // Every sort is stable, so `stable` and `kind` change nothing.
   const auto add = [&](std::string_view name, std::string_view summary, auto* function) {
-    t.add(name, "x, axis=-1, descending=False, *, stable=True, kind=None", summary,
-          [=](const Tensor& x, MaybeAxis axis, bool descending, std::optional<bool>,
-              const std::optional<std::string>&) { return function(x, axis, {descending}); });
+    t.add(name, "x, axis=-1, descending=False", summary,
+          [=](const Tensor& x, MaybeAxis axis, bool descending) { return function(x, axis, {descending}); });
   };
   add("sort", "Sorted, stably, with NaN last", sort);
   add("argsort", "The indices that sort x", argsort);
@@ -150,6 +140,7 @@ void add_linear(Table& t) {
   t.family = "linear";
   t.add("matmul", "a, b", "a @ b, with vectors, batches and broadcasting",
         [](const Tensor& a, const Tensor& b) { return matmul(a, b); });
+  t.last().is_ufunc = true;
 }
 
 }  // namespace

@@ -36,13 +36,15 @@ void add_shapes(Table& t) {
   t.family = "shape";
   const auto along = [&](std::string_view name, std::string_view parameters, std::string_view summary, auto* function) {
     t.add(name, parameters, summary, [=](const Tensor& x, const Axes& axes) { return function(x, axes); });
+    t.last().gives_view = true;
   };
-  // Tensors are values, so `copy` changes nothing.
-  t.add("reshape", "x, shape, *, copy=None", "The same elements in another shape; one size may be -1",
-        [](const Tensor& x, const Shape& shape, std::optional<bool> /*copy*/) { return reshape(x, shape); });
+  t.add("reshape", "x, shape", "The same elements in another shape; one size may be -1",
+        [](const Tensor& x, const Shape& shape) { return reshape(x, shape); });
+  t.last().gives_view = true;
   along("permute_dims", "x, axes=None", "The axes in another order", permute_dims);
   t.add("broadcast_to", "x, shape", "Repeated to a shape",
         [](const Tensor& x, const Shape& shape) { return broadcast_to(x, shape); });
+  t.last().gives_view = true;
   along("expand_dims", "x, axis=0", "With new axes of size 1", expand_dims);
   along("squeeze", "x, axis=None", "Without axes of size 1", squeeze);
   along("flip", "x, axis=None", "Reversed along axes", flip);
@@ -60,11 +62,9 @@ void add_shapes(Table& t) {
         [](const Tensor& x, const std::vector<PadWidth>& widths, PadMode mode, Scalar value) {
           return pad(x, widths, {mode, value});
         });
-  t.add("astype", "x, dtype, *, copy=True, device=None", "Cast; float to integer truncates and saturates",
-        [](const Converter& x, DType dtype, std::optional<bool> /*copy*/, const std::optional<Device>& device) {
-          const Tensor cast = x.value().is_number() ? x.tensor(dtype) : astype(x.tensor(), dtype);
-          return device ? to_device(cast, *device) : cast;
-        });
+  t.add("astype", "x, dtype", "Cast; float to integer truncates and saturates", [](const Converter& x, DType dtype) {
+    return x.value().is_number() ? x.tensor(dtype) : astype(x.tensor(), dtype);
+  });
   t.add("contiguous", "x", "As dense row-major data", [](const Tensor& x) { return contiguous(x); });
   t.add("compute", "x", "Computed now, and not fused into what uses it", [](const Tensor& x) {
     compute(x);

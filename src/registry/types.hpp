@@ -18,10 +18,6 @@ struct Takes;
     static T from([[maybe_unused]] const Converter& given) { return conversion; } \
   }
 
-// NumPy passes `out=None` to a tensor's methods.
-struct NoOut {};
-NoOut refuse_out(const Converter& given);
-
 WGX_TAKES(Tensor, "TensorLike", array, given.tensor());
 WGX_TAKES(Argument, "TensorLike", array, given.argument());
 // An array that has yet to get its dtype.
@@ -40,10 +36,9 @@ WGX_TAKES(int, "SupportsIndex", plain, given.axis());
 WGX_TAKES(std::int64_t, "SupportsIndex", plain, given.integer());
 WGX_TAKES(std::uint64_t, "SupportsIndex", plain, given.unsigned_integer());
 WGX_TAKES(double, "SupportsFloat", plain, given.real());
-WGX_TAKES(Scalar, "SupportsFloat", plain, given.scalar());
+WGX_TAKES(Scalar, "SupportsFloat | SupportsComplex", plain, given.scalar());
 WGX_TAKES(bool, "bool", plain, given.flag());
 WGX_TAKES(std::string, "str", plain, given.string());
-WGX_TAKES(NoOut, "None", array, refuse_out(given));
 
 template <class T>
 struct Takes<std::optional<T>> {

@@ -26,7 +26,8 @@ detail::Sequence::Sequence(std::vector<Value> values, bool is_tuple) : is_tuple(
 std::string detail::Value::description() const {
   if (const auto* word = as<std::string>()) return quote(*word);
   if (as<Sequence>() != nullptr) return "a list or tuple";
-  return std::array{"None", "a bool", "an integer", "a float", "a tensor", "", "a dtype", "a slice", "..."}.at(index());
+  return std::array{"None", "a bool", "an integer", "a float", "a number", "a tensor", "", "a dtype", "a slice", "..."}
+      .at(index());
 }
 
 }  // namespace wgx
@@ -40,10 +41,17 @@ void Converter::refuse(std::string_view wanted) const {
 Scalar Converter::scalar() const {
   if (const auto* flag = value_.as<bool>()) return *flag;
   if (const auto* real = value_.as<double>()) return *real;
+  if (const auto* other = value_.as<Scalar>()) return *other;
   const auto* whole = value_.as<Integer>();
   if (whole == nullptr) refuse("a number");
-  if (*whole > INT64_MAX) return unsigned_integer();
-  return integer();
+  return *whole >= INT64_MIN && *whole <= UINT64_MAX ? to_scalar(*whole)
+                                                     : Scalar::huge_integer(static_cast<double>(*whole));
+}
+
+double Converter::real() const {
+  const Scalar number = scalar();
+  if (number.kind() == Scalar::Kind::complex) refuse("a real number");
+  return number.value();
 }
 
 std::int64_t Converter::integer() const {
@@ -78,7 +86,8 @@ std::string Converter::string() const {
 
 DType Converter::dtype() const {
   if (const auto* dtype = value_.as<DType>()) return *dtype;
-  const auto named = value_.as<std::string>() != nullptr ? dtype_named(string()) : std::nullopt;
+  const auto named =
+      value_.as<std::string>() != nullptr ? dtype_with(&detail::DTypeInfo::name, string()) : std::nullopt;
   if (named) return *named;
   std::vector<std::string> names;
   for (const DType each : std::span(dtypes).first(dtypes.size() - 1)) names.emplace_back(name(each));
@@ -116,12 +125,7 @@ Tensor Converter::from_sequence(std::optional<DType> dtype) const {
     const Tensor stacked = stack(tensors());
     return astype(stacked, dtype.value_or(stacked.dtype()));
   }
-  DType common = numbers.empty() ? float32 : bool_;
-  for (const Scalar number : numbers) common = promote(common, number);
-  common = dtype.value_or(common);
-  std::vector<double> values(numbers.size());
-  std::ranges::transform(numbers, values.begin(), [&](Scalar number) { return value_as(number, common, function_); });
-  return asarray(values, shape, {common, device_});
+  return detail::from_numbers(numbers, shape, {dtype, device_}, function_);
 }
 
 Tensor Converter::tensor(std::optional<DType> dtype) const {

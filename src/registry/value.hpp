@@ -20,7 +20,7 @@ class Converter {
   [[nodiscard]] const Device& device() const { return device_; }
   [[nodiscard]] std::string_view function() const { return function_; }
   [[nodiscard]] Scalar scalar() const;
-  [[nodiscard]] double real() const { return scalar().value(); }
+  [[nodiscard]] double real() const;
   [[nodiscard]] std::int64_t integer() const;
   [[nodiscard]] int axis() const;
   [[nodiscard]] std::uint64_t unsigned_integer() const;

@@ -29,6 +29,8 @@ Nodes rule(const ir::Elementwise& elementwise, const Call& call) {
   return apply(elementwise.op, elementwise.dtype, call.inputs);
 }
 
+Nodes rule(const ir::Part& which, const Call& call) { return part(call.inputs[0], which.imaginary); }
+
 Nodes rule(const ir::View& picked, const Call& call) { return view(call.inputs[0], picked.layout); }
 
 Nodes rule(const ir::Concat& concat, const Call& call) {
@@ -37,7 +39,7 @@ Nodes rule(const ir::Concat& concat, const Call& call) {
     Layout place = result->layout;
     for (std::size_t axis = 0; axis < place.rank(); ++axis)
       place.slice(axis, concat.corners[i][axis], call.inputs[i]->shape[axis]);
-    write(*result, place, *call.inputs[i]);
+    write(*result, place, call.inputs[i]);
   }
   return result;
 }
@@ -79,23 +81,33 @@ Nodes rule(const ir::Update& update, const Call& call) {
   NodePtr target = writable(call.inputs[0], true);
   Layout where = update.where;
   where.offset += target->layout.offset;
-  write(*target, where, *call.inputs[1]);
+  write(*target, where, call.inputs[1]);
   return target;
 }
 
 Nodes rule(const ir::Combine& combine, const Call& call) {
   const NodePtr& target = call.inputs[0];
   const DType working = call.inputs[1]->dtype;
+  const auto combined = [&](const NodePtr& old) {
+    return as_dtype(apply(combine.op, working, std::array<Input, 2>{as_dtype(old, working), call.inputs[1]}),
+                    target->dtype);
+  };
+  if (combine.where) {
+    NodePtr own = writable(target, true);
+    Layout where = *combine.where;
+    where.offset += own->layout.offset;
+    write(*own, where, combined(view(own, *combine.where)));
+    return own;
+  }
   const bool in_place = is_writable(target);
-  NodePtr result = as_dtype(apply(combine.op, working, std::array<Input, 2>{as_dtype(target, working), call.inputs[1]}),
-                            target->dtype);
+  NodePtr result = combined(target);
   if (!in_place) return result;
   if (!target->storage->external) {
     compute_over(*result, *target);
     return result;
   }
   // The result did not stay pending, and belongs in the caller's buffer.
-  write(*target, target->layout, *result);
+  write(*target, target->layout, result);
   return target;
 }
 
@@ -103,8 +115,12 @@ Nodes rule(const ir::Compute& how, const Call& call) {
   if (!how.dense) compute(call.inputs);
   Nodes results;
   for (const NodePtr& input : call.inputs) results.push_back(how.dense ? dense(input) : input);
-  for (std::size_t i = 0; how.checks_indices && i < results.size(); ++i) check_indices(results[i]);
   return results;
+}
+
+Nodes rule(const ir::Check& /*check*/, const Call& call) {
+  check_indices(call.inputs[0]);
+  return NodePtr(call.inputs[0]);
 }
 
 // The CPU back end's memory is the host's, so it needs no copy between.

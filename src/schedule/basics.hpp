@@ -9,12 +9,14 @@ Nodes rule(const ir::Fill& fill, const Call& call);
 Nodes rule(const ir::Empty& /*empty*/, const Call& call);
 Nodes rule(const ir::Positions& positions, const Call& call);
 Nodes rule(const ir::Elementwise& elementwise, const Call& call);
+Nodes rule(const ir::Part& which, const Call& call);
 Nodes rule(const ir::View& picked, const Call& call);
 Nodes rule(const ir::Concat& concat, const Call& call);
 Nodes rule(const ir::Gather& gather, const Call& call);
 Nodes rule(const ir::Update& update, const Call& call);
 Nodes rule(const ir::Combine& combine, const Call& call);
 Nodes rule(const ir::Compute& how, const Call& call);
+Nodes rule(const ir::Check& /*check*/, const Call& call);
 Nodes rule(const ir::Transfer& /*transfer*/, const Call& call);
 
 }  // namespace wgx::schedule

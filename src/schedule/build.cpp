@@ -3,6 +3,7 @@
 #include <bit>
 
 #include "schedule/flatten.hpp"
+#include "schedule/leftovers.hpp"
 #include "schedule/locked.hpp"
 #include "schedule/schedule.hpp"
 
@@ -11,21 +12,9 @@ namespace {
 
 using Kind = Node::Kind;
 
-// The distinct nodes from `root` down, but for scalars.
-std::vector<const Node*> nodes_under(const Node& root) {
-  std::vector<const Node*> nodes{&root};
-  for (std::size_t i = 0; i < nodes.size(); ++i) {
-    for (const NodePtr& input : nodes[i]->inputs()) {
-      if (input->kind != Kind::scalar && std::ranges::count(nodes, input.get()) == 0) nodes.push_back(input.get());
-    }
-  }
-  return nodes;
-}
-
 // Sets the node's bounds exactly, and says whether it is too large to stay pending.
 bool weighs_too_much(Node& node, std::uint64_t max_pinned) {
   std::vector<const backend::Storage*> storages;
-  std::uint64_t only_here = 0;  // Bytes that would be free but for pending nodes.
   node.ops = 0;
   node.pinned_bytes = 0;
   for (const Node* below : nodes_under(node)) {
@@ -34,24 +23,26 @@ bool weighs_too_much(Node& node, std::uint64_t max_pinned) {
       if (!input->storage || std::ranges::count(storages, input->storage.get()) > 0) continue;
       storages.push_back(input->storage.get());
       node.pinned_bytes += input->storage->bytes();
-      if (input->storage.use_count() == 1 && input.use_count() == input->consumers)
-        only_here += input->storage->bytes();
     }
   }
-  return node.ops > max_chain || only_here > max_pinned;
+  return node.ops > max_chain || (node.pinned_bytes > max_pinned && bytes_held_only_by(node) > max_pinned);
 }
 
 // Gives a new node its tickets, and computes its heaviest arguments until what is pending is within bounds.
-void bound(Node& node) {
+void bound(const NodePtr& handle) {
+  Node& node = *handle;
   node.ops = 1;
   for (const NodePtr& input : node.inputs()) {
     node.ops += input->ops;
     node.pinned_bytes += input->pinned_bytes;
+    node.largest_pinned =
+        std::max({node.largest_pinned, input->largest_pinned, node.kind == Kind::view ? input->bytes() : 0});
     node.tickets.add(input->tickets);
   }
   // The caller may change its own buffer at any time.
   const auto is_external = [](const NodePtr& input) { return input->storage && input->storage->external; };
   if (std::ranges::any_of(node.inputs(), is_external)) return compute_locked(node);
+  note_if_leftover(handle);
   const std::uint64_t max_pinned = (std::uint64_t{256} << 20) + 2 * node.bytes();
   if (node.ops <= max_chain && node.pinned_bytes <= max_pinned) return;
   while (weighs_too_much(node, max_pinned)) {
@@ -68,17 +59,43 @@ NodePtr view_as(const NodePtr& node, const Layout& layout) {
                                        node->kind == Kind::scalar ? Layout::dense(layout.shape) : layout);
   if (pending) {
     result->add_argument(node->kind == Kind::view ? node->arguments[0] : node);
-    bound(*result);
+    bound(result);
   } else {
     result->storage = node->storage;
     result->bits = node->bits;
     result->tickets = node->tickets;
     result->pinned_bytes = node->pinned_bytes;
+    result->largest_pinned = node->largest_pinned;
   }
   return result;
 }
 
 }  // namespace
+
+std::vector<const Node*> nodes_under(const Node& root) {
+  std::vector<const Node*> nodes{&root};
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    for (const NodePtr& input : nodes[i]->inputs()) {
+      if (input->kind != Kind::scalar && std::ranges::count(nodes, input.get()) == 0) nodes.push_back(input.get());
+    }
+  }
+  return nodes;
+}
+
+std::uint64_t bytes_held_only_by(const Node& node) {
+  std::vector<const Node*> counted;
+  std::uint64_t bytes = 0;
+  for (const Node* below : nodes_under(node)) {
+    for (const NodePtr& input : below->inputs()) {
+      if (input->storage.use_count() != 1 || input.use_count() != input->consumers ||
+          std::ranges::count(counted, input.get()) > 0)
+        continue;
+      counted.push_back(input.get());
+      bytes += input->storage->bytes();
+    }
+  }
+  return bytes;
+}
 
 NodePtr empty(const BackendPtr& backend, const ir::Type& type) {
   auto node = std::make_shared<Node>(backend, Kind::data, type.dtype, Layout::dense(type.shape));
@@ -96,17 +113,37 @@ NodePtr apply(ir::Op op, DType dtype, std::span<const Input> arguments) {
   auto node = std::make_shared<Node>(arguments[0]->backend, Kind::op, dtype, Layout::dense(arguments[0]->shape));
   node->op = op;
   for (const NodePtr& argument : arguments) node->add_argument(argument);
-  with_device(*node->backend, [&] { bound(*node); });
+  with_device(*node->backend, [&] { bound(node); });
   return node;
 }
 
-NodePtr cast(const NodePtr& node, DType dtype) { return apply(ir::cast_to(dtype), dtype, std::array{Input(node)}); }
+NodePtr cast(const NodePtr& node, DType dtype) {
+  if (is_complex(dtype))
+    return apply(ir::cast_to(dtype), dtype, std::array<Input, 2>{part(node, false), part(node, true)});
+  return apply(ir::cast_to(dtype), dtype, std::array{Input(node)});
+}
+
+NodePtr part(const NodePtr& node, bool imaginary) {
+  const std::scoped_lock lock(node->backend->runtime().mutex);
+  if (node->kind == Kind::op) return node->arguments[imaginary ? 1 : 0];
+  Layout layout = node->layout;
+  for (std::int64_t& stride : layout.strides) stride *= 2;
+  layout.offset = 2 * layout.offset + (imaginary ? 1 : 0);
+  auto result = std::make_shared<Node>(node->backend, Kind::data, real_dtype(node->dtype), layout);
+  result->become_data(node->storage, layout);
+  result->tickets = node->tickets;
+  return result;
+}
 
 NodePtr view(const NodePtr& node, const Layout& picked) {
   NodePtr result;
   with_device(*node->backend, [&] {
+    if (is_complex(node->dtype) && !node->is_leaf()) return;
     if (const auto layout = compose(picked, node->layout)) result = view_as(node, *layout);
   });
+  if (!result && is_complex(node->dtype))
+    return apply(ir::cast_to(node->dtype), node->dtype,
+                 std::array<Input, 2>{view(part(node, false), picked), view(part(node, true), picked)});
   // A copy is dense, so it takes any view. It is made when a kernel needs it.
   return result ? result : view(cast(node, node->dtype), picked);
 }
@@ -117,7 +154,7 @@ NodePtr product(const ir::Type& type, std::span<const Input> arguments, const ir
   for (const NodePtr& argument : arguments) node->add_argument(argument);
   with_device(*node->backend, [&] {
     for (const Input& argument : arguments) compute_locked(*argument);
-    bound(*node);
+    bound(node);
   });
   return node;
 }

@@ -1,5 +1,6 @@
 // Launching kernels for pending nodes.
 #include "schedule/flatten.hpp"
+#include "schedule/leftovers.hpp"
 #include "schedule/locked.hpp"
 #include "schedule/schedule.hpp"
 
@@ -26,7 +27,7 @@ std::size_t launch_siblings(std::span<const Input> nodes) {
   std::size_t count = 0;
   for (; count < std::min(nodes.size(), backend::max_outputs); ++count) {
     Node& node = *nodes[count];
-    if (node.kind != Kind::op || node.bytes() == 0 || node.shape != nodes[0]->shape ||
+    if (node.kind != Kind::op || is_complex(node.dtype) || node.bytes() == 0 || node.shape != nodes[0]->shape ||
         std::ranges::count(group, &node) > 0)
       break;
     group.push_back(&node);
@@ -43,6 +44,18 @@ std::size_t launch_siblings(std::span<const Input> nodes) {
   flattener.mark_fused();
   for (std::size_t i = 0; i < count; ++i) nodes[i]->become_data(storages[i], outputs[i].layout);
   return count;
+}
+
+// Writes the two parts of complex numbers side by side.
+void write_parts(backend::Backend& backend, std::array<Node*, 2> parts, Use use, Operand out) {
+  Flattener& flattener = flattened(parts, use);
+  out.dtype = real_dtype(out.dtype);
+  for (std::int64_t& stride : out.layout.strides) stride *= 2;
+  out.layout.offset *= 2;
+  std::array both{out, out};
+  ++both[1].layout.offset;
+  backend.map(flattener.expression(), both);
+  flattener.mark_fused();
 }
 
 }  // namespace
@@ -75,6 +88,12 @@ void compute_locked(Node& node) {
   }
   if (node.kind == Kind::data) return;
   if (node.bytes() == 0) return node.become_data(node.backend->allocate(0), Layout::dense(node.shape));
+  if (is_complex(node.dtype)) {
+    auto storage = node.backend->allocate(node.bytes());
+    const Operand out = Operand::dense(*storage, node.dtype, node.shape);
+    write_parts(*node.backend, {node.arguments[0].get(), node.arguments[1].get()}, Use::replace, out);
+    return node.become_data(std::move(storage), out.layout);
+  }
   Flattener& flattener = flattened(node, Use::keep);
   if (node.kind == Kind::view && node.arguments[0]->kind == Kind::data) {
     return node.become_data(node.arguments[0]->storage, node.layout);
@@ -109,7 +128,10 @@ NodePtr dense(const NodePtr& node) {
 }
 
 NodePtr writable(const NodePtr& node, bool any_offset) {
-  compute(node);
+  with_device(*node->backend, [&] {
+    compute_locked(*node);
+    if (node.use_count() > 1 || node->storage.use_count() > 1) release_leftovers(*node);
+  });
   if (is_writable(node) && (any_offset || node->layout.offset == 0)) return node;
   NodePtr copy = cast(node, node->dtype);
   compute(copy);
@@ -121,13 +143,21 @@ bool is_writable(const NodePtr& node) {
   return node.use_count() == 1 && node->kind == Kind::data && node->storage.use_count() == 1 && node->layout.is_dense();
 }
 
-void write(Node& target, const Layout& where, Node& value) {
-  if (value.bytes() == 0) return;
+void write(Node& target, const Layout& where, const NodePtr& value) {
+  if (value->bytes() == 0) return;
+  const Operand out{target.storage.get(), target.dtype, where};
+  const bool has_parts = is_complex(value->dtype);
+  const NodePtr real = has_parts ? part(value, false) : nullptr;
+  const NodePtr imag = has_parts ? part(value, true) : nullptr;
   with_device(*target.backend, [&] {
-    Flattener& flattener = flattened(value, Use::consume);
-    target.backend->map(flattener.expression(), Operand{target.storage.get(), target.dtype, where});
-    target.tickets.add(value.tickets);
-    flattener.mark_fused();
+    if (has_parts) {
+      write_parts(*target.backend, {real.get(), imag.get()}, Use::consume, out);
+    } else {
+      Flattener& flattener = flattened(*value, Use::consume);
+      target.backend->map(flattener.expression(), out);
+      flattener.mark_fused();
+    }
+    target.tickets.add(value->tickets);
   });
 }
 

@@ -18,6 +18,11 @@ void with_device(backend::Backend& backend, Work work) {
   backend.runtime().throttle();
 }
 
+// The distinct nodes from `root` down, but for scalars.
+std::vector<const Node*> nodes_under(const Node& root);
+// The bytes under it that would be free but for pending nodes.
+std::uint64_t bytes_held_only_by(const Node& node);
+
 // schedule::compute, for a caller that holds the mutex.
 void compute_locked(Node& node);
 

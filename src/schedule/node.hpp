@@ -21,7 +21,7 @@ struct Node : ir::Type {
     position,  // The positions of `layout` themselves.
     scalar,    // `bits` everywhere.
     view,      // `layout` over the row-major elements of arguments[0], which was pending.
-    op,        // `op` over `arguments`, which have this node's shape.
+    op,        // `op` over `arguments`, which have this node's shape. Those of a complex one are its parts.
     product,   // The matmul of `arguments`, which are data; or else `conv` of them.
     traced,    // It stands for a value while a function is traced, and has none.
   };
@@ -46,7 +46,7 @@ struct Node : ir::Type {
     storage = std::move(data);
     layout = where;
     ops = 0;
-    pinned_bytes = storage->bytes();
+    largest_pinned = pinned_bytes = storage->bytes();
     drop_arguments();
   }
 
@@ -62,7 +62,7 @@ struct Node : ir::Type {
   ir::Op op{};
   // Whether a kernel has already run it inline. The next one that needs it computes and keeps it.
   bool fused = false;
-  std::uint32_t bits = 0;
+  std::uint64_t bits = 0;
   Layout layout;  // Dense, for a scalar, an op or a product.
   std::shared_ptr<backend::Storage> storage;
   std::unique_ptr<const ir::Conv> conv;
@@ -71,6 +71,8 @@ struct Node : ir::Type {
   // Upper bounds on the pending nodes from here down, and on the storage that they hold.
   std::size_t ops = 0;
   std::uint64_t pinned_bytes = 0;
+  // The bytes of the largest array that it holds.
+  std::uint64_t largest_pinned = 0;
   // For the indices that it depends on. They only change while nothing shares the node.
   backend::Tickets tickets;
   // How many arguments of other nodes are this one.

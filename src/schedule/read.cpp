@@ -14,7 +14,7 @@ void read(const NodePtr& node, void* destination) {
   with_device(backend, [&] {
     node->tickets.send();
     // As with any other use, the first runs it inline, and a second computes and keeps it.
-    if (bytes.empty() || node->kind != Node::Kind::op || node->fused) return;
+    if (bytes.empty() || node->kind != Node::Kind::op || node->fused || is_complex(node->dtype)) return;
     Flattener& flattener = flattened(*node, Flattener::Use::keep);
     if (flattener.product() == nullptr) readback = backend.map_to_host(flattener.expression(), node->dtype);
     if (readback) return flattener.mark_fused();

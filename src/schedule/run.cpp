@@ -104,6 +104,27 @@ Nodes rule(const ir::Scatter& scatter, const Call& call) {
   return target;
 }
 
+Nodes rule(const ir::Put& put, const Call& call) {
+  NodePtr target = writable(call.inputs[2], true);
+  const int parts = is_complex(target->dtype) ? 2 : 1;
+  const NodePtr& positions = call.inputs[1];
+  const NodePtr places =
+      parts == 1 ? positions : apply(ir::Op::add, uint32, std::array<Input, 2>{positions, positions});
+  for (int k = 0; k < parts; ++k) {
+    const NodePtr values = parts == 1 ? NodePtr(call.inputs[0]) : part(call.inputs[0], k == 1);
+    const Operand out{target->storage.get(),
+                      values->dtype,
+                      {{parts * element_count(target->shape) - k}, {1}, parts * target->layout.offset + k}};
+    with_device(*call.backend, [&] {
+      Flattener& flattener = flattened(std::array{values.get(), places.get()}, Use::consume);
+      inherit_tickets(*target, call.inputs.first(2));
+      call.backend->run(put, {flattener.expression(), {}, {&out, 1}});
+      flattener.mark_fused();
+    });
+  }
+  return target;
+}
+
 // It waits for the size of the result.
 Nodes rule(const ir::Select& /*select*/, const Call& call) {
   backend::Backend& backend = *call.backend;

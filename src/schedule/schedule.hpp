@@ -14,7 +14,9 @@ NodePtr over(const BackendPtr& backend, std::shared_ptr<backend::Storage> storag
 
 // See ir::Elementwise and ir::View.
 NodePtr apply(ir::Op op, DType dtype, std::span<const Input> arguments);
+// A complex node is only cast to its own dtype.
 NodePtr cast(const NodePtr& node, DType dtype);
+NodePtr part(const NodePtr& node, bool imaginary);
 NodePtr view(const NodePtr& node, const Layout& picked);
 // A matmul, or that convolution. It computes the arguments.
 NodePtr product(const ir::Type& type, std::span<const Input> arguments, const ir::Conv* conv);
@@ -27,10 +29,10 @@ NodePtr dense(const NodePtr& node);
 
 // Whether it is dense data that nothing else can see.
 bool is_writable(const NodePtr& node);
-// The node itself if computing it makes it so, from the start of its storage, and else a copy.
+// The node itself if computing it and its leftovers makes it so, from the start of its storage, and else a copy.
 NodePtr writable(const NodePtr& node, bool any_offset = false);
 // Writes `value`, of the target's dtype, where a layout says in the storage of a writable node.
-void write(Node& target, const Layout& where, Node& value);
+void write(Node& target, const Layout& where, const NodePtr& value);
 // Computes `value` into the storage of `target`, which was writable before `value` was built on it.
 void compute_over(Node& value, const Node& target);
 

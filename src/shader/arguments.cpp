@@ -41,8 +41,8 @@ double override_value(const Shader& shader, std::string_view name, double value)
   const Target& target = named(shader, name);
   if (shader.variables[target.variable].kind != Kind::override_)
     shader.refuse(text("{} is not an override", quote(name)));
-  std::array<std::byte, 4> unused{};
-  encode(shader, target, {&value, 1}, unused.data());
+  std::array<std::byte, 8> unused{};
+  encode(shader, target, std::array{Scalar(value)}, unused.data());
   if (!std::isfinite(static_cast<float>(value)))
     shader.refuse<DTypeError>(text("the override {} must be finite, and is {}", quote(name), value));
   return value;
@@ -112,6 +112,15 @@ void Arguments::set(const Target& target, const KernelArgument& argument) {
     shader.refuse(text("the tensor for {} has no value, and the shader does not write it", quote(target.path)));
   if (!is_array) return set_numbers(target, reference != nullptr ? Input(*reference) : input);
   if (!value.parts.empty()) shader.refuse(text("{} is given twice", quote(target.path)));
+  const std::optional<DType> given = host != nullptr         ? host->type
+                                     : Access::node(*tensor) ? std::optional(tensor->dtype())
+                                                             : std::nullopt;
+  if (const auto dtype = given && !variable.written ? dtype_for_reading(*variable.type, *given) : std::nullopt) {
+    value.converted =
+        std::make_shared<const Input>(converted(tensor != nullptr ? *tensor : input, *dtype, shader.label));
+    tensor = held<Tensor>(*value.converted);
+    host = held<HostArray>(*value.converted);
+  }
   value.tensor = tensor;
   value.host = host;
   value.target = reference;
@@ -137,16 +146,16 @@ void Arguments::set_numbers(const Target& target, const Input& input) {
   }
   const auto* number = held<Scalar>(input);
   const bool fits = is_list || (!type.is_open && count == type.numbers);
-  const double one = number != nullptr ? number->value() : 0;
-  const std::optional<std::vector<double>> many = fits && number == nullptr ? numbers_in(input) : std::nullopt;
+  const std::optional<std::vector<Scalar>> many = fits && number == nullptr ? numbers_in(input) : std::nullopt;
   if (!fits || (number == nullptr && !many)) {
     shader.refuse<ShapeError>(text("{} takes {} number{}{}, and was given {}", quote(target.path), type.numbers,
                                    type.numbers == 1 ? "" : "s", type.is_open ? " for each element" : "",
                                    describe(input)));
   }
-  const std::span<const double> numbers = many ? std::span<const double>(*many) : std::span(&one, 1);
+  const std::span<const Scalar> numbers = many ? std::span(*many) : std::span(number, 1);
   encode(shader, target, numbers, &value.bytes[target.offset]);
-  if (variable.kind == Kind::override_) overrides[variable.name] = override_value(shader, variable.name, numbers[0]);
+  if (variable.kind == Kind::override_)
+    overrides[variable.name] = override_value(shader, variable.name, numbers[0].value());
 }
 
 void Arguments::require_whole(const Target& target) const {

@@ -13,6 +13,8 @@ struct Bound {
   const Tensor* tensor = nullptr;
   const HostArray* host = nullptr;
   std::vector<std::byte> bytes;
+  // Holds `tensor` or `host`, where the caller's had another dtype.
+  std::shared_ptr<const Input> converted;
 
   // For a tensor that was given by reference.
   Tensor* target = nullptr;

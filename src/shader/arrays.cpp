@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "core/host_data.hpp"
+#include "core/scalar.hpp"
 #include "core/strings.hpp"
 
 namespace wgx::shader {
@@ -23,9 +24,10 @@ std::uint64_t used_bytes(const Type& type) {
 }
 
 // Whether numbers of this type can stand in the variable. Narrow ones may be packed into u32, as WGSL unpacks them.
-bool can_hold(const Type& type, HostType given) {
+bool can_hold(const Type& type, DType given) {
+  if (is_complex(given)) return type.dtype() == real_dtype(given);
   if (itemsize(given) < 4 && (type.dtype() == uint32 || !type.dtype())) return true;
-  return exact_dtype(given) && type.holds(natural_dtype(given));
+  return type.holds(given);
 }
 
 // Whether the rows of a shape, or some of its last axes together, take `stride` bytes.
@@ -57,10 +59,16 @@ std::string layout_of(const Type& type) {
   return places.empty() ? "" : text("; {} has {}", type.name, join(places));
 }
 
+std::optional<DType> dtype_for_reading(const Type& type, DType given) {
+  const DType wanted = type.dtype().value_or(dtype_of(kind_of(given), 4));
+  const bool converts = is_floating(wanted) ? !is_complex(given) : is_integer(wanted) && !is_inexact(given);
+  return converts && type.holds(wanted) && !can_hold(type, given) ? std::optional(wanted) : std::nullopt;
+}
+
 std::uint64_t checked_bytes(const Shader& shader, const Variable& variable, const Tensor* tensor,
                             const HostArray* host) {
   const Type& type = *variable.type;
-  const std::optional<HostType> given = tensor != nullptr ? host_type(tensor->dtype()) : host->type;
+  const std::optional<DType> given = tensor != nullptr ? tensor->dtype() : host->type;
   const std::uint64_t item_bytes = tensor != nullptr ? itemsize(tensor->dtype()) : host->item_bytes;
   const Shape shape = tensor != nullptr ? tensor->shape() : shape_of(Input(*host), shader.label);
   const std::uint64_t bytes = wgx::element_count(shape) * item_bytes;
@@ -68,7 +76,9 @@ std::uint64_t checked_bytes(const Shader& shader, const Variable& variable, cons
     return text("{} is {}, and was given {}", quote(variable.name), type.name,
                 describe(tensor != nullptr ? Input(*tensor) : Input(*host)));
   };
-  if (given && !can_hold(type, *given)) shader.refuse<DTypeError>(mismatch());
+  if (given && !can_hold(type, *given))
+    shader.refuse<DTypeError>(mismatch() +
+                              (variable.written ? "; an array that is written must have the shader's own type" : ""));
 
   if (const auto [array, start] = array_in(type); array != nullptr && (array->is_open || start == 0)) {
     const Type& element = *array->element;
@@ -101,18 +111,16 @@ void check_binding(const gpu::Backend& backend, const Shader& shader, const Vari
   }
 }
 
-void encode(const Shader& shader, const Target& target, std::span<const double> numbers, std::byte* out) {
-  const double* next = numbers.data();
+void encode(const Shader& shader, const Target& target, std::span<const Scalar> numbers, std::byte* out) {
+  const Scalar* next = numbers.data();
   const auto write = [&](DType dtype, std::uint64_t offset) {
-    const double value = *next++;
-    const auto put = [&](auto typed) { std::memcpy(out + offset, &typed, sizeof(typed)); };
-    if (is_floating(dtype)) return dtype == float16 ? put(Half(value)) : put(static_cast<float>(value));
-    const double kept = dtype == int32    ? saturate<std::int32_t>(value)
-                        : dtype == uint32 ? saturate<std::uint32_t>(value)
-                                          : static_cast<double>(value != 0);
-    if (kept != value)
-      shader.refuse<DTypeError>(text("{} is {}, and cannot hold {}", quote(target.path), target.type->name, value));
-    put(static_cast<std::uint32_t>(static_cast<std::int64_t>(value)));
+    const Scalar number = *next++;
+    const bool is_held = number.kind() != Scalar::Kind::complex && fits_in(dtype, number) &&
+                         (is_floating(dtype) || cast_to(dtype, number).value() == number.value());
+    if (!is_held)
+      shader.refuse<DTypeError>(
+          text("{} is {}, and cannot hold {}", quote(target.path), target.type->name, to_string(number)));
+    write_number(number, out + offset, dtype == bool_ ? uint32 : dtype, shader.label);
   };
   const Type& type = *target.type;
   if (!type.is_open) return type.for_each_number(0, std::ref(write));

@@ -23,9 +23,12 @@ std::uint64_t checked_bytes(const Shader& shader, const Variable& variable, cons
 void check_binding(const gpu::Backend& backend, const Shader& shader, const Variable& variable, std::uint64_t bytes);
 
 // Writes numbers in WGSL's layout. There are enough for the type, or for several elements of an open array.
-void encode(const Shader& shader, const Target& target, std::span<const double> numbers, std::byte* out);
+void encode(const Shader& shader, const Target& target, std::span<const Scalar> numbers, std::byte* out);
 
 // A tensor for a storage variable with elements of this shape, which a type of fixed size ignores.
+// What an array is converted to, for a variable that is only read. Unset if it is bound as it is, or refused.
+std::optional<DType> dtype_for_reading(const Type& type, DType given);
+
 struct ArrayForm {
   DType dtype = float32;
   Shape shape;

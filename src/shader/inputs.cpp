@@ -6,6 +6,8 @@
 #include "core/strings.hpp"
 #include "tensor/rules.hpp"
 #include "wgx/make.hpp"
+#include "wgx/reduce.hpp"
+#include "wgx/views.hpp"
 
 namespace wgx::shader {
 
@@ -27,31 +29,37 @@ Shape shape_of(const Input& input, std::string_view function) {
   return resolve_shape(array->shape.value_or(Shape(-1)), static_cast<std::int64_t>(array->count), function);
 }
 
-std::optional<std::vector<double>> numbers_in(const Input& input) {
-  if (const auto* tensor = held<Tensor>(input)) return tensor->to_vector<double>();
-  if (const auto* number = held<Scalar>(input)) return std::vector{number->value()};
-  std::vector<double> numbers;
-  if (const auto* list = held<std::vector<Scalar>>(input)) {
-    std::ranges::transform(*list, std::back_inserter(numbers), &Scalar::value);
-    return numbers;
+std::optional<std::vector<Scalar>> numbers_in(const Input& input) {
+  if (const auto* number = held<Scalar>(input)) return std::vector{*number};
+  if (const auto* list = held<std::vector<Scalar>>(input)) return *list;
+  if (const auto* tensor = held<Tensor>(input)) {
+    std::vector<std::byte> bytes(tensor->size() * itemsize(tensor->dtype()));
+    detail::to_host(*tensor, bytes.data(), tensor->size(), tensor->dtype(), "read");
+    return read_numbers(bytes.data(), tensor->dtype(), tensor->size());
   }
   const auto& array = std::get<HostArray>(input.value());
-  if (!array.type) return {};
-  numbers.resize(array.count);
-  widen_values(array.data, *array.type, numbers);
-  return numbers;
+  return array.type ? std::optional(read_numbers(array.data, *array.type, array.count)) : std::nullopt;
+}
+
+Input converted(const Input& input, DType dtype, std::string_view function) {
+  if (const auto* tensor = held<Tensor>(input)) {
+    if (is_integer(dtype) && promoted(tensor->dtype(), dtype) != dtype && tensor->size() > 0) {
+      const std::vector<Scalar> ends = numbers_in(stack({min(*tensor), max(*tensor)})).value_or(std::vector<Scalar>());
+      for (const Scalar end : ends) value_as(end, dtype, function);
+    }
+    return astype(*tensor, dtype);
+  }
+  const auto& array = std::get<HostArray>(input.value());
+  const auto bytes = std::make_shared<std::vector<std::byte>>(array.count * itemsize(dtype));
+  import_values(array.data, array.type.value_or(dtype), bytes->data(), dtype, array.count, function);
+  return Input(HostArray{bytes->data(), array.count, itemsize(dtype), dtype, false, array.shape, bytes});
 }
 
 Tensor to_tensor(const Input& input, const Device& device, std::string_view function, std::string_view name) {
   if (const auto* tensor = held<Tensor>(input)) return to_device(*tensor, device);
   if (const auto* number = held<Scalar>(input)) return asarray(*number, {.device = device});
-  if (const auto* list = held<std::vector<Scalar>>(input)) {
-    DType dtype = list->empty() ? float32 : bool_;
-    for (const Scalar number : *list) dtype = promote(dtype, number);
-    std::vector<double> values(list->size());
-    std::ranges::transform(*list, values.begin(), [&](Scalar number) { return value_as(number, dtype, function); });
-    return asarray(values, MakeOptions{dtype, device});
-  }
+  if (const auto* list = held<std::vector<Scalar>>(input))
+    return detail::from_numbers(*list, list->size(), {.device = device}, function);
   const auto& array = std::get<HostArray>(input.value());
   if (!array.type) fail<DTypeError>(function, "{} takes numbers, and was given {}", quote(name), describe(input));
   return detail::from_host(array.data, array.count, *array.type, shape_of(input, function), {.device = device});

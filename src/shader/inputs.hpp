@@ -20,7 +20,11 @@ std::string describe(const Input& input);
 Shape shape_of(const Input& input, std::string_view function);
 
 // The numbers in it. It waits for a tensor. Unset for structs.
-std::optional<std::vector<double>> numbers_in(const Input& input);
+std::optional<std::vector<Scalar>> numbers_in(const Input& input);
+
+// A tensor or a host array of numbers, in another dtype. An integer that does not fit raises, and to find out waits for
+// a tensor's device.
+Input converted(const Input& input, DType dtype, std::string_view function);
 
 // Uploads it, or moves it from the CPU. `name` is for the error if it is structs.
 Tensor to_tensor(const Input& input, const Device& device, std::string_view function, std::string_view name);

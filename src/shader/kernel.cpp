@@ -81,7 +81,7 @@ std::span<std::byte> CpuCall::find(const std::string& name, const detail::HostAr
   }
   const Memory& memory = found->second;
   if (writes && !memory.writable) fail<ArgumentError>(function, "the shader does not write {}", quote(name));
-  if (as.type && memory.dtype && *as.type != host_type(*memory.dtype))
+  if (as.type && memory.dtype && *as.type != *memory.dtype)
     fail<DTypeError>(function, "{} holds {}, not {}", quote(name), *memory.dtype, wgx::name(*as.type));
   if (memory.bytes.size() % as.item_bytes != 0)
     fail<ShapeError>(function, "{} has {} bytes, which is no whole number of {}", quote(name), memory.bytes.size(),

@@ -89,8 +89,9 @@ std::vector<NodePtr> run_on_cpu(const Shader& shader, const ir::Shader& launch, 
     if (!variable.used || !variable.type || target.ambiguous) continue;
     std::vector<std::byte>& bytes = small[target.variable];
     if (variable.kind == Kind::override_) {
-      bytes.resize(4);
-      encode(shader, target, constants.evaluate({variable.declaration->name, 1}).parts, bytes.data());
+      bytes.resize(8);
+      const std::vector<double> parts = constants.evaluate({variable.declaration->name, 1}).parts;
+      encode(shader, target, std::vector<Scalar>(parts.begin(), parts.end()), bytes.data());
     } else if (bytes.empty()) {
       bytes = launch.uniforms[target.variable];
     }

@@ -18,8 +18,14 @@ Nodes bind(const ir::Primitive& primitive, BoundInputs inputs, const BackendPtr&
   const schedule::Call call{primitive, inputs, backend};
   if (recorder != nullptr) return recorder->record(call);
 
+  const auto* elementwise = std::get_if<ir::Elementwise>(&primitive);
+  bool has_complex = elementwise != nullptr && is_complex(elementwise->dtype);
   for (const schedule::Input& input : inputs) {
     if (input->is_traced) schedule::require_value(*input, title(primitive));
+    has_complex = has_complex || is_complex(input->dtype);
+  }
+  if (has_complex) {
+    if (Nodes lowered = lower_complex(primitive, inputs); !lowered.empty()) return lowered;
   }
   Nodes outputs = schedule::run(call);
   if (!outputs.empty()) return outputs;

@@ -39,6 +39,9 @@ class Recorder {
   Recorder* outer_;
 };
 
+// A primitive on complex numbers, as primitives on their parts. Gives no nodes for one that only moves them.
+Nodes lower_complex(const ir::Primitive& primitive, BoundInputs inputs);
+
 // What a fused routine is made of, for a back end that does not support it.
 Nodes decompose(const ir::Normalize& how, BoundInputs inputs);
 

@@ -8,7 +8,7 @@
 namespace wgx {
 namespace {
 
-// That of the result. The bias is added in float32, whatever it is.
+// That of the result. The bias is added before the result is rounded to 16 bits.
 DType with_bias(DType dtype, const schedule::Node& weight, const std::optional<Tensor>& bias,
                 std::string_view function) {
   if (!bias) return dtype;
@@ -16,7 +16,7 @@ DType with_bias(DType dtype, const schedule::Node& weight, const std::optional<T
   require_same_device(weight, node, function);
   if (node.shape != Shape{weight.shape[0]})
     fail<ShapeError>(function, "a bias of shape {} does not suit {} filters", node.shape, weight.shape[0]);
-  return promote(dtype, node.dtype, function);
+  return promote(dtype, node.dtype);
 }
 
 // With no number of groups, there is one for each channel.
@@ -48,12 +48,13 @@ Tensor convolved(std::string_view function, std::size_t axes, const Tensor& x, c
   if (!is_floating(input->dtype) && !is_floating(filters->dtype)) {
     fail<DTypeError>(function, "takes floats, and was given {} and {}; cast with astype", input->dtype, filters->dtype);
   }
-  const DType dtype = promote(input->dtype, filters->dtype, function);
+  const DType dtype = promote(input->dtype, filters->dtype);
   const DType result_dtype = with_bias(dtype, *filters, options.bias, function);
+  require_real(result_dtype, function);
   const std::array taps{axes == 2 ? shape[2] : 1, shape.back()};
   sliding.set_windows(taps, options.stride, options.padding, options.dilation);
 
-  Tensor result = wrap(prim::fill(input->backend, float32, sliding.result_shape(shape[0]), 0));
+  Tensor result = wrap(prim::fill(input->backend, widened(dtype), sliding.result_shape(shape[0]), 0));
   if (x.size() > 0 && weight.size() > 0) {
     const NodePtr data = as_dtype(filters, dtype);
     prim::compute(data);

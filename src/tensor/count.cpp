@@ -9,13 +9,13 @@
 #include "tensor/rules.hpp"
 #include "wgx/elementwise.hpp"
 #include "wgx/make.hpp"
+#include "wgx/order.hpp"
 #include "wgx/take.hpp"
 #include "wgx/views.hpp"
 
 namespace wgx {
 namespace {
 
-using ir::Op;
 using ir::Reduction;
 
 // In the input's lane. It leaves a pending input pending, for the kernel that counts.
@@ -23,40 +23,42 @@ Tensor extreme(Reduction reduction, const Tensor& x) {
   return wrap(prim::reduce(reduction, node_of(x, "histogram"), axis_set({}, x.ndim(), "histogram"), true));
 }
 
-// Counts float32 or uint32 values between dense edges of that dtype.
+// Counts float32, uint32 or float64 values between dense edges of that dtype.
 Tensor counted(const Tensor& x, const Tensor& edges) {
   const std::int64_t bins = edges.size() - 1;
   if (x.size() == 0) return zeros(bins, {int32, x.device()});
-  return wrap(bind_one(ir::Count{bins}, {node_of(x, "histogram"), node_of(edges, "histogram")}));
+  if (x.dtype() != float64)
+    return wrap(bind_one(ir::Count{bins}, {node_of(x, "histogram"), node_of(edges, "histogram")}));
+  const Tensor places = astype(searchsorted(edges, x, {"right"}), uint32) - 1;
+  return wrap(bind_one(ir::Count{bins}, {node_of(where(x == edges.index({-1}), bins - 1, places), "histogram")}));
 }
 
 template <class T, class Edge>
 Tensor uploaded(std::int64_t count, const Device& device, Edge edge) {
   std::vector<T> values(count);
-  for (std::int64_t i = 0; i < count; ++i) values[i] = edge(i);
+  for (std::int64_t i = 0; i < count; ++i) values[i] = static_cast<T>(edge(i));
   return asarray(values, {.device = device});
 }
 
 Histogram floats_in_range(const Tensor& x, const EvenEdges& even, std::int64_t bins) {
-  const bool halves = x.dtype() == float16;
-  const auto rounded = [&](std::int64_t i) {
-    return halves ? static_cast<float>(Half(even.at(i))) : static_cast<float>(even.at(i));
-  };
+  const auto rounded = [&](std::int64_t i) { return cast_to(x.dtype(), even.at(i)).value(); };
   if (!std::isfinite(rounded(0)) || !std::isfinite(rounded(bins))) {
     fail<ArgumentError>("histogram", "the range ({}, {}) does not fit in {}", even.at(0), even.at(bins), x.dtype());
   }
-  const Tensor edges = uploaded<float>(bins + 1, x.device(), rounded);
-  return {counted(astype(x, float32), edges), astype(edges, x.dtype())};
+  const Tensor edges = x.dtype() == float64 ? uploaded<double>(bins + 1, x.device(), rounded)
+                                            : uploaded<float>(bins + 1, x.device(), rounded);
+  return {counted(astype(x, edges.dtype()), edges), astype(edges, x.dtype())};
 }
 
 // Integers are counted between the first integers of the bins, so that they never pass through a float.
 Histogram integers_in_range(const Tensor& x, const EvenEdges& even, std::int64_t bins) {
+  const auto edge = [&](std::int64_t i) { return even.at(i); };
   const Tensor edges =
-      uploaded<float>(bins + 1, x.device(), [&](std::int64_t i) { return static_cast<float>(even.at(i)); });
-  const std::uint32_t bias = x.dtype() == int32 ? 0x80000000U : 0;
+      Defaults::are_wide() ? uploaded<double>(bins + 1, x.device(), edge) : uploaded<float>(bins + 1, x.device(), edge);
+  const std::uint32_t bias = kind_of(x.dtype()) == DTypeKind::signed_ ? 0x80000000U : 0;
   const auto first_in = [&](std::int64_t bin) { return std::ceil(even.at(bin)) + bias; };
-  const double last =
-      std::min<double>(std::floor(even.at(bins)) + bias, itemsize(x.dtype()) == 1 ? UINT8_MAX : UINT32_MAX);
+  const double last = std::min<double>(std::floor(even.at(bins)) + bias,
+                                       highest_of(x.dtype() == bool_ ? uint8 : x.dtype()).value() + bias);
   std::int64_t used = bins;
   while (used > 0 && first_in(used - 1) > last) --used;
   if (used == 0 || last < 0) return {zeros(bins, {int32, x.device()}), edges};
@@ -68,8 +70,8 @@ Histogram integers_in_range(const Tensor& x, const EvenEdges& even, std::int64_t
 
 // NumPy works these edges out in the input's dtype, and so do we, step by step.
 Histogram floats_in_own_range(const Tensor& x, std::int64_t bins) {
-  constexpr std::int64_t most_in_float16 = 2048;
-  const DType dtype = bins <= most_in_float16 ? x.dtype() : float32;
+  const DType lane = widened(x.dtype());
+  const DType dtype = x.dtype() == float16 && bins <= 2048 ? x.dtype() : lane;
   const double infinity = HUGE_VAL;
   const Tensor least = astype(extreme(Reduction::min, where(isfinite(x), x, infinity)), dtype);
   const Tensor most = astype(extreme(Reduction::max, where(isfinite(x), x, -infinity)), dtype);
@@ -79,30 +81,28 @@ Histogram floats_in_own_range(const Tensor& x, std::int64_t bins) {
 
   // A range too wide for the dtype is worked out at half its size, and one whose step could be subnormal much larger.
   const Tensor scale = astype(where(isinf(high - low), 0.5, where(maximum(-low, high) < 0x1p-60, 0x1p60, 1.0)), dtype);
-  const Tensor step = apply_to(Op::divide_exactly, "histogram", high * scale - low * scale, bins);
+  // Only a float64 quotient is correctly rounded on every device.
+  const Tensor step = astype(astype(high * scale - low * scale, float64) / bins, dtype);
   const Tensor i = arange(0, bins + 1, 1, {int32, x.device()});
   const Tensor inner = clip((astype(i, dtype) * step + low * scale) / scale, low, high);
-  const Tensor edges =
-      contiguous(astype(astype(where(i == 0, low, where(i == bins, high, inner)), x.dtype()), float32));
-  return {counted(astype(x, float32), edges), astype(edges, x.dtype())};
+  const Tensor edges = contiguous(astype(astype(where(i == 0, low, where(i == bins, high, inner)), x.dtype()), lane));
+  return {counted(astype(x, lane), edges), astype(edges, x.dtype())};
 }
 
 Histogram integers_in_own_range(const Tensor& x, std::int64_t bins) {
-  const Tensor low = extreme(Reduction::min, x);
-  const MakeOptions like{low.dtype(), x.device()};
-  const auto each = [&](const Tensor& value) { return broadcast(node_of(value, "histogram"), {bins + 1}); };
-  const std::array nodes{each(arange(0, bins + 1, 1, like)), each(asarray(bins, like)), each(low),
-                         each(extreme(Reduction::max, x))};
-  const std::vector<schedule::Input> arguments(nodes.begin(), nodes.end());
-  return {counted(astype(x, uint32) - astype(low, uint32), wrap(prim::apply(Op::edge_ceiling, uint32, arguments))),
-          wrap(prim::apply(Op::edge_value, float32, arguments))};
+  const Tensor least = extreme(Reduction::min, x);
+  const Tensor most = extreme(Reduction::max, x);
+  const Tensor margin = astype(least == most, float64) * 0.5;
+  const Tensor low = least - margin;
+  const Tensor high = most + margin;
+  const Tensor i = arange(0, bins + 1, 1, {int32, x.device()});
+  const Tensor edges = contiguous(where(i == bins, high, i * contiguous((high - low) / bins) + low));
+  return {counted(astype(x, uint32) - astype(least, uint32), astype(ceil(edges) - least, uint32)),
+          astype(edges, default_float())};
 }
 
-}  // namespace
-
-Histogram histogram(const Tensor& x, const HistogramOptions& options) {
-  refuse_inside_map("histogram");
-  const bool floats = is_floating(node_of(x, "histogram")->dtype);
+Histogram counts_and_edges(const Tensor& x, const HistogramOptions& options) {
+  const bool floats = is_floating(x.dtype());
   const std::int64_t bins = options.bins;
   if (bins < 1) fail<ArgumentError>("histogram", "bins is {}, and must be at least 1", bins);
   if (bins > max_bins) fail<LimitError>("histogram", "{} bins are over the limit of {}", bins, max_bins);
@@ -116,32 +116,49 @@ Histogram histogram(const Tensor& x, const HistogramOptions& options) {
   return floats ? floats_in_range(x, even, bins) : integers_in_range(x, even, bins);
 }
 
+}  // namespace
+
+Histogram histogram(const Tensor& x, const HistogramOptions& options) {
+  refuse_inside_map("histogram");
+  const DType dtype = node_of(x, "histogram")->dtype;
+  require_real(dtype, "histogram");
+  // As in NumPy, 64-bit integers are compared with the edges as floats.
+  const auto [counts, edges] = counts_and_edges(itemsize(dtype) == 8 ? astype(x, float64) : x, options);
+  return {astype(counts, default_integer()), edges};
+}
+
 Tensor bincount(const Tensor& x, const BincountOptions& options) {
   refuse_inside_map("bincount");
   const schedule::Node& node = *node_of(x, "bincount");
   if (node.shape.size() != 1) fail<ShapeError>("bincount", "takes a 1-d tensor, and was given shape {}", node.shape);
-  if (is_floating(node.dtype) && x.size() > 0)
+  if (is_inexact(node.dtype) && x.size() > 0)
     fail<DTypeError>("bincount", "takes integers, and was given {}; cast with astype", node.dtype);
   if (options.minlength < 0)
     fail<ArgumentError>("bincount", "minlength is {}, and cannot be negative", options.minlength);
   if (options.weights) {
     const schedule::Node& weights = *node_of(*options.weights, "bincount");
     require_same_device(node, weights, "bincount");
+    require_real(weights.dtype, "bincount");
     if (weights.shape != node.shape)
       fail<ShapeError>("bincount", "there are weights of shape {} for values of shape {}", weights.shape, node.shape);
   }
 
   // Without its sign, a negative value is the highest, so one look finds both.
-  const Tensor values = astype(x, uint32);
-  const std::int64_t highest = x.size() == 0 ? -1 : extreme(Reduction::max, values).item<std::int64_t>();
-  if (node.dtype == int32 && highest > INT32_MAX)
-    fail<ArgumentError>("bincount", "cannot count the negative value {}", static_cast<std::int32_t>(highest));
-  const std::int64_t bins = std::max(highest + 1, options.minlength);
+  const DType unsigned_dtype = itemsize(node.dtype) == 8 ? uint64 : uint32;
+  const std::uint64_t highest =
+      x.size() == 0 ? 0 : extreme(Reduction::max, astype(x, unsigned_dtype)).item<std::uint64_t>();
+  const std::int64_t with_sign =
+      unsigned_dtype == uint32 ? static_cast<std::int32_t>(highest) : static_cast<std::int64_t>(highest);
+  if (kind_of(node.dtype) == DTypeKind::signed_ && with_sign < 0)
+    fail<ArgumentError>("bincount", "cannot count the negative value {}", with_sign);
+  const std::int64_t bins = std::max<std::int64_t>(
+      x.size() == 0 ? 0 : std::min<std::uint64_t>(highest, INT64_MAX - 1) + 1, options.minlength);
   check_shape({bins}, "bincount");
-  if (x.size() == 0) return zeros(bins, {options.weights ? float32 : int32, x.device()});
-  if (options.weights)
-    return scatter_add(zeros(bins, {float32, x.device()}), values, astype(*options.weights, float32));
-  return wrap(bind_one(ir::Count{bins}, {node_of(values, "bincount")}));
+  const DType dtype = options.weights ? promote(options.weights->dtype(), default_float()) : default_integer();
+  if (x.size() == 0) return zeros(bins, {dtype, x.device()});
+  const Tensor values = astype(x, uint32);
+  if (options.weights) return scatter_add(zeros(bins, {dtype, x.device()}), values, astype(*options.weights, dtype));
+  return astype(wrap(bind_one(ir::Count{bins}, {node_of(values, "bincount")})), dtype);
 }
 
 }  // namespace wgx

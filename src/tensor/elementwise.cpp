@@ -1,9 +1,12 @@
 #include "wgx/elementwise.hpp"
 
 #include "core/strings.hpp"
+#include "tensor/compare.hpp"
+#include "tensor/complex_math.hpp"
 #include "tensor/elementwise.hpp"
 #include "tensor/rules.hpp"
 #include "wgx/make.hpp"
+#include "wgx/reduce.hpp"
 #include "wgx/views.hpp"
 
 namespace wgx {
@@ -13,48 +16,88 @@ using ir::Op;
 using ir::Rule;
 using Arguments = std::span<const Argument* const>;
 
-DType common_dtype(Arguments arguments, std::string_view function) {
-  DType dtype = bool_;
+// `as` is applied to each tensor's dtype.
+template <class As>
+DType common_dtype(Arguments arguments, As as) {
+  std::optional<DType> dtype;
   for (const Argument* argument : arguments) {
-    if (const Tensor* tensor = argument->tensor()) dtype = promote(dtype, tensor->dtype(), function);
+    if (const Tensor* tensor = argument->tensor()) dtype = promote(dtype.value_or(bool_), as(tensor->dtype()));
   }
+  const bool has_tensor = dtype.has_value();
   for (const Argument* argument : arguments) {
-    if (const Scalar* number = argument->number()) dtype = promote(dtype, *number);
+    const Scalar* number = argument->number();
+    if (number == nullptr) continue;
+    dtype = has_tensor ? promote(dtype.value_or(bool_), *number) : promote(dtype.value_or(bool_), dtype_for(*number));
   }
-  return dtype;
+  return dtype.value_or(bool_);
 }
 
-// The dtype that the arguments are cast to.
-DType working_dtype(Rule rule, Arguments arguments, std::string_view function) {
+// The dtype that the arguments come to.
+DType promoted_dtype(Op op, Arguments arguments, std::string_view function) {
+  const Rule rule = ir::info(op).rule;
   if (rule == Rule::logical) return bool_;
-  // The result is a float, so int32 and uint32 need no dtype in common.
-  const auto is_integer = [](const Argument* argument) {
-    return argument->tensor() != nullptr && !is_floating(argument->tensor()->dtype());
-  };
-  if (rule == Rule::floating && std::ranges::all_of(arguments, is_integer)) return float32;
-  const DType dtype = common_dtype(arguments.subspan(rule == Rule::choice ? 1 : 0), function);
-  if (rule == Rule::no_bool && dtype == bool_) {
+  if (rule == Rule::comparison) {
+    const Defaults exact(true);
+    return common_dtype(arguments, std::identity());
+  }
+  const DType dtype = common_dtype(arguments.subspan(rule == Rule::choice ? 1 : 0), std::identity());
+  if (rule == Rule::no_bool && dtype == bool_)
     fail<DTypeError>(function, "is not defined for bool; use a logical function, or cast with astype");
+  if ((rule == Rule::bits || rule == Rule::integer) && is_inexact(dtype))
+    fail<DTypeError>(function, "takes integers or bool, and its arguments come to {}", dtype);
+  if (is_complex(dtype) && !takes_complex(op)) require_real(dtype, function);
+  if (is_inexact(dtype)) return dtype;
+  if (op == Op::divide) return quotient_dtype(dtype);
+  if (rule == Rule::floating) return float_dtype(common_dtype(arguments, float_dtype));
+  if (rule == Rule::float_test) return float32;
+  return (rule == Rule::number || rule == Rule::integer) && dtype == bool_ ? int8 : dtype;
+}
+
+// A finite number must not become infinite on its way in, so the op may have to work in a wider dtype.
+DType with_room_for(Arguments arguments, DType dtype) {
+  for (const Argument* argument : arguments) {
+    const Scalar* number = argument->number();
+    if (number != nullptr && is_inexact(dtype) && !fits_in(dtype, *number))
+      dtype = promoted(dtype, fits_in(float32, *number) ? float32 : float64);
   }
-  if ((rule == Rule::bits || rule == Rule::integer) && is_floating(dtype)) {
-    fail<DTypeError>(function, "takes integers or bool, and was given {}", dtype);
-  }
-  if ((rule == Rule::floating || rule == Rule::float_test) && !is_floating(dtype)) return float32;
-  return (rule == Rule::number || rule == Rule::integer) && dtype == bool_ ? int32 : dtype;
+  return dtype;
 }
 
 // What the arguments of an op come to.
 struct Signature {
   Op op{};
   Shape shape;
-  DType working{};
-  DType result{};
+  DType promoted{};
+  DType working{};  // What they are cast to.
   // That of the first tensor, if there is one.
   const BackendPtr* backend = nullptr;
+
+  // What the op gives for arguments of that dtype.
+  [[nodiscard]] DType result(DType dtype) const {
+    const Rule rule = ir::info(op).rule;
+    if (rule == Rule::comparison || rule == Rule::float_test) return bool_;
+    return op == Op::uniform || op == Op::normal ? float32 : op == Op::abs ? real_dtype(dtype) : dtype;
+  }
 };
 
+// To look into a tensor takes a wait, which only NumPy's refusal is worth.
+bool is_negative(const Argument& exponent) {
+  if (exponent.number() != nullptr) return exponent.number()->value() < 0;
+  const Tensor& x = *exponent.tensor();
+  return Defaults::are_wide() && kind_of(x.dtype()) == DTypeKind::signed_ && any(x < 0).item<bool>();
+}
+
+// A small whole exponent, where multiplying is as accurate as NumPy's power and much faster than ours.
+std::optional<int> small_exponent(const Signature& signature, Arguments arguments) {
+  const Scalar* number = signature.op == Op::pow ? arguments[1]->number() : nullptr;
+  if (number == nullptr || arguments[0]->tensor() == nullptr || number->imag() != 0) return {};
+  const double value = number->value();
+  const bool is_small = is_complex(signature.working) ? std::abs(value) < 100
+                                                      : signature.working == float64 && (value == 2 || value == 3);
+  return is_small && value == std::trunc(value) ? std::optional(static_cast<int>(value)) : std::nullopt;
+}
+
 Signature checked_signature(Op op, Arguments arguments, std::string_view function) {
-  const Rule rule = ir::info(op).rule;
   const schedule::Node* first = nullptr;
   Shape shape;
   for (const Argument* argument : arguments) {
@@ -64,15 +107,11 @@ Signature checked_signature(Op op, Arguments arguments, std::string_view functio
     shape = first == nullptr || node.shape == shape ? node.shape : broadcast_shapes(shape, node.shape, function);
     first = &node;
   }
-  const DType dtype = working_dtype(rule, arguments, function);
+  const DType dtype = promoted_dtype(op, arguments, function);
   if (op == Op::bitwise_invert && dtype == bool_) op = Op::logical_not;
-  if (op == Op::pow && !is_floating(dtype) && arguments[1]->number() != nullptr &&
-      arguments[1]->number()->value() < 0) {
+  if (op == Op::pow && !is_inexact(dtype) && is_negative(*arguments[1]))
     fail<ArgumentError>(function, "integers have no negative powers; cast the base to a float");
-  }
-  DType result = rule == Rule::comparison || rule == Rule::float_test ? bool_ : dtype;
-  if (rule == Rule::random) result = float32;
-  return {op, shape, dtype, result, first != nullptr ? &first->backend : nullptr};
+  return {op, shape, dtype, with_room_for(arguments, dtype), first != nullptr ? &first->backend : nullptr};
 }
 
 NodePtr operand(const Argument& argument, const BackendPtr& backend, DType dtype, const Shape& shape,
@@ -113,19 +152,27 @@ Tensor as_replacement(const Tensor& x, const Tensor& result, std::string_view fu
   return astype(result, x.dtype());
 }
 
-Tensor& update(Tensor& x, Op op, const Argument& value, std::string_view function) {
-  // The second handle of x is gone before it is bound, so that it can be written in place.
-  const auto check = [&](const Argument& own) { return checked_signature(op, std::array{&own, &value}, function); };
-  const Signature signature = check(x);
+Tensor& update(Tensor& x, Op op, const Argument& value, std::string_view function, const std::optional<Layout>& where) {
+  // Any second handle of x is gone before it is bound, so that it can be written in place.
+  const auto checked = [&](const Argument& own) {
+    const Signature signature = checked_signature(op, std::array{&own, &value}, function);
+    require_replacement(*own.tensor(), signature.shape, signature.result(signature.promoted), function);
+    return signature;
+  };
+  const Signature signature = checked(where ? wrap(bind_one(ir::View{*where}, {node_of(x, function)})) : x);
   const NodePtr& target = node_of(x, function);
   const NodePtr other = operand(value, target->backend, signature.working, signature.shape, function);
-  require_replacement(x, signature.shape, signature.result, function);
-  return x = wrap(bind_one(ir::Combine{signature.op}, {target, other}));
+  return x = wrap(bind_one(ir::Combine{signature.op, where}, {target, other}));
 }
 
 Tensor apply(Op op, Arguments arguments, std::string_view function, const std::optional<Device>& device) {
   if (function.empty()) function = ir::info(op).name;
   const Signature signature = checked_signature(op, arguments, function);
+  if (ir::info(op).rule == Rule::comparison) {
+    if (std::optional<Tensor> exact = compare_exactly(op, *arguments[0], *arguments[1])) return *std::move(exact);
+  }
+  if (const std::optional<int> exponent = small_exponent(signature, arguments))
+    return whole_power(astype(*arguments[0]->tensor(), signature.working), *exponent);
   const BackendPtr opened = signature.backend != nullptr ? nullptr : open(device);
   std::array<NodePtr, ir::max_arity> nodes;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
@@ -133,7 +180,10 @@ Tensor apply(Op op, Arguments arguments, std::string_view function, const std::o
     nodes[i] = operand(*arguments[i], opened ? opened : *signature.backend, wanted, signature.shape, function);
   }
   const std::array<schedule::Input, ir::max_arity> inputs{nodes[0], nodes[1], nodes[2], nodes[3]};
-  return wrap(prim::apply(signature.op, signature.result, BoundInputs(inputs.data(), arguments.size())));
+  NodePtr result =
+      prim::apply(signature.op, signature.result(signature.working), BoundInputs(inputs.data(), arguments.size()));
+  return wrap(signature.working == signature.promoted ? std::move(result)
+                                                      : as_dtype(result, signature.result(signature.promoted)));
 }
 
 #define WGX_ARGUMENTS_1 a
@@ -145,8 +195,16 @@ Tensor apply(Op op, Arguments arguments, std::string_view function, const std::o
 #undef WGX_OP
 
 Tensor clip(const Argument& x, const std::optional<Argument>& min, const std::optional<Argument>& max) {
-  const Tensor raised = min ? apply_to(Op::maximum, "clip", x, *min) : asarray(x);
-  return max ? apply_to(Op::minimum, "clip", raised, *max) : raised;
+  const Tensor given = asarray(x);
+  // An integer beyond the dtype's own end clips nothing.
+  const auto bound = [&](const Argument& limit, double side) -> Argument {
+    const Scalar* number = limit.number();
+    const bool is_beyond = number != nullptr && is_integer(given.dtype()) && !fits_in(given.dtype(), *number) &&
+                           number->value() * side > 0;
+    return is_beyond ? cast_to(given.dtype(), *number) : limit;
+  };
+  const Tensor raised = min ? apply_to(Op::maximum, "clip", given, bound(*min, -1)) : given;
+  return max ? apply_to(Op::minimum, "clip", raised, bound(*max, 1)) : raised;
 }
 
 Tensor gelu(const Argument& x, std::string_view approximate) {

@@ -1,6 +1,7 @@
 // Applying an op of the table to tensors and numbers.
 #pragma once
 
+#include "core/layout.hpp"
 #include "tensor/access.hpp"
 
 namespace wgx {
@@ -13,8 +14,9 @@ Tensor apply(ir::Op op, std::span<const Argument* const> arguments, std::string_
 // The result of `x op= value` in the dtype of x. As in NumPy, it may not need another shape or kind of dtype.
 Tensor as_replacement(const Tensor& x, const Tensor& result, std::string_view function);
 
-// `x op= value`.
-Tensor& update(Tensor& x, ir::Op op, const Argument& value, std::string_view function);
+// `x op= value`, on all its elements or those that `where` picks.
+Tensor& update(Tensor& x, ir::Op op, const Argument& value, std::string_view function,
+               const std::optional<Layout>& where = {});
 
 // Raises if this thread is in the function that was given to map(). For functions that are not elementwise.
 void refuse_inside_map(std::string_view function);

@@ -1,7 +1,7 @@
 // NumPy's basic indexing, for reading and for writing.
 #include <algorithm>
 
-#include "tensor/index_arrays.hpp"
+#include "tensor/index.hpp"
 #include "tensor/rules.hpp"
 #include "wgx/views.hpp"
 
@@ -21,6 +21,8 @@ void apply_slice(Layout& layout, std::size_t axis, const Slice& slice, std::stri
   const std::int64_t distance = (bound(slice.stop, step < 0) - start) * (step > 0 ? 1 : -1);
   layout.slice(axis, start, distance > 0 ? (distance - 1) / std::abs(step) + 1 : 0, step);
 }
+
+}  // namespace
 
 Layout indexed(Layout layout, const std::vector<Index>& index, std::string_view function) {
   const auto count = [&]<class Entry>(Entry) {
@@ -58,21 +60,28 @@ Layout indexed(Layout layout, const std::vector<Index>& index, std::string_view 
   return result;
 }
 
-// The value as a node of the target's dtype and the selection's shape.
-NodePtr fitted(const Argument& value, const schedule::Node& target, const Shape& shape, std::string_view function) {
-  if (const Scalar* number = value.number()) {
-    return prim::fill(target.backend, target.dtype, shape, value_as(*number, target.dtype, function));
-  }
+NodePtr fitted(const Argument& value, const Tensor& target, const Shape& shape) {
+  constexpr std::string_view function = "slice_update";
+  const schedule::Node& node = *node_of(target, function);
+  if (const Scalar* number = value.number())
+    return prim::fill(node.backend, node.dtype, shape, value_as(*number, node.dtype, function));
   Tensor tensor = *value.tensor();
   const Shape given = node_of(tensor, function)->shape;
-  require_same_device(target, *node_of(tensor, function), function);
+  require_same_device(node, *node_of(tensor, function), function);
+  if (!is_complex(node.dtype) && node.dtype != bool_) require_real(tensor.dtype(), function);
   while (tensor.shape().size() > shape.size() && tensor.shape(0) == 1) tensor = squeeze(tensor, 0);
   if (!broadcasts_to(tensor.shape(), shape))
     fail<ShapeError>(function, "cannot write shape {} over a selection of shape {}", given, shape);
-  return as_dtype(broadcast(node_of(tensor, function), shape), target.dtype);
+  prim::check(node_of(tensor, function));
+  return as_dtype(broadcast(node_of(tensor, function), shape), node.dtype);
 }
 
-}  // namespace
+void assign(Tensor& x, const Layout& window, const std::vector<Index>& index, const Argument& value) {
+  if (has_arrays(index)) return assign_by_arrays(x, window, index, value);
+  const Layout where = indexed(window, index, "slice_update");
+  const NodePtr values = fitted(value, x, where.shape);
+  if (where.count() > 0) x = wrap(bind_one(ir::Update{where}, {node_of(x, "slice_update"), values}));
+}
 
 Tensor Tensor::index(const std::vector<Index>& index) const {
   if (has_arrays(index)) return index_by_arrays(*this, index);
@@ -80,11 +89,8 @@ Tensor Tensor::index(const std::vector<Index>& index) const {
       prim::view(node_of(*this, "index"), [&](const Layout& layout) { return indexed(layout, index, "index"); }));
 }
 
-void Tensor::assign(const std::vector<Index>& index, const Argument& value) {
-  constexpr std::string_view function = "slice_update";
-  if (has_arrays(index)) return assign_by_arrays(*this, index, value);
-  const Layout where = indexed(Layout::dense(node_of(*this, function)->shape), index, function);
-  node_ = bind_one(ir::Update{where}, {node_, fitted(value, *node_, where.shape, function)});
+void Tensor::assign(const std::vector<Index>& index, const Argument& value) & {
+  wgx::assign(*this, Layout::dense(node_of(*this, "slice_update")->shape), index, value);
 }
 
 Tensor slice_update(Tensor x, const std::vector<Index>& index, const Argument& value) {

@@ -1,6 +1,7 @@
-#include "tensor/index_arrays.hpp"
+#include "tensor/index.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "tensor/rules.hpp"
 #include "wgx/elementwise.hpp"
@@ -65,6 +66,14 @@ void require_mask_at(const Tensor& mask, const Shape& shape, std::size_t axis) {
     fail<IndexError>(function, "a mask of shape {} does not match shape {} from axis {}", sizes, shape, axis);
 }
 
+// The uint32 positions that an array picks in a layout of the axes that it covers. Indices are checked on the way.
+Tensor offsets_of(const Tensor& array, const Layout& covered, int axis, const Tensor& x) {
+  const schedule::Node& node = *node_of(x, function);
+  require_same_device(node, *node_of(array, function), function);
+  if (array.dtype() == bool_) return masked_select(wrap(prim::positions(node.backend, covered)), array);
+  return take_on_axis(wrap(prim::positions(node.backend, covered)), array, function, axis);
+}
+
 // The arrays' axes are merged into one, which is then looked up.
 Tensor selected(const Tensor& x, const Selection& selection) {
   const Tensor view = x.index(selection.basic);
@@ -81,9 +90,9 @@ Tensor selected(const Tensor& x, const Selection& selection) {
     if (is_mask) {
       require_mask_at(array, shape, first);
       if (selection.is_one_mask() && array.ndim() == view.ndim()) return masked_select(view, array);
-      array = nonzero(reshape(array, size))[0];
+      array = offsets_of(array, Layout::dense(array.shape()), first, x);
     } else if (selection.arrays.size() > 1) {
-      array = take(arange(size, {.device = x.device()}), array, 0);  // It checks them, and counts from the end.
+      array = offsets_of(array, Layout::dense({size}), first, x);
     }
     if (k > 0) broadcast_shapes(positions.shape(), array.shape(), function);
     positions = k == 0 ? array : positions * size + array;
@@ -101,14 +110,26 @@ Tensor selected(const Tensor& x, const Selection& selection) {
   return take(reshape(permute_dims(view, order), sizes), positions, selection.place);
 }
 
-// For each of `count` places, 1 more than the number of the last position that names it, or 0.
-Tensor last_writers(const Tensor& positions, std::int64_t count, bool may_repeat) {
-  const Tensor none = zeros(count, {int32, positions.device()});
-  if (!may_repeat) return scatter_add(none, positions, arange(1, positions.size() + 1, {.device = none.device()}));
+// For each of some positions, the number of the last one that is equal to it.
+Tensor last_equals(const Tensor& positions) {
+  const Defaults narrow(false);
   const Tensor order = argsort(positions);
-  const Tensor sorted = take(positions, order);
-  const Tensor next = pad(sorted.index({Slice{1}}), {{0, 1}}, {.constant_values = -1});
-  return scatter_add(none, sorted, where(sorted != next, order + 1, 0));
+  return take(order, searchsorted(take(positions, order), positions, {"right"}) - 1);
+}
+
+// With one value for all of it, a mask needs no wait.
+void fill_masked(Tensor& x, const Layout& window, const Tensor& mask, const Argument& value) {
+  require_mask_at(mask, window.shape, 0);
+  Shape shape = mask.shape();
+  while (shape.size() < window.rank()) shape.push_back(1);
+  prim::check(node_of(mask, function));
+  const Tensor filled =
+      where(reshape(mask, shape), wrap(fitted(value, x, {})), wrap(bind_one(ir::View{window}, {node_of(x, function)})));
+  if (window == Layout::dense(x.shape())) {
+    x = filled;
+  } else {
+    assign(x, window, {}, filled);
+  }
 }
 
 }  // namespace
@@ -117,26 +138,51 @@ bool has_arrays(const std::vector<Index>& index) { return std::ranges::any_of(in
 
 Tensor index_by_arrays(const Tensor& x, const std::vector<Index>& index) { return selected(x, {index, x.shape()}); }
 
-void assign_by_arrays(Tensor& x, const std::vector<Index>& index, const Argument& value) {
-  const Selection selection(index, x.shape());
-  const Tensor given =
-      asarray(value, {x.dtype(), value.number() != nullptr ? std::optional(x.device()) : std::nullopt});
-  if (index.size() == 1 && selection.is_one_mask() && given.ndim() == 0) {
-    const Tensor& mask = selection.arrays[0];
-    require_mask_at(mask, x.shape(), 0);
-    Shape shape = mask.shape();
-    while (std::ssize(shape) < x.ndim()) shape.push_back(1);
-    x = masked_fill(x, reshape(mask, shape), given);
-    return;
+void assign_by_arrays(Tensor& x, const Layout& window, const std::vector<Index>& index, const Argument& value) {
+  const Selection selection(index, window.shape);
+  const bool is_one_value = value.number() != nullptr || value.tensor()->size() == 1;
+  if (index.size() == 1 && selection.is_one_mask() && is_one_value)
+    return fill_masked(x, window, selection.arrays[0], value);
+
+  const Layout view = indexed(window, selection.basic, function);
+  Tensor offsets;
+  ir::AxisSet covered = 0;
+  for (std::size_t k = 0; k < selection.arrays.size(); ++k) {
+    const Tensor& array = selection.arrays[k];
+    const int first = selection.first_axes[k];
+    if (array.dtype() == bool_) require_mask_at(array, view.shape, first);
+    Layout own;
+    for (int axis = first; axis < first + Selection::covered(array); covered |= 1U << axis++)
+      own.add_axis(view.shape[axis], view.strides[axis]);
+    const Tensor more = offsets_of(array, own, first, x);
+    if (k > 0) broadcast_shapes(offsets.shape(), more.shape(), function);
+    offsets = k == 0 ? more : offsets + more;
   }
-  const Tensor positions = selected(reshape(arange(x.size(), {.device = x.device()}), x.shape()), selection);
-  // A bad index must not cost x its values.
-  wgx::bind(ir::Compute{.checks_indices = true}, {node_of(positions, function)});
-  Tensor values = zeros_like(positions, {x.dtype()});
-  values.assign({}, given);
-  if (positions.size() == 0) return;
-  const Tensor writers = reshape(last_writers(reshape(positions, -1), x.size(), !selection.is_one_mask()), x.shape());
-  x = contiguous(where(writers > 0, take(values, writers - 1), x));
+
+  // The arrays' shape stands among the other axes: as it is for the value, and as one axis for the rest of the work.
+  Shape shape;
+  Layout others{.offset = view.offset};
+  Layout along;
+  for (std::size_t axis = 0; axis <= view.rank(); ++axis) {
+    if (std::cmp_equal(others.rank(), selection.place)) {
+      for (const std::int64_t size : offsets.shape()) shape.push_back(size);
+      others.add_axis(offsets.size(), 0);
+      along.add_axis(offsets.size(), 1);
+    }
+    if (axis == view.rank() || ir::has_axis(covered, axis)) continue;
+    shape.push_back(view.shape[axis]);
+    others.add_axis(view.shape[axis], view.strides[axis]);
+    along.add_axis(view.shape[axis], 0);
+  }
+  check_shape(shape, function);
+  Tensor values = reshape(wrap(fitted(value, x, shape)), others.shape);
+  prim::check(node_of(offsets, function));
+  if (values.size() == 0) return;
+  if (!is_one_value && !selection.is_one_mask() && offsets.size() > 1)
+    values = take(values, last_equals(reshape(offsets, -1)), selection.place);
+  const Tensor positions = wrap(prim::positions(node_of(x, function)->backend, others)) +
+                           wrap(bind_one(ir::View{along}, {node_of(offsets, function)}));
+  x = wrap(bind_one(ir::Put{}, {node_of(values, function), node_of(positions, function), node_of(x, function)}));
 }
 
 }  // namespace wgx

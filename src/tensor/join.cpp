@@ -40,7 +40,7 @@ Tensor joined(const std::vector<Tensor>& tensors, std::int64_t given_axis, std::
     if (others != shape)
       fail<ShapeError>(function, "cannot join shapes {} and {} along axis {}", first.shape, node.shape, axis);
     shape[axis] += node.shape[axis];
-    dtype = promote(dtype, node.dtype, function);
+    dtype = promote(dtype, node.dtype);
   }
   check_shape(shape, function);
 
@@ -75,7 +75,7 @@ Tensor margin(const Tensor& x, std::size_t axis, std::int64_t width, bool before
   return stretch(periods, axis, before ? periods.shape()[axis] - width : start, width);
 }
 
-Tensor pad_with_constant(const NodePtr& node, const std::vector<PadWidth>& widths, const Shape& shape, double value) {
+Tensor pad_with_constant(const NodePtr& node, const std::vector<PadWidth>& widths, const Shape& shape, Scalar value) {
   Assembly assembly(shape);
   // What the margins so far have left.
   Shape corner = origin_of(shape);

@@ -22,9 +22,7 @@ Tensor matmul(const Tensor& a, const Tensor& b) {
   } catch (const ShapeError&) {
     refuse("their batch sizes do not broadcast");
   }
-  const DType dtype = promote(left.dtype, right.dtype, "matmul");
-  if (!is_floating(dtype) && dtype != widened(dtype))
-    fail<DTypeError>("matmul", "takes floats and 32-bit integers, and was given {}; cast with astype", dtype);
+  const DType dtype = promote(left.dtype, right.dtype);
 
   check_shape(shape, "matmul");
   if (element_count(shape) == 0 || k == 0) return wrap(prim::fill(left.backend, dtype, shape, 0));

@@ -2,6 +2,7 @@
 #include "wgx/make.hpp"
 
 #include <bit>
+#include <charconv>
 #include <cmath>
 
 #include "tensor/rules.hpp"
@@ -14,7 +15,7 @@ namespace {
 Tensor filled(const Shape& shape, Scalar value, DType dtype, const std::optional<Device>& device,
               std::string_view function) {
   check_shape(shape, function);
-  const double held = value_as(value, dtype, function);
+  const Scalar held = value_as(value, dtype, function);
   return wrap(prim::fill(open(device), dtype, shape, held));
 }
 
@@ -23,10 +24,43 @@ Tensor filled_like(const Tensor& x, Scalar value, const MakeOptions& options, st
   return filled(node.shape, value, options.dtype.value_or(node.dtype), options.device.value_or(x.device()), function);
 }
 
-// start + i * step in wrapping 32-bit arithmetic.
-Tensor integer_ramp(std::int64_t start, std::int64_t step, std::int64_t count, const BackendPtr& backend) {
+// start + i * step, in 32 bits if every value fits there.
+Tensor integer_ramp(WideInteger start, WideInteger step, std::int64_t count, const BackendPtr& backend) {
   const Tensor i = wrap(prim::positions(backend, Layout::dense({count})));
-  return i * static_cast<std::uint32_t>(step) + static_cast<std::uint32_t>(start);
+  const WideInteger last = start + step * (count - 1);
+  if (std::min(start, last) >= INT32_MIN && std::max(start, last) <= INT32_MAX)
+    return astype(i * static_cast<std::uint32_t>(step) + static_cast<std::uint32_t>(start), int32);
+  return astype(i, uint64) * static_cast<std::uint64_t>(step) + static_cast<std::uint64_t>(start);
+}
+
+// With NumPy's roundings.
+Tensor double_ramp(double start, double step, std::int64_t count, const BackendPtr& backend) {
+  return astype(wrap(prim::positions(backend, Layout::dense({count}))), float64) * step + start;
+}
+
+// Whether the shortest digits of its float32 are its own.
+bool survives_float32(double value) {
+  const std::string digits = text("{}", static_cast<float>(value));
+  double back = value;
+  std::from_chars(digits.data(), digits.data() + digits.size(), back);
+  return back == value || static_cast<float>(value) == value || std::isnan(value);
+}
+
+DType dtype_of_list(std::span<const Scalar> numbers) {
+  DType dtype = numbers.empty() ? default_float() : bool_;
+  bool has_negative = false;
+  bool has_unsigned = false;
+  for (const Scalar number : numbers) {
+    const DType own = dtype_for(number);
+    has_negative = has_negative || number.value() < 0;
+    has_unsigned = has_unsigned || own == uint64;
+    dtype = promote(dtype, own == uint64 ? int64 : own);
+  }
+  if (dtype == int64 && has_unsigned) return has_negative ? float64 : uint64;
+  const auto survives = [](Scalar number) {
+    return survives_float32(number.value()) && survives_float32(number.imag());
+  };
+  return lane_of(dtype) != Lane::f32 || std::ranges::all_of(numbers, survives) ? dtype : promoted(dtype, float64);
 }
 
 // start + i * step, nearly as if in doubles.
@@ -47,9 +81,18 @@ Tensor float_ramp(double start, double step, std::int64_t count, const BackendPt
 
 }  // namespace
 
+Tensor detail::from_numbers(std::span<const Scalar> numbers, const Shape& shape, const MakeOptions& options,
+                            std::string_view function) {
+  const DType dtype = options.dtype ? *options.dtype : dtype_of_list(numbers);
+  std::vector<std::byte> bytes(numbers.size() * itemsize(dtype));
+  for (std::size_t i = 0; i < numbers.size(); ++i)
+    write_number(numbers[i], &bytes[i * itemsize(dtype)], dtype, function);
+  return from_host(bytes.data(), numbers.size(), dtype, shape, {dtype, options.device});
+}
+
 Tensor asarray(const std::vector<bool>& data, const Shape& shape, const MakeOptions& options) {
   const std::vector<unsigned char> bytes(data.begin(), data.end());
-  return detail::from_host(bytes.data(), bytes.size(), detail::HostType::bool_, shape, options);
+  return detail::from_host(bytes.data(), bytes.size(), bool_, shape, options);
 }
 
 Tensor asarray(const Argument& value, const MakeOptions& options) {
@@ -60,10 +103,10 @@ Tensor asarray(const Argument& value, const MakeOptions& options) {
 }
 
 Tensor zeros(const Shape& shape, const MakeOptions& options) {
-  return filled(shape, 0, options.dtype.value_or(float32), options.device, "zeros");
+  return filled(shape, 0, options.dtype.value_or(default_float()), options.device, "zeros");
 }
 Tensor ones(const Shape& shape, const MakeOptions& options) {
-  return filled(shape, 1, options.dtype.value_or(float32), options.device, "ones");
+  return filled(shape, 1, options.dtype.value_or(default_float()), options.device, "ones");
 }
 Tensor full(const Shape& shape, Scalar value, const MakeOptions& options) {
   return filled(shape, value, options.dtype.value_or(dtype_for(value)), options.device, "full");
@@ -76,27 +119,41 @@ Tensor full_like(const Tensor& x, Scalar value, const MakeOptions& options) {
 }
 
 Tensor arange(Scalar start, Scalar stop, Scalar step, const MakeOptions& options) {
-  const double steps = std::ceil((stop.value() - start.value()) / step.value());
+  const Scalar::Kind kind = std::max({start.kind(), stop.kind(), step.kind()});
+  if (kind == Scalar::Kind::complex) fail<DTypeError>("arange", "counts in real numbers; use linspace");
+  const bool is_whole = kind < Scalar::Kind::floating && step.value() != 0;
+  double steps = std::ceil((stop.value() - start.value()) / step.value());
+  if (is_whole) {
+    const WideInteger by = whole_value(step);
+    const WideInteger whole_steps = (whole_value(stop) - whole_value(start) + by + (by > 0 ? -1 : 1)) / by;
+    steps = static_cast<double>(whole_steps);
+  }
   if (step.value() == 0 || std::isnan(steps)) {
     fail<ArgumentError>("arange", "cannot go from {} to {} in steps of {}", start.value(), stop.value(), step.value());
   }
   if (steps > max_elements)
     fail<LimitError>("arange", "{} elements are over the limit of {} in a tensor", steps, max_elements);
   const auto count = static_cast<std::int64_t>(std::max(steps, 0.0));
-  const DType dtype = options.dtype.value_or(promote(promote(promote(int32, start), stop), step));
+  const DType usual = promote(promote(dtype_for(start), dtype_for(stop)), promote(default_integer(), step));
+  const DType dtype = options.dtype.value_or(is_whole && is_floating(usual) ? uint64 : usual);
   const BackendPtr backend = open(options.device);
-  if (is_floating(dtype)) return astype(float_ramp(start.value(), step.value(), count, backend), dtype);
+  // As NumPy does, the first two values set the step.
+  if (lane_of(dtype) == Lane::f64)
+    return astype(
+        double_ramp(start.value(), count > 1 ? start.value() + step.value() - start.value() : 0, count, backend),
+        dtype);
+  if (is_inexact(dtype)) return astype(float_ramp(start.value(), step.value(), count, backend), dtype);
   if (dtype == bool_) fail<DTypeError>("arange", "cannot count in bool");
-
-  // As NumPy does, the first two values are cast and set the step.
-  const double first = count > 0 ? std::trunc(start.value()) : 0;
-  const double stride = count > 1 ? std::trunc(start.value() + step.value()) - first : 0;
-  for (const double end : {first, first + stride * static_cast<double>(count - 1)}) {
-    if (value_as(end, dtype, "arange") != end)
-      fail<DTypeError>("arange", "the integer {:.0f} does not fit in {}", end, dtype);
+  const auto truncated = [](double value) { return static_cast<WideInteger>(std::clamp(value, -0x1p65, 0x1p65)); };
+  const WideInteger first = count == 0 ? 0 : is_whole ? whole_value(start) : truncated(start.value());
+  const WideInteger stride = count <= 1 ? 0
+                             : is_whole ? whole_value(step)
+                                        : truncated(start.value() + step.value()) - first;
+  for (const WideInteger end : {first, first + stride * (count - 1)}) {
+    if (end < whole_value(lowest_of(dtype)) || end > whole_value(highest_of(dtype)))
+      fail<DTypeError>("arange", "the integer {} does not fit in {}", end, dtype);
   }
-  return astype(integer_ramp(static_cast<std::int64_t>(first), static_cast<std::int64_t>(stride), count, backend),
-                dtype);
+  return astype(integer_ramp(first, stride, count, backend), dtype);
 }
 
 Tensor arange(Scalar start, Scalar stop, const MakeOptions& options) { return arange(start, stop, 1, options); }
@@ -105,27 +162,22 @@ Tensor arange(Scalar stop, const MakeOptions& options) { return arange(0, stop, 
 Tensor linspace(double start, double stop, std::int64_t num, const LinspaceOptions& options) {
   if (num < 0) fail<ArgumentError>("linspace", "the number of values is {}, and cannot be negative", num);
   check_shape({num}, "linspace");
-  const DType dtype = options.dtype.value_or(float32);
+  const DType dtype = options.dtype.value_or(default_float());
   const std::int64_t intervals = options.endpoint ? num - 1 : num;
   const double step = intervals > 0 ? (stop - start) / static_cast<double>(intervals) : 0;
-  if (!is_floating(dtype) && dtype != bool_) {
-    // float32 has too few digits to round these down rightly, so the host works them out.
-    std::vector<double> values(num);
-    for (std::int64_t i = 0; i < num; ++i)
-      values[i] = std::floor(i == intervals && i > 0 ? stop : start + static_cast<double>(i) * step);
-    return asarray(values, MakeOptions{dtype, options.device});
-  }
   const BackendPtr backend = open(options.device);
   const Tensor i = wrap(prim::positions(backend, Layout::dense({num})));
-  const Tensor inside = where(i == std::max<std::int64_t>(intervals, 0), stop, float_ramp(start, step, num, backend));
-  return astype(where(i == 0, start, inside), dtype);
+  // float32 has too few digits to round integers down rightly.
+  const Tensor ramp = (lane_of(dtype) == Lane::f32 ? float_ramp : double_ramp)(start, step, num, backend);
+  const Tensor values = where(i == 0, start, where(i == std::max<std::int64_t>(intervals, 0), stop, ramp));
+  return astype(is_integer(dtype) ? floor(values) : values, dtype);
 }
 
 Tensor eye(std::int64_t rows, std::int64_t columns, const EyeOptions& options) {
   check_shape({rows, columns}, "eye");
   const std::int64_t k = std::clamp(options.k, -rows, columns);
   const Tensor off_diagonal = wrap(prim::positions(open(options.device), {{rows, columns}, {1, -1}, k}));
-  return astype(off_diagonal == 0, options.dtype.value_or(float32));
+  return astype(off_diagonal == 0, options.dtype.value_or(default_float()));
 }
 
 Tensor eye(std::int64_t rows, const EyeOptions& options) { return eye(rows, rows, options); }

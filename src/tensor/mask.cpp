@@ -14,9 +14,9 @@ namespace {
 Tensor fill_value(const schedule::Node& x, const Argument& value) {
   constexpr std::string_view function = "masked_fill";
   if (const Scalar* number = value.number()) {
-    const double held = value_as(*number, x.dtype, function);
+    const Scalar held = value_as(*number, x.dtype, function);
     // A cast would turn -inf or NaN into an ordinary integer.
-    if (!is_floating(x.dtype) && x.dtype != bool_ && held != std::trunc(number->value())) {
+    if (is_integer(x.dtype) && held.value() != std::trunc(number->value())) {
       fail<DTypeError>(function, "the value {} does not fit in {}", number->value(), x.dtype);
     }
     return wrap(prim::fill(x.backend, x.dtype, {}, held));
@@ -24,6 +24,7 @@ Tensor fill_value(const schedule::Node& x, const Argument& value) {
   const NodePtr& node = node_of(*value.tensor(), function);
   if (!broadcasts_to(node->shape, x.shape))
     fail<ShapeError>(function, "a value of shape {} does not broadcast to shape {}", node->shape, x.shape);
+  if (!is_complex(x.dtype)) require_real(node->dtype, function);
   return wrap(as_dtype(node, x.dtype));
 }
 
@@ -59,7 +60,7 @@ std::vector<Tensor> nonzero(const Tensor& x) {
   std::vector<Tensor> indices;
   for (std::size_t axis = 0; axis < layout.rank(); ++axis) {
     const Tensor steps = axis + 1 == layout.rank() ? numbers : floor_divide(numbers, layout.strides[axis]);
-    indices.push_back(axis == 0 ? steps : steps % layout.shape[axis]);
+    indices.push_back(astype(axis == 0 ? steps : steps % layout.shape[axis], default_integer()));
   }
   return indices;
 }

@@ -27,8 +27,9 @@ Tensor softened(Kind kind, const Tensor& x, int axis) {
   refuse_inside_map(function);
   const NodePtr& node = node_of(x, function);
   if (node->shape.empty()) return reshape(softened(kind, reshape(x, 1), axis), {});
+  require_real(x.dtype(), function);
   const Normalize how{kind, resolve_axis(axis, node->shape.size(), function), float_dtype(x.dtype())};
-  return x.size() == 0 ? astype(x, how.dtype) : wrap(bind_one(how, {as_dtype(node, float32)}));
+  return x.size() == 0 ? astype(x, how.dtype) : wrap(bind_one(how, {as_dtype(node, widened(how.dtype))}));
 }
 
 Tensor standardized(const Tensor& x, double eps) {
@@ -36,12 +37,16 @@ Tensor standardized(const Tensor& x, double eps) {
   const auto mean_of = [&](const Tensor& values) { return over_rows(ir::Reduction::sum, values, axis) / x.shape(-1); };
   // Huge values are scaled down, so that their squares stay finite.
   const Tensor size = over_rows(ir::Reduction::max, abs(x), axis);
-  const Tensor shrink = where(size > 0x1p80, 0x1p-90, where(size > 0x1p40, 0x1p-40, 1.0));
+  const int unit = x.dtype() == float64 ? 80 : 10;
+  const auto two_to = [&](int units) { return std::ldexp(1.0, units * unit); };
+  const Tensor shrink = where(size > two_to(8), two_to(-9), where(size > two_to(4), two_to(-4), ones_like(size)));
   const Tensor scaled = x * shrink;
   // Beside a large mean, its own rounding error would count as variance. So the row is centred a second time.
   const Tensor near = scaled - mean_of(scaled);
   const Tensor centred = near - mean_of(near);
-  return centred * rsqrt(mean_of(square(centred)) + maximum(shrink * eps * shrink, eps > 0 ? FLT_MIN : 0));
+  return centred * rsqrt(mean_of(square(centred)) + maximum(shrink * eps * shrink, eps == 0               ? 0
+                                                                                   : x.dtype() == float64 ? DBL_MIN
+                                                                                                          : FLT_MIN));
 }
 
 }  // namespace
@@ -67,17 +72,21 @@ Tensor layer_norm(const Tensor& x, const LayerNormOptions& options) {
   if (std::isnan(options.eps) || options.eps < 0 || options.eps > FLT_MAX)
     fail<ArgumentError>(function, "eps is {}, and must be finite and not negative", options.eps);
   DType dtype = float_dtype(node.dtype);
+  for (const std::optional<Tensor>& given : {options.weight, options.bias}) {
+    if (given) dtype = promote(dtype, node_of(*given, function)->dtype);
+  }
+  require_real(dtype, function);
+  const DType lane = widened(dtype);
   const auto for_each_element = [&](const std::optional<Tensor>& given, std::string_view what, double otherwise) {
-    if (!given) return prim::fill(node.backend, float32, node.shape, otherwise);
+    if (!given) return prim::fill(node.backend, lane, node.shape, otherwise);
     const NodePtr& row = node_of(*given, function);
     require_same_device(node, *row, function);
     if (row->shape != Shape{node.shape.back()})
       fail<ShapeError>(function, "a {} of shape {} does not suit the last axis of shape {}", what, row->shape,
                        node.shape);
-    dtype = promote(dtype, row->dtype, function);
-    return as_dtype(broadcast(row, node.shape), float32);
+    return as_dtype(broadcast(row, node.shape), lane);
   };
-  const std::array inputs{as_dtype(node_of(x, function), float32), for_each_element(options.weight, "weight", 1),
+  const std::array inputs{as_dtype(node_of(x, function), lane), for_each_element(options.weight, "weight", 1),
                           for_each_element(options.bias, "bias", -0.0)};
   if (x.size() == 0) return astype(x, dtype);
   return wrap(bind_one(Normalize{Kind::layer_norm, node.shape.size() - 1, dtype, options.eps},

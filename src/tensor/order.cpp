@@ -30,8 +30,16 @@ Tensor swapped(const Tensor& x, std::size_t axis) {
 // `order` has its direction, and the length of a row.
 TopK sorted_rows(const Tensor& x, Sort order, bool with_indices) {
   if (x.size() == 0) return {x, zeros_like(x, {int32})};
-  if (itemsize(x.dtype()) == 1) order.bytes = 1;
+  // As unsigned integers, narrow ones differ only in their own bytes.
+  if (kind_of(x.dtype()) == DTypeKind::signed_ && itemsize(x.dtype()) < 4) {
+    const Scalar sign = lowest_of(x.dtype());
+    const TopK both =
+        sorted_rows(astype(x ^ sign, dtype_of(DTypeKind::unsigned_, itemsize(x.dtype()))), order, with_indices);
+    return {astype(both.values, x.dtype()) ^ sign, both.indices};
+  }
+  if (itemsize(x.dtype()) != 4) order.bytes = static_cast<int>(itemsize(real_dtype(x.dtype())));
   if (x.dtype() == float16) std::tie(order.first_byte, order.bytes) = std::pair(1, 3);
+  if (x.dtype() == bfloat16) order.first_byte = 2;
   order.with_indices = with_indices;
   const Nodes sorted = wgx::bind(order, {node_of(x, "sort")});
   return {astype(wrap(sorted[0]), x.dtype()), with_indices ? wrap(sorted[1]) : Tensor()};
@@ -44,7 +52,7 @@ Tensor sorted(const Tensor& x, std::optional<int> axis, const SortOptions& optio
   const std::size_t along = axis ? resolve_axis(*axis, rank, function) : 0;
   const TopK both =
       sorted_rows(axis ? swapped(x, along) : x, {axis ? x.shape()[along] : x.size(), options.descending}, indices);
-  const Tensor& result = indices ? both.indices : both.values;
+  const Tensor result = indices ? astype(both.indices, default_integer()) : both.values;
   return axis ? swapped(result, along) : reshape(result, x.size());
 }
 
@@ -70,7 +78,7 @@ TopK best_in_rows(const Tensor& x, std::int64_t k, bool largest) {
   compute(x);
   const std::int64_t groups = length / size;
   const NodePtr grouped = node_of(reshape(columns(x, groups * size), {rows, groups, size}), "topk");
-  const Tensor keys = wrap(prim::apply(ir::Op::sort_key, uint32, {grouped}));
+  const Tensor keys = wrap(prim::apply(ir::Op::sort_key, is_long(lane_of(x.dtype())) ? uint64 : uint32, {grouped}));
   const Tensor chosen = best_in_rows(largest ? max(keys, 2) : min(keys, 2), k, largest).indices;
 
   // In the row's own order, which decides ties. What is left over after the last group is always looked at.
@@ -96,6 +104,7 @@ Tensor argsort(const Tensor& x, std::optional<int> axis, const SortOptions& opti
 TopK topk(const Tensor& x, std::int64_t k, int axis, const TopKOptions& options) {
   refuse_inside_map("topk");
   const std::size_t along = resolve_axis(axis, node_of(x, "topk")->shape.size(), "topk");
+  require_real(x.dtype(), "topk");
   const Tensor rows = swapped(x, along);
   Shape shape = rows.shape();
   const std::int64_t length = std::exchange(shape[shape.size() - 1], k);
@@ -103,7 +112,8 @@ TopK topk(const Tensor& x, std::int64_t k, int axis, const TopKOptions& options)
     fail<ArgumentError>("topk", "k is {}, and must be from 0 to {}, the size of axis {}", k, length, along);
   const TopK best = k == 0 || x.size() == 0 ? TopK{columns(rows, k), zeros(shape, {int32, x.device()})}
                                             : best_in_rows(reshape(rows, {-1, length}), k, options.largest);
-  return {swapped(reshape(best.values, shape), along), swapped(reshape(best.indices, shape), along)};
+  return {swapped(reshape(best.values, shape), along),
+          swapped(reshape(astype(best.indices, default_integer()), shape), along)};
 }
 
 Tensor searchsorted(const Tensor& a, const Argument& v, const SearchOptions& options) {
@@ -115,20 +125,28 @@ Tensor searchsorted(const Tensor& a, const Argument& v, const SearchOptions& opt
     fail<ArgumentError>(function, "side is {}, and must be 'left' or 'right'", quote(options.side));
   if (options.sorter && node_of(*options.sorter, function)->shape != row.shape)
     fail<ShapeError>(function, "a sorter of shape {} does not suit shape {}", options.sorter->shape(), row.shape);
-  if (options.sorter && (is_floating(options.sorter->dtype()) || options.sorter->dtype() == bool_))
+  if (options.sorter && !is_integer(options.sorter->dtype()))
     fail<DTypeError>(function, "the sorter must hold integers, not {}", options.sorter->dtype());
   // As in NumPy, a plain number is not narrowed to the row's dtype.
   const Scalar* number = v.number();
-  const DType own = number == nullptr
-                        ? node_of(*v.tensor(), function)->dtype
-                        : promote(row.dtype == uint32 ? uint32 : promote(int32, row.dtype, function), *number);
-  const DType dtype = widened(promote(row.dtype, own, function));
+  const auto dtype_beside_row = [&](Scalar plain) {
+    const DType beside = promote(row.dtype, plain);
+    const bool is_held = beside == row.dtype && fits_in(beside, plain) &&
+                         (!Defaults::are_wide() || value_as(plain, beside, function).value() == plain.value());
+    const Defaults exact(true);
+    return is_held ? beside : dtype_for(plain);
+  };
+  const DType own = number == nullptr ? node_of(*v.tensor(), function)->dtype : dtype_beside_row(*number);
+  const DType dtype = widened(promoted(row.dtype, own));
   const NodePtr values = number != nullptr ? prim::fill(row.backend, dtype, {}, value_as(*number, dtype, function))
                                            : node_of(*v.tensor(), function);
   require_same_device(row, *values, function);
-  if (a.size() == 0 || element_count(values->shape) == 0) return wrap(prim::fill(row.backend, int32, values->shape, 0));
+  if (a.size() == 0 || element_count(values->shape) == 0)
+    return wrap(prim::fill(row.backend, default_integer(), values->shape, 0));
   const Tensor sorted = astype(options.sorter ? take(a, *options.sorter) : a, dtype);
-  return wrap(bind_one(ir::Search{options.side == "right"}, {as_dtype(values, dtype), node_of(sorted, function)}));
+  return astype(
+      wrap(bind_one(ir::Search{options.side == "right"}, {as_dtype(values, dtype), node_of(sorted, function)})),
+      default_integer());
 }
 
 }  // namespace wgx

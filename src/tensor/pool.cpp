@@ -41,16 +41,17 @@ Tensor pooled(bool takes_max, const Tensor& x, const PerAxis& kernel_size, const
       fail<ArgumentError>(function, "a padding of {} is over half the kernel's size, {}", padding[axis], taps[axis]);
   }
   sliding.set_windows(taps, options.stride.value_or(kernel_size), {padding[0], padding[1]}, 1);
+  require_real(node.dtype, function);
   const DType dtype = takes_max ? node.dtype : float_dtype(node.dtype);
   const Shape shape = sliding.result_shape(sliding.channels());
   if (x.size() == 0) return zeros(shape, {dtype, x.device()});
 
   constexpr std::int64_t most_for_one_thread = 64;
   const std::int64_t area = taps[0] * taps[1];
-  if (!is_floating(dtype) || (area > most_for_one_thread && area <= max_elements / element_count(shape))) {
+  if (lane_of(dtype) != Lane::f32 || (area > most_for_one_thread && area <= max_elements / element_count(shape))) {
     check_shape({element_count(shape), area}, function);
     const Tensor windows = windows_of(x, taps, sliding.windows(), !takes_max || dtype == bool_ ? 0 : -HUGE_VAL);
-    return takes_max ? max(windows, {-2, -1}) : mean(windows, {-2, -1});
+    return takes_max ? max(windows, {-2, -1}) : mean(windows, {-2, -1}, {.dtype = dtype});
   }
   const NodePtr input = as_dtype(node_of(x, function), dtype);
   if (takes_max) return astype(sliding.max_pool(input, taps), dtype);

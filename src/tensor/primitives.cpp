@@ -1,8 +1,13 @@
 #include "tensor/primitives.hpp"
+#include "core/scalar.hpp"
 
 namespace wgx::prim {
 
-NodePtr fill(const BackendPtr& backend, DType dtype, const Shape& shape, double value) {
+NodePtr fill(const BackendPtr& backend, DType dtype, const Shape& shape, Scalar value) {
+  if (is_complex(dtype))
+    return complex(fill(backend, real_dtype(dtype), shape, value),
+                   fill(backend, real_dtype(dtype), shape, value.imag()));
+  if (itemsize(dtype) < 4) value = cast_to(dtype, value);
   return std::move(wgx::bind(ir::Fill{dtype, shape, lane_bits(value, dtype)}, {}, backend)[0]);
 }
 
@@ -20,6 +25,14 @@ NodePtr reduce(ir::Reduction reduction, const NodePtr& node, ir::AxisSet axes, b
   return bind_one(ir::Reduce{reduction, axes, again}, {node});
 }
 
+NodePtr part(const NodePtr& node, bool imaginary) { return bind_one(ir::Part{imaginary}, {node}); }
+
+NodePtr complex(const NodePtr& real, const NodePtr& imag) {
+  const DType dtype = promoted(real->dtype, complex64);
+  return apply(ir::cast_to(dtype), dtype, {real, imag});
+}
+
+void check(const NodePtr& node) { wgx::bind(ir::Check{}, {node}); }
 void compute(const NodePtr& node) { wgx::bind(ir::Compute{}, {node}); }
 
 NodePtr dense(const NodePtr& node) { return bind_one(ir::Compute{.dense = true}, {node}); }

@@ -5,8 +5,8 @@
 
 namespace wgx::prim {
 
-// `value` is one that the dtype holds.
-NodePtr fill(const BackendPtr& backend, DType dtype, const Shape& shape, double value);
+// `value` is cast to the dtype.
+NodePtr fill(const BackendPtr& backend, DType dtype, const Shape& shape, Scalar value);
 NodePtr positions(const BackendPtr& backend, const Layout& layout);
 
 NodePtr apply(ir::Op op, DType dtype, BoundInputs arguments);
@@ -21,6 +21,11 @@ NodePtr view(const NodePtr& node, Change change) {
 NodePtr reshape(const NodePtr& node, const Shape& shape);
 
 NodePtr reduce(ir::Reduction reduction, const NodePtr& node, ir::AxisSet axes, bool again = false);
+NodePtr part(const NodePtr& node, bool imaginary);
+// Of two parts that have one shape and dtype.
+NodePtr complex(const NodePtr& real, const NodePtr& imag);
+
+void check(const NodePtr& node);
 void compute(const NodePtr& node);
 NodePtr dense(const NodePtr& node);
 

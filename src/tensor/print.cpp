@@ -4,7 +4,9 @@
 #include <cmath>
 #include <ostream>
 
+#include "core/scalar.hpp"
 #include "tensor/access.hpp"
+#include "wgx/elementwise.hpp"
 #include "wgx/views.hpp"
 
 namespace wgx {
@@ -37,20 +39,22 @@ Digits shortest(double value, DType dtype, bool scientific, int decimals) {
     number = scientific ? text("{:.{}e}", value, precision) : text("{:.{}f}", value, precision);
     double back = 0;
     std::from_chars(number.data(), number.data() + number.size(), back);
-    if (value == (dtype == float16 ? static_cast<float>(Half(back)) : static_cast<float>(back))) break;
+    if (value == cast_to(dtype, back).value()) break;
   }
   Digits digits = split(number);
   digits.fraction.erase(digits.fraction.find_last_not_of('0') + 1);
   return digits;
 }
 
-bool needs_exponent(double size, DType dtype) { return size >= (dtype == float16 ? 1e3 : 1e6) || size < 1e-4; }
+bool needs_exponent(double size, DType dtype, bool is_alone = false) {
+  return size >= (dtype == float16 ? 1e3 : dtype != float64 ? 1e6 : is_alone ? 1e16 : 1e8) || size < 1e-4;
+}
 std::string special(double value) { return std::isnan(value) ? "nan" : value < 0 ? "-inf" : "inf"; }
 
 std::string lone_float(double value, DType dtype) {
   if (!std::isfinite(value)) return special(value);
-  const bool scientific = value != 0 && needs_exponent(std::abs(value), dtype);
-  const Digits digits = shortest(value, dtype, scientific, 2 * most_decimals);
+  const bool scientific = value != 0 && needs_exponent(std::abs(value), dtype, true);
+  const Digits digits = shortest(value, dtype, scientific, 3 * most_decimals);
   if (!scientific) return digits.whole + "." + (digits.fraction.empty() ? "0" : digits.fraction);
   return text("{}{}{}e{:+03d}", digits.whole, digits.fraction.empty() ? "" : ".", digits.fraction, digits.exponent);
 }
@@ -66,6 +70,7 @@ std::vector<std::string> float_cells(const std::vector<double>& values, DType dt
   const bool scientific =
       largest > 0 && (needs_exponent(largest, dtype) || needs_exponent(smallest, dtype) || largest / smallest > 1000);
   std::size_t decimals = 0;
+  const int exponent_width = largest >= 1e100 || smallest < 1e-99 ? 4 : 3;
   for (const double value : values) {
     if (std::isfinite(value))
       decimals = std::max(decimals, shortest(value, dtype, scientific, most_decimals).fraction.size());
@@ -75,7 +80,8 @@ std::vector<std::string> float_cells(const std::vector<double>& values, DType dt
     if (!std::isfinite(value)) {
       cells.push_back(special(value));
     } else if (scientific) {
-      cells.push_back(text("{:#.{}e}", value, decimals));
+      const Digits digits = split(text("{:.{}e}", value, decimals));
+      cells.push_back(text("{}.{}e{:+0{}d}", digits.whole, digits.fraction, digits.exponent, exponent_width));
     } else {
       const Digits digits = shortest(value, dtype, false, most_decimals);
       cells.push_back(text("{}.{:{}}", digits.whole, digits.fraction, decimals));
@@ -84,16 +90,51 @@ std::vector<std::string> float_cells(const std::vector<double>& values, DType dt
   return cells;
 }
 
-std::vector<std::string> cells_of(const Tensor& x) {
-  const std::vector<double> values = x.to_vector<double>();
-  if (is_floating(x.dtype()))
-    return x.ndim() == 0 ? std::vector{lone_float(values[0], x.dtype())} : float_cells(values, x.dtype());
-  std::vector<std::string> cells(values.size());
-  const char* yes = x.ndim() == 0 ? "True" : " True";
-  std::ranges::transform(values, cells.begin(), [&](double value) {
-    return x.dtype() == bool_ ? (value != 0 ? yes : "False") : text("{:.0f}", value);
-  });
+void align(std::vector<std::string>& cells) {
+  const std::size_t width = std::ranges::max(cells, {}, &std::string::size).size();
+  for (std::string& cell : cells) cell.insert(0, width - cell.size(), ' ');
+}
+
+std::string with_sign(const std::string& cell) { return cell.starts_with('-') ? cell : "+" + cell; }
+
+std::string lone_complex(std::complex<double> z, DType part) {
+  const auto spelt = [&](double value) {
+    const std::string number = lone_float(value, part);
+    return number.substr(0, number.size() - (number.ends_with(".0") ? 2 : 0));
+  };
+  if (z.real() == 0 && !std::signbit(z.real())) return spelt(z.imag()) + "j";
+  return text("({}{}j)", spelt(z.real()), with_sign(spelt(z.imag())));
+}
+
+std::vector<std::string> complex_cells(const Tensor& z) {
+  const DType part = real_dtype(z.dtype());
+  if (z.ndim() == 0) return {lone_complex(z.item<std::complex<double>>(), part)};
+  std::vector<std::string> cells = float_cells(imag(z).to_vector<double>(), part);
+  for (std::string& cell : cells) {
+    cell = with_sign(cell);
+    cell.insert(cell.find_last_not_of(' ') + 1, 1, 'j');
+  }
+  align(cells);
+  const std::vector<std::string> reals = float_cells(real(z).to_vector<double>(), part);
+  std::ranges::transform(reals, cells, cells.begin(), std::plus<>());
   return cells;
+}
+
+template <class T>
+std::vector<std::string> integer_cells(const Tensor& x) {
+  std::vector<std::string> cells;
+  const char* yes = x.ndim() == 0 ? "True" : " True";
+  for (const T value : x.to_vector<T>())
+    cells.push_back(x.dtype() == bool_ ? (value != 0 ? yes : "False") : text("{}", value));
+  return cells;
+}
+
+std::vector<std::string> cells_of(const Tensor& x) {
+  if (is_complex(x.dtype())) return complex_cells(x);
+  if (!is_floating(x.dtype()))
+    return x.dtype() == uint64 ? integer_cells<std::uint64_t>(x) : integer_cells<std::int64_t>(x);
+  const std::vector<double> values = x.to_vector<double>();
+  return x.ndim() == 0 ? std::vector{lone_float(values[0], x.dtype())} : float_cells(values, x.dtype());
 }
 
 class Printer {
@@ -110,8 +151,7 @@ class Printer {
     }
     shape_ = x.shape();
     cells_ = cells_of(x);
-    const std::size_t width = std::ranges::max(cells_, {}, &std::string::size).size();
-    for (std::string& cell : cells_) cell.insert(0, width - cell.size(), ' ');
+    align(cells_);
   }
 
   std::string block(std::size_t axis) {

@@ -1,4 +1,7 @@
 // Random tensors.
+#include <numbers>
+#include <random>
+
 #include "tensor/elementwise.hpp"
 #include "tensor/rules.hpp"
 #include "wgx/elementwise.hpp"
@@ -8,27 +11,69 @@
 namespace wgx {
 namespace {
 
-Tensor draw(ir::Op op, const Shape& shape, std::uint64_t seed, std::uint64_t offset, const MakeOptions& options) {
-  const std::string_view function = ir::info(op).name;
-  check_shape(shape, function);
-  const DType dtype = options.dtype.value_or(float32);
-  if (!is_floating(dtype)) fail<DTypeError>(function, "gives floats, and {} was asked for", dtype);
-  const auto low_word = [](std::uint64_t number) { return static_cast<std::uint32_t>(number); };
-  const Tensor low = wrap(prim::positions(open(options.device), Layout::dense(shape))) + low_word(offset);
-  const Tensor high = astype(low < low_word(offset), uint32) + low_word(offset >> 32U);
-  return apply_to(op, function, low, high, low_word(seed), low_word(seed >> 32U));
+using ir::Op;
+
+// The system's generator knows of no earlier call, and no parent process.
+std::uint64_t fresh_seed() {
+  std::random_device source;
+  return std::uint64_t{source()} << 32U | source();
 }
+
+class Stream {
+ public:
+  Stream(std::string_view function, const Shape& shape, std::optional<std::uint64_t> seed, std::uint64_t offset,
+         const MakeOptions& options)
+      : function_(function),
+        dtype_(options.dtype.value_or(float32)),
+        seed_(seed ? *seed : fresh_seed()),
+        offset_(offset) {
+    check_shape(shape, function);
+    if (!is_floating(dtype_)) fail<DTypeError>(function, "gives floats, and {} was asked for", dtype_);
+    numbers_ = wrap(prim::positions(open(options.device), Layout::dense(shape)));
+  }
+
+  [[nodiscard]] DType dtype() const { return dtype_; }
+
+  // Each element takes `count` numbers of the stream, and this is op of one of them.
+  [[nodiscard]] Tensor draw(Op op, std::uint32_t count = 1, std::uint32_t which = 0) const {
+    const auto low_word = [](std::uint64_t number) { return static_cast<std::uint32_t>(number); };
+    const std::uint64_t first = offset_ * count + which;
+    const Tensor low = (count == 1 ? numbers_ : numbers_ * count) + low_word(first);
+    Tensor high = astype(low < low_word(first), uint32) + low_word(first >> 32U);
+    if (count == 4) high += numbers_ >> 30;
+    return apply_to(op, function_, low, high, low_word(seed_), low_word(seed_ >> 32U));
+  }
+
+  // 53 bits from two of those numbers, in [0, 1).
+  [[nodiscard]] Tensor draw_double(std::uint32_t count, std::uint32_t which) const {
+    const auto word = [&](std::uint32_t k) { return astype(draw(Op::random_word, count, which + k), uint64); };
+    return astype((word(0) << 21) | (word(1) >> 11), float64) * 0x1p-53;
+  }
+
+ private:
+  std::string_view function_;
+  DType dtype_;
+  std::uint64_t seed_;
+  std::uint64_t offset_;
+  Tensor numbers_;
+};
 
 }  // namespace
 
-Tensor uniform(const Shape& shape, std::uint64_t seed, std::uint64_t offset, const MakeOptions& options) {
-  const Tensor values = draw(ir::Op::uniform, shape, seed, offset, options);
-  // Rounding to float16 could give 1, so it takes the upper 11 bits.
-  return options.dtype == float16 ? astype(floor(values * 0x1p11) * 0x1p-11, float16) : values;
+Tensor uniform(const Shape& shape, std::optional<std::uint64_t> seed, std::uint64_t offset,
+               const MakeOptions& options) {
+  const Stream stream("uniform", shape, seed, offset, options);
+  if (stream.dtype() == float64) return stream.draw_double(2, 0);
+  if (stream.dtype() == float32) return stream.draw(Op::uniform);
+  // Rounding could give 1, so it takes just the bits that fit.
+  const double steps = stream.dtype() == float16 ? 0x1p11 : 0x1p8;
+  return astype(floor(stream.draw(Op::uniform) * steps) * (1 / steps), stream.dtype());
 }
 
-Tensor normal(const Shape& shape, std::uint64_t seed, std::uint64_t offset, const MakeOptions& options) {
-  return astype(draw(ir::Op::normal, shape, seed, offset, options), options.dtype.value_or(float32));
+Tensor normal(const Shape& shape, std::optional<std::uint64_t> seed, std::uint64_t offset, const MakeOptions& options) {
+  const Stream stream("normal", shape, seed, offset, options);
+  if (stream.dtype() != float64) return astype(stream.draw(Op::normal), stream.dtype());
+  return sqrt(log(1 - stream.draw_double(4, 0)) * -2) * cos(stream.draw_double(4, 2) * (2 * std::numbers::pi));
 }
 
 }  // namespace wgx

@@ -1,6 +1,7 @@
 // Every reduction, from the six that back ends have.
 #include "wgx/reduce.hpp"
 
+#include "tensor/complex_math.hpp"
 #include "tensor/elementwise.hpp"
 #include "tensor/rules.hpp"
 #include "wgx/elementwise.hpp"
@@ -51,15 +52,40 @@ class Reducer {
   ir::AxisSet axes_;
 };
 
+Tensor given(const Tensor& x, const ReduceOptions& options) { return options.dtype ? astype(x, *options.dtype) : x; }
+
+// Whether no sum of that many integers can pass the limit.
+bool stays_below(double limit, std::int64_t count, DType dtype) {
+  return !is_inexact(dtype) &&
+         static_cast<double>(count) * (highest_of(dtype).value() + (dtype == bool_ ? 0 : 1)) <= limit;
+}
+
 Tensor total(Reduction reduction, const Tensor& x, const Axes& axes, const ReduceOptions& options) {
   const Reducer reducer(x, axes, name(reduction));
-  const Tensor result = reducer.run(reduction, x.dtype() == bool_ ? astype(x, int32) : x, options.keepdims);
-  return x.dtype() == float16 ? astype(result, float16) : result;
+  const DType dtype = options.dtype.value_or(total_dtype(x.dtype()));
+  const Tensor terms = given(x, options);
+  const bool is_small =
+      !options.dtype &&
+      (x.dtype() == bool_ || (reduction == Reduction::sum && stays_below(INT32_MAX, reducer.count(), x.dtype())));
+  return astype(reducer.run(reduction, astype(terms, is_small ? int32 : widened(dtype)), options.keepdims), dtype);
 }
 
 Tensor extreme(Reduction reduction, const Tensor& x, const Axes& axes, const ReduceOptions& options) {
-  const Tensor result = Reducer(x, axes, name(reduction)).run(reduction, x, options.keepdims);
-  return gives_position(reduction) ? result : astype(result, x.dtype());
+  const Tensor values = given(x, options);
+  const Tensor result = Reducer(x, axes, name(reduction)).run(reduction, values, options.keepdims);
+  return astype(result, gives_position(reduction) ? default_integer() : values.dtype());
+}
+
+// The sum of integers, with no rounding before the last.
+Tensor exact_sum(const Reducer& reducer, const Tensor& x, bool keepdims) {
+  const auto sum_of = [&](const Tensor& terms, bool again) {
+    return reducer.run(Reduction::sum, astype(terms, int64), keepdims, again);
+  };
+  if (stays_below(0x1p24, reducer.count(), x.dtype()) && !Defaults::are_wide())
+    return reducer.run(Reduction::sum, astype(x, float32), keepdims);
+  if (itemsize(x.dtype()) < 8) return astype(sum_of(x, false), float64);
+  const Tensor low = sum_of(x & UINT32_MAX, true);
+  return astype(sum_of(x >> 32, false) + (low >> 32), float64) * 0x1p32 + (low & UINT32_MAX);
 }
 
 // Where the mean is large beside the spread, its own rounding error would count as variance. So the deviations are
@@ -70,14 +96,21 @@ Tensor variance(const Tensor& x, const Axes& axes, const VarianceOptions& option
   const auto centred = [&](const Tensor& values) {
     return values - reducer.run(Reduction::sum, values, true, true) / count;
   };
-  const Tensor squares = reducer.run(Reduction::sum, square(centred(centred(astype(x, float32)))), options.keepdims);
-  return squares / std::max(count - options.correction, 0.0);
+  Tensor values = x;
+  // Their distances from the lowest are exact, and have fewer digits to lose.
+  if (is_integer(x.dtype()) && itemsize(x.dtype()) == 8 && x.size() > 0)
+    values = astype(x - reducer.run(Reduction::min, x, true, true), uint64);
+  const Tensor deviations = centred(centred(astype(values, is_inexact(x.dtype()) ? widened(x.dtype()) : float64)));
+  const Tensor squares =
+      is_complex(x.dtype()) ? square(real(deviations)) + square(imag(deviations)) : square(deviations);
+  return reducer.run(Reduction::sum, squares, options.keepdims) / std::max(count - options.correction, 0.0);
 }
 
 Tensor count_where(bool nonzero, const Tensor& x, const Axes& axes, const ReduceOptions& options,
                    std::string_view function) {
   const Reducer reducer(x, axes, function);
-  return reducer.run(Reduction::sum, astype(nonzero ? astype(x, bool_) : logical_not(x), int32), options.keepdims);
+  const Tensor truths = astype(given(x, options), bool_);
+  return reducer.run(Reduction::sum, astype(nonzero ? truths : ~truths, int32), options.keepdims);
 }
 
 }  // namespace
@@ -103,18 +136,22 @@ Tensor argmax(const Tensor& x, const Axes& axes, const ReduceOptions& options) {
 
 Tensor mean(const Tensor& x, const Axes& axes, const ReduceOptions& options) {
   const Reducer reducer(x, axes, "mean");
-  return astype(reducer.run(Reduction::sum, astype(x, float32), options.keepdims) / reducer.count(),
-                float_dtype(x.dtype()));
+  const Tensor terms = given(x, options);
+  const Tensor total = is_inexact(terms.dtype()) ? reducer.run(Reduction::sum, terms, options.keepdims)
+                                                 : exact_sum(reducer, terms, options.keepdims);
+  const auto share = [&](const Tensor& part) { return part / reducer.count(); };
+  const Tensor result = is_complex(total.dtype()) ? from_parts(share(real(total)), share(imag(total))) : share(total);
+  return astype(result, options.dtype.value_or(quotient_dtype(x.dtype())));
 }
 
 Tensor var(const Tensor& x, const Axes& axes, const VarianceOptions& options) {
   const Tensor result = variance(x, axes, options, "var");
-  return astype(result, float_dtype(x.dtype()));
+  return astype(result, real_dtype(quotient_dtype(x.dtype())));
 }
 
 Tensor std(const Tensor& x, const Axes& axes, const VarianceOptions& options) {
   const Tensor result = sqrt(variance(x, axes, options, "std"));
-  return astype(result, float_dtype(x.dtype()));
+  return astype(result, real_dtype(quotient_dtype(x.dtype())));
 }
 
 Tensor any(const Tensor& x, const Axes& axes, const ReduceOptions& options) {
@@ -124,7 +161,7 @@ Tensor all(const Tensor& x, const Axes& axes, const ReduceOptions& options) {
   return count_where(false, x, axes, options, "all") == 0;
 }
 Tensor count_nonzero(const Tensor& x, const Axes& axes, const ReduceOptions& options) {
-  return count_where(true, x, axes, options, "count_nonzero");
+  return astype(count_where(true, x, axes, options, "count_nonzero"), default_integer());
 }
 
 Tensor allclose(const Argument& a, const Argument& b, const CloseOptions& options) {
@@ -132,10 +169,12 @@ Tensor allclose(const Argument& a, const Argument& b, const CloseOptions& option
   const Tensor larger = call(ir::Op::maximum, a, b);
   const Tensor smaller = call(ir::Op::minimum, a, b);
   // Integers are subtracted as integers, so that no digit is lost first.
-  const DType exact = is_floating(larger.dtype()) ? float32 : uint32;
-  const Tensor gap = astype(astype(larger, exact) - astype(smaller, exact), float32);
-  const Tensor x = a.tensor() != nullptr ? astype(*a.tensor(), float32) : zeros_like(gap) + a;
-  const Tensor y = b.tensor() != nullptr ? astype(*b.tensor(), float32) : zeros_like(gap) + b;
+  const DType common = larger.dtype();
+  const DType working = widened(quotient_dtype(common));
+  const DType exact = is_inexact(common) ? working : dtype_of(DTypeKind::unsigned_, itemsize(widened(common)));
+  const Tensor gap = abs(astype(astype(larger, exact) - astype(smaller, exact), working));
+  const Tensor x = asarray(a, {working, gap.device()});
+  const Tensor y = asarray(b, {working, gap.device()});
   const Tensor close = (larger == smaller) | (isfinite(y) & (gap <= abs(y) * options.rtol + options.atol));
   return all(options.equal_nan ? close | (isnan(x) & isnan(y)) : close);
 }

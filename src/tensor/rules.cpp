@@ -62,35 +62,9 @@ ir::AxisSet axis_set(const Axes& axes, std::size_t rank, std::string_view functi
   return set;
 }
 
-DType promote(DType a, DType b, std::string_view function) {
-  const std::optional<DType> both = promoted(a, b);
-  if (!both)
-    fail<DTypeError>(function, "no dtype holds both {} and {}; cast one of them with astype", std::min(a, b),
-                     std::max(a, b));
-  return *both;
-}
-
-DType dtype_for(Scalar number) {
-  if (number.kind() == Scalar::Kind::boolean) return bool_;
-  return number.kind() == Scalar::Kind::integer ? int32 : float32;
-}
-
-DType promote(DType dtype, Scalar number) {
-  const bool wider_kind = dtype == bool_ || (number.kind() == Scalar::Kind::floating && !is_floating(dtype));
-  return wider_kind ? dtype_for(number) : dtype;
-}
-
-double value_as(Scalar number, DType dtype, std::string_view function) {
-  const double value = number.value();
-  if (dtype == bool_) return value != 0 ? 1 : 0;
-  if (is_floating(dtype)) return dtype == float16 ? static_cast<float>(Half(value)) : static_cast<float>(value);
-  // Adding 0 takes the sign off a zero.
-  const double result =
-      std::isnan(value) ? 0 : std::clamp(std::trunc(value), range_of(dtype).lowest, range_of(dtype).highest) + 0.0;
-  if (number.kind() == Scalar::Kind::integer && result != value) {
-    fail<DTypeError>(function, "the integer {:.0f} does not fit in {}", value, dtype);
-  }
-  return result;
+void require_real(DType dtype, std::string_view function) {
+  if (is_complex(dtype))
+    fail<DTypeError>(function, "takes real numbers, and was given {}; use real, imag or abs", dtype);
 }
 
 }  // namespace wgx

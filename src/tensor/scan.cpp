@@ -15,12 +15,16 @@ Tensor scanned(Reduction reduction, const Tensor& x, std::optional<int> axis, co
   NodePtr node = node_of(x, function);
   if (node->shape.empty()) node = prim::reshape(node, {1});
   const auto along = axis ? std::optional(resolve_axis(*axis, node->shape.size(), function)) : std::nullopt;
-  const bool widens = reduction < Reduction::min;
-  if (widens && node->dtype == bool_) node = as_dtype(node, int32);
-  const DType dtype = widens && !is_floating(node->dtype) ? widened(node->dtype) : node->dtype;
-  const Tensor result =
-      wrap(x.size() == 0 ? prim::fill(node->backend, dtype, node->shape, 0)
-                         : bind_one(ir::Scan{reduction, dtype, along, options.exclusive, options.reverse}, {node}));
+  const DType usual = reduction < Reduction::min ? total_dtype(node->dtype) : node->dtype;
+  const DType wanted = options.dtype.value_or(usual);
+  // A count fits in 32 bits.
+  const bool counts = reduction < Reduction::min && (options.dtype ? wanted : node->dtype) == bool_;
+  const DType dtype = counts ? int32 : wanted;
+  node = as_dtype(counts ? as_dtype(node, bool_) : node, dtype);
+  const Tensor result = astype(
+      wrap(x.size() == 0 ? node
+                         : bind_one(ir::Scan{reduction, dtype, along, options.exclusive, options.reverse}, {node})),
+      wanted);
   return axis ? result : reshape(result, x.size());
 }
 

@@ -2,6 +2,8 @@
 
 #include "core/numbers.hpp"
 #include "core/strings.hpp"
+#include "wgx/linear.hpp"
+#include "wgx/views.hpp"
 
 namespace wgx {
 
@@ -86,8 +88,44 @@ NodePtr Sliding::grouped(const NodePtr& input, std::int64_t groups) const {
   return prim::reshape(input, {images_[0], groups, channels() / groups, images_[2], images_[3]});
 }
 
+// The kernels of ir::Conv work in float32. For float64, a matmul takes copies of the patches, a bounded number at a
+// time.
+Tensor Sliding::multiply_patches(const NodePtr& input, const NodePtr& weight) const {
+  constexpr std::int64_t most_copied = std::int64_t{1} << 23;
+  const Shape& filters = weight->shape;
+  std::vector<PadWidth> widths(3, {0, 0});
+  for (std::size_t i = 0; i < 2; ++i) {
+    const ir::Window& window = windows_[i];
+    const std::int64_t reach = (window.outputs - 1) * window.stride + (filters[3 + i] - 1) * window.dilation + 1;
+    widths.emplace_back(window.before, std::max<std::int64_t>(0, reach - window.before - images_[2 + i]));
+  }
+  const NodePtr padded = node_of(pad(wrap(input), widths), function_);
+  // (image, group, channel, kernel row, kernel column, row, column)
+  Layout patches = Layout::dense(padded->shape);
+  for (std::size_t i = 0; i < 2; ++i) {
+    patches.add_axis(windows_[i].outputs, patches.strides[3 + i] * windows_[i].stride);
+    patches.slice(3 + i, 0, filters[3 + i], windows_[i].dilation);
+  }
+  const Tensor rows = reshape(wrap(weight), {filters[0], filters[1], -1});
+  const std::function<Tensor(const Layout&)> multiply = [&](const Layout& part) {
+    const Shape& sizes = part.shape;
+    const std::size_t axis = sizes[0] > 1 ? 0 : sizes[5] > 1 ? 5 : 6;
+    if (part.count() <= most_copied || sizes[axis] == 1) {
+      const Tensor columns =
+          reshape(wrap(bind_one(ir::View{part}, {padded})), {sizes[0], sizes[1], -1, sizes[5] * sizes[6]});
+      return contiguous(reshape(matmul(rows, columns), {sizes[0], sizes[1], -1, sizes[5], sizes[6]}));
+    }
+    std::array halves{part, part};
+    halves[0].slice(axis, 0, sizes[axis] / 2);
+    halves[1].slice(axis, sizes[axis] / 2, sizes[axis] - sizes[axis] / 2);
+    return concat({multiply(halves[0]), multiply(halves[1])}, axis == 0 ? 0 : static_cast<int>(axis) - 2);
+  };
+  return multiply(patches);
+}
+
 Tensor Sliding::convolve(const NodePtr& input, const NodePtr& weight) const {
   const Shape shape = result_shape(weight->shape[0] * weight->shape[1]);
+  if (input->dtype == float64) return reshape(multiply_patches(grouped(input, weight->shape[0]), weight), shape);
   return wrap(prim::reshape(bind_one(ir::Conv{windows_}, {grouped(input, weight->shape[0]), weight}), shape));
 }
 

@@ -21,13 +21,15 @@ class Sliding {
   // The rest need the windows.
   [[nodiscard]] const ir::Windows& windows() const { return windows_; }
   [[nodiscard]] Shape result_shape(std::int64_t filters) const;
-  // These give float32, and nothing is empty. `weight` is (group, filter, channel, height, width).
+  // These give the input's lane, and nothing is empty. `weight` is (group, filter, channel, height, width).
   [[nodiscard]] Tensor convolve(const NodePtr& input, const NodePtr& weight) const;
   [[nodiscard]] Tensor max_pool(const NodePtr& input, const Shape& taps) const;
 
  private:
   [[nodiscard]] NodePtr grouped(const NodePtr& input, std::int64_t groups) const;
   [[nodiscard]] std::array<PadWidth, 2> widths(const Padding& padding) const;
+
+  [[nodiscard]] Tensor multiply_patches(const NodePtr& input, const NodePtr& weight) const;
 
   std::string_view function_;
   Shape input_;

@@ -1,6 +1,8 @@
 #include "wgx/take.hpp"
 
+#include "tensor/index.hpp"
 #include "tensor/rules.hpp"
+#include "wgx/elementwise.hpp"
 #include "wgx/views.hpp"
 
 namespace wgx {
@@ -10,20 +12,23 @@ struct Indexing {
   std::string_view function;  // A literal.
   std::size_t axis;
   bool wraps = true;  // Whether negative indices count from the end.
+  std::size_t named_axis = axis;
 
-  [[nodiscard]] ir::Gather gather(const Shape& follows) const { return {axis, follows, wraps, function, axis}; }
+  [[nodiscard]] ir::Gather gather(const Shape& follows) const { return {axis, follows, wraps, function, named_axis}; }
 };
 
-const NodePtr& checked_indices(const schedule::Node& x, const Tensor& indices, const Indexing& indexing) {
+// Kernels take indices of 32 bits. Larger ones saturate, and so stay out of range.
+NodePtr checked_indices(const schedule::Node& x, const Tensor& indices, const Indexing& indexing) {
   const NodePtr& node = node_of(indices, indexing.function);
   require_same_device(x, *node, indexing.function);
   if (indices.size() == 0) return node;
-  if (is_floating(node->dtype) || node->dtype == bool_) {
+  if (!is_integer(node->dtype)) {
     fail<DTypeError>(indexing.function, "indices are integers, and these are {}; cast them with astype", node->dtype);
   }
   if (x.shape[indexing.axis] == 0)
-    fail<IndexError>(indexing.function, "no index is in range for axis {} of size 0", indexing.axis);
-  return node;
+    fail<IndexError>(indexing.function, "no index is in range for axis {} of size 0", indexing.named_axis);
+  return itemsize(node->dtype) < 8 ? node
+                                   : as_dtype(node_of(clip(indices, INT32_MIN, INT32_MAX), indexing.function), int32);
 }
 
 // `outer` with the axes of `inner` in place of one of its own.
@@ -48,7 +53,7 @@ Shape taken_shape(const Shape& x, const Shape& indices, const Indexing& indexing
 }
 
 Tensor taken(const NodePtr& x, const Tensor& indices, const Indexing& indexing) {
-  const NodePtr& given = checked_indices(*x, indices, indexing);
+  const NodePtr given = checked_indices(*x, indices, indexing);
   const Shape shape = taken_shape(x->shape, given->shape, indexing);
   if (element_count(shape) == 0) return wrap(prim::fill(x->backend, x->dtype, shape, 0));
   const NodePtr spread =
@@ -70,7 +75,7 @@ NodePtr addends(const schedule::Node& x, const Argument& values, const Shape& sh
   constexpr std::string_view function = "scatter_add";
   const Scalar* number = values.number();
   const NodePtr node = number != nullptr ? nullptr : node_of(*values.tensor(), function);
-  const DType dtype = number != nullptr ? promote(x.dtype, *number) : promote(x.dtype, node->dtype, function);
+  const DType dtype = number != nullptr ? promote(x.dtype, *number) : promote(x.dtype, node->dtype);
   if (!can_replace(x.dtype, dtype)) {
     fail<DTypeError>(function, "cannot add {} to a tensor of {}; cast one with astype", dtype, x.dtype);
   }
@@ -83,6 +88,10 @@ NodePtr addends(const schedule::Node& x, const Argument& values, const Shape& sh
 }
 
 }  // namespace
+
+Tensor take_on_axis(const Tensor& vector, const Tensor& indices, std::string_view function, std::size_t axis) {
+  return taken(node_of(vector, function), indices, {function, 0, true, axis});
+}
 
 Tensor embedding(const Tensor& table, const Tensor& indices) {
   const NodePtr& node = node_of(table, "embedding");
@@ -99,7 +108,7 @@ Tensor take_along_axis(const Tensor& x, const Tensor& indices, std::optional<int
   constexpr std::string_view function = "take_along_axis";
   const NodePtr node = flattened_unless(axis.has_value(), node_of(x, function));
   const Indexing indexing{function, resolve_axis(axis.value_or(0), node->shape.size(), function)};
-  const NodePtr& given = checked_indices(*node, indices, indexing);
+  const NodePtr given = checked_indices(*node, indices, indexing);
   Shape shape = given->shape;
   bool suits = shape.size() == node->shape.size();
   for (std::size_t i = 0; suits && i < shape.size(); ++i) {
@@ -126,7 +135,7 @@ Tensor scatter_add(Tensor x, const Tensor& indices, const Argument& values, int 
   const Shape whole = node_of(x, function)->shape;
   const DType dtype = x.dtype();
   const Indexing indexing{function, resolve_axis(axis, whole.size(), function)};
-  const NodePtr& given = checked_indices(*node_of(x, function), indices, indexing);
+  const NodePtr given = checked_indices(*node_of(x, function), indices, indexing);
   const NodePtr added = addends(*node_of(x, function), values, taken_shape(whole, given->shape, indexing));
   if (element_count(added->shape) == 0) return x;
 

@@ -33,26 +33,26 @@ std::int64_t Tensor::size() const { return element_count(node_of(*this, "size")-
 DType Tensor::dtype() const { return node_of(*this, "dtype")->dtype; }
 Device Tensor::device() const { return device_of(*node_of(*this, "device")->backend); }
 
-void detail::to_host(const Tensor& x, void* destination, std::size_t count, HostType type, const char* function) {
+void detail::to_host(const Tensor& x, void* destination, std::size_t count, DType type, const char* function) {
   const NodePtr& node = node_of(x, function);
   if (static_cast<std::int64_t>(count) != x.size()) {
     fail<ShapeError>(function, "a tensor of shape {} has {} elements, and there is room for {}", node->shape, x.size(),
                      count);
   }
-  if (type == host_type(node->dtype)) return schedule::read(node, destination);
+  if (type == node->dtype) return schedule::read(node, destination);
   const auto raw = host_bytes(node->bytes(), function);
   schedule::read(node, raw.get());
   export_values(raw.get(), node->dtype, destination, type, count, function);
 }
 
-Tensor detail::from_host(const void* data, std::size_t count, HostType type, const Shape& shape,
+Tensor detail::from_host(const void* data, std::size_t count, DType type, const Shape& shape,
                          const MakeOptions& options) {
   const Shape resolved = resolve_shape(shape, static_cast<std::int64_t>(count), "asarray");
-  const DType dtype = options.dtype.value_or(natural_dtype(type));
+  const DType dtype = options.dtype.value_or(type);
   const NodePtr node = schedule::empty(open(options.device), {dtype, resolved});
   if (count == 0) return wrap(node);
   // A file's bool may be any byte.
-  const bool as_it_is = type == host_type(dtype) && dtype != bool_;
+  const bool as_it_is = type == dtype && dtype != bool_;
   const auto converted = as_it_is ? nullptr : host_bytes(node->bytes(), "asarray");
   if (converted) import_values(data, type, converted.get(), dtype, count, "asarray");
   node->backend->runtime().upload(*node->storage,

@@ -120,10 +120,8 @@ void Pass::bind(const Inputs& values, const Device& device, const BackendPtr& ba
 }
 
 void Pass::run(gpu::Backend& backend, const Views& views, const Moment& moment) const {
-  const std::array<std::vector<double>, 3> numbers{
-      std::vector<double>{static_cast<double>(moment.index)},
-      {moment.time},
-      {static_cast<double>(moment.size.width), static_cast<double>(moment.size.height)}};
+  const std::array<std::vector<Scalar>, 3> numbers{
+      std::vector<Scalar>{moment.index}, {moment.time}, {moment.size.width, moment.size.height}};
   std::vector<std::byte> frame;
   const shader::Target* supplied = nullptr;
   for (std::size_t i = 0; i < moment_.size(); ++i) {

@@ -4,6 +4,8 @@
 #include "io/formats.hpp"
 #include "video/planes.hpp"
 #include "video/y4m.hpp"
+#include "wgx/elementwise.hpp"
+#include "wgx/views.hpp"
 
 namespace wgx::video {
 namespace {
@@ -98,7 +100,9 @@ void FrameReader::read_picture() {
   if (has_another) refuse("it holds several pictures; send video as y4m or raw frames");
   const InputFile file(std::as_bytes(std::span(bytes)));
   const io::Array stored = container == Container::png ? io::read_png(file) : io::read_jpeg(file);
-  const Tensor upright = io::to_tensor(stored, "cpu");
+  Tensor upright = io::to_tensor(stored, "cpu");
+  // Frames of pixels have 8 bits.
+  if (upright.dtype() == uint16) upright = astype(round(upright / 257), uint8);
   constexpr std::array by_channels{PixelFormat::gray, PixelFormat::gray_alpha, PixelFormat::rgb24, PixelFormat::rgba};
   format = {{static_cast<int>(upright.shape(1)), static_cast<int>(upright.shape(0))},
             by_channels.at(upright.shape(2) - 1)};

@@ -83,15 +83,14 @@ TEST(Formula, MistakesAreShownInPlace) {
                                                                {"ones(2).t", "attributes"},
                                                                {"ones(2)[]", "expected an index"},
                                                                {"ones(2)[0.5]", "an index must be"},
-                                                               {"zeros(1, 'float64')", "float32"},
+                                                               {"zeros(1, 'float128')", "float64"},
                                                                {"(1, 2) * 2", "tuple"},
                                                                {"None", "the result must be"}};
   for (const auto& mistake : cases) EXPECT_RAISES(ArgumentError, mistake.second, eval(mistake.first)) << mistake.first;
   EXPECT_RAISES(DTypeError, "cannot replace a tensor of int32", eval("x = arange(3); x[:] += 0.5; x"));
   EXPECT_RAISES(ShapeError, "cannot replace", eval("x = ones(3); x += ones((2, 3)); x"));
-  EXPECT_RAISES(DTypeError, "no float64; use float32", eval("ones(1, float64)"));
   EXPECT_RAISES(ShapeError, "differ", eval("[[1], [2, 3]]"));
-  EXPECT_RAISES(DTypeError, "does not fit in int32", eval("[2 ** 31]"));
+  EXPECT_RAISES(DTypeError, "does not fit in int32", eval("asarray([2 ** 31], int32)"));
 }
 
 TEST(Formula, Limits) {

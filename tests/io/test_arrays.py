@@ -14,8 +14,7 @@ import safetensors.numpy
 from numpy.lib import format as npy
 from numpy.testing import assert_array_equal
 
-BECOMES = {"?": "?", "u1": "u1", "i1": "i4", "i2": "i4", "u2": "i4", "i4": "i4", "u4": "u4", "i8": "i4", "u8": "u4"}
-BECOMES |= {"f2": "f2", "f4": "f4", "f8": "f4"}
+CODES = "? u1 u2 u4 u8 i1 i2 i4 i8 f2 f4 f8 c8 c16".split()
 SAMPLE = numpy.arange(24).reshape(2, 3, 4)
 
 
@@ -34,13 +33,13 @@ def safetensors_bytes(header, data):
     return struct.pack("<Q", len(text)) + text + data
 
 
-@pytest.mark.parametrize("code", BECOMES)
+@pytest.mark.parametrize("code", CODES)
 def test_npy_of_each_dtype_byte_order_memory_order_and_version(wgx, code):
     for byte_order, memory_order, version in [("<", "C", 1), (">", "F", 2), (">", "C", 3)]:
         array = SAMPLE.astype(byte_order + code, order=memory_order)
         with open("x.npy", "wb") as file:
             npy.write_array(file, array, version=(version, 0))
-        assert_array_equal(wgx.eval("x", "x=x.npy"), array.astype(BECOMES[code]), strict=True)
+        assert_array_equal(wgx.eval("x", "x=x.npy"), array.astype(code), strict=True)
 
 
 @pytest.mark.parametrize("device", ["cpu", "gpu"])
@@ -58,11 +57,10 @@ def test_npy_from_python_2_and_bools_that_are_not_one(wgx):
     assert wgx.eval("sum(x)", "x=x.npy") == 2
 
 
-def test_narrowing_is_told_or_refused(wgx):
-    numpy.save("f.npy", [0.1])
-    assert "f.npy: float64 is narrowed to float32" in wgx.ok("eval", "x", "x=f.npy").stderr
-    numpy.save("i.npy", [1, 2**31])
-    assert "i.npy: the int64 value 2147483648 does not fit in int32" in wgx.fails("eval", "x", "x=i.npy")
+def test_wide_values_keep_their_digits(wgx):
+    numpy.save("f.npy", [1e300])
+    numpy.save("i.npy", [2**62 + 1])
+    assert [wgx.ok("eval", "x", f"x={name}.npy").stdout for name in "fi"] == ["[1e+300]\n", f"[{2**62 + 1}]\n"]
 
 
 @pytest.mark.parametrize("save", [numpy.savez, numpy.savez_compressed])
@@ -78,13 +76,13 @@ def test_npz(wgx, save):
 
 
 def test_safetensors(wgx):
-    arrays = {code: SAMPLE.astype(code) for code in BECOMES} | {"scalar": numpy.array(3, "f4")}
+    arrays = {code: SAMPLE.astype(code) for code in CODES[:-1]} | {"scalar": numpy.array(3, "f4")}
     safetensors.numpy.save_file(arrays, "a.safetensors", metadata={"note": "[[" * 40})
     for key, array in arrays.items():
-        assert_array_equal(wgx.eval("x", f"x=a.safetensors:{key}"), array.astype(BECOMES.get(key, "f4")), strict=True)
+        assert_array_equal(wgx.eval("x", f"x=a.safetensors:{key}"), array, strict=True)
     header = {"w": {"dtype": "BF16", "shape": [2], "data_offsets": [0, 4]}}
     Path("b.safetensors").write_bytes(safetensors_bytes(header, struct.pack("<2H", 0x3FC0, 0xFF80)))
-    assert wgx.eval("x", "x=b.safetensors").tolist() == [1.5, -numpy.inf]
+    assert wgx.eval("astype(x, float32)", "x=b.safetensors").tolist() == [1.5, -numpy.inf]
 
 
 @pytest.mark.parametrize("dtype", ["bool", "uint8", "int32", "uint32", "float16", "float32"])
@@ -125,7 +123,7 @@ BAD = {
     "header claims 4294967295 bytes": b"\x93NUMPY\2\0\xff\xff\xff\xff",
     "header is damaged at": with_header("{'shape': (2 3)}"),
     "structured array": npy_bytes(numpy.zeros(1, "i4,f4")),
-    "'<c8'": npy_bytes(numpy.zeros(1, "c8")),
+    "'<M8[s]'": npy_bytes(numpy.zeros(1, "M8[s]")),
     "no directory": zipped(npy_bytes(SAMPLE))[:-30],
     "claims to unpack to": zipped(with_header(floats((10**9,))), claims=4 * 10**9 + 100),
     "holds more than its header says": zipped(npy_bytes(SAMPLE) + bytes(10**6), claims=len(npy_bytes(SAMPLE))),

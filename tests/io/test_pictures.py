@@ -48,8 +48,7 @@ def test_png_with_transparency_16_bits_or_interlacing(wgx):
     picture("P").save("x.png", transparency=0)
     assert_array_equal(wgx.eval("x", "x=x.png"), pixels(Image.open("x.png").convert("RGBA")))
     Image.fromarray(numpy.array([[0, 257 * 100, 65535]], "u2")).save("x.png")
-    assert wgx.eval("x", "x=x.png").ravel().tolist() == [0, 100, 255]
-    assert "narrowed" in wgx.ok("eval", "x", "x=x.png").stderr
+    assert wgx.eval("x", "x=x.png").ravel().tolist() == [0, 25700, 65535]
     Path("x.png").write_bytes(png(2, 2, bytes([0, 10, 0, 20, 0, 30, 40]), interlaced=1))
     assert wgx.eval("x", "x=x.png").ravel().tolist() == [10, 20, 30, 40]
 

@@ -1,6 +1,8 @@
+import functools
 import os
 import subprocess
 import sys
+import zlib
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -16,11 +18,38 @@ if settings.get_current_profile_name() != "thorough":
     settings.load_profile("quick")
 
 
+@functools.cache
+def device_named(name):
+    """The name "lowered" stands for the GPU without its 64-bit types."""
+    return wgx.Device("gpu", baseline_limits=True) if name == "lowered" else wgx.Device(name)
+
+
 @pytest.fixture(params=["cpu", "gpu"])
 def device(request):
     """Makes it the default."""
-    wgx.set_default_device(request.param)
+    wgx.set_default_device(device_named(request.param))
     return wgx.default_device()
+
+
+@pytest.fixture(params=["cpu", "gpu", "lowered"])
+def any_device(request):
+    """The same, for tests of 64-bit types."""
+    wgx.set_default_device(device_named(request.param))
+    return wgx.default_device()
+
+
+@pytest.fixture
+def sample(any_device):
+    """sample(cases, n) gives about every nth where each case compiles kernels for seconds, and else all."""
+    is_slow = any_device.info["kind"] == "software" and settings.get_current_profile_name() != "thorough"
+    return lambda cases, n: [case for case in cases if not is_slow or zlib.crc32(repr(case).encode()) % n == 0]
+
+
+@pytest.fixture
+def narrow_defaults():
+    wgx.set_default_dtype("float32")
+    yield
+    wgx.set_default_dtype("float64")
 
 
 @pytest.fixture

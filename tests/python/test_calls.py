@@ -19,14 +19,14 @@ AXPY = """
 
 def test_kernels_write_arrays_and_tensors_in_place(gpu):
     kernel = wgx.Kernel(AXPY)
-    dense, strided, tensor = numpy.ones(2, "f4"), numpy.full(4, 0.25, "f4"), wgx.ones(2)
+    dense, strided, tensor = numpy.ones(2, "f4"), numpy.full(4, 0.25, "f4"), wgx.ones(2, "f4")
     shared = tensor.copy()
     wgx.run_kernel(AXPY, [1, 2], dense, 10)
     kernel(x=numpy.array([0.0, 2.0]), y=strided[::2], k=0.5)
     kernel({(0, 0): tensor, "y": tensor}, k=2, threads=2)
     assert (dense.tolist(), tensor.tolist(), shared.tolist()) == ([11, 21], [3, 3], [1, 1])
     assert strided.tolist() == [0.25, 0.25, 1.25, 0.25]
-    with pytest.raises(wgx.ArgumentError, match=r"writes 'y'.*not float64"):
+    with pytest.raises(wgx.DTypeError, match=r"'y' is array<f32>, and was given float64"):
         kernel([1], numpy.array([1.00000001]), 1)
     with pytest.raises(wgx.ArgumentError, match="writes 'y'"):
         kernel([1], [1], 1)

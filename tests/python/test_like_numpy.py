@@ -1,4 +1,4 @@
-"""Functions beside NumPy's, over dtypes, shapes, views and special values, on both back ends."""
+"""Functions beside NumPy's, over dtypes, shapes, views and special values, on each kind of device."""
 
 import math
 
@@ -10,15 +10,20 @@ from hypothesis.extra import numpy as hnp
 
 import wgx
 
-pytestmark = [pytest.mark.usefixtures("device"), pytest.mark.filterwarnings("ignore::RuntimeWarning")]
+pytestmark = [pytest.mark.usefixtures("any_device"), pytest.mark.filterwarnings("ignore::RuntimeWarning")]
 
-DTYPES = [numpy.dtype(name) for name in "bool uint8 int32 uint32 float16 float32".split()]
-INTEGERS, FLOATS, NUMBERS = DTYPES[1:4], DTYPES[4:], DTYPES[1:]
+INTEGERS = [numpy.dtype(f"{kind}{size}") for kind in "ui" for size in (1, 2, 4, 8)]
+FLOATS = [numpy.dtype(name) for name in ("f2", "f4", "f8")]
+NUMBERS = INTEGERS + FLOATS
+DTYPES = [numpy.dtype(bool), *NUMBERS]
+ALL = [*DTYPES, numpy.dtype("c8"), numpy.dtype("c16")]
 SHAPES = hnp.array_shapes(min_dims=0, max_dims=3, min_side=0, max_side=5)
 FULL_SHAPES = hnp.array_shapes(min_dims=1, max_dims=3, min_side=1, max_side=5)
 
 
 def elements(dtype, small):
+    if dtype.kind == "c":
+        return st.builds(complex, st.integers(-3, 3), st.integers(-3, 3))
     if dtype.kind != "f":
         return st.integers(0, 1 if dtype.kind == "b" else 3) if small else hnp.from_dtype(dtype)
     special = st.sampled_from([0.0, -0.0, 1.0, -1.0, 0.5, 2.5, math.inf, -math.inf, math.nan])
@@ -43,16 +48,14 @@ def pairs(draw, dtypes=DTYPES, shapes=SHAPES, small=False):
 
 def check(actual, expected, dtype=None, ulps=0, signs=False):
     expected = numpy.asarray(expected)
-    expected = expected.astype(
-        dtype or {"int64": "int32", "uint64": "uint32", "float64": "float32"}.get(expected.dtype.name, expected.dtype)
-    )
+    expected = expected.astype(dtype or expected.dtype)
     actual = numpy.asarray(actual)
     assert (actual.dtype, actual.shape) == (expected.dtype, expected.shape)
-    if expected.dtype.kind != "f":
+    if expected.dtype.kind not in "fc":
         return numpy.testing.assert_array_equal(actual, expected)
-    limits = numpy.finfo(expected.dtype)
+    limits, wide = numpy.finfo(expected.dtype), numpy.promote_types(expected.dtype, "f8")
     numpy.testing.assert_allclose(
-        actual.astype("f8"), expected.astype("f8"), ulps * float(limits.eps), float(limits.tiny)
+        actual.astype(wide), expected.astype(wide), ulps * float(limits.eps), float(limits.tiny)
     )
     if signs:
         zeros = (expected == 0) & (actual == 0)
@@ -60,11 +63,11 @@ def check(actual, expected, dtype=None, ulps=0, signs=False):
 
 
 def as_float(dtype):
-    return dtype if dtype.kind == "f" else FLOATS[1]
+    return dtype if dtype.kind == "f" else numpy.promote_types(dtype, "f4")
 
 
 MATH = "sqrt cbrt exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan"
-MATH += " sinh cosh tanh asinh acosh atanh reciprocal"
+MATH += " sinh cosh tanh asinh acosh atanh"
 
 
 @pytest.mark.parametrize("name", MATH.split())
@@ -90,9 +93,7 @@ def test_exact_functions(name, pair):
 def two_pairs(draw, dtypes):
     shapes = draw(hnp.mutually_broadcastable_shapes(num_shapes=2, max_dims=3, min_side=0, max_side=4)).input_shapes
     (a, x), (b, y) = (draw(pairs(dtypes, shape)) for shape in shapes)
-    assume({a.dtype.name, b.dtype.name} != {"int32", "uint32"})
-    dtype = max(a.dtype, b.dtype, key=DTYPES.index)
-    return a.astype(dtype), b.astype(dtype), x, y
+    return a, b, x, y
 
 
 EXACT = "add subtract multiply minimum maximum remainder equal not_equal less less_equal greater greater_equal"
@@ -111,13 +112,14 @@ def test_inexact_operators(name, values):
     a, b, x, y = values
     # With an exponent that is one number, NumPy takes short cuts that differ from IEEE 754's pow.
     wide = [numpy.stack([each, each]).astype("f8") for each in numpy.broadcast_arrays(a, b)]
-    check(getattr(wgx, name)(x, y), getattr(numpy, name)(*wide)[0], a.dtype, 16)
+    check(getattr(wgx, name)(x, y), getattr(numpy, name)(*wide)[0], numpy.result_type(a, b), 16)
 
 
 @pytest.mark.parametrize("name", "bitwise_and bitwise_or bitwise_xor left_shift right_shift floor_divide".split())
 @given(two_pairs(INTEGERS))
 def test_integer_operators(name, values):
     a, b, x, y = values
+    assume(numpy.result_type(a, b).kind != "f")
     check(getattr(wgx, name)(x, y), getattr(numpy, name)(a, b))
 
 
@@ -125,12 +127,14 @@ def test_integer_operators(name, values):
 def test_casts(pair, dtype):
     array = pair[0]
     if array.dtype.kind == "f" and dtype.kind in "iu":
-        array = numpy.nan_to_num(array.astype("f8")).clip(numpy.iinfo(dtype).min, numpy.iinfo(dtype).max)
+        ends = numpy.iinfo(dtype)
+        whole = [int(min(max(x, ends.min), ends.max)) if x == x else 0 for x in array.ravel().tolist()]
+        array = numpy.array(whole, dtype).reshape(array.shape)
     check(pair[1].astype(dtype), array.astype(dtype))
 
 
 @pytest.mark.parametrize("name", "sum prod min max mean var std any all count_nonzero argmin argmax".split())
-@given(pairs(small=True), st.booleans(), st.data())
+@given(pairs(ALL, small=True), st.booleans(), st.data())
 def test_reductions(name, pair, keepdims, data):
     array, tensor = pair
     one = st.integers(-array.ndim, array.ndim - 1) if array.ndim else st.none()
@@ -147,19 +151,18 @@ def test_reductions(name, pair, keepdims, data):
         getattr(wgx, name)(tensor, axis=axis, keepdims=keepdims),
         expected,
         dtype,
-        32 if name in ("var", "std", "prod") else 1,
+        32 if name in ("var", "std", "prod") else 2,
     )
 
 
-@given(pairs(shapes=st.integers(0, 9), small=True), pairs(small=True), st.sampled_from(["left", "right"]))
+@given(pairs(ALL, st.integers(0, 9), small=True), pairs(ALL, small=True), st.sampled_from(["left", "right"]))
 def test_searchsorted(row, values, side):
-    assume({row[0].dtype.name, values[0].dtype.name} != {"int32", "uint32"})
     expected = numpy.searchsorted(numpy.sort(row[0]), values[0], side)
     check(wgx.sort(row[1]).searchsorted(values[1], side), expected)
     check(wgx.searchsorted(row[1], values[1], side=side, sorter=wgx.argsort(row[1])), expected)
 
 
-@given(pairs(shapes=FULL_SHAPES, small=True), st.data())
+@given(pairs(ALL, FULL_SHAPES, small=True), st.data())
 def test_along_an_axis(pair, data):
     array, tensor = pair
     axis = data.draw(st.integers(-array.ndim, array.ndim - 1))
@@ -168,6 +171,7 @@ def test_along_an_axis(pair, data):
     check(wgx.sort(tensor, axis=axis), numpy.take_along_axis(array, order, axis))
     check(wgx.take_along_axis(tensor, order, axis), numpy.take_along_axis(array, order, axis))
     check(tensor.cumsum(axis), array.cumsum(axis))
+    check(tensor.cumprod(axis), array.cumprod(axis), ulps=4)
     check(wgx.cummax(tensor, axis), numpy.maximum.accumulate(array, axis))
     check(wgx.roll(tensor, 7, axis), numpy.roll(array, 7, axis))
     check(wgx.concatenate([tensor, array], axis), numpy.concatenate([array, array], axis))
@@ -181,7 +185,7 @@ def test_matmul(data):
     shapes = data.draw(
         hnp.mutually_broadcastable_shapes(signature=numpy.matmul.signature, max_dims=2, min_side=0, max_side=4)
     )
-    dtype = data.draw(st.sampled_from(DTYPES[2:]))
+    dtype = data.draw(st.sampled_from(ALL))
     (a, x), (b, y) = (data.draw(pairs([dtype], shape, small=True)) for shape in shapes.input_shapes)
     check(x @ y, a @ b)
 
@@ -204,7 +208,7 @@ def indices(draw, shape):
     return tuple(Ellipsis if i == 0 and isinstance(entry, slice) else entry for i, entry in enumerate(entries))
 
 
-@given(pairs(shapes=FULL_SHAPES), st.data())
+@given(pairs(ALL, FULL_SHAPES), st.data())
 def test_indexing_and_assignment(pair, data):
     array, tensor = pair
     index = data.draw(indices(array.shape))

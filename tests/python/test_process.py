@@ -9,7 +9,7 @@ BUSY = """
 import os, signal, threading, time, wgx
 slow = wgx.Kernel('''@group(0) @binding(0) var<storage, read_write> x: array<f32>;
     @compute @workgroup_size(1) fn main() { for (var k = 0; k < 60000; k++) { x[0] = sin(x[0]); } }''')
-x = wgx.ones(1)
+x = wgx.ones(1, "float32")
 """
 
 

@@ -28,10 +28,10 @@ def test_input_of_any_layout():
         assert_array_equal(numpy.asarray(wgx.asarray(array)), array)
     for value, dtype in [
         (True, "bool"),
-        (1, "int32"),
-        ([1, 2.5], "float32"),
+        (1, "int64"),
+        ([1, 2.5], "float64"),
         (numpy.uint8(3), "uint8"),
-        (range(3), "int32"),
+        (range(3), "int64"),
     ]:
         assert wgx.array(value).dtype == dtype
     assert wgx.asarray([wgx.ones(2), [2, 3]]).tolist() == [[1, 1], [2, 3]]
@@ -43,12 +43,12 @@ def test_input_of_any_layout():
 @pytest.mark.parametrize(
     ("call", "built_in", "words"),
     [
-        (lambda: wgx.asarray([1 << 40]), TypeError, "does not fit"),
+        (lambda: wgx.asarray([1 << 64]), TypeError, "object"),
         (lambda: wgx.asarray([300], wgx.uint8), TypeError, "300"),
-        (lambda: wgx.asarray([1j]), TypeError, "complex"),
+        (lambda: wgx.floor([1j]), TypeError, "complex"),
         (lambda: wgx.asarray([[1], [1, 2]]), ValueError, "inhomogeneous"),
         (lambda: wgx.asarray(numpy.ma.masked_less([1, 2], 2)), ValueError, "mask"),
-        (lambda: wgx.zeros(2, numpy.float64), TypeError, "use float32"),
+        (lambda: wgx.zeros(2, "M8[s]"), TypeError, "datetime64"),
         (lambda: wgx.ones(2) + wgx.ones(3), ValueError, r"\(2,\) and \(3,\)"),
         (lambda: wgx.ones(2)[2], IndexError, "out of range"),
         (lambda: wgx.ones(2)[[5]].tolist(), IndexError, "5"),
@@ -69,7 +69,7 @@ def test_python_protocols():
     x = wgx.arange(6).reshape(2, 3)
     assert (len(x), [row.tolist() for row in x], 5 in x) == (2, [[0, 1, 2], [3, 4, 5]], True)
     assert (float(x.mean()), int(x.max()), "abcdef"[x[1, 0]], f"{x.mean():.2f}") == (2.5, 5, "d", "2.50")
-    assert repr(x) == f"Tensor([[0 1 2]\n        [3 4 5]], shape=(2, 3), dtype=int32, device='{x.device}')"
+    assert repr(x) == f"Tensor([[0 1 2]\n        [3 4 5]], shape=(2, 3), dtype=int64, device='{x.device}')"
     assert (x == None, x != "text") == (False, True)  # noqa: E711
     assert wgx.zeros((x[0, 2], numpy.int64(1)))[: x[0, 1]].shape == (1, 1)
     assert "axis" in inspect.signature(wgx.softmax).parameters
@@ -77,23 +77,19 @@ def test_python_protocols():
 
 
 @pytest.mark.filterwarnings("error")
-def test_writes_change_one_tensor():
+def test_writes_reach_views_and_not_copies():
     x = wgx.asarray([1, 2, 3])
     alias, view, copied = x, x[1:], copy.deepcopy(x)
     x **= 2
     x[x > 1] += 10
     x.sort()
     x[0] = 7
-    assert (alias.tolist(), view.tolist(), copied.tolist()) == ([7, 14, 19], [2, 3], [1, 2, 3])
+    assert (alias.tolist(), view.tolist(), copied.tolist()) == ([7, 14, 19], [14, 19], [1, 2, 3])
     with pytest.raises(IndexError):
         x[[0, 9]] = 0
     with pytest.raises(TypeError):
         x /= 2
     assert x.tolist() == [7, 14, 19]
-    with pytest.warns(UserWarning, match="temporary"):
-        x[:2][0] = 0
-    with pytest.warns(UserWarning, match="temporary"):
-        x[:2].fill(0)
     first = total = x.sum()
     total /= 2
     assert (float(first), float(total)) == (40, 20)
@@ -164,7 +160,7 @@ def test_the_array_api(device, root):
     assert xp.cumulative_sum(x, axis=1, include_initial=True).tolist() == [[0, 3, 4], [0, 2, 6]]
     assert xp.sum(x, axis=0, dtype=xp.float32, keepdims=True).dtype == xp.float32
     assert xp.sort(x.mT, axis=0, descending=True, stable=True).tolist() == [[3, 4], [1, 2]]
-    assert xp.result_type(x, xp.uint8, 1.0) == xp.float32
+    assert xp.result_type(x, xp.uint8, 1.0) == xp.float64
     assert xp.linspace(0, 1, num=3, dtype=xp.float16, device=x.device, endpoint=True).tolist() == [0, 0.5, 1]
     assert xp.zeros_like(x, device="cpu").device == "cpu"
     assert xp.__array_namespace_info__().default_device() == device

@@ -180,7 +180,8 @@ TEST_F(GpuBinding, MistakesListWhatTheShaderDeclares) {
   EXPECT_RAISES(ArgumentError, "given twice", kernel({x, {"a", x}}));
   EXPECT_RAISES(ArgumentError, "not const", kernel({x, fixed}));
   EXPECT_RAISES(DTypeError, "'b' is array<f32>, and was given uint32", kernel({x, words}));
-  EXPECT_RAISES(DTypeError, "float64", kernel({std::vector<double>(4), x}));
+  std::vector<double> doubles(4);
+  EXPECT_RAISES(DTypeError, "float64", kernel({x, doubles}));
   EXPECT_RAISES(ShapeError, "'a' is empty", kernel({Floats(), x}));
 }
 

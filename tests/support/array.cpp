@@ -107,6 +107,7 @@ double stored(double value, DType dtype) {
     const double rounded = std::nearbyint(value / ulp(value, dtype)) * ulp(value, dtype);
     return std::abs(rounded) > 65504 ? std::copysign(inf, value) : rounded;
   }
+  if (dtype == wgx::int64 || dtype == wgx::uint64) return value;
   const double range = dtype == wgx::uint8 ? 256 : 0x1p32;
   const double wrapped = value - std::floor(value / range) * range;
   return dtype == wgx::int32 && wrapped >= 0x1p31 ? wrapped - range : wrapped + 0.0;

@@ -10,7 +10,7 @@ using Int = std::int64_t;
 
 constexpr std::string_view same = "?BiIef";
 constexpr std::string_view no_bool = "-BiIef";
-constexpr std::string_view widened = "iBiIef";
+constexpr std::string_view widened = "bBiIef";
 constexpr std::string_view floats = "ffffef";
 constexpr std::string_view truth = "??????";
 
@@ -46,7 +46,9 @@ double larger(double a, double b) {
 }  // namespace
 
 std::optional<DType> Reference::result_dtype(DType arguments) const {
-  const std::size_t place = same.find(dtypes[static_cast<std::size_t>(arguments)]);
+  const char letter = dtypes[std::ranges::find(all_dtypes, arguments) - all_dtypes.begin()];
+  if (letter == 'b') return wgx::int8;
+  const std::size_t place = same.find(letter);
   return place == std::string_view::npos ? std::nullopt : std::optional(all_dtypes[place]);
 }
 
@@ -87,8 +89,8 @@ const std::map<std::string, Reference>& references() {
       {"bitwise_or", {"?BiI--", 0, {}, INTEGERS(a | b)}},
       {"bitwise_xor", {"?BiI--", 0, {}, INTEGERS(a ^ b)}},
       {"bitwise_invert", {"?BiI--", 0, FLOATS(a == 0), INTEGERS(~a)}},
-      {"bitwise_left_shift", {"iBiI--", 0, {}, INTEGERS(b < 0 || b > 31 ? 0 : wrapping_product(a, Int{1} << b))}},
-      {"bitwise_right_shift", {"iBiI--", 0, {}, INTEGERS(a >> (b < 0 || b > 31 ? 63 : b))}},
+      {"bitwise_left_shift", {"bBiI--", 0, {}, INTEGERS(b < 0 || b > 31 ? 0 : wrapping_product(a, Int{1} << b))}},
+      {"bitwise_right_shift", {"bBiI--", 0, {}, INTEGERS(a >> (b < 0 || b > 31 ? 63 : b))}},
       {"negative", {no_bool, 0, FLOATS(-a)}},
       {"abs", {same, 0, FLOATS(std::abs(a))}},
       {"sign",
@@ -97,6 +99,9 @@ const std::map<std::string, Reference>& references() {
                : a < 0  ? -1
                : a == 0 ? 0
                         : nan)}},
+      {"real", {same, 0, FLOATS(a)}},
+      {"imag", {same, 0, FLOATS(0)}},
+      {"conj", {same, 0, FLOATS(a)}},
       {"floor", {same, 0, FLOATS(std::floor(a))}},
       {"ceil", {same, 0, FLOATS(std::ceil(a))}},
       {"round", {same, 0, FLOATS(std::nearbyint(a))}},

@@ -10,7 +10,7 @@ namespace test {
 
 struct Reference {
   // For arguments of bool, uint8, int32, uint32, float16 and float32: the dtype of the result, as one of
-  // "?BiIef" in that order, or '-' for an error.
+  // "?BiIef" in that order, 'b' for int8, or '-' for an error.
   std::string_view dtypes;
   // How far off a float result may be.
   double ulps;

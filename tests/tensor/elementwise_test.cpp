@@ -7,15 +7,11 @@ namespace {
 using namespace wgx;
 
 TEST(Promotion, OfTwoTensors) {
-  constexpr std::array<std::string_view, 6> table{"?BiIef", "BBiIef", "iii-ef", "II-Ief", "eeeeef", "ffffff"};
+  constexpr std::array<std::string_view, 6> table{"?BiIef", "BBiIef", "iiilff", "IIlIff", "eeffef", "ffffff"};
   for (std::size_t i = 0; i < 6; ++i) {
     for (std::size_t j = 0; j < 6; ++j) {
-      const auto both = [&] { return ones(2, {all_dtypes[i]}) * ones(2, {all_dtypes[j]}); };
-      if (table[i][j] == '-') {
-        EXPECT_RAISES(DTypeError, "astype", both());
-      } else {
-        EXPECT_EQ(both().dtype(), all_dtypes[table[0].find(table[i][j])]) << i << " " << j;
-      }
+      const DType expected = table[i][j] == 'l' ? int64 : all_dtypes[table[0].find(table[i][j])];
+      EXPECT_EQ((ones(2, {all_dtypes[i]}) * ones(2, {all_dtypes[j]})).dtype(), expected) << i << " " << j;
     }
   }
 }

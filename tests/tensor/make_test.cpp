@@ -6,18 +6,17 @@ namespace {
 
 using namespace wgx;
 
-TEST(Asarray, TakesASnapshotOfAnyHostType) {
+TEST(Asarray, TakesASnapshotOfAnyDType) {
   std::vector<float> data{1, 2, 3, 4};
   const Tensor x = asarray(data, {-1, 2});
   data[0] = 9;
   EXPECT_TRUE(matches(x, {{2, 2}, float32, {1, 2, 3, 4}}));
-  EXPECT_TRUE(matches(asarray(std::vector<std::int8_t>{-128}), {1, int32, {-128}}));
-  EXPECT_TRUE(matches(asarray(std::vector<std::uint16_t>{65535}), {1, int32, {65535}}));
-  EXPECT_TRUE(matches(asarray(std::vector<std::uint64_t>{4294967295}), {1, uint32, {4294967295}}));
+  EXPECT_TRUE(matches(asarray(std::vector<std::int8_t>{-128}), {1, int8, {-128}}));
+  EXPECT_TRUE(matches(asarray(std::vector<std::uint16_t>{65535}), {1, uint16, {65535}}));
+  EXPECT_TRUE(matches(asarray(std::vector<std::uint64_t>{4294967295}), {1, uint64, {4294967295}}));
   EXPECT_TRUE(matches(asarray(std::vector<bool>{true, false}), {2, bool_, {1, 0}}));
   EXPECT_TRUE(matches(asarray(2.5), {{}, float32, {2.5}}));
-  EXPECT_RAISES(DTypeError, "int64 value 2147483648 does not fit in int32",
-                asarray(std::vector<std::int64_t>{1, 2147483648}));
+  EXPECT_TRUE(matches(asarray(std::vector<std::int64_t>{1, 2147483648}), {2, int64, {1, 2147483648}}));
   EXPECT_RAISES(ShapeError, "4 elements", asarray(data, Shape{3}));
 }
 

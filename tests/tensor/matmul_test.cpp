@@ -76,7 +76,7 @@ TEST(Matmul, OtherDTypes) {
   }
   EXPECT_TRUE(holds(max(matmul(full({20, 3}, 16777217), full({3, 20}, 256))), {768}));  // It wraps, and is exact.
   EXPECT_TRUE(holds(min(matmul(ones({20, 4096}, {float16}), ones({4096, 20}, {float16}))), {4096}));
-  EXPECT_EQ(matmul(ones({2, 2}, {int32}), ones({2, 2}, {float16})).dtype(), float16);
+  EXPECT_EQ(matmul(ones({2, 2}, {int32}), ones({2, 2}, {float16})).dtype(), float32);
 }
 
 TEST(Matmul, BatchesBroadcast) {
@@ -107,7 +107,7 @@ TEST(Matmul, VectorsEmptiesAndMistakes) {
                 matmul(ones({3, 4}), ones({5, 6})));
   EXPECT_RAISES(ShapeError, "batch", matmul(ones({2, 1, 1}), ones({3, 1, 1})));
   EXPECT_RAISES(ShapeError, "0-d", matmul(ones({}), ones(1)));
-  EXPECT_RAISES(DTypeError, "astype", matmul(m > 0, m.T() > 0));
+  EXPECT_TRUE(matches(matmul(eye(2) > 0, eye(2) < 1), {{2, 2}, bool_, {0, 1, 1, 0}}));
 }
 
 TEST(Matmul, NaNReachesJustItsRow) {

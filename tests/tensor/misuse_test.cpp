@@ -66,7 +66,7 @@ TEST(Misuse, ExtremeNumbers) {
 
 TEST(Misuse, NumbersThatAreNoEnum) {
   // NOLINTBEGIN(*EnumCastOutOfRange)
-  const auto dtype = static_cast<DType>(9);
+  const auto dtype = static_cast<DType>(99);
   expect_each_raises({[&] { compute(zeros(2, {dtype})); }, [&] { compute(astype(ones(2), dtype)); },
                       [&] { name(dtype); }, [&] { asarray({1, 2}, MakeOptions{dtype}); },
                       [&] { compute(arange(3, {dtype})); }, [] { pad(ones(2), 1, {static_cast<PadMode>(9)}); },

@@ -71,7 +71,7 @@ TEST(Reduce, EachFunctionOnEachDType) {
   for (const DType dtype : all_dtypes) {
     const Array x = Array::random({37, 5}, dtype, random);
     const Tensor t = x.tensor();
-    const DType wide = dtype == bool_ ? int32 : dtype == uint8 ? uint32 : dtype;
+    const DType wide = dtype == bool_ ? int32 : is_floating(dtype) ? dtype : dtype == int32 ? int64 : uint64;
     const DType real = dtype == float16 ? float16 : float32;
     for (const int axis : {0, 1}) {
       SCOPED_TRACE(std::string(name(dtype)) + " along " + std::to_string(axis));
@@ -86,10 +86,10 @@ TEST(Reduce, EachFunctionOnEachDType) {
       const auto zeros_in = [](const Values& v) { return static_cast<double>(std::ranges::count(v, 0.0)); };
       const auto product = [&](const Values& v) {
         return std::accumulate(v.begin(), v.end(), 1.0,
-                               [&](double p, double e) { return is_floating(dtype) ? p * e : stored(p * e, wide); });
+                               [&](double p, double e) { return is_floating(dtype) ? p * e : stored(p * e, dtype); });
       };
       EXPECT_TRUE(matches(sum(t, axis, keep), expect(wide, [&](const Values& v) { return stored(total(v), wide); })));
-      EXPECT_TRUE(matches(prod(t, axis, keep), expect(wide, product), is_floating(dtype) ? 20 : 0));
+      EXPECT_TRUE(matches(prod(t, axis, {true, dtype}), expect(dtype, product), is_floating(dtype) ? 20 : 0));
       EXPECT_TRUE(matches(min(t, axis, keep), expect(dtype, [](const Values& v) { return std::ranges::min(v); })));
       EXPECT_TRUE(matches(max(t, axis, keep), expect(dtype, [](const Values& v) { return std::ranges::max(v); })));
       EXPECT_TRUE(matches(argmin(t, axis, keep), expect(int32, first_smallest)));
@@ -118,7 +118,8 @@ TEST(Reduce, SpecialValues) {
   EXPECT_TRUE(holds(argmin(full(9, UINT32_MAX, {uint32})), {0}));
   EXPECT_TRUE(holds(max(asarray({-inf, -0.0})), {-0.0}));
   EXPECT_TRUE(holds(sum(asarray({inf, 1.0, -inf})), {nan}));
-  EXPECT_TRUE(holds(sum(asarray({INT32_MAX, 1})), {INT32_MIN}));
+  EXPECT_TRUE(holds(sum(asarray({INT32_MAX, 1})), {0x1p31}));
+  EXPECT_TRUE(holds(sum(asarray({INT32_MAX, 1}), {}, {.dtype = int32}), {INT32_MIN}));
   EXPECT_TRUE(holds(max(asarray({16777216, 16777217})), {16777217}));
 }
 

@@ -24,10 +24,10 @@ Array scanned(const Array& x, int axis, ScanOptions options, DType dtype, double
 }
 
 Array summed(const Array& x, int axis, ScanOptions options = {}) {
-  return scanned(x, axis, options, x.dtype, 0, std::plus());
+  return scanned(x, axis, options, options.dtype.value_or(x.dtype == int32 ? int64 : x.dtype), 0, std::plus());
 }
 
-// All 32 bits of the totals change.
+// Their totals carry from word to word.
 Array large_integers(const Shape& shape, Random& random) {
   return Array::generate(shape, int32,
                          [&](const Shape&) { return static_cast<double>(pick(random, INT32_MIN, INT32_MAX)); });
@@ -35,7 +35,9 @@ Array large_integers(const Shape& shape, Random& random) {
 
 class EachDirection : public testing::TestWithParam<std::tuple<bool, bool>> {
  protected:
-  ScanOptions options{std::get<0>(GetParam()), std::get<1>(GetParam())};
+  // Half of them keep to 32 bits.
+  ScanOptions options{std::get<0>(GetParam()), std::get<1>(GetParam()),
+                      std::get<0>(GetParam()) == std::get<1>(GetParam()) ? int64 : int32};
   Random random{1};
 };
 INSTANTIATE_TEST_SUITE_P(Scan, EachDirection, testing::Combine(testing::Bool(), testing::Bool()));
@@ -100,7 +102,7 @@ TEST_P(EachDtypeScanned, SumsAndExtremes) {
   const DType dtype = GetParam();
   Random random(3);
   const Array x = Array::random({71, 45}, dtype, random);
-  const DType total = dtype == bool_ ? int32 : dtype == uint8 ? uint32 : dtype;
+  const DType total = dtype == bool_ ? int32 : is_floating(dtype) ? dtype : dtype == int32 ? int64 : uint64;
   const auto smaller = [](double a, double b) { return std::min(a, b); };
   const auto larger = [](double a, double b) { return std::max(a, b); };
   const ScanOptions exclusive{.exclusive = true};
@@ -122,8 +124,10 @@ TEST(Scan, Products) {
     return std::array{0.5, 2.0, -1.0, 1.0, 1.0, 1.0, 1.0, 1.0}[pick(random, 0, 7)];
   });
   for (const Array& x : {odd, near_one}) {
-    EXPECT_TRUE(matches(cumprod(x.tensor(), 1), scanned(x, 1, {}, x.dtype, 1, std::multiplies()), 0, 1.2e-38));
-    EXPECT_TRUE(matches(cumprod(x.tensor()), scanned(x.flat(), 0, {}, x.dtype, 1, std::multiplies()), 0, 1.2e-38));
+    EXPECT_TRUE(matches(cumprod(x.tensor(), 1, {.dtype = x.dtype}), scanned(x, 1, {}, x.dtype, 1, std::multiplies()), 0,
+                        1.2e-38));
+    EXPECT_TRUE(matches(cumprod(x.tensor(), {}, {.dtype = x.dtype}),
+                        scanned(x.flat(), 0, {}, x.dtype, 1, std::multiplies()), 0, 1.2e-38));
   }
   // No stretch may overflow on its own.
   const Tensor steep = asarray({0x1p-100F, 1.0F, 1.0F, 1.0F, 0x1p100F, 0x1p100F, 0x1p-90F, 1.0F});
@@ -150,7 +154,7 @@ TEST(Scan, FloatsAreAccurateAndRepeat) {
 }
 
 TEST(Scan, EdgesAndErrors) {
-  EXPECT_TRUE(matches(cumsum(asarray(3)), {1, int32, {3}}));
+  EXPECT_TRUE(matches(cumsum(asarray(3)), {1, int64, {3}}));
   EXPECT_TRUE(matches(cumsum(zeros({2, 0}, {bool_}), 1), {{2, 0}, int32}));
   EXPECT_TRUE(matches(cummax(zeros({2, 0})), {0, float32}));
   EXPECT_RAISES(ShapeError, "[cumsum] axis 2 is out of range", cumsum(ones({2, 2}), 2));
@@ -165,10 +169,13 @@ TEST_F(ScanCost, ManyLongScansAreAllExact) {
   const auto [count, turns] = kind == "software" || kind == "cpu" ? std::pair(1 << 21, 2) : std::pair(1 << 24, 1000);
   Random random(6);
   const Array x = large_integers(count, random);
-  const Tensor input = x.tensor();
-  const Tensor expected = summed(x, 0).tensor();
-  for (int turn = 0; turn < turns; ++turn) {
-    ASSERT_EQ(count_nonzero(cumsum(input + turn) != expected + (arange(count) + 1) * turn).item<int>(), 0) << turn;
+  for (const DType dtype : {int32, int64}) {
+    const Tensor input = contiguous(astype(x.tensor(), dtype));
+    const Tensor expected = summed(x, 0, {.dtype = dtype}).tensor();
+    for (int turn = 0; turn < turns; ++turn) {
+      const Tensor added = (arange(count, {dtype}) + 1) * turn;
+      ASSERT_EQ(count_nonzero(cumsum(input + turn, 0, {.dtype = dtype}) != expected + added).item<int>(), 0) << turn;
+    }
   }
 }
 

@@ -134,7 +134,7 @@ TEST(BadIndex, GivesItsValueWhenRead) {
   EXPECT_RAISES(IndexError, "[take] index 5 is out of range for axis 1 of size 5", read(take(x, asarray({0, 5}), 1)));
   EXPECT_RAISES(IndexError, "index -21 is", read(take(x, asarray({-20, -21}))));
   EXPECT_RAISES(IndexError, "index 4294967295 is", read(take(x, asarray({UINT32_MAX}))));
-  EXPECT_RAISES(IndexError, "index -2147483648 is", read(take_along_axis(x, asarray({INT32_MIN}, {1, 1}))));
+  EXPECT_RAISES(IndexError, "index -2147483648 or less is", read(take_along_axis(x, asarray({INT32_MIN}, {1, 1}))));
   EXPECT_RAISES(IndexError, "[scatter_add] index 4 is", read(scatter_add(x, asarray({4}), 1)));
   EXPECT_RAISES(IndexError, "index 9000 is", read(embedding(ones({9000, 2}), arange(9001))));
 }

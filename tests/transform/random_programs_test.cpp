@@ -65,6 +65,11 @@ std::vector<Step> steps() {
         run_kernel(doubling, {own}, {.cpu = double_on_cpu});
         return own;
       },
+      [](X x, X y) {
+        const Tensor z = contiguous(x + y * std::complex(0.0, 1.0));
+        return imag(z * z) - real(z);
+      },
+      [](X x, X y) { return astype(cumsum(astype(x, float64) * y, 0), float32); },
       [](X x, X) -> Tensor { return run(declared, {{"a", x}}); },
   };
 }

@@ -1,6 +1,7 @@
 /// The registry of functions, for bindings to languages whose types are known only at run time.
 #pragma once
 
+#include "wgx/detail/defaults.hpp"
 #include "wgx/tensor.hpp"
 
 namespace wgx::detail {
@@ -23,7 +24,9 @@ struct WGX_API Sequence {
 
 struct None {};
 
-struct Value : std::variant<None, bool, WideInteger, double, Tensor, std::string, DType, Slice, Ellipsis, Sequence> {
+// A Scalar is a number that the others cannot hold.
+struct Value
+    : std::variant<None, bool, WideInteger, double, Scalar, Tensor, std::string, DType, Slice, Ellipsis, Sequence> {
   using variant::variant;
 
   template <class T>
@@ -32,7 +35,7 @@ struct Value : std::variant<None, bool, WideInteger, double, Tensor, std::string
   }
   [[nodiscard]] bool is_none() const { return as<None>() != nullptr; }
   [[nodiscard]] bool is_number() const {
-    return as<bool>() != nullptr || as<WideInteger>() != nullptr || as<double>() != nullptr;
+    return as<bool>() != nullptr || as<WideInteger>() != nullptr || as<double>() != nullptr || as<Scalar>() != nullptr;
   }
   // "a tensor", "None" and so on.
   [[nodiscard]] std::string description() const;
@@ -68,16 +71,14 @@ struct Signature {
   // The parameters after this many are keywords that only Python has. Each has a default.
   std::size_t shared = 0;
   std::string result_annotation;
+  // Whether it is what NumPy calls a ufunc, and whether its result can be a view of its first argument.
+  bool is_ufunc = false;
+  bool gives_view = false;
 };
 
 WGX_API std::vector<Signature> signatures();
 
 // `function` is a place in signatures(), and there is a value for each of its parameters. New tensors go to `device`.
 WGX_API Value call(std::size_t function, const std::vector<Value>& values, const Device& device);
-
-// NumPy's x[index], x[index] = value, and x += value for a function such as "add".
-WGX_API Tensor get_item(const Tensor& x, const Value& index);
-WGX_API void set_item(Tensor& x, const Value& index, const Value& value);
-WGX_API void update(Tensor& x, std::string_view function, const Value& value);
 
 }  // namespace wgx::detail

@@ -1,6 +1,10 @@
+#include <algorithm>
+#include <bit>
 #include <cctype>
+#include <charconv>
 #include <set>
 
+#include "core/fail.hpp"
 #include "gpu/codegen/text.hpp"
 
 namespace wgx::wgsl {
@@ -18,27 +22,75 @@ std::string_view next_word(std::string_view source, std::size_t& at) {
   return source.substr(start, at - start);
 }
 
-// An item is a function, constant or struct with its comment. It starts after an empty line, at the margin.
-std::map<std::string_view, std::string_view> read_library() {
-  std::map<std::string_view, std::string_view> items;
-  for (const File& file : files()) {
-    if (!file.path.starts_with("gpu/codegen/")) continue;
-    for (std::string_view rest = file.text; !rest.empty();) {
-      std::size_t end = rest.find("\n\n");
-      while (end < rest.size() && rest.substr(end + 2, 1) == " ") end = rest.find("\n\n", end + 2);
-      const std::string_view item = rest.substr(0, end);
-      rest.remove_prefix(std::min(rest.size(), item.size() + 2));
-      std::size_t at = 0;
-      if (!next_word(item, at).empty()) items.emplace(next_word(item, at), item);
+// Turns each literal such as -1.5lf into the words of that float64.
+std::string with_words(std::string_view source) {
+  std::string result(source);
+  for (std::size_t end = 0; (end = result.find("lf", end + 1)) != std::string::npos;) {
+    const std::size_t start = result.find_last_of(" (`", end) + 1;
+    double value = 0;
+    if (std::from_chars(&result[start], &result[end], value).ptr != &result[end] || start == end) continue;
+    const auto bits = std::bit_cast<std::uint64_t>(value);
+    result.replace(start, end + 2 - start, text("vec2u({:#x}u, {:#x}u)", bits & UINT32_MAX, bits >> 32U));
+  }
+  return result;
+}
+
+// `series NAME = a, b, c;` is the function a + b x + c x^2 of a float64. On words it is a loop, since each of its steps
+// is hundreds of instructions.
+std::string series_function(std::string_view name, std::string_view item, Longs longs) {
+  const std::string terms = with_words(item.substr(item.rfind('=') + 1, item.rfind(';') - item.rfind('=') - 1));
+  const std::size_t count = std::ranges::count(terms, '(');
+  std::string body = text("  const terms = array({});\n", terms);
+  if (longs == Longs::lowered) {
+    body += text("  var total = terms[{0}];\n  for (var i = {0}u + p.zero; i > 0u; i--) ", count - 1) +
+            "{ total = mad64(total, x, terms[i - 1u]); }\n  return total;\n";
+  } else {
+    body += text("  var total = as_f64(terms[{}]);\n", count - 1);
+    for (std::size_t i = count - 1; i-- > 0;) body += text("  total = fma(total, as_f64(x), as_f64(terms[{}]));\n", i);
+    body += "  return f64_words(total);\n";
+  }
+  return text("fn {}(x: vec2u) -> vec2u {{\n{}}}", name, body);
+}
+
+using Library = std::map<std::string_view, std::string>;
+
+// An item is a function, constant, struct or series with its comment. It starts after an empty line, at the margin.
+void add_items(std::string_view rest, Longs longs, Library& items) {
+  while (!rest.empty()) {
+    std::size_t end = rest.find("\n\n");
+    while (end < rest.size() && rest.substr(end + 2, 1) == " ") end = rest.find("\n\n", end + 2);
+    const std::string_view item = rest.substr(0, end);
+    rest.remove_prefix(std::min(rest.size(), item.size() + 2));
+    std::size_t at = 0;
+    const std::string_view keyword = next_word(item, at);
+    const std::string_view name = next_word(item, at);
+    if (!keyword.empty()) items[name] = keyword == "series" ? series_function(name, item, longs) : with_words(item);
+  }
+}
+
+Library read_library(Longs longs) {
+  constexpr std::string_view native = "gpu/codegen/math/native/";
+  constexpr std::string_view flushing = "gpu/codegen/math/flushing/";
+  Library items;
+  Library replacements;
+  for (const auto& [path, source] : files()) {
+    if (path.starts_with(native) || path.starts_with(flushing)) {
+      if (path.starts_with(native) ? longs != Longs::lowered : longs == Longs::flushing)
+        add_items(source, longs, replacements);
+    } else if (path.starts_with("gpu/codegen/")) {
+      add_items(source, longs, items);
     }
   }
-  return items;
+  replacements.merge(items);
+  return replacements;
 }
 
 }  // namespace
 
-std::string link(std::string source) {
-  static const auto* const library = new auto(read_library());
+std::string link(std::string source, Longs longs) {
+  static const auto* const libraries =
+      new std::array{read_library(Longs::lowered), read_library(Longs::flushing), read_library(Longs::native)};
+  const Library* library = &libraries->at(static_cast<std::size_t>(longs));
   std::set<std::string_view> added;
   for (std::size_t at = 0; at < source.size();) {
     const std::string_view word = next_word(source, at);

@@ -13,7 +13,7 @@ using ir::Step;
 // The op's WGSL from the table, with its arguments and their type filled in.
 std::string formula(const Step& step) {
   const ir::OpInfo& op = ir::info(step.op);
-  const std::string_view row = step.argument_lane == Lane::f32 ? op.float_wgsl : op.integer_wgsl;
+  const std::string_view row = op.wgsl(step.argument_lane);
   const auto in_word = [&](std::size_t i) { return i < row.size() && (std::isalnum(row[i]) != 0 || row[i] == '_'); };
   std::string result;
   for (std::size_t i = 0; i < row.size(); ++i) {
@@ -38,21 +38,22 @@ std::string element_function(const ir::Program& program, std::string_view functi
   for (std::size_t i = 0; i < program.steps().size(); ++i) {
     const Step& step = program.steps()[i];
     if (step.reads_operand()) {
-      parameters.push_back(text("v{}: {}", i, name(step.lane)));
+      parameters.push_back(text("v{}: {}", i, type_of(step.lane)));
     } else if (needed[i] && step.kind == Step::Kind::scalar) {
-      body += text("  let v{} = bitcast<{}>(p.scalar{});\n", i, name(step.lane), step.number);
+      body += is_long(step.lane) ? text("  let v{} = vec2u(p.scalar{}, p.scalar{});\n", i, step.number, step.number + 1)
+                                 : text("  let v{} = bitcast<{}>(p.scalar{});\n", i, name(step.lane), step.number);
     } else if (needed[i]) {
       body += text("  let v{} = {};  // {}\n", i, formula(step), ir::info(step.op).name);
     }
   }
-  const auto type_of = [&](ir::Value value) { return name(program.steps()[value].lane); };
+  const auto type_at = [&](ir::Value value) { return type_of(program.steps()[value].lane); };
   if (results.size() == 1)
-    return text("fn {}({}) -> {} {{\n{}  return v{};\n}}\n", function, join(parameters), type_of(results[0]), body,
+    return text("fn {}({}) -> {} {{\n{}  return v{};\n}}\n", function, join(parameters), type_at(results[0]), body,
                 results[0]);
   std::vector<std::string> members;
   std::vector<std::string> values;
   for (const ir::Value result : results) {
-    members.push_back(text("r{}: {}", members.size(), type_of(result)));
+    members.push_back(text("r{}: {}", members.size(), type_at(result)));
     values.push_back(text("v{}", result));
   }
   return text("struct Results {{ {} }}\nfn {}({}) -> Results {{\n{}  return Results({});\n}}\n", join(members),

@@ -33,7 +33,14 @@ class Settings {
 //   #include PATH              another template
 std::string expand(std::string_view path, Settings settings);
 
+// How a device works with 64-bit types.
+enum class Longs : std::uint8_t {
+  lowered,   // As 32-bit words.
+  flushing,  // As its own, which may take subnormal numbers for 0.
+  native,
+};
+
 // Appends the items of the library (src/gpu/codegen/) that `source` uses, and those that they use.
-std::string link(std::string source);
+std::string link(std::string source, Longs longs);
 
 }  // namespace wgx::wgsl

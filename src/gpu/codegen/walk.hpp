@@ -30,6 +30,8 @@ class Walk {
     std::uint32_t gap = 1;
     // How many of the box's last operands store() writes. With none, the output has only its atN.
     std::size_t stores = 1;
+    // Whether a quad's elements take turns in one copy of the Program. Launch decides that.
+    bool rolled = false;
   };
 
   // The program's operands are the first of the box. Both must outlive this.

@@ -1,7 +1,10 @@
 // The text of a Walk.
 #include "core/fail.hpp"
+
+#include <functional>
 #include "core/strings.hpp"
 #include "gpu/codegen/program.hpp"
+#include "gpu/codegen/storage.hpp"
 #include "gpu/codegen/walk.hpp"
 
 namespace wgx::wgsl {
@@ -9,23 +12,10 @@ namespace {
 
 using backend::Operand;
 
-std::string_view type_of(DType dtype) { return name(lane_of(dtype)); }
+std::string_view element_type(DType dtype) { return type_of(lane_of(dtype)); }
 
-std::string unpacked(DType dtype, const std::string& words) {
-  if (itemsize(dtype) == 4) return text("bitcast<vec4<{}>>({})", type_of(dtype), words);
-  return text("{}({})", dtype == float16 ? "unpack_halves" : "unpack_bytes", words);
-}
-
-std::string packed(DType dtype, const std::string& quad) {
-  if (itemsize(dtype) == 4) return text("bitcast<vec4u>({})", quad);
-  return text("{}({})", dtype == float16 ? "pack_halves" : "pack_bytes", quad);
-}
-
-// The element at `at`, from the word that holds it.
-std::string extracted(DType dtype, const std::string& word) {
-  if (itemsize(dtype) == 4) return text("bitcast<{}>({})", type_of(dtype), word);
-  return dtype == float16 ? text("from_half({} >> (at % 2u * 16u))", word)
-                          : text("({} >> (at % 4u * 8u)) & 255u", word);
+std::string quad_from(Lane lane, const std::function<std::string(std::uint32_t)>& element) {
+  return text("{}({}, {}, {}, {})", quad_type(lane), element(0), element(1), element(2), element(3));
 }
 
 }  // namespace
@@ -62,6 +52,7 @@ std::string Walk::array_name(std::size_t operand) const {
 std::string Walk::array_type(std::size_t operand) const {
   const std::size_t bytes = itemsize(box_.operands[operand].dtype);
   if (is_atomic(operand)) return "array<atomic<u32>>";
+  if (bytes == 8) return in_vectors(operand) ? "array<vec4u>" : "array<vec2u>";
   return in_vectors(operand) && bytes > 1 ? text("array<vec{}u>", bytes) : "array<u32>";
 }
 
@@ -100,22 +91,33 @@ std::string Walk::load_text(std::size_t operand) const {
   const bool is_table = box_.operands[operand].lookup != nullptr;
   const auto moved = [&](std::uint32_t lane) { return is_table ? text(" + further[{}]", lane) : ""; };
   std::string result = is_table ? resolve_text(operand) : "";
-  std::string quad;
-  if (in_vectors(operand)) {
-    quad = unpacked(dtype, text("{}[(at{}(o, i){}) / 4u]", array_name(operand), operand, moved(0)));
+  const std::string array = array_name(operand);
+  const std::size_t bytes = itemsize(dtype);
+  std::string body;
+  if (in_vectors(operand) && bytes == 8) {
+    body = text(
+        "let at = (at{1}(o, i){2}) / 4u * 2u; let a = {0}[at]; let b = {0}[at + 1u]; "
+        "return array(a.xy, a.zw, b.xy, b.zw);",
+        array, operand, moved(0));
+  } else if (in_vectors(operand)) {
+    body = text("let w = {}[(at{}(o, i){}) / 4u]; return {};", array, operand, moved(0), unpacked(dtype, "w"));
   } else {
-    std::string word = text("{}[at / {}u]", array_name(operand), 4 / itemsize(dtype));
+    std::string word = bytes < 4 ? text("{}[at / {}u]", array, 4 / bytes) : array + "[at]";
     if (is_atomic(operand)) word = text("atomicLoad(&{})", word);
+    if (bytes < 4) word += text(" >> (at % {}u * {}u)", 4 / bytes, 8 * bytes);
     const bool in_memory = box_.operands[operand].source == Operand::Source::memory;
-    result += text("fn read{}(at: u32) -> {} {{ return {}; }}\n", operand, type_of(dtype),
-                   in_memory ? extracted(dtype, word) : "at");
-    std::vector<std::string> lanes(access(operand) == Access::splat ? 1 : 4);
-    for (std::uint32_t i = 0; i < lanes.size(); ++i)
-      lanes[i] = text("read{}({}{})", operand, lane_position(operand, i), moved(i));
-    quad = text("vec4({})", join(lanes));
+    result += text("fn read{}(at: u32) -> {} {{ return {}; }}\n", operand, element_type(dtype),
+                   in_memory ? decoded(dtype, word) : "at");
+    const auto read = [&](std::uint32_t lane) {
+      return text("read{}({}{})", operand, lane_position(operand, lane), moved(lane));
+    };
+    const bool is_splat = access(operand) == Access::splat;
+    body = text("let first = {}; return {};", read(0), quad_from(lane_of(dtype), [&](std::uint32_t lane) {
+                  return lane == 0 || is_splat ? "first" : read(lane);
+                }));
   }
-  return result + text("fn load{}(o: u32, i: u32{}) -> vec4<{}> {{ return {}; }}\n", operand,
-                       is_table ? ", further: vec4u" : "", type_of(dtype), quad);
+  return result + text("fn load{}(o: u32, i: u32{}) -> {} {{ {} }}\n", operand, is_table ? ", further: vec4u" : "",
+                       quad_type(lane_of(dtype)), body);
 }
 
 std::string Walk::evaluate_text(std::string_view suffix, std::span<const ir::Value> results) const {
@@ -124,25 +126,22 @@ std::string Walk::evaluate_text(std::string_view suffix, std::span<const ir::Val
   std::string parameters = "o: u32, i: u32";
   std::string body;
   // A call of an element function for one lane. It does not look at the operands that have not been `loaded`.
-  const auto call = [&](const std::string& function, std::size_t lane, std::size_t loaded) {
+  const auto call = [&](const std::string& function, const std::string& lane, std::size_t loaded) {
     std::vector<std::string> arguments(expression_.operands.size());
     for (std::size_t i = 0; i < arguments.size(); ++i)
-      arguments[i] = i < loaded ? text("q{}.{}", i, "xyzw"[lane]) : text("Lane{}()", i);
+      arguments[i] = i < loaded ? text("q{}[{}]", i, lane) : text("Lane{}()", i);
     return text("{}({})", function, join(arguments));
-  };
-  const auto quad_of = [&](const std::string& function, std::size_t loaded) {
-    return text("vec4({}, {}, {}, {})", call(function, 0, loaded), call(function, 1, loaded), call(function, 2, loaded),
-                call(function, 3, loaded));
   };
   for (const ir::Step& step : program.steps()) {
     if (!step.reads_operand()) continue;
     if (box_.operands[step.number].source == Operand::Source::product) {
-      parameters += text(", q{}: vec4<{}>", step.number, name(step.lane));
+      parameters += text(", q{}: {}", step.number, quad_type(step.lane));
     } else if (step.kind == ir::Step::Kind::load) {
       const std::string index = text("index{}_{}", suffix, step.number);
       functions += element_function(program, index, step.inputs());
-      body += text("  let q{0} = load{0}(o, i, resolve{0}(i, bitcast<vec4u>({1})));\n", step.number,
-                   quad_of(index, step.number));
+      body +=
+          text("  let q{0} = load{0}(o, i, resolve{0}(i, bitcast<vec4u>({1})));\n", step.number,
+               quad_from(step.argument_lane, [&](std::uint32_t k) { return call(index, text("{}", k), step.number); }));
     } else {
       body += text("  let q{0} = load{0}(o, i);\n", step.number);
     }
@@ -150,16 +149,27 @@ std::string Walk::evaluate_text(std::string_view suffix, std::span<const ir::Val
   const std::string element = text("element{}", suffix);
   const std::size_t all = expression_.operands.size();
   functions += element_function(program, element, results);
-  if (results.size() == 1) {
-    return functions + text("fn evaluate{}({}) -> vec4<{}> {{\n{}  return {};\n}}\n", suffix, parameters,
-                            name(program.steps()[results[0]].lane), body, quad_of(element, all));
+  if (options_.rolled) {
+    body += text("  var e = array<{}, 4>();\n  for (var k = p.zero; k < 4u; k++) {{ e[k] = {}; }}\n",
+                 results.size() == 1 ? type_of(program.steps()[results[0]].lane) : "Results", call(element, "k", all));
+  } else {
+    body += text("  let e = array({}, {}, {}, {});\n", call(element, "0", all), call(element, "1", all),
+                 call(element, "2", all), call(element, "3", all));
   }
-  for (std::size_t lane = 0; lane < 4; ++lane) body += text("  let e{} = {};\n", lane, call(element, lane, all));
+  const auto quad_of = [&](std::size_t output) {
+    return quad_from(program.steps()[results[output]].lane, [&](std::uint32_t k) {
+      return results.size() == 1 ? text("e[{}]", k) : text("e[{}].r{}", k, output);
+    });
+  };
+  if (results.size() == 1) {
+    return functions + text("fn evaluate{}({}) -> {} {{\n{}  return {};\n}}\n", suffix, parameters,
+                            quad_type(program.steps()[results[0]].lane), body, quad_of(0));
+  }
   std::vector<std::string> members;
   std::vector<std::string> quads;
   for (std::size_t k = 0; k < results.size(); ++k) {
-    members.push_back(text("r{}: vec4<{}>", k, name(program.steps()[results[k]].lane)));
-    quads.push_back(text("vec4(e0.r{0}, e1.r{0}, e2.r{0}, e3.r{0})", k));
+    members.push_back(text("r{}: {}", k, quad_type(program.steps()[results[k]].lane)));
+    quads.push_back(quad_of(k));
   }
   return functions + text("struct Quads {{ {} }}\nfn evaluate({}) -> Quads {{\n{}  return Quads({});\n}}\n",
                           join(members), parameters, body, join(quads));
@@ -177,25 +187,36 @@ std::string Walk::outputs_text() const {
 std::string Walk::store_text(std::size_t operand, std::string_view suffix) const {
   const DType dtype = box_.operands[operand].dtype;
   const std::string array = array_name(operand);
-  const std::string header = text("fn store{}(o: u32, i: u32, end: u32, quad: vec4<{}>) {{\n", suffix, type_of(dtype));
+  const std::size_t bytes = itemsize(dtype);
+  const std::string header =
+      text("fn store{}(o: u32, i: u32, end: u32, quad: {}) {{\n", suffix, quad_type(lane_of(dtype)));
+  // The last quad may end among elements that are not ours.
+  if (in_vectors(operand) && bytes == 8) {
+    std::string body = text("  let at = at{}(o, i) / 2u;\n", operand);
+    for (const int k : {0, 2}) {
+      body += text(
+          "  if (i + {1}u + 1u < end) {{ {0}[at + {2}u] = vec4u(quad[{1}], quad[{1} + 1]); }}\n"
+          "  else if (i + {1}u < end) {{ {0}[at + {2}u] = vec4u(quad[{1}], {0}[at + {2}u].zw); }}\n",
+          array, k, k / 2);
+    }
+    return header + body + "}\n";
+  }
   if (in_vectors(operand)) {
-    // The last quad may end among elements that are not ours.
-    const std::string merged =
-        text("select({}, quad, i + vec4u(0u, 1u, 2u, 3u) < vec4u(end))", unpacked(dtype, array + "[at]"));
     return header + text(
                         "  let at = at{0}(o, i) / 4u;\n  if (i + 4u <= end) {{ {1}[at] = {2}; }}\n"
-                        "  else if (i < end) {{ {1}[at] = {3}; }}\n}}\n",
-                        operand, array, packed(dtype, "quad"), packed(dtype, merged));
+                        "  else if (i < end) {{\n    let w = {1}[at];\n"
+                        "    let merged = select({3}, quad, i + vec4u(0u, 1u, 2u, 3u) < vec4u(end));\n"
+                        "    {1}[at] = {4};\n  }}\n}}\n",
+                        operand, array, packed(dtype, "quad"), unpacked(dtype, "w"), packed(dtype, "merged"));
   }
-  std::string write = array + "[at] = bitcast<u32>(value);";
+  std::string write = text("{}[at] = {};", array, encoded(dtype, "value"));
   if (is_atomic(operand)) {
     write = text(
         "let shift = at % {0}u * {1}u; atomicAnd(&{4}[at / {0}u], ~({2}u << shift)); "
         "atomicOr(&{4}[at / {0}u], {3} << shift);",
-        4 / itemsize(dtype), 8 * itemsize(dtype), dtype == float16 ? 0xffff : 0xff,
-        dtype == float16 ? "to_half(value)" : "value", array);
+        4 / bytes, 8 * bytes, (1U << (8 * bytes)) - 1, encoded(dtype, "value"), array);
   }
-  std::string result = text("fn write{}(at: u32, value: {}) {{ {} }}\n", suffix, type_of(dtype), write) + header;
+  std::string result = text("fn write{}(at: u32, value: {}) {{ {} }}\n", suffix, element_type(dtype), write) + header;
   for (std::uint32_t lane = 0; lane < 4; ++lane) {
     result += text("  if (i + {}u < end) {{ write{}({}, quad[{}]); }}\n", lane * options_.gap, suffix,
                    lane_position(operand, lane), lane);
@@ -230,7 +251,8 @@ std::string Walk::source() const {
   result += coordinates_text("inner", box_.outer_rank, box_.rank());
   for (std::size_t operand = 0; operand <= output(); ++operand) {
     if (box_.operands[operand].source == Operand::Source::product) continue;
-    result += text("alias Lane{} = {};\n", operand, type_of(box_.operands[operand].dtype)) + position_text(operand);
+    result +=
+        text("alias Lane{} = {};\n", operand, element_type(box_.operands[operand].dtype)) + position_text(operand);
     if (operand < expression_.operands.size()) result += load_text(operand);
   }
   if (options_.stores > 0) result += stores_text();

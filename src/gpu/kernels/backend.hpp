@@ -2,6 +2,7 @@
 #pragma once
 
 #include "backend/backend.hpp"
+#include "gpu/codegen/text.hpp"
 #include "gpu/kernels/policy.hpp"
 #include "gpu/runtime/runtime.hpp"
 
@@ -21,6 +22,13 @@ class Backend final : public backend::Backend {
 
   [[nodiscard]] webgpu::Runtime& runtime() const { return static_cast<webgpu::Runtime&>(backend::Backend::runtime()); }
   [[nodiscard]] const DeviceLimits& limits() const { return runtime().limits(); }
+
+  [[nodiscard]] wgsl::Longs longs() const {
+    const webgpu::Capabilities& has = runtime().context().capabilities();
+    return !has.longs ? wgsl::Longs::lowered : has.keeps_subnormals ? wgsl::Longs::native : wgsl::Longs::flushing;
+  }
+  // Whether each sum or product in that lane is a hundred instructions, which kernels should not unroll.
+  [[nodiscard]] bool is_emulated(Lane lane) const { return lane == Lane::f64 && longs() != wgsl::Longs::native; }
 
   using backend::Backend::map;
   void map(const Expression& expression, std::span<const Operand> outputs) override;

@@ -6,6 +6,20 @@
 
 namespace wgx::gpu {
 
+namespace {
+
+// Four copies of much 64-bit work would only take long to compile.
+bool should_roll(const Backend& backend, const ir::Program& program) {
+  int cost = 0;
+  for (const ir::Step& step : program.steps()) {
+    if (step.kind == ir::Step::Kind::op && is_long(step.argument_lane))
+      cost += ir::info(step.op).cost * (backend.is_emulated(step.argument_lane) ? 12 : 1);
+  }
+  return cost > 40;
+}
+
+}  // namespace
+
 Launch::Launch(Backend& backend, std::string_view path, std::string_view name)
     : backend_(backend), path_(path), name_(name) {
   constexpr std::size_t usual = 8;
@@ -18,6 +32,7 @@ Launch::Launch(Backend& backend, std::string_view path, std::string_view name, b
                const Expression& expression, wgsl::Walk::Options options)
     : Launch(backend, path, name) {
   expression_ = &expression;
+  options.rolled = should_roll(backend, expression.program);
   const wgsl::Walk& walk = walk_.emplace(box, expression, options);
   for (std::size_t i = 0; i < box.operands.size(); ++i) {
     if (box.operands[i].storage == nullptr) continue;
@@ -34,14 +49,16 @@ Launch& Launch::set(const char* name, std::int64_t value, int index) {
   return *this;
 }
 
-Launch& Launch::set_value(Lane lane) { return set("FLOAT", lane == Lane::f32).set("SIGNED", lane == Lane::i32); }
+Launch& Launch::set_value(Lane lane) {
+  return set("FLOAT", is_float(lane)).set("SIGNED", is_signed(lane)).set("LONG", is_long(lane));
+}
 
 Launch& Launch::set_total(ir::Reduction reduction, Lane lane) {
   using ir::Reduction;
   return set_value(lane)
       .set("PRODUCT", reduction == Reduction::prod)
       .set("TOTAL_WORDS", total_words(reduction, lane))
-      .set("WIDE", total_words(reduction, lane) == 2)
+      .set("WIDE", total_words(reduction, lane) > words_in(lane))
       .set("EXTREME", reduction >= Reduction::min)
       .set("SMALLEST_WINS", reduction == Reduction::min || reduction == Reduction::argmin)
       .set("POSITION", gives_position(reduction));
@@ -79,7 +96,7 @@ std::shared_ptr<const webgpu::Pipeline> Launch::pipeline() {
     settings.set(name + (index < 0 ? "" : std::to_string(index)), value);
   return backend_.runtime().pipelines().compile(
       key, walk_ ? expression_->program.title(name_) : std::string(name_),
-      wgsl::link(wgsl::expand(path_, settings) + "\n" + (walk_ ? walk_->source() : "")) + "\n" +
+      wgsl::link(wgsl::expand(path_, settings) + "\n" + (walk_ ? walk_->source() : ""), backend_.longs()) + "\n" +
           parameters_.declaration(),
       bindings_.size(), parameters_.words().size(), written_);
 }

@@ -27,6 +27,10 @@ class Launch {
     parameters_.add(name, value, first, second);
     return *this;
   }
+  // As the two parameters `name0` and `name1`.
+  Launch& pass_long(const char* name, std::uint64_t value) {
+    return pass(name, value & UINT32_MAX, 0).pass(name, value >> 32U, 1);
+  }
   // These give the binding's number. One buffer cannot be among both kinds.
   std::int64_t add_input(const webgpu::Binding& binding);
   std::int64_t add_output(const webgpu::Binding& binding);
@@ -58,7 +62,7 @@ class Launch {
 
 // The words of total.wgsl's Total.
 constexpr int total_words(ir::Reduction reduction, Lane lane) {
-  return reduction == ir::Reduction::prod && lane == Lane::f32 ? 2 : 1;
+  return words_in(lane) * (reduction == ir::Reduction::prod && is_float(lane) ? 2 : 1);
 }
 
 }  // namespace wgx::gpu

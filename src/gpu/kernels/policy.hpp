@@ -41,6 +41,7 @@ struct Policy {
     policy.conv.direct_rows = 2;
     policy.conv.most_weights = 18;
     policy.matmul.tiles = {{64, 64, 8, 2, 1, 2}, {32, 32, 8, 1, 1, 2}};
+    policy.matmul.double_tiles = {{32, 32, 8, 1, 1, 2}};
     policy.conv.tiles = {{32, 64, 12, 1, 1, 2}};
     policy.unrolls_tails = false;
     return policy;

@@ -82,12 +82,14 @@ std::vector<Block> stretches(const backend::Box& box, std::int64_t most_elements
   return blocks;
 }
 
-std::int64_t binding_words(const DeviceLimits& limits) {
-  return static_cast<std::int64_t>(std::min(limits.max_binding_bytes - alignment - 16, limits.max_buffer_bytes) / 4);
+std::int64_t binding_words(const DeviceLimits& limits, DType dtype) {
+  return static_cast<std::int64_t>(std::min(limits.max_binding_bytes - alignment - 16, limits.max_buffer_bytes) /
+                                   std::max<std::size_t>(4, itemsize(dtype)));
 }
 
-Words bind_words(const backend::Storage& storage, std::int64_t first, std::int64_t count, const DeviceLimits& limits) {
-  Operand operand{&storage, uint32, {{count}, {1}, first}};
+Words bind_words(const backend::Storage& storage, std::int64_t first, std::int64_t count, const DeviceLimits& limits,
+                 DType dtype) {
+  Operand operand{&storage, dtype, {{count}, {1}, first}};
   const webgpu::Binding binding = bind(operand, limits);
   return {binding, operand.layout.offset};
 }

@@ -33,16 +33,17 @@ void for_each_block(const Shape& whole, const Shape& block, const std::function<
 // The first is the largest.
 std::vector<Block> stretches(const backend::Box& box, std::int64_t most_elements, const DeviceLimits& limits);
 
-// How many dense words fit in a binding and in a buffer, wherever they start.
-std::int64_t binding_words(const DeviceLimits& limits);
+// How many dense elements fit in a binding and in a buffer, wherever they start.
+std::int64_t binding_words(const DeviceLimits& limits, DType dtype = uint32);
 
 struct Words {
   webgpu::Binding binding{};
   std::int64_t first = 0;  // Within the binding.
 };
 
-// The binding for words of a buffer that fit.
-Words bind_words(const backend::Storage& storage, std::int64_t first, std::int64_t count, const DeviceLimits& limits);
+// The binding for elements of a buffer that fit.
+Words bind_words(const backend::Storage& storage, std::int64_t first, std::int64_t count, const DeviceLimits& limits,
+                 DType dtype = uint32);
 
 // The binding for an operand that fits. The operand's offset becomes relative to it.
 webgpu::Binding bind(backend::Operand& operand, const DeviceLimits& limits);

@@ -48,6 +48,9 @@ struct Capabilities {
   // Whether the driver makes an access outside a buffer harmless by itself, as Vulkan's must.
   bool robust_buffers = false;
   bool timestamps = false;
+  // Whether shaders have f64 and u64, and whether that f64 is known to keep subnormal numbers.
+  bool longs = false;
+  bool keeps_subnormals = false;
   // Whether kernels can write to buffers that the host maps.
   bool mappable_storage = false;
   std::vector<WGPUFeatureName> features{};

@@ -15,9 +15,9 @@ using Kind = Type::Kind;
 // Null if it names none. A vector's one-letter suffix counts as a name.
 TypePtr scalar(std::string_view name) {
   static const auto* const table = new std::map<std::string_view, std::pair<const char*, DType>>{
-      {"f32", {"f32", float32}}, {"f", {"f32", float32}}, {"f16", {"f16", float16}},
-      {"h", {"f16", float16}},   {"i32", {"i32", int32}}, {"i", {"i32", int32}},
-      {"u32", {"u32", uint32}},  {"u", {"u32", uint32}},  {"bool", {"bool", bool_}}};
+      {"f32", {"f32", float32}}, {"f", {"f32", float32}},   {"f16", {"f16", float16}}, {"h", {"f16", float16}},
+      {"i32", {"i32", int32}},   {"i", {"i32", int32}},     {"u32", {"u32", uint32}},  {"u", {"u32", uint32}},
+      {"bool", {"bool", bool_}}, {"f64", {"f64", float64}}, {"i64", {"i64", int64}},   {"u64", {"u64", uint64}}};
   const auto found = table->find(name);
   if (found == table->end()) return nullptr;
   const auto [whole_name, dtype] = found->second;

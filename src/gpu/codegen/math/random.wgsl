@@ -16,10 +16,12 @@ fn random_pair(number: vec2u, seed: vec2u) -> vec2u {
   return select(block.xy, block.zw, (number.x & 2u) != 0u);
 }
 
-fn uniform_f32(number: vec2u, seed: vec2u) -> f32 {
+fn random_word(number: vec2u, seed: vec2u) -> u32 {
   let pair = random_pair(number, seed);
-  return keep(f32(select(pair.x, pair.y, (number.x & 1u) != 0u) >> 8u) * 0x1p-24f);
+  return select(pair.x, pair.y, (number.x & 1u) != 0u);
 }
+
+fn uniform_f32(number: vec2u, seed: vec2u) -> f32 { return keep(f32(random_word(number, seed) >> 8u) * 0x1p-24f); }
 
 // Box and Muller's transform of the pair. The logarithm's argument is never 0.
 fn normal_f32(number: vec2u, seed: vec2u) -> f32 {

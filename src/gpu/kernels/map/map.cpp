@@ -18,8 +18,9 @@ void map_plain(Backend& backend, Box& box, const Expression& expression) {
   const MapPolicy& policy = backend.policy.map;
   const std::size_t outputs = box.operands.size() - expression.operands.size();
   const bool loads = expression.has_loads();
-  // Where the output cannot take vectors, neighbouring threads take neighbouring elements instead.
-  const bool vectors = wgsl::Walk::can_store_vectors(box, outputs);
+  // Where the output cannot take vectors, neighbouring threads take neighbouring elements instead. That is also faster
+  // for elements of 8 bytes, since four of them are two stores that each fill half of a memory sector.
+  const bool vectors = wgsl::Walk::can_store_vectors(box, outputs) && itemsize(box.operands.back().dtype) != 8;
   const std::int64_t quads = expression.program.cost() > cheap_program ? 1
                              : loads                                   ? backend.policy.gather.quads
                                                                        : policy.quads;
@@ -51,8 +52,10 @@ void map_tiled(Backend& backend, Box& box, const Expression& expression, std::si
            std::abs(operand.layout.strides[y + 1]) > 1;
   };
   const MapPolicy& policy = backend.policy.map;
+  const bool has_longs =
+      std::ranges::any_of(expression.operands, [](const Operand& operand) { return itemsize(operand.dtype) == 8; });
   const auto tiles_that_fit = [&](std::int64_t side) {
-    return backend.limits().max_workgroup_bytes / (4 * side * (side + 1));
+    return backend.limits().max_workgroup_bytes / ((has_longs ? 8 : 4) * side * (side + 1));
   };
   const Layout& out = box.operands.back().layout;
   const std::int64_t wanted = out.strides[y] % 8 == 0 && height % 8 == 0 ? policy.tile : policy.unaligned_tile;
@@ -67,7 +70,9 @@ void map_tiled(Backend& backend, Box& box, const Expression& expression, std::si
   launch.set("THREADS", policy.threads)
       .set("TILE", tile)
       .set("STEPS", steps)
-      .set("UNROLL", expression.program.cost() <= cheap_program ? steps : 1)
+      .set("UNROLL",
+           expression.program.cost() <= cheap_program && !backend.is_emulated(expression.program.result_lane()) ? steps
+                                                                                                                : 1)
       .set("OPERANDS", std::ssize(expression.operands))
       .set("Y", static_cast<std::int64_t>(y))
       .set("X", static_cast<std::int64_t>(y + 1))
@@ -81,7 +86,7 @@ void map_tiled(Backend& backend, Box& box, const Expression& expression, std::si
 
 void map_fitting(Backend& backend, Box& box, const Expression& expression) {
   // Tiles write single elements, which narrow dtypes could only do with atomics.
-  if (itemsize(box.operands.back().dtype) == 4 && box.operands.size() == expression.operands.size() + 1 &&
+  if (itemsize(box.operands.back().dtype) >= 4 && box.operands.size() == expression.operands.size() + 1 &&
       !expression.has_loads()) {
     for (std::size_t i = 0; i < expression.operands.size(); ++i) {
       if (const auto y = transposed_axis(box.operands[i])) return map_tiled(backend, box, expression, *y);

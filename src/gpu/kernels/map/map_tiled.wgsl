@@ -4,7 +4,7 @@ const TILE = ${TILE}u;
 const ROWS = ${THREADS}u / TILE;
 #for n in OPERANDS
 #if STAGED${n}
-var<workgroup> tile${n}: array<u32, TILE * (TILE + 1u)>;  // The extra column spreads a column over the banks.
+var<workgroup> tile${n}: array<Lane${n}, TILE * (TILE + 1u)>;  // The extra column spreads a column over the banks.
 #end
 #end
 
@@ -24,7 +24,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
   let early${n}_${r} = read${n}(start${n} + ${r}u * ROWS * p.stride${n}_${X});
 #end
 #for r in STEPS
-  tile${n}[(down + ${r}u * ROWS) * (TILE + 1u) + across] = bitcast<u32>(early${n}_${r});
+  tile${n}[(down + ${r}u * ROWS) * (TILE + 1u) + across] = early${n}_${r};
 #end
 #else
   let start${n} = at${n}(o, 0u) + (y + down) * p.stride${n}_${Y} + (x + across) * p.stride${n}_${X};
@@ -39,7 +39,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
     let value${r} = element(
 #for n in OPERANDS
 #if STAGED${n}
-      bitcast<Lane${n}>(tile${n}[across * (TILE + 1u) + down + row${r}]),
+      tile${n}[across * (TILE + 1u) + down + row${r}],
 #else
       read${n}(start${n} + row${r} * p.stride${n}_${Y}),
 #end

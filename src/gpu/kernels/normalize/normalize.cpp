@@ -43,7 +43,8 @@ struct Plan {
 bool Backend::supports(const ir::Normalize& how, const Work& work) const {
   const Plan plan(*this, how, work);
   // Each quad has a copy of the program.
-  return plan.quads <= (work.expression.program.cost() <= 8 * cheap_program ? 16 : 4) &&
+  return work.expression.program.result_lane() == Lane::f32 &&
+         plan.quads <= (work.expression.program.cost() <= 8 * cheap_program ? 16 : 4) &&
          plan.block.back() == plan.length;
 }
 

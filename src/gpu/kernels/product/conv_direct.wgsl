@@ -3,6 +3,7 @@
 // TAPS0 by TAPS1 taps, which is all of a small kernel.
 #include gpu/kernels/reduce/total.wgsl
 #include gpu/kernels/product/tail.wgsl
+alias T = f32;
 #for s in SIDES
 #include gpu/kernels/product/elements.wgsl
 #end

@@ -2,6 +2,7 @@
 // output. A thread has three quads, an odd number that spreads its reads over the banks, and slides along the samples.
 #include gpu/kernels/value.wgsl
 #include gpu/kernels/product/tail.wgsl
+alias T = f32;
 #for s in 2
 #include gpu/kernels/product/elements.wgsl
 #end

@@ -32,14 +32,15 @@ void multiply_tiles(Backend& backend, const Matrices& matrices, const TilePlan& 
 void multiply_fitting(Backend& backend, const Matrices& matrices, const Expression& tail, const Operand& out) {
   constexpr std::int64_t shortest_chunk = 256;
   const std::int64_t count = out.layout.count();
-  const std::int64_t most_splits =
-      std::max<std::int64_t>(1, std::min(matrices.k() / shortest_chunk, binding_words(backend.limits()) / count));
+  const DType dtype = matrices.product_dtype();
+  const std::int64_t most_splits = std::max<std::int64_t>(
+      1, std::min(matrices.k() / shortest_chunk, binding_words(backend.limits(), dtype) / count));
   const TilePlan plan = choose_tile(backend, {{}, matrices.batches(), matrices.m(), matrices.n(), matrices.k()},
-                                    backend.policy.matmul.tiles, most_splits);
+                                    dtype == float64 ? backend.policy.matmul.double_tiles : backend.policy.matmul.tiles,
+                                    most_splits, words_in(lane_of(dtype)));
   if (plan.splits == 1) return multiply_tiles(backend, matrices, plan, tail, out);
 
-  const DType dtype = matrices.product_dtype();
-  const auto parts = backend.allocate(4 * plan.splits * count);
+  const auto parts = backend.allocate(itemsize(dtype) * plan.splits * count);
   const Operand each = Operand::dense(*parts, dtype, {plan.splits, count});
   multiply_tiles(backend, matrices, plan, Expression::of(Operand::product(dtype, each.layout.shape)), each);
   constexpr int threads = 64;
@@ -82,8 +83,11 @@ void Backend::run(const ir::Matmul& /*matmul*/, const Work& work) {
   const Operand& out = work.outputs[0];
 
   const DType dtype = matrices.product_dtype();
-  if (suits_reduction(matrices)) {
-    if (!tail.is_plain() && itemsize(out.dtype) == 4 && sum_with_tail(*this, matrices.terms(), tail, *out.storage))
+  // Where a product takes many instructions, tiles have no loads worth saving.
+  const bool has_tiles = itemsize(dtype) == 4 || (dtype == float64 && longs() != wgsl::Longs::lowered);
+  if (suits_reduction(matrices) || !has_tiles) {
+    if (!tail.is_plain() && itemsize(out.dtype) == itemsize(dtype) && matrices.can_sum_terms() &&
+        sum_with_tail(*this, matrices.terms(), tail, out))
       return;
     return multiply_then_map(*this, dtype, tail, out,
                              [&](const Storage& product) { matrices.sum_terms(*this, product); });

@@ -1,6 +1,6 @@
 // Side s of tiles.wgsl, where it is a matrix. Rows past the end read rubbish, which only reaches outputs that are
 // never stored.
-alias Item${s} = array<vec4<Value>, ${WIDTH${s}}>;
+alias Item${s} = array<vec4<T>, ${WIDTH${s}}>;
 
 fn fetch${s}(at: u32) -> Item${s} {
 #if VECTOR${s}
@@ -21,4 +21,4 @@ fn fetch${s}(at: u32) -> Item${s} {
 #end
 }
 
-fn item_quad${s}(item: Item${s}, w: u32) -> vec4<Value> { return item[w]; }
+fn item_quad${s}(item: Item${s}, w: u32) -> vec4<T> { return item[w]; }

@@ -9,6 +9,6 @@ fn spot_of(row: u32, column: u32) -> Spot {
 #end
 }
 
-fn finish(spot: Spot, product: vec4<Value>) {
+fn finish(spot: Spot, product: Values) {
   store(spot.outer, spot.inner, spot.end, evaluate(spot.outer, spot.inner, product));
 }

@@ -32,9 +32,11 @@ double estimated_time(const TilePlan& plan, const TileCosts& costs) {
 // The widest load along an axis, from `most` down to `least` elements, that every row is aligned for. Else 1.
 int vector_width(const Operand& operand, std::size_t dense_axis, int most, int least) {
   const Layout& layout = operand.layout;
-  if (itemsize(operand.dtype) != 4 || layout.strides[dense_axis] != 1) return 1;
+  if (itemsize(operand.dtype) < 4 || layout.strides[dense_axis] != 1) return 1;
   for (int width = most; width >= least; width /= 2) {
-    bool aligned = layout.offset % width == 0;
+    // A buffer ends at a multiple of 16 bytes, which may be inside a larger vector.
+    bool aligned =
+        layout.offset % width == 0 && (width * itemsize(operand.dtype) <= 16 || layout.shape[dense_axis] % width == 0);
     for (std::size_t axis = 0; axis < layout.rank(); ++axis)
       aligned = aligned && (axis == dense_axis || (layout.strides[axis] >= 0 && layout.strides[axis] % width == 0));
     if (aligned) return width;
@@ -44,13 +46,14 @@ int vector_width(const Operand& operand, std::size_t dense_axis, int most, int l
 
 }  // namespace
 
-TilePlan choose_tile(const Backend& backend, TilePlan sizes, std::span<const Tile> tiles, std::int64_t most_splits) {
+TilePlan choose_tile(const Backend& backend, TilePlan sizes, std::span<const Tile> tiles, std::int64_t most_splits,
+                     int words) {
   const TileCosts& costs = backend.policy.tile_costs;
   TilePlan best = sizes;
   double least = std::numeric_limits<double>::infinity();
   for (const Tile& tile : tiles) {
     if (tile.m * tile.n > backend.policy.largest_tile ||
-        std::cmp_greater(tile.most_bytes(), backend.limits().max_workgroup_bytes) ||
+        std::cmp_greater(tile.most_bytes() * words, backend.limits().max_workgroup_bytes) ||
         std::cmp_greater(tile.threads(), backend.limits().max_workgroup_threads))
       continue;
     sizes.tile = tile;
@@ -114,7 +117,8 @@ void run_tiles(const Backend& backend, TailLaunch& tail, const TilePlan& plan, D
   const Tile& tile = plan.tile;
   tail.launch()
       .set_value(lane_of(dtype))
-      .set("HALF", dtype == float16)
+      .set("HALF", itemsize(dtype) == 2)
+      .set("BRAIN_FLOAT", dtype == bfloat16)
       .set("THREADS", tile.threads())
       .set("DEPTH", tile.k)
       .set("SLICES", tile.slices)

@@ -16,7 +16,9 @@ struct TilePlan {
 };
 
 // Takes the tile that should be fastest for the plan's sizes, and splits k up to `most_splits` ways if that pays.
-TilePlan choose_tile(const Backend& backend, TilePlan sizes, std::span<const Tile> tiles, std::int64_t most_splits);
+// A value has that many words.
+TilePlan choose_tile(const Backend& backend, TilePlan sizes, std::span<const Tile> tiles, std::int64_t most_splits,
+                     int words = 1);
 
 // Tells the kernel how a side's items lie in the tile. Each is 4 rows by `width` values of k.
 void describe_items(Launch& launch, int side, const Tile& tile, bool along_k, int width);

@@ -4,7 +4,14 @@
 // A small tile has several SLICES: teams of threads that each take a part of every step's k, and add up at the end.
 #include gpu/kernels/value.wgsl
 #include gpu/kernels/product/tail.wgsl
+#if LONG
+// Only for an adapter that has the type.
+alias T = f64;
+fn values_of(c: vec4<T>) -> Values { return Values(f64_words(c.x), f64_words(c.y), f64_words(c.z), f64_words(c.w)); }
+#else
 alias T = Value;
+fn values_of(c: vec4<T>) -> Values { return c; }
+#end
 #if FLOAT
 fn multiply_add(a: T, b: T, c: T) -> T { return fma(a, b, c); }
 #else
@@ -187,7 +194,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
 #for j in QUADS1
   let cell${i}_${r}_${j} = corner + vec2u(4u * (y + ${i}u * DOWN) + ${r}u, 4u * (x + ${j}u * ACROSS));
   let spot${i}_${r}_${j} = spot_of_cell(plane, cell${i}_${r}_${j});
-  let result${i}_${r}_${j} = evaluate(spot${i}_${r}_${j}.outer, spot${i}_${r}_${j}.inner, c${i}_${r}_${j});
+  let result${i}_${r}_${j} = evaluate(spot${i}_${r}_${j}.outer, spot${i}_${r}_${j}.inner, values_of(c${i}_${r}_${j}));
 #end
 #end
 #for r in 4
@@ -215,7 +222,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
     }
     let row = q / ${QUADS1}u;
     let cell = corner + vec2u(4u * (y + row / 4u * DOWN) + row % 4u, 4u * (x + q % ${QUADS1}u * ACROSS));
-    if (is_inside(cell)) { finish(spot_of_cell(plane, cell), product); }
+    if (is_inside(cell)) { finish(spot_of_cell(plane, cell), values_of(product)); }
   }
 #end
 }

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "core/scalar.hpp"
 #include "gpu/kernels/launch.hpp"
 #include "gpu/kernels/reduce/reduce.hpp"
 #include "gpu/kernels/windows.hpp"
@@ -56,7 +57,8 @@ class Reducer {
   }
 
   [[nodiscard]] std::int64_t part_bytes() const {
-    return 4 * (gives_position(reduction_) ? 2 : total_words(reduction_, input_.program.result_lane()));
+    return std::int64_t{4} *
+           (total_words(reduction_, input_.program.result_lane()) + (gives_position(reduction_) ? 1 : 0));
   }
 
   // Blocks in which the operands fit a binding each, and so do the parts.
@@ -151,19 +153,21 @@ class Reducer {
 
   Launch prepare(ReductionBox& box, const Expression& expression, const Split& split, bool merges) {
     const auto output = std::ssize(box.box.operands) - 1;
+    const Lane lane = input_.program.result_lane();
+    const bool unrolls = (merges || input_.program.cost() <= cheap_program) && !backend_.is_emulated(lane);
     const int unroll = std::max(2, policy_.unroll / std::max<int>(1, (merges ? 0 : std::ssize(input_.operands)) / 2));
     Launch launch(backend_, "gpu/kernels/reduce/reduce.wgsl", merges ? "merge parts" : name(reduction_), box.box,
                   expression, {.stores = 0});
-    launch.set_total(reduction_, input_.program.result_lane())
+    launch.set_total(reduction_, lane)
         .set("THREADS", policy_.threads)
-        .set("UNROLL", merges || input_.program.cost() <= cheap_program ? unroll : 0)
+        .set("UNROLL", unrolls ? unroll : 0)
         .set("ALONG_ROWS", box.along_rows)
         .set("MERGES_PARTS", merges)
         .set("TAIL", tail_ != nullptr)
-        .set("PAIRS", part_bytes() == 8)
         .set("LOCATES", gives_position(reduction_) && !merges)
         .set("POSITIONS", output - 1)
         .set("OUTPUT", output)
+        .pass_long("neutral", lane_bits(reduction_ == Reduction::prod ? 1 : 0, dtype_of(lane)))
         .pass("kept", box.kept_count())
         .pass("reduced", box.reduced_count())
         .pass("tiles", tiles(box, split.lanes))
@@ -185,10 +189,10 @@ class Reducer {
 
 void Backend::run(const ir::Reduce& reduce, const Work& work) {
   Reducer(*this, reduce.reduction, work.expression)
-      .run(reduction_box(reduce.reduction, work.expression, reduce.axes, *work.outputs[0].storage));
+      .run(reduction_box(reduce.reduction, work.expression, reduce.axes, work.outputs[0]));
 }
 
-bool sum_with_tail(Backend& backend, const Expression& terms, const Expression& tail, const backend::Storage& out) {
+bool sum_with_tail(Backend& backend, const Expression& terms, const Expression& tail, const Operand& out) {
   const std::size_t axis = terms.shape.size() - 1;
   std::optional<Expression> spread = tail.reshaped(std::span(terms.shape.begin(), axis));
   if (!spread) return false;

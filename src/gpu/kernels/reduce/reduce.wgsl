@@ -6,52 +6,40 @@
 #end
 #include gpu/kernels/reduce/total.wgsl
 
-// Four running results. Their second words are positions, or the rest of a wide total.
-#if PAIRS
-struct Part { total: vec4u, at: vec4u }
-const PART_WORDS = 2u;
-fn make_part(total: vec4u, at: vec4u) -> Part { return Part(total, at); }
-fn second_words(a: Part) -> vec4u { return a.at; }
-#else
-struct Part { total: vec4u }
-const PART_WORDS = 1u;
-fn make_part(total: vec4u, at: vec4u) -> Part { return Part(total); }
-fn second_words(a: Part) -> vec4u { return vec4u(); }
-#end
-
-fn rotated(a: Part) -> Part { return make_part(a.total.yzwx, second_words(a).yzwx); }
-
-fn part_of(a: Total, b: Total, c: Total, d: Total) -> Part {
-  return make_part(vec4u(to_words(a).x, to_words(b).x, to_words(c).x, to_words(d).x),
-                   vec4u(to_words(a).y, to_words(b).y, to_words(c).y, to_words(d).y));
-}
-
-fn neutrals() -> Part {
-#if EXTREME
-  return make_part(vec4u(), vec4u());
-#else
-  let one = to_total(Value(${PRODUCT}));
-  return part_of(one, one, one, one);
-#end
-}
-
+// A running result. In memory it takes PART_WORDS.
 #if POSITION
-fn merge(a: Part, b: Part) -> Part {
-  let wins = (b.total > a.total) | ((b.total == a.total) & (b.at < a.at));
-  return Part(max(a.total, b.total), select(a.at, b.at, wins));
+struct One { total: Total, at: u32 }
+const PART_WORDS = ${TOTAL_WORDS}u + 1u;
+fn one_of(total: Total, at: u32) -> One { return One(total, at); }
+
+fn merge_one(a: One, b: One) -> One {
+  let wins = is_below(a.total, b.total) | (is_same(a.total, b.total) & (b.at < a.at));
+  return One(combine(a.total, b.total), select(a.at, b.at, wins));
 }
+
 // For a `b` that comes after `a`.
-fn extend(a: Part, b: Part) -> Part { return Part(max(a.total, b.total), select(a.at, b.at, b.total > a.total)); }
+fn extend(a: One, b: One) -> One { return One(combine(a.total, b.total), select(a.at, b.at, is_below(a.total, b.total))); }
 #else
-fn merge(a: Part, b: Part) -> Part {
-  return part_of(
-#for k in 4
-    combine(from_words(vec2u(a.total[${k}], second_words(a)[${k}])), from_words(vec2u(b.total[${k}], second_words(b)[${k}]))),
+struct One { total: Total }
+const PART_WORDS = ${TOTAL_WORDS}u;
+fn one_of(total: Total, at: u32) -> One { return One(total); }
+fn merge_one(a: One, b: One) -> One { return One(combine(a.total, b.total)); }
+fn extend(a: One, b: One) -> One { return merge_one(a, b); }
 #end
-  );
+
+fn neutral() -> One {
+#if EXTREME
+  return one_of(Total(), 0u);
+#else
+  return one_of(total_from(p.neutral0, p.neutral1), 0u);
+#end
 }
-fn extend(a: Part, b: Part) -> Part { return merge(a, b); }
-#end
+
+struct Part { r0: One, r1: One, r2: One, r3: One }
+
+fn merge(a: Part, b: Part) -> Part {
+  return Part(merge_one(a.r0, b.r0), merge_one(a.r1, b.r1), merge_one(a.r2, b.r2), merge_one(a.r3, b.r3));
+}
 
 #if ALONG_ROWS
 const WIDTH = 4u;  // How many of the reduced elements one step takes.
@@ -62,38 +50,44 @@ const WIDTH = 1u;
 #if TAIL
 // A sum with a tail is a thin matmul. The first dispatch has the terms and the tail as two outputs.
 #if MERGES_PARTS
-fn tail(o: u32, i: u32, sum: Value) -> vec4u { return bitcast<vec4u>(evaluate(o, i, vec4(sum))); }
+fn tail(o: u32, i: u32, k: u32, sum: Value) -> Word { return bitcast<Word>(evaluate(o, i, Values(sum, sum, sum, sum))[k]); }
 #else
-fn terms(o: u32, i: u32) -> vec4<Value> { return evaluate0(o, i, vec4<Value>()); }
-fn tail(o: u32, i: u32, sum: Value) -> vec4u { return bitcast<vec4u>(evaluate1(o, i, vec4(sum))); }
+fn terms(o: u32, i: u32) -> Values { return evaluate0(o, i, Values()); }
+fn tail(o: u32, i: u32, k: u32, sum: Value) -> Word { return bitcast<Word>(evaluate1(o, i, Values(sum, sum, sum, sum))[k]); }
 #end
 #else
-fn tail(o: u32, i: u32, result: Value) -> vec4u { return vec4u(bitcast<u32>(result)); }
+fn tail(o: u32, i: u32, k: u32, result: Value) -> Word { return bitcast<Word>(result); }
 #if MERGES_PARTS
 #else
-fn terms(o: u32, i: u32) -> vec4<Value> { return evaluate(o, i); }
+fn terms(o: u32, i: u32) -> Values { return evaluate(o, i); }
 #end
+#end
+
+#if MERGES_PARTS
+fn read_part(at: u32) -> One {
+  var words = vec4u();
+#for w in TOTAL_WORDS
+  words[${w}] = parts[at + ${w}u];
+#end
+  return one_of(from_words(words), parts[at + PART_WORDS - 1u]);
+}
 #end
 
 // The quad at output `kept` and reduced element `r`.
 fn fetch(kept: u32, r: u32) -> Part {
 #if MERGES_PARTS
-  let at = (kept * p.reduced + r + vec4u(0u, 1u, 2u, 3u)) * PART_WORDS;
-  let total = vec4u(parts[at.x], parts[at.y], parts[at.z], parts[at.w]);
-  let next = at + PART_WORDS - 1u;
-  return make_part(total, vec4u(parts[next.x], parts[next.y], parts[next.z], parts[next.w]));
+  return Part(
+#for k in 4
+    read_part((kept * p.reduced + r + ${k}u) * PART_WORDS),
+#end
+  );
 #else
 #if ALONG_ROWS
   let x = terms(kept, r);
 #else
   let x = terms(r, kept);
 #end
-  let part = part_of(to_total(x.x), to_total(x.y), to_total(x.z), to_total(x.w));
-#if POSITION
-  return Part(part.total, vec4u(r));
-#else
-  return part;
-#end
+  return Part(one_of(to_total(x[0]), r), one_of(to_total(x[1]), r), one_of(to_total(x[2]), r), one_of(to_total(x[3]), r));
 #end
 }
 
@@ -101,12 +95,11 @@ fn take(a: Part, b: Part) -> Part {
 #if MERGES_PARTS
   return merge(a, b);
 #else
-  return extend(a, b);
+  return Part(extend(a.r0, b.r0), extend(a.r1, b.r1), extend(a.r2, b.r2), extend(a.r3, b.r3));
 #end
 }
 
-// Writes the first of a part's four results.
-fn put(kept: u32, split: u32, own: Part) {
+fn put(kept: u32, split: u32, own: One) {
   if (kept >= p.kept) { return; }
   if (p.is_last != 0u) {
 #if ALONG_ROWS
@@ -115,13 +108,18 @@ fn put(kept: u32, split: u32, own: Part) {
     let at = at${OUTPUT}(0u, kept);
 #end
 #if POSITION
-    out[at] = select(own.at.x, 0u, own.total.x == 0u);  // If nothing beat the lowest key, all are equal.
+    out[at] = select(own.at, 0u, is_same(own.total, Total()));  // If nothing beat the lowest key, all are equal.
 #else
-    let result = to_value(from_words(vec2u(own.total.x, second_words(own).x)));
 #if ALONG_ROWS
-    out[at] = tail(kept, 0u, result).x;
+    let result = tail(kept, 0u, 0u, to_value(own.total));
 #else
-    out[at] = tail(0u, kept / 4u * 4u, result)[kept % 4u];
+    let result = tail(0u, kept / 4u * 4u, kept % 4u, to_value(own.total));
+#end
+#if LONG
+    out[2u * at] = result.x;
+    out[2u * at + 1u] = result.y;
+#else
+    out[at] = result;
 #end
 #end
     return;
@@ -129,10 +127,18 @@ fn put(kept: u32, split: u32, own: Part) {
   let at = (kept * p.splits + split) * PART_WORDS;
   var part = own;
   // An input that is larger than a binding comes in several dispatches.
-  if (p.continues != 0u) { part = merge(make_part(vec4(out[at]), vec4(out[at + PART_WORDS - 1u])), own); }
-  out[at] = part.total.x;
-#if PAIRS
-  out[at + 1u] = part.at.x;
+  if (p.continues != 0u) {
+    var words = vec4u();
+#for w in TOTAL_WORDS
+    words[${w}] = out[at + ${w}u];
+#end
+    part = merge_one(one_of(from_words(words), out[at + PART_WORDS - 1u]), own);
+  }
+#for w in TOTAL_WORDS
+  out[at + ${w}u] = to_words(part.total)[${w}];
+#end
+#if POSITION
+  out[at + PART_WORDS - 1u] = part.at;
 #end
 }
 
@@ -157,7 +163,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
   let end = select(0u, min(p.reduced, (split + 1u) * p.chunk), live);
   let stride = lanes * WIDTH;
   var r = split * p.chunk + lane * WIDTH;
-  var part = neutrals();
+  var part = Part(neutral(), neutral(), neutral(), neutral());
 #if UNROLL
   for (; r + (${UNROLL}u - 1u) * stride + WIDTH <= end; r += ${UNROLL}u * stride) {
 #for u in UNROLL
@@ -171,8 +177,9 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
   for (; r < end; r += stride) {
     var quad = fetch(kept, r);
 #if ALONG_ROWS
-    let inside = r + vec4u(0u, 1u, 2u, 3u) < vec4u(end);
-    quad = make_part(select(neutrals().total, quad.total, inside), select(vec4u(), second_words(quad), inside));
+#for k in 4
+    if (r + ${k}u >= end) { quad.r${k} = neutral(); }
+#end
 #end
     part = take(part, quad);
   }
@@ -180,9 +187,9 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
   // From this dispatch's own count to the position among all the reduced elements.
 #for k in 4
 #if ALONG_ROWS
-  part.at[${k}] = at${POSITIONS}(0u, part.at[${k}] + ${k}u);
+  part.r${k}.at = at${POSITIONS}(0u, part.r${k}.at + ${k}u);
 #else
-  part.at[${k}] = at${POSITIONS}(part.at[${k}], 0u);
+  part.r${k}.at = at${POSITIONS}(part.r${k}.at, 0u);
 #end
 #end
 #end
@@ -195,12 +202,10 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
   }
   if (lane != 0u || !live) { return; }
 #if ALONG_ROWS
-  let pairs = merge(part, rotated(part));
-  put(kept, split, merge(pairs, rotated(rotated(pairs))));
+  put(kept, split, merge_one(merge_one(part.r0, part.r1), merge_one(part.r2, part.r3)));
 #else
 #for k in 4
-  put(kept + ${k}u, split, part);
-  part = rotated(part);
+  put(kept + ${k}u, split, part.r${k});
 #end
 #end
 }

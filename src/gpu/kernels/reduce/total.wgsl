@@ -1,59 +1,77 @@
-// What a reduction or a scan accumulates. A Total is one or two words, and combine() is associative but for rounding.
+// What a reduction or a scan accumulates. A Total has one, two or four words, and combine() is associative but for
+// rounding.
 #include gpu/kernels/value.wgsl
+
 #if WIDE
 // A float product keeps its exponent apart. Threads multiply stretches that may overflow where the whole does not.
+#if LONG
+alias Total = vec4u;
+fn to_words(total: Total) -> vec4u { return total; }
+fn from_words(words: vec4u) -> Total { return words; }
+
+fn widen(x: Value, power: i32) -> Total {
+  let own = unpack64(x).power;
+  return vec4u(scale64(x, -own), bitcast<u32>(clamp(power + own, -0x20000000, 0x20000000)), 0u);
+}
+
+fn to_value(total: Total) -> Value { return scale64(total.xy, clamp(bitcast<i32>(total.z), -2000, 2000)); }
+fn combine(a: Total, b: Total) -> Total { return widen(mul64(a.xy, b.xy), bitcast<i32>(a.z + b.z)); }
+#else
 alias Total = vec2u;
-const WORDS = 2u;
-fn to_words(total: Total) -> vec2u { return total; }
-fn from_words(words: vec2u) -> Total { return words; }
+fn to_words(total: Total) -> vec4u { return total.xyxy; }
+fn from_words(words: vec4u) -> Total { return words.xy; }
+
 fn widen(x: f32, power: i32) -> Total {
   let fraction = select(bits(with_sign(significand(x), x)), bits(x) & SIGN, size_bits(x) < SMALLEST);
   let bounded = clamp(power + exponent(x), -0x20000000, 0x20000000);
   return vec2u(select(fraction, bits(x), size_bits(x) >= INFINITY), bitcast<u32>(bounded));
 }
-fn to_total(x: f32) -> Total { return widen(x, 0); }
+
 fn to_value(total: Total) -> f32 { return scale(from_bits(total.x), clamp(bitcast<i32>(total.y), -252, 254)); }
 fn combine(a: Total, b: Total) -> Total { return widen(keep(from_bits(a.x) * from_bits(b.x)), bitcast<i32>(a.y + b.y)); }
+#end
+fn to_total(x: Value) -> Total { return widen(x, 0); }
 #else
-alias Total = u32;
-const WORDS = 1u;
-fn to_words(total: Total) -> vec2u { return vec2u(total); }
-fn from_words(words: vec2u) -> Total { return words.x; }
+alias Total = Word;
+fn to_words(total: Total) -> vec4u { return vec2u(total).xyxy; }
+fn from_words(words: vec4u) -> Total { return word_from(words.x, words.y); }
+
 #if EXTREME
 // Extremes are found among unsigned keys, where the largest wins and NaN is the largest of all.
-const FLIP = ${SMALLEST_WINS}u * 0xffffffffu;
+const FLIP = Word(${SMALLEST_WINS}u * 0xffffffffu);
+
 fn to_total(x: Value) -> Total {
-#if FLOAT
 #if POSITION
-  return select(float_order(bits(x)) ^ FLIP, 0xffffffffu, is_nan(x));
+  return select(order_of(x) ^ FLIP, ~Word(), is_not_number(x));
 #else
-  return select(float_rank(x) ^ FLIP, 0xffffffffu, is_nan(x));
-#end
-#else
-  return bitcast<u32>(x) ^ (${SIGNED}u * SIGN) ^ FLIP;
+  return select(rank_of(x) ^ FLIP, ~Word(), is_not_number(x));
 #end
 }
+
 fn to_value(key: Total) -> Value {
 #if FLOAT
-  return bitcast<f32>(select(~(key ^ FLIP), key ^ FLIP ^ SIGN, (key ^ FLIP) >= SIGN));
+  return bitcast<Value>(select(key ^ FLIP ^ TOP_BIT, ~(key ^ FLIP), is_below(key ^ FLIP, TOP_BIT)));
 #else
-  return bitcast<Value>(key ^ (${SIGNED}u * SIGN) ^ FLIP);
+  return bitcast<Value>(key ^ (${SIGNED}u * TOP_BIT) ^ FLIP);
 #end
 }
+
+#if LONG
+fn combine(a: Total, b: Total) -> Total { return select(a, b, is_below(a, b)); }
+#else
 fn combine(a: Total, b: Total) -> Total { return max(a, b); }
+#end
 #else
-fn to_total(x: Value) -> Total { return bitcast<u32>(x); }
+fn to_total(x: Value) -> Total { return bitcast<Word>(x); }
 fn to_value(total: Total) -> Value { return bitcast<Value>(total); }
-fn combine(a: Total, b: Total) -> Total {
-#if FLOAT
-  return bits(keep(to_value(a) + to_value(b)));  // In this order, so that two copies of the code give the same bits.
-#else
+
 #if PRODUCT
-  return a * b;
+fn combine(a: Total, b: Total) -> Total { return to_total(times(to_value(a), to_value(b))); }
 #else
-  return a + b;
+fn combine(a: Total, b: Total) -> Total { return to_total(plus(to_value(a), to_value(b))); }
 #end
 #end
-}
 #end
-#end
+
+// Of the value that has these words.
+fn total_from(low: u32, high: u32) -> Total { return to_total(bitcast<Value>(word_from(low, high))); }

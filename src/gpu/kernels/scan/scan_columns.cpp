@@ -46,7 +46,7 @@ class ColumnScan {
 
   // Few rows at a step for a program that is not cheap, since each has a copy of it.
   [[nodiscard]] std::int64_t rows() const {
-    if (input_.program.cost() > 4 * cheap_program) return 2;
+    if (input_.program.cost() > 4 * cheap_program || backend_.is_emulated(input_.program.result_lane())) return 2;
     return scan_.width < 8 ? policy_.narrow_rows : policy_.rows;
   }
   [[nodiscard]] std::int64_t plane_words(const Plan& plan) const {
@@ -128,7 +128,7 @@ class ColumnScan {
             .set("GAP", plan.gap)
             .set("EXCLUSIVE", scan_.exclusive)
             .set("PARTS", launch.add_output(webgpu::Binding::whole(*parts)))
-            .pass("neutral", scan_.neutral(whole_.operands.back().dtype))
+            .pass_long("neutral", scan_.neutral(whole_.operands.back().dtype))
             .pass("length", length)
             .pass("first_row", scan_.reverse ? length - 1 : 0)
             .pass("row_step", scan_.reverse ? -1 : 1)

@@ -14,7 +14,7 @@ alias Quad = array<Total, 4>;
 var<workgroup> handed: array<Quad, THREADS>;
 
 fn neutrals() -> Quad {
-  let one = to_total(bitcast<Value>(p.neutral));
+  let one = total_from(p.neutral0, p.neutral1);
   return Quad(one, one, one, one);
 }
 
@@ -84,7 +84,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
     let x${r} = evaluate(o${r}, column);
 #end
 #for r in ROWS
-    let terms${r} = Quad(to_total(x${r}.x), to_total(x${r}.y), to_total(x${r}.z), to_total(x${r}.w));
+    let terms${r} = Quad(to_total(x${r}[0]), to_total(x${r}[1]), to_total(x${r}[2]), to_total(x${r}[3]));
     if (first + ${r}u < end) { own = combine_quads(own, terms${r}); }
 #end
     let scanned = scan_lanes(t, own);
@@ -100,7 +100,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
 #end
       if (first + ${r}u < end) {
         store(o${r}, column, p.width,
-              vec4(to_value(result${r}[0]), to_value(result${r}[1]), to_value(result${r}[2]), to_value(result${r}[3])));
+              Values(to_value(result${r}[0]), to_value(result${r}[1]), to_value(result${r}[2]), to_value(result${r}[3])));
       }
 #end
     }

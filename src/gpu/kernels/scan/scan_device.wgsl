@@ -9,11 +9,11 @@
 #include gpu/kernels/scan/scan_tile.wgsl
 const GROUP = THREADS / 2u;  // Tiles. There are at most THREADS groups.
 
-// The header has four words for the kernel's own use, and the count of tiles taken. Then come planes with a word for
+// The header has eight words for the kernel's own use, and the count of tiles taken. Then come planes with a word for
 // each tile and group. Only single words are atomic, so a total is published in 16-bit halves, each beside p.stamp,
 // which no earlier dispatch had.
 @group(0) @binding(${STATES}) var<storage, read_write> states: array<atomic<u32>>;
-const TAKEN = 4u;
+const TAKEN = 8u;
 const HEADER = 32u;
 const NONE = 0xffffffffu;
 
@@ -30,7 +30,7 @@ struct Sighting { missing: bool, total: Total }
 
 fn peek(entry: u32) -> Sighting {
   var stray = 0u;
-  var words = vec2u();
+  var words = vec4u();
 #for w in TOTAL_WORDS
   let low${w} = atomicLoad(&states[HEADER + 2u * ${w}u * p.entries + entry]) ^ p.stamp;
   let high${w} = atomicLoad(&states[HEADER + (2u * ${w}u + 1u) * p.entries + entry]) ^ p.stamp;

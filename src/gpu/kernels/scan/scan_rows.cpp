@@ -18,7 +18,7 @@ constexpr std::int64_t most_tiles = 32768;
 // Gives a new stamp. To clear the states for each scan would end the compute pass, which took over 10 microseconds.
 std::int64_t next_stamp(Backend& backend) {
   Backend::ScanStates& states = backend.scan_states;
-  if (!states.buffer) states.buffer = backend.runtime().new_state(header_bytes + 16 * (most_tiles + 1024));
+  if (!states.buffer) states.buffer = backend.runtime().new_state(header_bytes + 32 * (most_tiles + 1024));
   if (states.stamp == UINT16_MAX) {
     backend.runtime().clear({states.buffer.get(), header_bytes, states.buffer->bytes() - header_bytes});
     states.stamp = 0;
@@ -30,10 +30,11 @@ void scan_rows(Backend& backend, const Scan& scan, const Expression& input, cons
   const Lane lane = input.program.result_lane();
   const int words = total_words(scan.reduction, lane);
   const int threads = std::min(backend.policy.scan.threads, static_cast<int>(backend.limits().max_workgroup_threads));
+  if (backend.is_emulated(lane)) most_quads = std::min(most_quads, 4);
   // Each quad has a copy of the program, which makes a dear one slow to compile.
-  int quads = std::min(most_quads / words, input.program.cost() <= cheap_program       ? 32
-                                           : input.program.cost() <= 8 * cheap_program ? 8
-                                                                                       : 2);
+  int quads = std::min(std::max(1, most_quads / words), input.program.cost() <= cheap_program       ? 32
+                                                        : input.program.cost() <= 8 * cheap_program ? 8
+                                                                                                    : 2);
   while (std::cmp_greater(4 * words * (threads * quads * 33 / 32 + 2 * threads + 16),
                           backend.limits().max_workgroup_bytes))
     quads /= 2;
@@ -65,7 +66,7 @@ void scan_rows(Backend& backend, const Scan& scan, const Expression& input, cons
         .set("EXCLUSIVE", scan.exclusive)
         .set("REVERSE", scan.reverse)
         .set("CARRIES", blocks.size() > 1)
-        .pass("neutral", scan.neutral(out.dtype))
+        .pass_long("neutral", scan.neutral(out.dtype))
         .pass("count", count)
         .pass("first", first)
         .pass("end", first + count)
@@ -81,7 +82,7 @@ void scan_rows(Backend& backend, const Scan& scan, const Expression& input, cons
         .pass("silent_tiles", backend.policy.scan.silent_tiles)
         .run(tiles, count * (4 + input.weight()));
     done += count;
-    carry = 2 - carry;
+    carry = 4 - carry;
   }
 }
 

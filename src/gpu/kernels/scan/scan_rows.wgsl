@@ -23,10 +23,10 @@ fn heads(j: u32) -> vec4<bool> {
 
 #if REVERSE
 fn quad_start(j: u32) -> u32 { return p.end - 4u - j; }
-fn ordered_quad(x: vec4<Value>) -> vec4<Value> { return x.wzyx; }
+fn ordered_quad(x: Values) -> Values { return Values(x[3], x[2], x[1], x[0]); }
 #else
 fn quad_start(j: u32) -> u32 { return j - p.first; }
-fn ordered_quad(x: vec4<Value>) -> vec4<Value> { return x; }
+fn ordered_quad(x: Values) -> Values { return x; }
 #end
 
 alias Terms = array<Total, 4>;
@@ -37,7 +37,13 @@ fn to_terms(j: u32, may_be_early: bool) -> Terms {
   var carry = neutral();
   if (may_be_early) { early = j + vec4u(0u, 1u, 2u, 3u) < vec4u(p.first); }
 #if CARRIES
-  if (early.x && p.continues != 0u) { carry = from_words(vec2u(atomicLoad(&states[p.carry]), atomicLoad(&states[p.carry + 1u]))); }
+  if (early.x && p.continues != 0u) {
+    var words = vec4u();
+#for w in TOTAL_WORDS
+    words[${w}] = atomicLoad(&states[p.carry + ${w}u]);
+#end
+    carry = from_words(words);
+  }
 #end
   return Terms(
 #for k in 4
@@ -56,7 +62,7 @@ fn quad_total(j: u32) -> Total { return total_of(j, to_terms(j, true)); }
 fn finish(j: u32, terms: Terms, before: Total) {
   let head = heads(j);
   var run = before;
-  var results = vec4<Value>();
+  var results = Values();
 #for k in 4
   run = select(run, neutral(), head[${k}]);
 #if EXCLUSIVE
@@ -68,8 +74,9 @@ fn finish(j: u32, terms: Terms, before: Total) {
 #end
 #if CARRIES
   if (j + ${k}u + 1u == p.end) {
-    atomicStore(&states[2u - p.carry], to_words(run).x);
-    atomicStore(&states[3u - p.carry], to_words(run).y);
+#for w in TOTAL_WORDS
+    atomicStore(&states[4u - p.carry + ${w}u], to_words(run)[${w}]);
+#end
   }
 #end
 #end

@@ -6,7 +6,7 @@ const QUADS = ${QUADS}u;
 const TILE = 4u * QUADS * THREADS;
 #include gpu/kernels/scan/scan_threads.wgsl
 
-fn neutral() -> Total { return to_total(bitcast<Value>(p.neutral)); }
+fn neutral() -> Total { return total_from(p.neutral0, p.neutral1); }
 
 // Whether the row of element j reaches back `count` elements.
 fn reaches(j: u32, count: u32) -> bool { return ${HAS_ROWS} == 0 || since(j) >= count; }

@@ -31,7 +31,7 @@ void add_rows(Backend& backend, const SortedIndices& sorted, Expression values, 
   std::shared_ptr<Storage> earlier;
   for (std::int64_t span = 1;; span *= chunk) {
     const std::int64_t chunks = ceil_div(values.shape[1], chunk);
-    const auto parts = backend.allocate(chunks > 1 ? 4 * matrices * chunks * width : 16);
+    const auto parts = backend.allocate(chunks > 1 ? itemsize(out.dtype) * matrices * chunks * width : 16);
     backend::Box box{values.operands};
     box.operands.push_back({nullptr, uint32, Layout::dense(values.shape), Operand::Source::position});
     box.arrange({0, 1}, {2});
@@ -42,7 +42,7 @@ void add_rows(Backend& backend, const SortedIndices& sorted, Expression values, 
         .set("THREADS", threads)
         .set("CHUNK", chunk)
         .set("GAP", gap)
-        .set("UNROLL", values.program.cost() <= cheap_program ? 4 : 1)
+        .set("UNROLL", values.program.cost() <= cheap_program && !backend.is_emulated(lane_of(out.dtype)) ? 4 : 1)
         .set("PARTS", launch.add_output(webgpu::Binding::whole(*parts)))
         .set("KEYS", launch.add_input(webgpu::Binding::whole(*sorted.keys)))
         .set("ORDER", span == 1 ? launch.add_input(webgpu::Binding::whole(*sorted.order)) : 0)
@@ -77,7 +77,7 @@ void Backend::run(const ir::Scatter& /*scatter*/, const Work& work) {
   most = {window[0], most[1], window[2]};
   // So that a block's indices and parts fit too.
   for (const std::size_t axis : {1, 0, 2}) {
-    while (element_count(most) > binding_words(limits()) && most[axis] > 1)
+    while (element_count(most) > binding_words(limits(), out.dtype) && most[axis] > 1)
       most[axis] = power_of_two_above(most[axis]) / 2;
   }
 

@@ -15,11 +15,11 @@ const GAP = ${GAP}u;
 // A row stands for p.span of the first dispatch's, and has the index of the last.
 fn key_at(row: u32) -> u32 { return keys[min(row * p.span + p.span, p.key_count) - 1u] - p.first_key; }
 
-fn add_to_output(matrix: u32, key: u32, column: u32, total: vec4<Value>) {
+fn add_to_output(matrix: u32, key: u32, column: u32, total: Values) {
   if (key >= p.key_window) { return; }
   let at = p.out_start + matrix * p.out_matrix_step + key * p.out_row_step + column;
 #for k in 4
-  if (column + ${k}u * GAP < p.width) { out[at + ${k}u * GAP] += total[${k}]; }
+  if (column + ${k}u * GAP < p.width) { out[at + ${k}u * GAP] = plus(out[at + ${k}u * GAP], total[${k}]); }
 #end
 }
 
@@ -34,7 +34,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
   let first = (part - matrix * p.chunks) * CHUNK;
   let end = min(first + CHUNK, p.rows);
   var key = 0u;
-  var total = vec4<Value>();
+  var total = Values();
   for (var top = first; top < end; top += ${UNROLL}u) {
 #for u in UNROLL
     let row${u} = min(top + ${u}u, end - 1u);
@@ -49,7 +49,11 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
     if (top + ${u}u < end) {
       let is_first = top + ${u}u == first;
       if (key${u} != key && !is_first) { add_to_output(matrix, key, column, total); }
-      total = select(total + x${u}, x${u}, key${u} != key || is_first);
+      total = Values(
+#for k in 4
+        select(plus(total[${k}], x${u}[${k}]), x${u}[${k}], key${u} != key || is_first),
+#end
+      );
       key = key${u};
     }
 #end

@@ -18,10 +18,13 @@ class Selector {
       : backend_(backend),
         masked_(masked),
         whole_(sequence_box(masked)),
-        blocks_(stretches(whole_, binding_words(backend.limits()), backend.limits())),
+        blocks_(stretches(whole_, binding_words(backend.limits(), dtype_of(masked.program.result_lane())),
+                          backend.limits())),
         threads_(backend.policy.select.threads),
         quads_(masked.program.cost() <= 4 * cheap_program ? backend.policy.select.quads : 1) {
-    while (std::cmp_greater(6 * tile() + 8 * threads_, backend.limits().max_workgroup_bytes)) quads_ /= 2;
+    while (std::cmp_greater((2 + 4 * words_in(masked.program.result_lane())) * tile() + 8 * threads_,
+                            backend.limits().max_workgroup_bytes))
+      quads_ /= 2;
     tiles_ = ceil_div(element_count(blocks_[0].shape), tile());
   }
 
@@ -76,8 +79,10 @@ class Selector {
         .set("COUNTS", counts)
         .set("NARROW", itemsize(dtype) < 4)
         .set("HALF", dtype == float16)
-        .set("PER_WORD", static_cast<std::int64_t>(4 / itemsize(dtype)))
-        .pass("neutral", 0)
+        .set("UNUSED_BITS", dtype == bfloat16 ? 16 : 0)
+        .set("KEEPS_LONGS", itemsize(dtype) == 8)
+        .set("PER_WORD", std::max<std::int64_t>(1, 4 / itemsize(dtype)))
+        .pass_long("neutral", 0)
         .pass("count", box.inner_count())
         .pass("tiles", tiles_);
     return launch;

@@ -2,12 +2,17 @@
 // the counts into `ends`. The second packs a tile's in workgroup memory, so that its writes touch whole cache lines.
 #include gpu/kernels/scan/scan_tile.wgsl
 const PER_WORD = ${PER_WORD}u;
+#if KEEPS_LONGS
+alias Kept = vec2u;
+#else
+alias Kept = u32;
+#end
 
 #if NARROW
 // Tiles share the words at their ends. The output starts as zeros.
 @group(0) @binding(0) var<storage, read_write> out: array<atomic<u32>>;
 #else
-@group(0) @binding(0) var<storage, read_write> out: array<u32>;
+@group(0) @binding(0) var<storage, read_write> out: array<Kept>;
 #end
 
 fn since(j: u32) -> u32 { return j; }
@@ -22,7 +27,7 @@ fn chosen(j: u32) -> u32 {
 var<workgroup> found: atomic<u32>;
 #else
 @group(0) @binding(${ENDS}) var<storage, read> ends: array<u32>;
-var<workgroup> kept: array<u32, TILE>;
+var<workgroup> kept: array<Kept, TILE>;
 #end
 
 @compute @workgroup_size(THREADS)
@@ -56,9 +61,9 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
 #for k in 4
   if ((flags${q} & (1u << ${k}u)) != 0u) {
 #if HALF
-    kept[place${q}] = to_half(x${q}[${k}]);
+    kept[place${q}] = encode_float16(x${q}[${k}]);
 #else
-    kept[place${q}] = bitcast<u32>(x${q}[${k}]);
+    kept[place${q}] = (bitcast<Kept>(x${q}[${k}]) >> Kept(${UNUSED_BITS}u)) & Kept(0xffffffffu >> (32u - 32u / PER_WORD));
 #end
     place${q}++;
   }

@@ -13,7 +13,7 @@ namespace {
 using backend::Storage;
 using ir::Sort;
 
-// Dense words, and perhaps an index for each.
+// Dense values in their lane, and perhaps an index for each.
 struct Items {
   const Storage* values;
   const Storage* indices;
@@ -35,7 +35,7 @@ class Sorter {
         input_(input),
         with_indices_(with_indices),
         total_(element_count(input.shape)),
-        room_(binding_words(backend.limits())),
+        room_(binding_words(backend.limits(), dtype())),
         threads_(policy_.threads) {
     while (
         std::cmp_greater(4 * threads_ * (std::max(16, policy_.items) + 2) + 1024, backend.limits().max_workgroup_bytes))
@@ -46,8 +46,8 @@ class Sorter {
     const bool is_local = order_.length <= std::min(tile(), room_);
     const int passes = is_local ? 1 : order_.bytes;
     const bool is_ready = input_.is_plain() && input_.operands[0].storage != nullptr &&
-                          itemsize(input_.operands[0].dtype) == 4 && input_.operands[0].layout.is_dense();
-    const auto values = passes > 1 || !is_ready ? backend_.allocate(4 * total_) : nullptr;
+                          input_.operands[0].dtype == dtype() && input_.operands[0].layout.is_dense();
+    const auto values = passes > 1 || !is_ready ? backend_.allocate(itemsize(dtype()) * total_) : nullptr;
     const auto indices = passes > 1 && with_indices_ ? backend_.allocate(4 * total_) : nullptr;
     // The two take turns, so that the last pass writes the output.
     const auto target = [&](int pass) { return (passes - pass) % 2 == 1 ? out : Items{values.get(), indices.get()}; };
@@ -56,7 +56,7 @@ class Sorter {
     if (is_ready) {
       source = {input_.operands[0].storage, nullptr, input_.operands[0].layout.offset};
     } else {
-      backend_.map(input_, Operand::dense(*source.values, dtype_of(lane()), input_.shape));
+      backend_.map(input_, Operand::dense(*source.values, dtype(), input_.shape));
     }
     const std::int64_t most_rows = is_local ? room_ : std::min<std::int64_t>(room_ / 256, 2 * policy_.workgroups);
     const std::int64_t batch = order_.length * std::max<std::int64_t>(1, std::min(room_ / order_.length, most_rows));
@@ -75,19 +75,21 @@ class Sorter {
   [[nodiscard]] std::int64_t tile() const { return std::int64_t{threads_} * policy_.items; }
   [[nodiscard]] Lane lane() const { return input_.program.result_lane(); }
 
-  [[nodiscard]] Words bound(const Storage& storage, Range range, std::int64_t offset = 0) const {
-    return bind_words(storage, offset + range.first, range.count, backend_.limits());
+  [[nodiscard]] DType dtype() const { return dtype_of(lane()); }
+
+  [[nodiscard]] Words bound(const Storage& storage, DType type, Range range, std::int64_t offset = 0) const {
+    return bind_words(storage, offset + range.first, range.count, backend_.limits(), type);
   }
 
   // A kernel that reads `read` of the source. Its own numbers count from element `origin`.
   Launch reading(std::string_view path, std::string_view name, const Items& source, Range read, std::int64_t origin,
                  int pass) {
     Launch launch(backend_, path, name);
-    const Words words = bound(*source.values, read, source.offset);
+    const Words words = bound(*source.values, dtype(), read, source.offset);
     launch.add_input(words.binding);
-    launch.set("FLOAT", lane() == Lane::f32)
-        .pass("flip", order_.flip(lane()))
-        .pass("nan_key", order_.nan_key())
+    launch.set_value(lane())
+        .pass_long("flip", order_.flip(lane()))
+        .pass("nan_key", order_.nan_key() & UINT32_MAX)
         .pass("shift", 8 * (order_.first_byte + pass))
         .pass("length", order_.length)
         .pass("source_start", words.first - (read.first - origin));
@@ -95,10 +97,10 @@ class Sorter {
   }
 
   void add_outputs(Launch& launch, const Items& out, Range written) const {
-    const Words values = bound(*out.values, written);
+    const Words values = bound(*out.values, dtype(), written);
     launch.set_output(values.binding).set("INDICES", with_indices_).pass("out_start", values.first);
     if (!with_indices_) return;
-    const Words indices = bound(*out.indices, written);
+    const Words indices = bound(*out.indices, int32, written);
     launch.add_output(indices.binding);
     launch.pass("out_indices_start", indices.first);
   }
@@ -182,7 +184,7 @@ class Sorter {
         set_tile(launch);
         // The first pass makes the indices up, and the binding only has to exist.
         const Words indices =
-            source.indices != nullptr ? bound(*source.indices, read) : Words{webgpu::Binding::whole(*starts)};
+            source.indices != nullptr ? bound(*source.indices, int32, read) : Words{webgpu::Binding::whole(*starts)};
         launch.set("SOURCE_INDICES", with_indices_ ? launch.add_input(indices.binding) : 0)
             .set("STARTS", launch.add_input(webgpu::Binding::whole(*starts)))
             .pass("has_indices", source.indices != nullptr)
@@ -200,7 +202,7 @@ class Sorter {
   const Expression& input_;
   bool with_indices_;
   std::int64_t total_;
-  std::int64_t room_;  // Words in one binding.
+  std::int64_t room_;  // Values in one binding.
   int threads_;
 };
 

@@ -2,7 +2,7 @@
 // so that a scan of them gives where each chunk's items of each digit go.
 #include gpu/kernels/sort/sort_key.wgsl
 @group(0) @binding(0) var<storage, read_write> out: array<u32>;
-@group(0) @binding(1) var<storage, read> source: array<u32>;
+@group(0) @binding(1) var<storage, read> source: array<Word>;
 const THREADS = 256u;
 const COPIES = 8u;
 

@@ -1,7 +1,7 @@
 // Sorts rows that fit in a tile, all in workgroup memory. Where a tile holds several, the row is one more digit.
 #include gpu/kernels/sort/sort_tile.wgsl
-@group(0) @binding(0) var<storage, read_write> out: array<u32>;
-@group(0) @binding(1) var<storage, read> source: array<u32>;
+@group(0) @binding(0) var<storage, read_write> out: array<Word>;
+@group(0) @binding(1) var<storage, read> source: array<Word>;
 #if INDICES
 @group(0) @binding(2) var<storage, read_write> out_indices: array<u32>;
 #end
@@ -23,7 +23,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
   let first = group_number(id, grid) * p.chunk;
   if (first >= p.count) { return; }
   let count = min(p.chunk, p.count - first);
-  var words = Items();
+  var words = Words();
   var origins = Items();  // The row, and below it the index in 16 bits.
 #for r in ITEMS
   let place${r} = item_place(t, ${r}u);
@@ -37,7 +37,8 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
       select(255u, select(origins[${r}] >> 16u, digit_of(words[${r}], p.shift + 8u * turn), turn < p.passes), place${r} < count),
 #end
     ));
-    words = moved(t, places, words);
+    words = exchange(places, words, item_place(t, 0u), 16u);
+    workgroupBarrier();
     origins = moved(t, places, origins);
   }
 #for r in ITEMS

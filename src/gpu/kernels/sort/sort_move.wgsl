@@ -1,8 +1,8 @@
 // The last step of a radix pass: moves a chunk's items to their places, a tile at a time. They are put in order in
 // workgroup memory first, so that those with one digit are written side by side.
 #include gpu/kernels/sort/sort_tile.wgsl
-@group(0) @binding(0) var<storage, read_write> out: array<u32>;
-@group(0) @binding(1) var<storage, read> source: array<u32>;
+@group(0) @binding(0) var<storage, read_write> out: array<Word>;
+@group(0) @binding(1) var<storage, read> source: array<Word>;
 #if INDICES
 @group(0) @binding(2) var<storage, read_write> out_indices: array<u32>;
 @group(0) @binding(${SOURCE_INDICES}) var<storage, read> source_indices: array<u32>;
@@ -25,7 +25,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
   let end = min(p.length, (chunk + 1u) * p.chunk);
   for (var first = chunk * p.chunk; first < end; first += TILE) {
     let count = end - first;
-    let words = Items(
+    let words = Words(
 #for r in ITEMS
       source[p.source_start + row * p.length + first + item_place(t, ${r}u)],
 #end
@@ -42,7 +42,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
       next${d} += digit_counts[${d}];
 #end
     }
-    post(places, words);
+    let sorted = exchange(places, words, t, THREADS);
 #if INDICES
     var indices = Items();
 #for r in ITEMS
@@ -55,7 +55,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
     }
 #end
 #for r in ITEMS
-    let word${r} = atomicLoad(&board[${r}u * THREADS + t]);
+    let word${r} = sorted[${r}];
 #end
 #for r in ITEMS
     let to${r} = select(0xffffffffu, jumps[digit_of(word${r}, p.shift)] + ${r}u * THREADS + t, ${r}u * THREADS + t < count);

@@ -88,3 +88,39 @@ fn post(places: Items, items: Items) {
 #end
   workgroupBarrier();
 }
+
+#if LONG
+alias Words = array<Word, ITEMS>;
+#else
+alias Words = Items;
+#end
+
+// Moves values to their places through the board. A thread gets those at `first`, `first` + `step` and so on. The
+// caller frees the board with a barrier.
+fn exchange(places: Items, words: Words, first: u32, step: u32) -> Words {
+#if LONG
+#for w in 2
+  post(places, Items(
+#for r in ITEMS
+    words[${r}][${w}],
+#end
+  ));
+#for r in ITEMS
+  let half${w}_${r} = atomicLoad(&board[first + ${r}u * step]);
+#end
+  if (${w} == 0) { workgroupBarrier(); }
+#end
+  return Words(
+#for r in ITEMS
+    vec2u(half0_${r}, half1_${r}),
+#end
+  );
+#else
+  post(places, words);
+  return Words(
+#for r in ITEMS
+    atomicLoad(&board[first + ${r}u * step]),
+#end
+  );
+#end
+}
