@@ -1,7 +1,7 @@
 """Times wgx beside its peer in one run, and prints a Markdown table.
 
 The peer is PyTorch on CUDA for a GPU, or CuPy in float64. For the CPU back end it is NumPy, or PyTorch for what NumPy
-lacks. It gets the shapes and the number of queued calls that `wgx bench` reports. The exit status is 1 if a target is missed.
+lacks. It gets the shapes and the number of queued calls that `wgx bench` reports. A missed target gives status 1.
 """
 
 import argparse

@@ -11,7 +11,7 @@ namespace wgx {
 
 enum class LogLevel : std::uint8_t {
   debug,    ///< Which device opened, which kernel compiled.
-  info,     ///< Something that a user may want to know, such as a file's floats being narrowed.
+  info,     ///< Something that a user may want to know, such as a function running in NumPy.
   warning,  ///< Something went wrong, and wgx worked round it.
 };
 

@@ -180,6 +180,11 @@ void bind_tensor(nb::module_& module) {
     const wgx::Shape strides = strides_of(cell);
     return Sizes(strides.begin(), strides.end());
   });
+  module.def("place_of", [](const Cell& cell) {
+    const Window window = cell.window();
+    return nb::make_tuple(window.offset, Sizes(window.strides.begin(), window.strides.end()),
+                          static_cast<int>(window.part));
+  });
   module.def("order_like", [](Cell& cell, const Sizes& strides) { order_like(cell, std::array{wgx::Shape(strides)}); });
   module.def("copy", copy);
   module.def("to_string", [](const wgx::Tensor& x) { return wgx::to_string(x); }, WithoutGil());

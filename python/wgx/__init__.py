@@ -24,6 +24,7 @@ from . import (
     _native,
     _numpy,
     _operations,
+    _sharing,
     _tuning,
     _video,
     random,
@@ -41,6 +42,7 @@ from ._kernels import *
 from ._makers import *
 from ._numpy import *
 from ._operations import *
+from ._sharing import *
 from ._tensor import Tensor
 from ._tensor import _unpickle as _unpickle
 from ._tuning import *
@@ -62,6 +64,7 @@ __all__ += _kernels.__all__
 __all__ += _makers.__all__
 __all__ += _numpy.__all__
 __all__ += _operations.__all__
+__all__ += _sharing.__all__
 __all__ += _tuning.__all__
 __all__ += _video.__all__
 

@@ -53,7 +53,7 @@ def result_type(*arrays_and_dtypes: Any) -> numpy.dtype[Any]:
     result = f.zeros(0, bool, device="cpu")
     for item in sorted(arrays_and_dtypes, key=lambda item: type(item) in NUMBERS):
         dtype = item if isinstance(item, (type, str)) else getattr(item, "dtype", item)
-        result = result + (item if type(item) in NUMBERS else f.zeros(0, dtype, device="cpu"))
+        result = result + (type(item)(0) if type(item) in NUMBERS else f.zeros(0, dtype, device="cpu"))
     return result.dtype
 
 

@@ -177,6 +177,8 @@ def to_input(value: Any) -> Any:
 
 
 def to_inputs(*mappings: Mapping[str, Any] | None) -> dict[str, Any]:
+    if not all(mapping is None or isinstance(mapping, Mapping) for mapping in mappings):
+        raise ArgumentError("[wgx] give the arguments by name, as in run('abs', data=x)")
     return {name: to_input(value) for mapping in mappings for name, value in (mapping or {}).items()}
 
 

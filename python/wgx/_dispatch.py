@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import inspect
 import logging
@@ -12,7 +13,7 @@ from typing import Any
 import numpy
 
 from ._dtypes import NUMBER_OF
-from ._errors import ArgumentError
+from ._errors import ArgumentError, ShapeError
 from ._native import Cell
 
 _log = logging.getLogger("wgx")
@@ -103,4 +104,8 @@ def array_function(function: Any, kinds: Sequence[type], arguments: Sequence[Any
     if any(_is_foreign(kind, "__array_function__") for kind in kinds):
         return NotImplemented
     ours = _counterpart(function, arguments, options)
-    return ours(*arguments, **options) if ours else _on_copies(function.__name__, function, arguments, options)
+    if ours is not None:
+        # NumPy may take an argument that wgx refuses, and otherwise raises its own error.
+        with contextlib.suppress(ArgumentError, ShapeError):
+            return ours(*arguments, **options)
+    return _on_copies(function.__name__, function, arguments, options)

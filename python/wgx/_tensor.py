@@ -24,19 +24,29 @@ Operator = Callable[["Tensor", TensorLike], "Tensor"]
 _USUAL_OPERANDS: set[type] = {bool, int, float, complex, numpy.ndarray}
 
 
+def _is_operand(name: str, x: Tensor, other: object) -> bool:
+    """A list times a scalar is Python's repeating."""
+    return is_array_like(other) and not (name == "multiply" and type(other) in (list, tuple) and _native.is_scalar(x))
+
+
+def _without_operand(name: str, x: Tensor, other: object) -> Any:
+    """No element equals None or a string. Other objects get their own turn."""
+    if name not in ("equal", "not_equal") or not (other is None or isinstance(other, (str, bytes))):
+        return NotImplemented
+    return call("full_like", x, name == "not_equal", "bool", None)
+
+
 def _operators(name: str) -> tuple[Operator, Operator, Operator]:
     """x op y, y op x, and x op= y."""
     number, run = FUNCTIONS[name], _native.call
 
     def forward(self: Tensor, other: TensorLike) -> Tensor:
-        return (
-            run(number, None, self, other) if type(other) in _USUAL_OPERANDS or is_array_like(other) else NotImplemented
-        )
+        is_operand = type(other) in _USUAL_OPERANDS or _is_operand(name, self, other)
+        return run(number, None, self, other) if is_operand else _without_operand(name, self, other)
 
     def backward(self: Tensor, other: TensorLike) -> Tensor:
-        return (
-            run(number, None, other, self) if type(other) in _USUAL_OPERANDS or is_array_like(other) else NotImplemented
-        )
+        is_operand = type(other) in _USUAL_OPERANDS or _is_operand(name, self, other)
+        return run(number, None, other, self) if is_operand else _without_operand(name, self, other)
 
     def in_place(self: Tensor, other: TensorLike) -> Tensor:
         return self if _native.update(self, name, other) else forward(self, other)
@@ -127,6 +137,8 @@ class Tensor(Methods):
         return _native.get_item(self, index)
 
     def __setitem__(self, index: Any, value: TensorLike) -> None:
+        if type(value) in (list, tuple):
+            value = to_tensor(value, _native.dtype_of(self), _native.device_of(self))
         _native.set_item(self, index, value)
 
     def __len__(self) -> int:
@@ -176,6 +188,8 @@ class Tensor(Methods):
         """In row-major order."""
         return self.numpy().tobytes()
 
+    __bytes__ = tobytes
+
     def item(self, *index: Any) -> Any:
         """The only element, or the one at a flat or a full index, as a Python number."""
         if index:
@@ -206,6 +220,9 @@ class Tensor(Methods):
 
     def __round__(self, ndigits: int | None = None) -> Any:
         return round(self.item(), ndigits)
+
+    def __trunc__(self) -> int:
+        return int(self)
 
     def __str__(self) -> str:
         return _native.to_string(self)
@@ -249,6 +266,8 @@ class Tensor(Methods):
         return 1, 0
 
     def __reduce__(self) -> tuple[Any, ...]:
+        if _native.is_scalar(self):
+            return operator.getitem, (Tensor(self), ())
         data = _little_endian(self.numpy()).tobytes()
         return _unpickle, (1, self.dtype.name, self.shape, data, self.device.info["backend"])
 

@@ -285,7 +285,8 @@ class Evaluator {
       Value& named = look_up(parts[0]);
       at(parts[1], [&] {
         named = convert(named, "what is indexed").tensor();
-        std::get<Tensor>(named).assign(convert(index, "an index").index(), convert(value, "the value").argument());
+        auto& x = std::get<Tensor>(named);
+        x.assign(convert(index, "an index").index(), convert(value, "the value").argument_for(x.dtype()));
       });
     } else {
       fail_at(source_, target.at, "only a name, a tuple of names or name[index] can be assigned to");

@@ -16,7 +16,7 @@ struct Call {
   const Device& device;
 
   Converter operator[](std::size_t i) const {
-    return {values[i], device, signature.name, signature.parameters[i].name};
+    return {values[i], device, signature.name, signature.parameters[i].name, values};
   }
 };
 

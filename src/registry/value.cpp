@@ -4,6 +4,7 @@
 
 #include "core/strings.hpp"
 #include "tensor/rules.hpp"
+#include "wgx/detail/defaults.hpp"
 #include "wgx/formula.hpp"
 #include "wgx/make.hpp"
 #include "wgx/views.hpp"
@@ -98,9 +99,18 @@ std::vector<Converter> Converter::items() const {
   const auto* sequence = value_.as<Sequence>();
   if (sequence == nullptr) return {*this};
   std::vector<Converter> result;
-  for (const Value& item : *sequence->items) result.emplace_back(item, device_, function_, what_);
+  for (const Value& item : *sequence->items) result.emplace_back(item, device_, function_, what_, others_);
   return result;
 }
+
+namespace {
+
+bool holds_doubles(const Value& value) {
+  if (const auto* sequence = value.as<Sequence>()) return std::ranges::any_of(*sequence->items, holds_doubles);
+  return value.as<Tensor>() != nullptr && lane_of(value.as<Tensor>()->dtype()) == Lane::f64;
+}
+
+}  // namespace
 
 // False unless it is plain numbers in lists of just this shape.
 bool Converter::gather_numbers(const Shape& shape, std::size_t axis, std::vector<Scalar>& numbers) const {
@@ -125,6 +135,7 @@ Tensor Converter::from_sequence(std::optional<DType> dtype) const {
     const Tensor stacked = stack(tensors());
     return astype(stacked, dtype.value_or(stacked.dtype()));
   }
+  const detail::Defaults defaults(detail::Defaults::are_wide() || std::ranges::any_of(others_, holds_doubles));
   return detail::from_numbers(numbers, shape, {dtype, device_}, function_);
 }
 
@@ -136,6 +147,10 @@ Tensor Converter::tensor(std::optional<DType> dtype) const {
 }
 
 Argument Converter::argument() const { return value_.is_number() ? Argument(scalar()) : Argument(tensor()); }
+
+Argument Converter::argument_for(DType dtype) const {
+  return value_.as<Sequence>() != nullptr ? Argument(from_sequence(dtype)) : argument();
+}
 
 std::vector<Tensor> Converter::tensors() const {
   if (value_.as<Sequence>() == nullptr) refuse("a list or tuple of tensors");

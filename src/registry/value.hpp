@@ -13,8 +13,10 @@ using Integer = detail::WideInteger;
 // Conversions. Their errors say "[function] `what` must be ...".
 class Converter {
  public:
-  Converter(const Value& value, const Device& device, std::string_view function, std::string_view what)
-      : value_(value), device_(device), function_(function), what_(what) {}
+  // `others` are the call's values. Beside a float64 tensor among them, a list keeps 64 bits.
+  Converter(const Value& value, const Device& device, std::string_view function, std::string_view what,
+            std::span<const Value> others = {})
+      : value_(value), device_(device), function_(function), what_(what), others_(others) {}
 
   [[nodiscard]] const Value& value() const { return value_; }
   [[nodiscard]] const Device& device() const { return device_; }
@@ -31,6 +33,8 @@ class Converter {
   [[nodiscard]] Tensor tensor(std::optional<DType> dtype = {}) const;
   // The same, but a number stays plain.
   [[nodiscard]] Argument argument() const;
+  // The same for what is written to a tensor of that dtype. A list's numbers must fit it.
+  [[nodiscard]] Argument argument_for(DType dtype) const;
   // The items of a sequence, or the value itself.
   [[nodiscard]] std::vector<Converter> items() const;
   [[nodiscard]] std::vector<Tensor> tensors() const;
@@ -48,6 +52,7 @@ class Converter {
   const Device& device_;
   std::string_view function_;
   std::string_view what_;
+  std::span<const Value> others_;
 };
 
 }  // namespace wgx::registry

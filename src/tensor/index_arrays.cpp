@@ -141,7 +141,10 @@ Tensor index_by_arrays(const Tensor& x, const std::vector<Index>& index) { retur
 void assign_by_arrays(Tensor& x, const Layout& window, const std::vector<Index>& index, const Argument& value) {
   const Selection selection(index, window.shape);
   const bool is_one_value = value.number() != nullptr || value.tensor()->size() == 1;
-  if (index.size() == 1 && selection.is_one_mask() && is_one_value)
+  // That touches every element, so a mask that picks long rows is worth its wait.
+  constexpr std::int64_t long_row = 64;
+  if (index.size() == 1 && selection.is_one_mask() && is_one_value &&
+      (window.count() <= long_row * selection.arrays[0].size() || node_of(selection.arrays[0], function)->is_traced))
     return fill_masked(x, window, selection.arrays[0], value);
 
   const Layout view = indexed(window, selection.basic, function);

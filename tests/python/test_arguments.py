@@ -1,5 +1,8 @@
 """NumPy's arguments, in NumPy's order, through wgx's functions and through NumPy's own."""
 
+import math
+import pickle
+
 import numpy
 import pytest
 from numpy.testing import assert_allclose
@@ -95,3 +98,24 @@ def test_compute_gives_back_what_it_was_given():
     x, y = wgx.ones(2), wgx.ones(3)
     pair = [x, y]
     assert wgx.compute(x) is x and wgx.compute(pair) is pair and wgx.compute(x, y)[1] is y
+
+
+def test_arguments_that_wgx_lacks_run_in_numpy():
+    a = numpy.arange(6.0).reshape(2, 3)
+    for call in [
+        lambda x: numpy.histogram(x, [0, 2, 5])[0],
+        lambda x: numpy.histogram(x, "auto")[0],
+        lambda x: numpy.pad(x, 1, "symmetric"),
+        lambda x: numpy.ravel(x, "F"),
+        lambda x: numpy.dot(x[None], x.T[None]),
+    ]:
+        assert call(wgx.asarray(a)).tolist() == call(a).tolist()
+
+
+def test_scalars_act_as_numpys():
+    total = wgx.arange(3).sum()
+    assert ([1, 2] * total, total * (0,), math.trunc(total / 2)) == ([1, 2] * 3, (0, 0, 0), 1)
+    first = second = pickle.loads(pickle.dumps(total))
+    second += 1
+    assert (first, second) == (3, 4)
+    assert (bytes(wgx.asarray([1, 2], "<i2")), wgx.result_type("u1", 300)) == (b"\1\0\2\0", "u1")

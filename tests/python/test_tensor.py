@@ -70,7 +70,7 @@ def test_python_protocols():
     assert (len(x), [row.tolist() for row in x], 5 in x) == (2, [[0, 1, 2], [3, 4, 5]], True)
     assert (float(x.mean()), int(x.max()), "abcdef"[x[1, 0]], f"{x.mean():.2f}") == (2.5, 5, "d", "2.50")
     assert repr(x) == f"Tensor([[0 1 2]\n        [3 4 5]], shape=(2, 3), dtype=int64, device='{x.device}')"
-    assert (x == None, x != "text") == (False, True)  # noqa: E711
+    assert ((x[0] == None).tolist(), (x != "text").all()) == ([False] * 3, True)  # noqa: E711
     assert wgx.zeros((x[0, 2], numpy.int64(1)))[: x[0, 1]].shape == (1, 1)
     assert "axis" in inspect.signature(wgx.softmax).parameters
     assert all(getattr(wgx, name).__doc__ for name in wgx.__all__ if inspect.isfunction(getattr(wgx, name)))

@@ -189,3 +189,36 @@ def test_small_results_let_their_parents_go(any_device, small):
     results = [small(wgx.asarray(numpy.full((256, 512), float(i)))) for i in range(40)]
     assert any_device.counters()["live_bytes"] - before < 3 * 2**20
     assert [x.ravel()[0].item() for x in results] == [i * results[1].ravel()[0].item() for i in range(40)]
+
+
+def test_a_list_takes_the_dtype_of_its_target(device):
+    x = wgx.zeros(2, "uint64")
+    x[:] = [2**63 + 1, 1]
+    assert x.tolist() == [2**63 + 1, 1]
+    for dtype, values in ("u1", [-1, 256]), ("i4", [2**40, 1]), ("i4", [numpy.nan, 1]):
+        with pytest.raises(wgx.DTypeError):
+            wgx.zeros(2, dtype)[:] = values
+    with pytest.raises(wgx.DTypeError, match="300"):
+        wgx.eval("x = zeros(2, uint8); x[:] = [300, 1]; x")
+    assert wgx.eval("x == [0.1, 0.2]", x=numpy.array([0.1, 0.2])).all()
+
+
+def test_a_mask_of_rows_writes_in_place(device):
+    x, mask = wgx.compute(wgx.arange(400000.0).reshape(400, 1000)), wgx.arange(400) == 7
+    device.reset_counters()
+    before = wgx.stats()["peak_bytes"]
+    x[mask] = 0
+    wgx.compute(x)
+    assert wgx.stats()["peak_bytes"] - before < x.nbytes / 10
+    assert x[6:9, 5].tolist() == [6005, 0, 8005]
+
+
+def test_shares_memory(device):
+    def views(z):
+        return [z, z[1:], z[0, ::2], z[0, ::-2], z.T[1], z.real, z.imag, z[:0], z.copy()]
+
+    a = numpy.zeros((3, 4), complex)
+    ours, theirs = views(wgx.asarray(a)), views(a)
+    assert [numpy.shares_memory(x, y) for x in ours for y in ours] == [
+        numpy.shares_memory(x, y) for x in theirs for y in theirs
+    ]
