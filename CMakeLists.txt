@@ -63,6 +63,10 @@ target_precompile_headers(wgx_objects PRIVATE cmake/standard.hpp <fmt/base.h>)
 set_source_files_properties(src/core/version.cpp src/cpu/simd.cpp src/formula/tokenize.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 set_source_files_properties(src/core/version.cpp PROPERTIES COMPILE_DEFINITIONS WGX_VERSION="${PROJECT_VERSION}")
 
+if(openblas IN_LIST wgx_missing)
+  set_source_files_properties(src/cpu/blas.cpp PROPERTIES COMPILE_DEFINITIONS WGX_OWN_BLAS SKIP_PRECOMPILE_HEADERS ON)
+endif()
+
 # These change no value, and let the compiler make vectors of roots and roundings.
 set_source_files_properties(src/cpu/simd.cpp PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
 # GCC 12 sees uninitialised alternatives in a std::variant that is moved.
@@ -79,7 +83,7 @@ if(NOT SKBUILD)  # A wheel has no links, and would hold a copy for each name.
 endif()
 if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT WGX_SANITIZE)
   # Our OpenBLAS must not stand in for one that the program links itself.
-  # Its threads and its exit handler outlive a dlclose.
+  # Our threads and its exit handler outlive a dlclose.
   target_link_options(wgx PRIVATE LINKER:--exclude-libs,ALL LINKER:--no-undefined LINKER:-z,nodelete)
 endif()
 
@@ -90,7 +94,7 @@ target_link_libraries(wgx_webgpu INTERFACE wgx_dep::wgpu wgx::wgx)
 
 if(WGX_BUILD_TOOL)
   file(GLOB tool_sources CONFIGURE_DEPENDS cli/*.cpp bench/*.cpp)
-  add_executable(wgx_tool ${tool_sources} src/platform/signals.cpp)
+  add_executable(wgx_tool ${tool_sources} src/platform/files.cpp src/platform/signals.cpp)
   target_include_directories(wgx_tool PRIVATE bench examples src)
   target_precompile_headers(wgx_tool PRIVATE cmake/standard.hpp <fmt/format.h> <nlohmann/json.hpp>)
   target_link_libraries(wgx_tool PRIVATE wgx::wgx wgx::webgpu wgx_dep::cli11 wgx_dep::fmt wgx_dep::json)

@@ -10,8 +10,8 @@ constexpr const char* doubling = R"(
 @group(0) @binding(2) var<uniform> k: f32;
 @compute @workgroup_size(256) fn main(@builtin(global_invocation_id) id: vec3u) { y[id.x] = x[id.x] * k; })";
 
-Job kernel(const Shape& shape) {
-  const wgx::Kernel kernel(doubling);
+Job kernel(const Shape& shape, const char* bounds = "raise") {
+  const wgx::Kernel kernel(doubling, {.bounds = bounds});
   const Tensor x = input(shape);
   const auto y = std::make_shared<Tensor>();
   const auto call = [=] { kernel({{"x", x}, {"y", *y}, {"k", 2}}); };
@@ -51,6 +51,9 @@ Job many(const Shape& shape, bool batched) {
 void add_calls(std::vector<Workload>& list, const wgx::DeviceInfo& device) {
   if (device.backend == "cpu") return;
   list.push_back({"kernel", "", 1024, 1000, [] { return kernel(1024); }});
+  const Shape large = device.kind == "software" ? 1 << 12 : 1 << 26;
+  list.push_back({"kernel_checked", "", large, 20, [=] { return kernel(large); }});
+  list.push_back({"kernel_clamped", "", large, 20, [=] { return kernel(large, "clamp"); }});
   const Shape shape{64, device.kind == "software" ? 1 << 12 : 1 << 22};
   list.push_back({"run_batch", "", shape, 1, [=] { return many(shape, true); }});
   list.push_back({"run_loop", "", shape, 1, [=] { return many(shape, false); }});

@@ -35,7 +35,7 @@ WIDE_TARGETS = {
 CPU_TARGETS = {row: 4 if row == "chain" else 0.9 for row in GPU_TARGETS | WIDE_TARGETS}
 MEAN_TARGET = 1.15
 # Rows with no peer: another of our rows, and its time over theirs.
-OWN_TARGETS = {"kernel": ("tiny", 0.67), "run_batch": ("run_loop", 1.3)}
+OWN_TARGETS = {"kernel": ("tiny", 0.67), "kernel_checked": ("kernel_clamped", 0.91), "run_batch": ("run_loop", 1.3)}
 # Frames a second.
 FILTER_TARGET = 1000
 # The share of its row's throughput that a near shape must reach.

@@ -31,7 +31,8 @@ fn at(xy: vec2i, x: i32, y: i32) -> vec4f { return textureLoad(input, clamp(xy +
 struct Frames {
   explicit Frames(wgx::FrameSize size) : size(size), results(buffers, Frame(wgx::FrameFormat{size}.bytes())) {
     for (std::size_t i = 0; i < buffers; ++i) {
-      const Tensor dim = wgx::astype(wgx::uniform(results[0].size(), i) * 64, wgx::uint8);
+      Tensor dim = wgx::astype(wgx::uniform(results[0].size(), i) * 64, wgx::uint8);
+      dim = wgx::where(wgx::arange(dim.size()) % 4 == 3, 255, dim);  // Opaque.
       dim.copy_to(std::span(reinterpret_cast<std::uint8_t*>(inputs.emplace_back(dim.size()).data()), dim.size()));
     }
   }

@@ -38,6 +38,7 @@ struct KernelArguments {
   std::vector<std::int64_t> workgroups;
   std::vector<std::int64_t> threads;
   std::string entry;
+  std::string bounds;
   std::int64_t steps = 1;
 };
 void run_kernel(const KernelArguments& arguments);
@@ -45,7 +46,7 @@ void run_kernel(const KernelArguments& arguments);
 struct FilterArguments {
   Words shaders;
   Words values;
-  std::string input, output, second, size, out_size, format, matrix, range, fps;
+  std::string input, output, second, size, out_size, format, matrix, range, fps, bounds;
   bool list = false;
 };
 void run_filter(const FilterArguments& arguments);

@@ -66,7 +66,8 @@ void run_filter(const FilterArguments& arguments) {
                              .format = arguments.format,
                              .fps = parse_rate(arguments.fps),
                              .values = read_inputs(arguments.values, "cpu"),
-                             .out_size = parse_size(arguments.out_size)};
+                             .out_size = parse_size(arguments.out_size),
+                             .bounds = arguments.bounds};
   if (!arguments.matrix.empty())
     options.matrix = arguments.matrix == "bt709" ? wgx::ColorMatrix::bt709 : wgx::ColorMatrix::bt601;
   if (!arguments.range.empty()) options.full_range = arguments.range == "full";

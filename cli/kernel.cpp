@@ -4,6 +4,7 @@
 
 #include <iostream>
 
+#include "outputs.hpp"
 #include "terminal.hpp"
 #include "values.hpp"
 
@@ -13,7 +14,7 @@ namespace {
 class Simulation {
  public:
   explicit Simulation(const KernelArguments& given)
-      : kernel_(wgx::Kernel::load(given.file, {.entry = given.entry})),
+      : kernel_(wgx::Kernel::load(given.file, {.entry = given.entry, .bounds = given.bounds})),
         variables_(kernel_.variables()),
         inputs_(read_inputs(given.values, wgx::default_device())) {
     for (const wgx::VariableInfo& variable : variables_) {
@@ -126,15 +127,16 @@ class Simulation {
 
 void run_kernel(const KernelArguments& arguments) {
   const std::map<std::string, std::string> outputs = split_pairs(arguments.outputs, "NAME=FILE");
-  for (const auto& output : outputs) {
-    if (std::ranges::count(outputs | std::views::values, output.second) > 1)
-      throw UsageError("'" + output.second + "' is named for two results");
-  }
+  Words files;
+  for (const auto& [name, file] : outputs) files.push_back(file);
+  const Outputs destinations(files, arguments.values);
   Simulation simulation(arguments);
   // A wrong name is found before the work is done.
   for (const auto& [name, file] : outputs) simulation.buffer(name);
   simulation.run(arguments.steps, {std::span(arguments.threads), std::span(arguments.workgroups)});
-  for (const auto& [name, file] : outputs) wgx::save(file, simulation.buffer(name));
+  std::vector<wgx::Tensor> results;
+  for (const auto& [name, file] : outputs) results.push_back(simulation.buffer(name));
+  destinations.save(results);
   const Words printed = outputs.empty() ? simulation.written() : Words();
   for (const std::string& name : printed)
     std::cout << (printed.size() > 1 ? name + " =\n" : "") << simulation.buffer(name) << '\n';

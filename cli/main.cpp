@@ -95,6 +95,11 @@ void add_repeated(CLI::App* options, const std::string& name, cli::Words& words,
   options->add_option(name, words, help)->allow_extra_args(false);
 }
 
+void add_bounds(CLI::App* options, std::string& bounds) {
+  options->add_option("--bounds", bounds, "What an index outside an array does (default: raise)")
+      ->check(CLI::IsMember({"raise", "clamp"}));
+}
+
 Command describe(CLI::App* options, void (*print)(bool)) {
   const auto json = std::make_shared<bool>(false);
   options->add_flag("--json", *json, "As JSON");
@@ -106,7 +111,8 @@ Command compute(CLI::App* options, const char* subject, const char* help, void (
   options->add_option(subject, given->subject, help)->required();
   options->add_option("VALUES", given->values, values_help);
   add_repeated(options, "-o,--output", given->outputs,
-               "A file for each result: .npy, .npz, .safetensors or .png (default: print them)");
+               "A file for each result: .npy, .npz, .safetensors or .png; FILE:KEY for one array of an archive "
+               "(default: print them)");
   return {options, Needs::any_device, [=] { run(*given); }};
 }
 
@@ -124,8 +130,9 @@ Command kernel(CLI::App* options) {
   };
   add_grid("--workgroups", given->workgroups,
            "X[,Y[,Z]]: the grid (default: a thread for each element of the largest array)")
-      ->excludes(add_grid("--threads", given->threads, "X[,Y[,Z]]: the grid in threads, rounded up"));
+      ->excludes(add_grid("--threads", given->threads, "X[,Y[,Z]]: the grid in threads"));
   options->add_option("--entry", given->entry, "The entry point (default: the only one, else main)");
+  add_bounds(options, given->bounds);
   options->add_option("--steps", given->steps, "Run it this many times")
       ->check(CLI::Range(std::int64_t{1}, std::int64_t{INT64_MAX}));
   add_repeated(options, "--swap", given->swaps, "A,B: exchange two arrays between steps");
@@ -142,12 +149,15 @@ Command filter(CLI::App* options) {
   options->add_option("--format", given->format,
                       "Of raw frames: bgra (default), rgba, rgb24, gray, yuv420p, nv12 and more");
   options->add_option("--out-size", given->out_size, "WxH of the output (default: the input's)");
-  options->add_option("--matrix", given->matrix, "Of YUV (default: bt709 for HD sizes, else bt601)")
+  options
+      ->add_option("--matrix", given->matrix,
+                   "Of YUV (default: the header's; else bt709 for HD in limited range, else bt601)")
       ->check(CLI::IsMember({"bt601", "bt709"}));
   options->add_option("--range", given->range, "Of YUV (default: the header's, else limited)")
       ->check(CLI::IsMember({"full", "limited"}));
   options->add_option("--fps", given->fps, "For frame.time (default: the header's, else 25)");
   options->add_option("--second", given->second, "A stream or a picture for the texture `second`");
+  add_bounds(options, given->bounds);
   add_repeated(options, "--set", given->values,
                "NAME=VALUE for each shader that has it, or 2.NAME=VALUE for the second");
   return {options, Needs::webgpu, [=] { cli::run_filter(*given); }};
@@ -202,6 +212,8 @@ int parse_and_run(int argc, char** argv) {
   wgx::set_log_callback([](wgx::LogLevel level, std::string_view message) {
     if (level != wgx::LogLevel::debug) std::cerr << "wgx: " << message << '\n';
   });
+  // stdout is for results.
+  wgx::set_print_callback([](std::string_view lines) { std::cerr << lines; });
   Command command = *std::ranges::find(commands, app.get_subcommands().front(), &Command::options);
   const CLI::Option* list = command.options->get_option_no_throw("--list");
   if (list != nullptr && list->count() > 0) command.needs = Needs::nothing;

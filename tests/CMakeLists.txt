@@ -1,5 +1,5 @@
 # Tests of these folders reach below the public interface.
-set(inner_folders core ir backend gpu/runtime gpu/kernels transform)
+set(inner_folders platform core ir backend gpu/runtime gpu/kernels transform)
 
 add_library(wgx_test_support OBJECT main.cpp support/array.cpp support/reference.cpp)
 target_include_directories(wgx_test_support PUBLIC . ../include)

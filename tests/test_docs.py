@@ -49,6 +49,7 @@ def run(tmp_path):
             command, cwd=tmp_path, env={**os.environ, **changes}, input="", capture_output=True, text=True
         )
         assert result.returncode == 0, result.stderr
+        return result.stdout
 
     return run_there
 
@@ -78,7 +79,9 @@ def test_cpp(run, tmp_path):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.stem)
 def test_python(run, page):
     text = "\n".join(blocks(page, "python"))
-    run(*(["wgx", "eval", text, "x=x.npy"] if page.stem == "formulas" else [sys.executable, "-c", text]))
+    printed = run(*(["wgx", "eval", text, "x=x.npy"] if page.stem == "formulas" else [sys.executable, "-c", text]))
+    if page.stem == "kernels":
+        assert printed == "".join(blocks(page, "text"))
 
 
 def test_shell_and_wgsl(run, tmp_path):

@@ -50,9 +50,7 @@ def test_only_the_platform_includes_the_operating_system(root):
 def test_users_see_only_the_public_headers(root):
     for folder in ["cli", "python", "bench", "examples"]:
         for path, name in includes(root / folder):
-            assert layer_of(name) is None or (folder, name) == ("cli", "platform/signals.hpp"), (
-                f"{path} includes {name}"
-            )
+            assert layer_of(name) is None or (folder, layer_of(name)) == ("cli", "platform"), f"{path} includes {name}"
     for path, name in includes(root / "include"):
         assert name.startswith("wgx/") or name.isidentifier(), f"{path} includes {name}"
 

@@ -37,6 +37,12 @@ class WGX_API IndexError : public Error {
   using Error::Error;
 };
 
+/// An `assert` in a shader failed.
+class WGX_API AssertionError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// A shader did not compile. The message gives `name:line:column` and the line.
 class WGX_API ShaderError : public Error {
  public:

@@ -47,6 +47,10 @@ struct FilterOptions {
   std::optional<FrameFormat> second{};
   /// By default default_device(): see shader_device().
   std::optional<Device> device{};
+  /// By default the input's.
+  std::optional<ColorMatrix> out_matrix{};
+  /// As KernelOptions::bounds.
+  std::string bounds{};
 };
 
 /// A frame that the device is working on. It may outlive its filter, and go to another thread.
@@ -114,13 +118,15 @@ struct StreamOptions {
   Inputs values{};
   std::optional<FrameSize> out_size{};
   std::optional<Device> device{};
+  std::string bounds{};
   /// Told how many frames have been read.
   std::function<void(std::uint64_t)> progress{};
   std::stop_token stop{};
 };
 
 /// What `wgx filter` does. It gives the number of frames written, when the input ends or the output's reader has gone.
-/// If the input is cut off, it writes the whole frames and then raises FileError.
+/// If the input is cut off, it writes the whole frames and then raises FileError. Whole frames from a pipe stay in the
+/// output, whatever ends the call.
 WGX_API std::uint64_t filter_stream(const std::vector<FrameShader>& shaders, const StreamOptions& options = {});
 
 }  // namespace wgx

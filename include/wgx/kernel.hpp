@@ -92,7 +92,7 @@ class WGX_API CpuCall {
 using CpuFunction = std::function<void(const CpuCall&)>;
 
 struct LaunchOptions {
-  /// The grid in x, y and z, rounded up to whole workgroups. By default a thread for each element of the largest array.
+  /// The grid in x, y and z. By default a thread for each element of the largest array.
   Shape threads{};
   /// Or the grid in workgroups. Either may be larger than the device's limit.
   Shape workgroups{};
@@ -102,6 +102,8 @@ struct LaunchOptions {
   std::optional<Device> device{};
   CpuFunction cpu{};
   std::stop_token stop{};
+  /// In place of KernelOptions::bounds.
+  std::string bounds{};
 };
 
 /// Runs a shader once. Results are in host data when it returns, while work on tensors is only queued.
@@ -116,7 +118,15 @@ struct KernelOptions {
   CpuFunction cpu{};
   /// What errors and profiles call it. By default "kernel", or the file's path.
   std::string name{};
+  /// What an index outside an array does. By default "raise", an IndexError. With "clamp" it goes inside, or nowhere.
+  std::string bounds{};
 };
+
+using PrintCallback = std::function<void(std::string_view)>;
+
+/// Gives `callback` all the lines that one launch printed, on the thread that launched it. An empty one restores the
+/// default: they go to stdout.
+WGX_API void set_print_callback(PrintCallback callback);
 
 struct VariableInfo {
   std::string name;

@@ -65,6 +65,8 @@ struct Declaration {
   /// For uniforms.
   std::map<std::string, Scalar> defaults{};
   std::string summary{};
+  /// As KernelOptions::bounds.
+  std::string bounds{};
 };
 
 /// The general form of a lambda: a tensor for each input, and one for each output.

@@ -209,9 +209,18 @@ void bind_functions(nb::module_& module) {
   module.def(
       "load_all", [](const Path& path, const MaybeDevice& device) { return wgx::load_all(path, {device}); }, nb::arg(),
       any, WithoutGil());
-  module.def("save", nb::overload_cast<const Path&, const wgx::Tensor&>(wgx::save), WithoutGil());
-  module.def("save_all", nb::overload_cast<const Path&, const std::map<std::string, wgx::Tensor>&>(wgx::save),
-             WithoutGil());
+  module.def("load_metadata", wgx::load_metadata, WithoutGil());
+  module.def(
+      "save",
+      [](const Path& path, const std::vector<wgx::Tensor>& tensors,
+         const std::optional<std::vector<std::string>>& names, bool keep_others,
+         const std::optional<wgx::Metadata>& metadata, const Path& like) {
+        if (!names) return wgx::save(path, tensors.at(0), {keep_others, metadata, like});
+        std::map<std::string, wgx::Tensor> named;
+        for (const wgx::Tensor& x : tensors) named.emplace(names->at(named.size()), x);
+        wgx::save(path, named, {keep_others, metadata, like});
+      },
+      nb::arg(), nb::arg(), nb::arg().none(), nb::arg(), nb::arg().none(), nb::arg(), WithoutGil());
 }
 
 }  // namespace native

@@ -4,6 +4,7 @@
 #include <thread>
 
 #include <wgx/error.hpp>
+#include <wgx/kernel.hpp>
 #include <wgx/log.hpp>
 #include <wgx/stop.hpp>
 
@@ -44,6 +45,7 @@ const char* class_name(const wgx::Error& error) {
   WGX_KIND(ShapeError)
   WGX_KIND(DTypeError)
   WGX_KIND(IndexError)
+  WGX_KIND(AssertionError)
   WGX_KIND(ShaderError)
   WGX_KIND(FileError)
   WGX_KIND(LimitError)
@@ -111,11 +113,13 @@ void bind_interpreter(nb::module_& module) {
   nb::register_exception_translator(translate);
   wgx::detail::set_wait_hook(check_signals);
   module.def("forward_log", [](nb::handle log) { forward_log(keep(log)); });
+  wgx::set_print_callback([](std::string_view lines) { locked([&] { nb::print(as_text(lines), nb::str("")); }); });
   module.def(
       "shut_down",
       [] {
         wgx::detail::set_wait_hook(nullptr);
         wgx::set_log_callback({});
+        wgx::set_print_callback({});
       },
       WithoutGil());
 }

@@ -25,8 +25,8 @@ struct StandIn {
 
 // `kernel` is a Kernel or text, and `pairs` are (name, value).
 void launch(nb::handle kernel, const nb::list& pairs, const Sizes& threads, const Sizes& workgroups,
-            const std::string& entry, const MaybeDevice& device, nb::handle cpu) {
-  const wgx::LaunchOptions options{threads, workgroups, entry, device, to_cpu_function(cpu)};
+            const std::string& entry, const MaybeDevice& device, nb::handle cpu, const std::string& bounds) {
+  const wgx::LaunchOptions options{threads, workgroups, entry, device, to_cpu_function(cpu), {}, bounds};
   wgx::KernelArguments arguments;
   std::vector<Cell*> bases;
   std::vector<const wgx::Tensor*> tensors;
@@ -59,8 +59,8 @@ void launch(nb::handle kernel, const nb::list& pairs, const Sizes& threads, cons
 
 // `source` is text or a path.
 wgx::Kernel compile(nb::handle source, const std::string& entry, const std::map<std::string, double>& constants,
-                    const MaybeDevice& device, nb::handle cpu, const std::string& name) {
-  const wgx::KernelOptions options{entry, constants, device, to_cpu_function(cpu), name};
+                    const MaybeDevice& device, nb::handle cpu, const std::string& name, const std::string& bounds) {
+  const wgx::KernelOptions options{entry, constants, device, to_cpu_function(cpu), name, bounds};
   if (nb::isinstance<nb::str>(source))
     return unlocked([&, text = nb::cast<std::string>(source)] { return wgx::Kernel(text, options); });
   return unlocked([&, path = nb::cast<std::filesystem::path>(source)] { return wgx::Kernel::load(path, options); });
@@ -99,8 +99,8 @@ void bind_kernels(nb::module_& module) {
   const auto one = nb::arg();
   const auto any = nb::arg().none();
   nb::class_<wgx::Kernel>(module, "Kernel").def("variables", variables).def("zeros", &wgx::Kernel::zeros, WithoutGil());
-  module.def("compile", compile, one, one, one, any, any, one);
-  module.def("launch", launch, one, one, one, one, one, any, any);
+  module.def("compile", compile, one, one, one, any, any, one, one);
+  module.def("launch", launch, one, one, one, one, one, any, any, one);
 }
 
 }  // namespace native

@@ -26,10 +26,10 @@ Operation from_function(nb::handle function, const Names& inputs, const Names& o
 Operation from_declaration(const Names& inputs, const Names& outputs, const Names& uniforms, wgx::DType dtype,
                            std::optional<std::uint32_t> workgroup_size, const std::string& body,
                            const std::string& helpers, nb::handle cpu, const nb::dict& defaults,
-                           const std::string& summary) {
+                           const std::string& summary, const std::string& bounds) {
   return wgx::Declaration{
-      inputs, outputs, uniforms, dtype, workgroup_size, body, helpers, to_cpu_function(cpu), to_defaults(defaults),
-      summary};
+      inputs,  outputs, uniforms, dtype, workgroup_size, body, helpers, to_cpu_function(cpu), to_defaults(defaults),
+      summary, bounds};
 }
 
 RunOptions run_options(std::optional<wgx::DType> dtype, const std::optional<Sizes>& shape, const Sizes& threads,
@@ -142,7 +142,7 @@ void bind_operations(nb::module_& module) {
                                      const std::string& summary) {
     return Operation::formula(formula, {outputs, to_defaults(defaults), summary});
   });
-  module.def("declared_operation", from_declaration, one, one, one, one, any, one, one, any, one, one);
+  module.def("declared_operation", from_declaration, one, one, one, one, any, one, one, any, one, one, one);
   module.def("run_options", run_options, any, any, one, one, any, any);
   module.def(
       "define", [](const std::string& name, const Operation& operation) { wgx::define(name, operation); },

@@ -30,17 +30,19 @@ std::optional<wgx::ColorMatrix> to_matrix(std::optional<int> number) {
 }
 
 FrameFormat to_format(int width, int height, const std::string& name, std::optional<int> matrix,
-                      std::optional<bool> full_range) {
+                      std::optional<bool> full_range, int siting, bool interlaced) {
   FrameFormat format = FrameFormat::named(name, {width, height});
   format.matrix = to_matrix(matrix);
   format.full_range = full_range;
+  format.siting = static_cast<wgx::ChromaSiting>(siting);
+  format.interlaced = interlaced;
   return format;
 }
 
 FrameFilter make_filter(const nb::list& given, const FrameFormat& format, const nb::dict& values,
                         const std::vector<int>& out_size, double fps, const std::optional<FrameFormat>& second,
-                        const MaybeDevice& device) {
-  const wgx::FilterOptions options{to_inputs(values), to_size(out_size), fps, second, device};
+                        const MaybeDevice& device, const std::string& bounds) {
+  const wgx::FilterOptions options{to_inputs(values), to_size(out_size), fps, second, device, {}, bounds};
   return unlocked([&, shaders = to_shaders(given)] { return FrameFilter(shaders, format, options); });
 }
 
@@ -54,7 +56,8 @@ auto with_bytes(nb::handle pair, Work work) {
 std::uint64_t filter_stream(const nb::list& given, const Path& input, const Path& output, const Path& second,
                             const std::vector<int>& size, const std::string& format, std::optional<int> matrix,
                             std::optional<bool> full_range, std::optional<double> fps, const nb::dict& values,
-                            const std::vector<int>& out_size, const MaybeDevice& device, nb::handle report) {
+                            const std::vector<int>& out_size, const MaybeDevice& device, const std::string& bounds,
+                            nb::handle report) {
   const auto progress = [&](std::uint64_t count) {
     check_signals();
     locked([&] { report(count); });
@@ -70,6 +73,7 @@ std::uint64_t filter_stream(const nb::list& given, const Path& input, const Path
                                    to_inputs(values),
                                    to_size(out_size),
                                    device,
+                                   bounds,
                                    progress};
   return unlocked([&, shaders = to_shaders(given)] { return wgx::filter_stream(shaders, options); });
 }
@@ -84,6 +88,8 @@ void bind_video(nb::module_& module) {
     with_bytes(to, [&](auto bytes) { frame.take(bytes); });
   });
   nb::class_<FrameFilter>(module, "FrameFilter")
+      .def("has_bt709",
+           [](const FrameFilter& filter) { return filter.output_format().matrix == wgx::ColorMatrix::bt709; })
       .def("submit",
            [](FrameFilter& filter, nb::handle frame) {
              return with_bytes(frame, [&](auto bytes) { return filter.submit(bytes); });
@@ -93,9 +99,9 @@ void bind_video(nb::module_& module) {
       .def("set", [](FrameFilter& filter, const nb::dict& given) {
         unlocked([&, values = to_inputs(given)] { filter.set(values); });
       });
-  module.def("frame_format", to_format, one, one, one, any, any);
-  module.def("frame_filter", make_filter, one, one, one, one, one, any, any);
-  module.def("filter_stream", filter_stream, one, one, one, one, one, one, any, any, any, one, one, any, one);
+  module.def("frame_format", to_format, one, one, one, any, any, one, one);
+  module.def("frame_filter", make_filter, one, one, one, one, one, any, any, one);
+  module.def("filter_stream", filter_stream, one, one, one, one, one, one, any, any, any, one, one, any, one, one);
   module.def("filters", [] {
     nb::list all;
     for (const wgx::FilterInfo& info : wgx::filters())

@@ -7,8 +7,8 @@ import sys
 from . import _native
 
 __all__ = [
-    "ArgumentError", "CancelledError", "DTypeError", "DeviceLostError", "Error", "FileError", "IndexError",
-    "LimitError", "NoDeviceError", "OutOfMemoryError", "ShaderError", "ShapeError",
+    "ArgumentError", "AssertionError", "CancelledError", "DTypeError", "DeviceLostError", "Error", "FileError",
+    "IndexError", "LimitError", "NoDeviceError", "OutOfMemoryError", "ShaderError", "ShapeError",
 ]  # fmt: skip
 
 
@@ -30,6 +30,10 @@ class DTypeError(Error, TypeError, OverflowError):
 
 class IndexError(Error, builtins.IndexError):
     """An index is out of range."""
+
+
+class AssertionError(Error, builtins.AssertionError):
+    """An `assert` in a shader failed."""
 
 
 class ShaderError(Error, RuntimeError):

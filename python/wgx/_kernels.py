@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy
 
@@ -18,6 +18,7 @@ from ._tensor import Tensor
 __all__ = ["Kernel", "run_kernel"]
 
 CpuFunction: TypeAlias = Callable[[dict[str, Any]], object]
+Bounds: TypeAlias = Literal["raise", "clamp"]
 
 
 def native_cpu_function(function: CpuFunction | None) -> Any:
@@ -44,8 +45,12 @@ def _launch(
     entry: str,
     device: DeviceLike | None,
     cpu: CpuFunction | None,
+    bounds: Any,
 ) -> None:
-    options = to_sizes(threads), to_sizes(workgroups), entry, handle_of(device), native_cpu_function(cpu)
+    # A shader may have a variable of that name, whose value is never text.
+    if not isinstance(bounds, str):
+        named["bounds"], bounds = bounds, ""
+    options = to_sizes(threads), to_sizes(workgroups), entry, handle_of(device), native_cpu_function(cpu), bounds
     given: list[tuple[Any, Any]] = []
     for argument in arguments:
         given += argument.items() if isinstance(argument, dict) else [(None, argument)]
@@ -74,17 +79,19 @@ def run_kernel(
     entry: str = "",
     device: DeviceLike | None = None,
     cpu: CpuFunction | None = None,
+    bounds: Any = "",
     **named: Any,
 ) -> None:
     """Runs a shader once: see Kernel.__call__. Text that has run before is not compiled again."""
-    _launch(source, arguments, named, threads, workgroups, entry, device, cpu)
+    _launch(source, arguments, named, threads, workgroups, entry, device, cpu, bounds)
 
 
 class Kernel:
     """A compiled compute shader.
 
     `constants` are values for its overrides. `cpu` does its work on the device "cpu", and as a fallback: it gets a dict
-    of the shader's variables, as numbers and as flat NumPy arrays that it writes in place.
+    of the shader's variables, as numbers and as flat NumPy arrays that it writes in place. An index outside an array
+    raises IndexError when a result is read, unless `bounds` is "clamp".
     """
 
     def __init__(
@@ -96,9 +103,10 @@ class Kernel:
         device: DeviceLike | None = None,
         cpu: CpuFunction | None = None,
         name: str = "",
+        bounds: Bounds = "raise",
     ) -> None:
         self._handle = _native.compile(
-            source, entry, dict(constants or {}), handle_of(device), native_cpu_function(cpu), name
+            source, entry, dict(constants or {}), handle_of(device), native_cpu_function(cpu), name, bounds
         )
 
     @classmethod
@@ -115,6 +123,7 @@ class Kernel:
         entry: str = "",
         device: DeviceLike | None = None,
         cpu: CpuFunction | None = None,
+        bounds: Any = "",
         **named: Any,
     ) -> None:
         """Launches it, by default with a thread for each element of the largest array.
@@ -122,7 +131,7 @@ class Kernel:
         Arguments bind in the order of declaration, by keyword, or from a dict of names or (group, binding) pairs.
         Tensors and NumPy arrays that the shader writes change in place.
         """
-        _launch(self._handle, arguments, named, threads, workgroups, entry, device, cpu)
+        _launch(self._handle, arguments, named, threads, workgroups, entry, device, cpu, bounds)
 
     @property
     def variables(self) -> list[dict[str, Any]]:

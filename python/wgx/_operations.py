@@ -16,7 +16,7 @@ from ._devices import DeviceLike, handle_of
 from ._dtypes import number_of, optional_number
 from ._errors import ArgumentError, Error
 from ._formulas import one_or_tuple
-from ._kernels import CpuFunction, Kernel, native_cpu_function
+from ._kernels import Bounds, CpuFunction, Kernel, native_cpu_function
 from ._tensor import Tensor
 
 __all__ = ["Declaration", "Outcome", "Pipe", "define", "operations", "pipe", "run", "run_batch", "run_many", "undefine"]
@@ -42,11 +42,12 @@ class Declaration:
     cpu: CpuFunction | None = None
     defaults: Mapping[str, float] = field(default_factory=dict)
     summary: str = ""
+    bounds: Bounds = "raise"
     _handle: Any = field(init=False, repr=False, compare=False)
 
     def __post_init__(self) -> None:
         names = [_names(each) for each in (self.inputs, self.outputs, self.uniforms)]
-        rest = self.body, self.helpers, native_cpu_function(self.cpu), dict(self.defaults), self.summary
+        rest = self.body, self.helpers, native_cpu_function(self.cpu), dict(self.defaults), self.summary, self.bounds
         object.__setattr__(
             self, "_handle", _native.declared_operation(*names, number_of(self.dtype), self.workgroup_size, *rest)
         )

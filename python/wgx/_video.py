@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import threading
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
@@ -16,6 +16,7 @@ from . import _native
 from ._convert import described, host_array, to_inputs, to_sizes
 from ._devices import DeviceLike, choice, handle_of
 from ._errors import ArgumentError, DTypeError, ShapeError
+from ._kernels import Bounds
 
 __all__ = ["FrameFilter", "FrameFormat", "PendingFrame", "filter_stream", "filters"]
 
@@ -23,6 +24,7 @@ Shader: TypeAlias = "str | os.PathLike[str]"
 Matrix: TypeAlias = Literal["bt601", "bt709"]
 
 _CHANNELS = {"bgra": (4,), "rgba": (4,), "rgb24": (3,), "ya8": (2,), "gray": (), "gray9le": (), "gray10le": ()}
+_CHANNELS |= {"rgba64le": (4,), "rgb48le": (3,), "ya16le": (2,), "gray16le": ()}
 
 
 def _shaders(shaders: Shader | Sequence[Shader]) -> list[Shader]:
@@ -51,9 +53,14 @@ class FrameFormat:
     pixels: str = "bgra"
     matrix: Matrix | None = None
     full_range: bool | None = None
+    siting: Literal["center", "left", "top_left"] = "center"
+    interlaced: bool = False
 
     def _handle(self) -> Any:
-        return _native.frame_format(self.width, self.height, self.pixels, _matrix(self.matrix), self.full_range)
+        chroma = choice("siting", self.siting, ["center", "left", "top_left"]), self.interlaced
+        return _native.frame_format(
+            self.width, self.height, self.pixels, _matrix(self.matrix), self.full_range, *chroma
+        )
 
     def empty(self) -> NDArray[Any]:
         """An array for one frame: (height, width, channels), or flat for planes."""
@@ -64,7 +71,7 @@ class FrameFormat:
     def _checked(self, frame: Any) -> Any:
         array = host_array(numpy.frombuffer(frame, "uint8") if isinstance(frame, bytes) else frame)
         if array.dtype not in ("uint8", "uint16"):
-            raise DTypeError(f"[filter] a frame is uint8, or uint16 for 10 bits, and this is {array.dtype}")
+            raise DTypeError(f"[filter] a frame is uint8, or uint16 for more bits, and this is {array.dtype}")
         if self.pixels in _CHANNELS and array.ndim > 1 and array.shape[0] != self.height:
             raise ShapeError(
                 f"[filter] the frames are {self.width} wide and {self.height} high, and this has shape {array.shape}"
@@ -106,6 +113,7 @@ class FrameFilter:
         fps: float = 25,
         second: FrameFormat | None = None,
         device: DeviceLike | None = None,
+        bounds: Bounds = "raise",
     ) -> None:
         self._handle = _native.frame_filter(
             _shaders(shaders),
@@ -115,10 +123,14 @@ class FrameFilter:
             fps,
             second and second._handle(),
             handle_of(device),
+            bounds,
         )
         width, height = out_size or (format.width, format.height)
         self.input_format = format
-        self.output_format = FrameFormat(width, height, format.pixels, format.matrix, format.full_range)
+        self.output_format = replace(format, width=width, height=height)
+        # The new size might suggest another matrix.
+        if self.output_format != format and self.output_format.pixels not in _CHANNELS:
+            self.output_format = replace(self.output_format, matrix="bt709" if self._handle.has_bt709() else "bt601")
         self._second = second or format
 
     def submit(self, frame: Any) -> PendingFrame:
@@ -157,11 +169,12 @@ def filter_stream(
     values: Mapping[str, Any] | None = None,
     out_size: tuple[int, int] | None = None,
     device: DeviceLike | None = None,
+    bounds: Bounds = "raise",
     progress: Callable[[int], object] | None = None,
 ) -> int:
     """What `wgx filter` does, between two files or stdin and stdout. It gives the number of frames written."""
     stream = input, output, second, _size(size), format, _matrix(matrix), full_range, fps
     report = progress or (lambda count: None)
     return _native.filter_stream(
-        _shaders(shaders), *stream, to_inputs(values), _size(out_size), handle_of(device), report
+        _shaders(shaders), *stream, to_inputs(values), _size(out_size), handle_of(device), bounds, report
     )

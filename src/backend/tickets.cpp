@@ -1,7 +1,7 @@
 #include "backend/tickets.hpp"
 
 #include <algorithm>
-#include <bit>
+#include <mutex>
 
 #include "backend/backend.hpp"
 #include "core/fail.hpp"
@@ -9,8 +9,14 @@
 namespace wgx::backend {
 
 struct TicketPage {
+  explicit TicketPage(std::unique_ptr<Report> report) : report(std::move(report)) {}
+
   std::unique_ptr<Report> report;
-  std::vector<IndexCheck> checks;
+  std::vector<Check> checks;
+  std::bitset<Report::slots> lookups;
+  // Known once it has arrived.
+  std::once_flag is_read;
+  std::bitset<Report::slots> faults;
   bool sent = false;
 
   void send() {
@@ -19,23 +25,40 @@ struct TicketPage {
   }
 };
 
-Slot Tickets::issue(Backend& backend, const IndexCheck& check) {
+Slot Tickets::issue(Backend& backend, Check check) {
   std::shared_ptr<TicketPage>& page = backend.ticket_page;
   // A full page is sent though nobody has asked, so that sets can drop it and stay small in a loop that never reads.
-  if (page && page->checks.size() == std::tuple_size_v<Report::Words>) page->send();
-  if (!page || page->sent) page = std::make_shared<TicketPage>(TicketPage{backend.runtime().new_report()});
-  const auto number = static_cast<std::uint32_t>(page->checks.size());
-  page->checks.push_back(check);
+  if (page && page->checks.size() == Report::slots) page->send();
+  if (!page || page->sent) page = std::make_shared<TicketPage>(backend.runtime().new_report());
+  const std::size_t number = page->checks.size();
+  page->lookups[number] = std::holds_alternative<IndexCheck>(check);
+  page->checks.push_back(std::move(check));
   Tickets one;
-  one.entries_ = std::make_shared<const std::vector<Entry>>(1, Entry{page, std::uint64_t{1} << number});
+  one.entries_ = std::make_shared<const std::vector<Entry>>(1, Entry{page, std::bitset<Report::slots>().set(number)});
   add(one);
-  return {&page->report->storage(), number};
+  return {&page->report->storage(), static_cast<std::uint32_t>(number * std::tuple_size_v<Report::Slot>)};
+}
+
+Tickets Tickets::of_lookups() const {
+  if (!entries_) return {};
+  std::vector<Entry> kept;
+  for (const auto& [page, slots] : *entries_) {
+    if ((slots & page->lookups).any()) kept.push_back({page, slots & page->lookups});
+  }
+  Tickets result;
+  if (!kept.empty()) result.entries_ = std::make_shared<const std::vector<Entry>>(std::move(kept));
+  return result;
 }
 
 std::optional<std::size_t> Tickets::first_fault(const Entry& entry) {
-  const Report::Words& words = entry.page->report->words();
-  for (std::uint64_t slots = entry.slots; slots != 0; slots &= slots - 1) {
-    if (words[std::countr_zero(slots)] != 0) return std::countr_zero(slots);
+  TicketPage& page = *entry.page;
+  const Report::Words& words = page.report->words();
+  std::call_once(page.is_read, [&] {
+    for (std::size_t slot = 0; slot < page.checks.size(); ++slot) page.faults[slot] = words[slot][0] != 0;
+  });
+  const auto faults = page.faults & entry.slots;
+  for (std::size_t slot = 0; faults.any(); ++slot) {
+    if (faults[slot]) return slot;
   }
   return {};
 }
@@ -74,8 +97,11 @@ void Tickets::check() const {
   for (const Entry& entry : *entries_) {
     const std::optional<std::size_t> slot = first_fault(entry);
     if (!slot) continue;
-    const IndexCheck& about = entry.page->checks[*slot];
-    const std::uint32_t word = entry.page->report->words()[*slot];
+    const Report::Slot& words = entry.page->report->words()[*slot];
+    if (const auto* shader = std::get_if<ShaderCheck>(&entry.page->checks[*slot]))
+      shader->reader->raise(words, *shader->device);
+    const auto& about = std::get<IndexCheck>(entry.page->checks[*slot]);
+    const std::uint32_t word = words[0];
     const std::int64_t index = about.is_signed ? std::int64_t{static_cast<std::int32_t>(word)} : word;
     // 64-bit indices saturate on their way into a kernel.
     const char* beyond = index == INT32_MAX ? " or more" : index == INT32_MIN ? " or less" : "";

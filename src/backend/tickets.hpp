@@ -3,20 +3,25 @@
 #pragma once
 
 #include <array>
+#include <bitset>
 #include <memory>
 #include <string_view>
+#include <variant>
 #include <vector>
 
 #include "backend/expression.hpp"
+#include "wgx/device_info.hpp"
 
 namespace wgx::backend {
 
 class Backend;
 
-// Slots that start as 0, which is never a bad index.
+// Slots of zeros. A fault sets the first word of one: a lookup's is its bad index, which is never 0.
 class Report {
  public:
-  using Words = std::array<std::uint32_t, 64>;
+  static constexpr std::size_t slots = 256;
+  using Slot = std::array<std::uint32_t, 8>;
+  using Words = std::array<Slot, slots>;
 
   Report() = default;
   Report(const Report&) = delete;
@@ -39,9 +44,22 @@ struct IndexCheck {
   bool is_signed;
 };
 
+// The same for a user's shader, which alone knows what its words mean.
+struct ShaderCheck {
+  struct Reader {
+    virtual ~Reader() = default;
+    [[noreturn]] virtual void raise(const Report::Slot& words, const DeviceInfo& device) const = 0;
+  };
+
+  std::shared_ptr<const Reader> reader;
+  const DeviceInfo* device;
+};
+
+using Check = std::variant<IndexCheck, ShaderCheck>;
+
 struct Slot {
   const Storage* report;
-  std::uint32_t number;
+  std::uint32_t number;  // Of its first word.
 };
 
 // A Report, and what its slots are about.
@@ -51,21 +69,23 @@ struct TicketPage;
 class Tickets {
  public:
   // Adds a new slot, and gives it.
-  Slot issue(Backend& backend, const IndexCheck& check);
+  Slot issue(Backend& backend, Check check);
   void add(const Tickets& other) {
     if (other.entries_ && other.entries_ != entries_) merge(other);
   }
   [[nodiscard]] bool is_empty() const { return !entries_; }
+  // Without the slots of shaders.
+  [[nodiscard]] Tickets of_lookups() const;
 
   // Asks for the outcomes. They arrive no later than data that is asked for after this.
   void send() const;
-  // After send(): waits for the outcomes, and raises IndexError if an index was bad.
+  // After send(): waits for the outcomes, and raises the first fault.
   void check() const;
 
  private:
   struct Entry {
     std::shared_ptr<TicketPage> page;
-    std::uint64_t slots;  // A bit for each.
+    std::bitset<Report::slots> slots;
   };
 
   void merge(const Tickets& other);

@@ -49,11 +49,8 @@ void InputFile::read(std::uint64_t offset, std::span<std::byte> bytes, std::stri
   }
 }
 
-OutputFile::OutputFile(const fs::path& path) : target_(path) {
+OutputFile::OutputFile(const fs::path& path) : target_(platform::file_behind(path)) {
   std::error_code error;
-  // Write through a link, as opening it would.
-  for (int hops = 0; hops < 40 && fs::is_symlink(target_, error); ++hops)
-    target_ = target_.parent_path() / fs::read_symlink(target_, error);
   const fs::file_status status = fs::status(target_, error);
   if (fs::exists(status) && !fs::is_regular_file(status)) refuse("it exists, and is not a plain file");
   if (fs::exists(status) && !platform::can_write(target_)) refuse_with_errno("write");
@@ -65,7 +62,9 @@ OutputFile::OutputFile(const fs::path& path) : target_(path) {
 
 OutputFile::~OutputFile() {
   std::error_code ignored;
-  fs::remove(temporary_, ignored);
+  file_.reset();
+  if (kept_) fs::resize_file(target_, *kept_, ignored);
+  if (!temporary_.empty()) fs::remove(temporary_, ignored);
 }
 
 void OutputFile::write(std::span<const std::byte> bytes) {
@@ -79,12 +78,25 @@ void OutputFile::seek(std::uint64_t position) {
   position_ = position;
 }
 
-void OutputFile::commit() {
-  if (!platform::flush_to_disk(file_.get())) refuse_with_errno("write");
-  file_.reset();
+void OutputFile::replace_target() {
+  if (temporary_.empty()) return;
   std::error_code error;
   fs::rename(temporary_, target_, error);
   if (error) refuse("cannot replace it: {}", error.message());
+  temporary_.clear();
+}
+
+void OutputFile::keep_so_far() {
+  if (std::fflush(file_.get()) != 0) refuse_with_errno("write");
+  replace_target();
+  kept_ = position_;
+}
+
+void OutputFile::commit() {
+  if (!platform::flush_to_disk(file_.get())) refuse_with_errno("write");
+  file_.reset();
+  kept_.reset();
+  replace_target();
 }
 
 }  // namespace wgx

@@ -44,13 +44,18 @@ class OutputFile {
   // Later writes go over what is there.
   void seek(std::uint64_t position);
   [[nodiscard]] std::uint64_t position() const { return position_; }
+  // Puts the file in its place already. What has been written by now stays there, even with no commit.
+  void keep_so_far();
   void commit();
 
  private:
+  void replace_target();
+
   std::filesystem::path target_;
   std::filesystem::path temporary_;
   platform::File file_;
   std::uint64_t position_ = 0;
+  std::optional<std::uint64_t> kept_;
 };
 
 // about_file() puts the function's name and the file's before the message.
@@ -68,6 +73,8 @@ auto about_file(std::string_view function, const std::filesystem::path& path, Wo
     return work();
   } catch (const IndexError&) {
     throw;  // It is about how the tensor was made.
+  } catch (const AssertionError&) {
+    throw;
   } catch (const CancelledError&) {
     throw;
   } catch (Error& error) {

@@ -36,6 +36,15 @@ std::string to_unix_lines(std::string_view text) {
   return out;
 }
 
+std::vector<std::string_view> lines_of(std::string_view text) {
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    lines.push_back(text.substr(0, text.find('\n')));
+    text.remove_prefix(std::min(text.size(), lines.back().size() + 1));
+  }
+  return lines;
+}
+
 std::size_t count_characters(std::string_view text) {
   const std::string valid = utf8::replace_invalid(text);
   return utf8::distance(valid.begin(), valid.end());

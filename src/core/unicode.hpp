@@ -3,6 +3,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace wgx {
 
@@ -11,6 +12,9 @@ std::string to_utf8(std::string_view saved);
 
 // With LF for each CRLF and each lone CR.
 std::string to_unix_lines(std::string_view text);
+
+// Without their ends.
+std::vector<std::string_view> lines_of(std::string_view text);
 
 std::size_t count_characters(std::string_view text);
 

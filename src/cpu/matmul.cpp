@@ -1,8 +1,7 @@
 // Matrix products: OpenBLAS for floats, and a plain loop for integers. Our threads share out blocks of the result,
 // and run the tail on each while it is in the cache.
-#include <cblas.h>
-
 #include "backend/matrices.hpp"
+#include "cpu/blas.hpp"
 #include "cpu/reader.hpp"
 
 namespace wgx::cpu {
@@ -60,29 +59,6 @@ class Side {
 
   Operand operand_;
   std::shared_ptr<backend::Storage> storage_;
-};
-
-// Keeps OpenBLAS from using its own threads, which spin for a long time after each call and take the cores from ours.
-// The setting is put back, since an installed OpenBLAS may be the program's too.
-class BlasOnOneThread {
- public:
-  BlasOnOneThread() {
-    const std::scoped_lock lock(mutex_);
-    if (users_++ > 0) return;
-    before_ = openblas_get_num_threads();
-    openblas_set_num_threads(1);
-  }
-  BlasOnOneThread(const BlasOnOneThread&) = delete;
-  BlasOnOneThread& operator=(const BlasOnOneThread&) = delete;
-  ~BlasOnOneThread() {
-    const std::scoped_lock lock(mutex_);
-    if (--users_ == 0) openblas_set_num_threads(before_);
-  }
-
- private:
-  static inline std::mutex mutex_;
-  static inline int users_ = 0;
-  static inline int before_ = 1;
 };
 
 // A part of one product, and where it goes.
@@ -190,9 +166,10 @@ void multiply(const Matrices& matrices, const Side& a, const Side& b, const Expr
       }
     }
   };
-  constexpr int most_callers = 48;  // OpenBLAS has a fixed number of work areas.
-  const BlasOnOneThread one_thread;
-  parallel_for(ceil_div(blocks, per_task), task, most_callers);
+  const std::int64_t tasks = ceil_div(blocks, per_task);
+  if (!is_float(lane)) return parallel_for(tasks, task);
+  const BlasLease blas(static_cast<int>(std::min<std::int64_t>(tasks, thread_count())));
+  parallel_for(tasks, task, blas.callers());
 }
 
 }  // namespace

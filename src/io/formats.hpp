@@ -6,9 +6,26 @@
 
 #include "core/file.hpp"
 #include "core/host_data.hpp"
-#include "wgx/tensor.hpp"
+#include "wgx/io.hpp"
 
 namespace wgx::io {
+
+// What a picture's file says beside its pixels.
+struct PictureNotes {
+  // A PNG's chunk under its name, or a JPEG's segment under its marker's number.
+  struct Extra {
+    std::string kind;
+    std::string data;
+  };
+
+  std::string profile{};  // ICC.
+  std::string exif{};     // From the TIFF header on.
+  std::string xmp{};
+  std::array<double, 2> pixels_per_metre{};
+  // They go only to a file of the same format.
+  std::vector<Extra> png_chunks{};
+  std::vector<Extra> jpeg_segments{};
+};
 
 struct Array {
   DType type = uint8;
@@ -17,6 +34,9 @@ struct Array {
   // How to view it to get what the file means: reverse these axes, and then put all axes in this order.
   std::vector<int> flipped{};
   std::vector<int> order{};
+  PictureNotes notes{};
+  // Of which this is the first.
+  bool has_more_pictures = false;
 };
 
 // As the file means it.
@@ -41,23 +61,43 @@ using ReadNext = std::function<Bytes(std::uint64_t, std::string_view)>;
 Array read_npy(const ReadNext& read, std::uint64_t size);
 std::string npy_header(const Entry& entry);
 
+// What a new archive takes over from the one that it replaces.
+struct Inheritance {
+  const InputFile* file = nullptr;  // Null, or an archive of the same format.
+  // Whether its arrays stay too, unless new ones have their names.
+  bool keeps_arrays = false;
+};
+
 Contents read_npz(const InputFile& file);
-void write_npz(OutputFile& file, const std::vector<Entry>& entries);
+// Members that are no arrays stay. Gives false if the old archive needs no change, and nothing was written.
+bool write_npz(OutputFile& file, const std::vector<Entry>& entries, const Inheritance& old);
 
 Contents read_safetensors(const InputFile& file);
-void write_safetensors(OutputFile& file, const std::vector<Entry>& entries);
+Metadata safetensors_metadata(const InputFile& file);
+// Without `metadata`, the old archive's stays.
+void write_safetensors(OutputFile& file, const std::vector<Entry>& entries, const Inheritance& old,
+                       const std::optional<Metadata>& metadata);
+
+// Whether a file that starts so is JSON.
+bool is_shard_index(std::string_view start);
+// The arrays of the .safetensors files that an index in that folder names.
+Contents read_shards(const InputFile& index, const std::filesystem::path& folder);
 
 using WriteNext = std::function<void(std::span<const std::byte>)>;
 
 Array read_png(const InputFile& file);
-void write_png(const WriteNext& write, const Entry& entry);
+// Whether it is a PNG that says, before its pixels, that it has frames.
+bool is_animated_png(const InputFile& file);
+void write_png(const WriteNext& write, const Entry& entry, const PictureNotes& notes);
 
 Array read_jpeg(const InputFile& file);
 // For uint8 of (height, width, 1 to 4 channels). Alpha is dropped.
-void write_jpeg(const WriteNext& write, const Entry& entry);
+void write_jpeg(const WriteNext& write, const Entry& entry, const PictureNotes& notes);
 
-// Turns a picture upright, as its Exif data (from the TIFF header on) says. Data that makes no sense is ignored.
-void apply_exif(Array& picture, std::span<const std::byte> exif);
+// Turns a picture upright, as its Exif data says. Data that makes no sense is ignored.
+void apply_exif(Array& picture);
+// For a picture that is made from the upright one. Raises if its profile cannot go with it.
+PictureNotes notes_to_pass_on(const Array& picture);
 
 // Deflate cannot shrink data further than this, so a header that claims more is lying.
 inline constexpr std::uint64_t max_deflate_ratio = 1032;

@@ -5,13 +5,25 @@
 // And this needs jpeglib.h.
 #include <jerror.h>
 
+#include <algorithm>
+#include <cmath>
+
 #include "io/formats.hpp"
 #include "io/guarded.hpp"
 
 namespace wgx::io {
 namespace {
 
+using namespace std::string_view_literals;
+
 constexpr std::string_view failure = "the JPEG is cut off or damaged";
+
+constexpr int exif_marker = JPEG_APP0 + 1;     // And XMP's.
+constexpr int profile_marker = JPEG_APP0 + 2;  // And that of further pictures.
+constexpr int captions_marker = JPEG_APP0 + 13;
+constexpr std::string_view exif_start = "Exif\0\0"sv;
+constexpr std::string_view xmp_start = "http://ns.adobe.com/xap/1.0/\0"sv;
+constexpr double inches_per_metre = 1 / 0.0254;
 
 void on_error(j_common_ptr state) {
   std::array<char, JMSG_LENGTH_MAX> why{};
@@ -23,7 +35,7 @@ void on_error(j_common_ptr state) {
 void on_message(j_common_ptr state, int level) {
   const int code = state->err->msg_code;
   const bool harmless = code == JWRN_EXTRANEOUS_DATA || code == JWRN_JFIF_MAJOR || code == JWRN_ADOBE_XFORM ||
-                        code == JWRN_NOT_SEQUENTIAL;
+                        code == JWRN_NOT_SEQUENTIAL || code == JWRN_BOGUS_ICC;
   if (level < 0 && !harmless) on_error(state);
 }
 
@@ -58,6 +70,31 @@ void inks_to_rgb(Array& picture) {
   picture.shape[2] = 3;
 }
 
+void read_notes(Codec<jpeg_decompress_struct>& decoder, Array& picture) {
+  PictureNotes& notes = picture.notes;
+  for (const jpeg_marker_struct* marker = decoder.state.marker_list; marker != nullptr; marker = marker->next) {
+    const std::string_view data = as_text(std::as_bytes(std::span(marker->data, marker->data_length)));
+    if (marker->marker == profile_marker) {
+      picture.has_more_pictures = picture.has_more_pictures || data.starts_with("MPF\0"sv);
+    } else if (marker->marker != exif_marker) {
+      notes.jpeg_segments.push_back({std::string(1, static_cast<char>(marker->marker)), std::string(data)});
+    } else if (data.starts_with(xmp_start)) {
+      notes.xmp = data.substr(xmp_start.size());
+    } else if (data.starts_with("Exif") && data.size() > exif_start.size() && notes.exif.empty()) {
+      notes.exif = data.substr(exif_start.size());
+    }
+  }
+  JOCTET* profile = nullptr;
+  unsigned size = 0;
+  decoder.guard.run(failure, [&] { jpeg_read_icc_profile(&decoder.state, &profile, &size); });
+  const std::unique_ptr<JOCTET, void (*)(void*)> owner(profile, std::free);
+  notes.profile.assign(profile, profile + size);
+  const double scale = decoder.state.density_unit == 1 ? inches_per_metre : decoder.state.density_unit == 2 ? 100 : 0;
+  notes.pixels_per_metre = {scale * decoder.state.X_density, scale * decoder.state.Y_density};
+}
+
+const JOCTET* as_jpeg(const std::string& bytes) { return reinterpret_cast<const JOCTET*>(bytes.data()); }
+
 }  // namespace
 
 Array read_jpeg(const InputFile& file) {
@@ -67,7 +104,8 @@ Array read_jpeg(const InputFile& file) {
   decoder.guard.run(failure, [&] {
     jpeg_create_decompress(state);
     jpeg_mem_src(state, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
-    jpeg_save_markers(state, JPEG_APP0 + 1, 0xffff);
+    for (const int marker : {exif_marker, profile_marker, captions_marker, JPEG_COM})
+      jpeg_save_markers(state, marker, 0xffff);
     jpeg_read_header(state, TRUE);
     jpeg_calc_output_dimensions(state);
   });
@@ -77,12 +115,8 @@ Array read_jpeg(const InputFile& file) {
     refuse("{}: {} bytes cannot hold {} by {} pixels", failure, file.size(), state->output_width, state->output_height);
   }
   checked_bytes(picture.shape, picture.type);
-  for (const jpeg_marker_struct* marker = state->marker_list; marker != nullptr; marker = marker->next) {
-    const auto data = std::as_bytes(std::span(marker->data, marker->data_length));
-    if (data.size() <= 6 || !as_text(data).starts_with("Exif")) continue;
-    apply_exif(picture, data.subspan(6));
-    break;
-  }
+  read_notes(decoder, picture);
+  apply_exif(picture);
 
   decoder.guard.run(failure, [&] { jpeg_start_decompress(state); });
   const std::size_t pitch = picture.shape[1] * picture.shape[2];
@@ -95,13 +129,20 @@ Array read_jpeg(const InputFile& file) {
   return picture;
 }
 
-void write_jpeg(const WriteNext& write, const Entry& entry) {
+void write_jpeg(const WriteNext& write, const Entry& entry, const PictureNotes& notes) {
   constexpr int quality = 95;
   Bytes pixels = entry.fetch();
   const std::int64_t channels = entry.shape[2];
   if (channels == 2) {
     for (std::size_t i = 0; i < pixels.size() / 2; ++i) pixels[i] = pixels[2 * i];
   }
+  std::vector<PictureNotes::Extra> segments;
+  for (const auto& [start, data] : {std::pair(exif_start, notes.exif), {xmp_start, notes.xmp}}) {
+    if (!data.empty()) segments.push_back({std::string(1, static_cast<char>(exif_marker)), std::string(start) + data});
+  }
+  segments.insert(segments.end(), notes.jpeg_segments.begin(), notes.jpeg_segments.end());
+  if (std::ranges::any_of(segments, [](const auto& segment) { return segment.data.size() > 65533; }))
+    refuse("a JPEG cannot hold so much Exif or XMP data; write a PNG");
   // libjpeg's own memory destination leaks after an error.
   const platform::MemoryFile file;
   Codec<jpeg_compress_struct> encoder;
@@ -116,7 +157,16 @@ void write_jpeg(const WriteNext& write, const Entry& entry) {
     jpeg_set_defaults(state);
     jpeg_set_quality(state, quality, TRUE);
     state->comp_info[0].h_samp_factor = state->comp_info[0].v_samp_factor = 1;  // Chroma keeps its size.
+    if (const auto [x, y] = notes.pixels_per_metre; x > 0 && y > 0) {
+      state->density_unit = 1;
+      state->X_density = static_cast<UINT16>(std::clamp(std::lround(x / inches_per_metre), 1L, 65535L));
+      state->Y_density = static_cast<UINT16>(std::clamp(std::lround(y / inches_per_metre), 1L, 65535L));
+    }
     jpeg_start_compress(state, TRUE);
+    for (const auto& [kind, data] : segments)
+      jpeg_write_marker(state, static_cast<unsigned char>(kind[0]), as_jpeg(data), static_cast<unsigned>(data.size()));
+    if (!notes.profile.empty())
+      jpeg_write_icc_profile(state, as_jpeg(notes.profile), static_cast<unsigned>(notes.profile.size()));
     for (std::int64_t y = 0; y < entry.shape[0]; ++y) {
       auto* row = reinterpret_cast<JSAMPROW>(&pixels[y * entry.shape[1] * state->input_components]);
       jpeg_write_scanlines(state, &row, 1);

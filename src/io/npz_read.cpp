@@ -11,7 +11,7 @@ class Archive {
  public:
   explicit Archive(const InputFile& file)
       : file_(file),
-        source_(ZIP_SOURCE_SUPPORTS_SEEKABLE, std::bind_front(&Archive::answer, this)),
+        source_(ZIP_SOURCE_SUPPORTS_SEEKABLE, reading_from(file)),
         archive_(open_archive(source_, ZIP_RDONLY)) {}
 
   [[nodiscard]] std::int64_t members() const { return zip_get_num_entries(archive_.get(), 0); }
@@ -43,20 +43,6 @@ class Archive {
 
  private:
   using Stream = std::unique_ptr<zip_file_t, int (*)(zip_file_t*)>;
-
-  zip_int64_t answer(zip_source_cmd_t command, void* data, zip_uint64_t bytes) {
-    switch (command) {
-      case ZIP_SOURCE_STAT: return give_size(data, file_.size());
-      case ZIP_SOURCE_TELL: return static_cast<zip_int64_t>(position_);
-      case ZIP_SOURCE_SEEK: position_ = sought(data, bytes, position_, file_.size()); return 0;
-      case ZIP_SOURCE_READ:
-        bytes = std::min(bytes, file_.size() - position_);
-        file_.read(position_, {static_cast<std::byte*>(data), bytes}, "the archive");
-        position_ += bytes;
-        return static_cast<zip_int64_t>(bytes);
-      default: return 0;
-    }
-  }
 
   void check(const zip_stat_t& member) const {
     if (member.encryption_method != ZIP_EM_NONE) refuse("it is encrypted");
@@ -90,7 +76,6 @@ class Archive {
   }
 
   const InputFile& file_;
-  std::uint64_t position_ = 0;
   ZipSource source_;
   ZipArchive archive_;
 };
@@ -103,8 +88,7 @@ Contents read_npz(const InputFile& file) {
   for (std::int64_t number = 0; number < archive->members(); ++number) {
     const zip_stat_t member = archive->member(number);
     const std::string_view name = member.name;
-    // Folders, notes, and what macOS adds to a zip.
-    if (!name.ends_with(".npy") || name.starts_with("__MACOSX/")) continue;
+    if (!is_array_member(name)) continue;
     contents[std::string(name.substr(0, name.size() - 4))] = [archive, member] { return archive->read(member); };
   }
   if (contents.empty() && archive->members() > 0) refuse("it is a zip archive with no .npy array in it");

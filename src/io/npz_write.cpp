@@ -1,6 +1,7 @@
 // Writing .npz, as numpy.savez does: with stored members.
 #include <algorithm>
 #include <list>
+#include <set>
 
 #include "core/strings.hpp"
 #include "io/formats.hpp"
@@ -44,29 +45,28 @@ class Member {
   std::array<std::span<const std::byte>, 2> left_;
 };
 
-// The file starts empty, and the caller commits it.
-ZipSource::Answer writing_to(OutputFile& file) {
-  return [&file, size = std::uint64_t{0}](zip_source_cmd_t command, void* data,
-                                          zip_uint64_t bytes) mutable -> zip_int64_t {
+// libzip reads the old archive, if there is one, and writes all of the new. The caller commits that.
+ZipSource::Answer writing_to(OutputFile& file, const InputFile* old) {
+  return [&file, read = old != nullptr ? reading_from(*old) : nullptr, size = std::uint64_t{0}](
+             zip_source_cmd_t command, void* data, zip_uint64_t bytes) mutable -> zip_int64_t {
     switch (command) {
-      case ZIP_SOURCE_STAT: return give_size(data, 0);
       case ZIP_SOURCE_TELL_WRITE: return static_cast<zip_int64_t>(file.position());
       case ZIP_SOURCE_SEEK_WRITE: file.seek(sought(data, bytes, file.position(), size)); return 0;
       case ZIP_SOURCE_WRITE:
         file.write(std::span(static_cast<const std::byte*>(data), bytes));
         size = std::max(size, file.position());
         return static_cast<zip_int64_t>(bytes);
-      default: return 0;
+      default: return read ? read(command, data, bytes) : command == ZIP_SOURCE_STAT ? give_size(data, 0) : 0;
     }
   };
 }
 
 }  // namespace
 
-void write_npz(OutputFile& file, const std::vector<Entry>& entries) {
+bool write_npz(OutputFile& file, const std::vector<Entry>& entries, const Inheritance& old) {
   std::list<Member> members;
-  ZipSource target(ZIP_SOURCE_SUPPORTS_WRITABLE, writing_to(file));
-  ZipArchive archive = open_archive(target, ZIP_CREATE | ZIP_TRUNCATE);
+  ZipSource target(ZIP_SOURCE_SUPPORTS_WRITABLE, writing_to(file, old.file));
+  ZipArchive archive = open_archive(target, old.file != nullptr ? 0 : ZIP_CREATE | ZIP_TRUNCATE);
   const auto require = [&](bool succeeded) {
     if (succeeded) return;
     target.raise();
@@ -74,6 +74,14 @@ void write_npz(OutputFile& file, const std::vector<Entry>& entries) {
     refuse("cannot write it: {}", zip_strerror(archive.get()));
   };
   require(zip_set_archive_flag(archive.get(), ZIP_AFL_CREATE_OR_KEEP_FILE_FOR_EMPTY_ARCHIVE, 1) == 0);
+  std::set<std::string> names;
+  for (const Entry& entry : entries) names.insert(entry.name + ".npy");
+  for (zip_int64_t number = zip_get_num_entries(archive.get(), 0); number-- > 0;) {
+    const char* name = zip_get_name(archive.get(), number, ZIP_FL_ENC_RAW);
+    require(name != nullptr);
+    if (old.keeps_arrays ? names.contains(name) : is_array_member(name))
+      require(zip_delete(archive.get(), number) == 0);
+  }
   for (const Entry& entry : entries) {
     const std::string name = entry.name + ".npy";
     auto source = members.emplace_back(entry).source.make();
@@ -87,6 +95,7 @@ void write_npz(OutputFile& file, const std::vector<Entry>& entries) {
   }
   require(zip_close(archive.get()) == 0);
   [[maybe_unused]] const zip_t* freed_by_closing = archive.release();
+  return file.position() > 0;
 }
 
 }  // namespace wgx::io

@@ -1,6 +1,7 @@
 // PNG, through libpng. Samples are read as stored: no gamma is applied.
 #include <png.h>
 
+#include <cmath>
 #include <cstring>
 
 #include "io/formats.hpp"
@@ -8,6 +9,15 @@
 
 namespace wgx::io {
 namespace {
+
+using namespace std::string_view_literals;
+
+// These go on as they are, with any that libpng does not know and that are marked as safe to copy.
+constexpr std::string_view plain_chunks = "gAMA\0cHRM\0sRGB\0cICP\0mDCV\0cLLI\0tEXt\0zTXt\0iTXt\0"sv;
+// The keyword, and the empty fields of text that is not compressed.
+constexpr std::string_view xmp_start = "XML:com.adobe.xmp\0\0\0\0\0"sv;
+
+png_bytep as_png(std::string_view bytes) { return reinterpret_cast<png_bytep>(const_cast<char*>(bytes.data())); }
 
 // libpng's state, for reading or for writing.
 struct Codec {
@@ -20,6 +30,8 @@ struct Codec {
                                                                       on_warning);
     info = png_create_info_struct(png);
     png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
+    // It would refuse some profiles for sRGB that are in wide use.
+    png_set_option(png, PNG_SKIP_sRGB_CHECK_PROFILE, PNG_OPTION_ON);
   }
   Codec(const Codec&) = delete;
   Codec& operator=(const Codec&) = delete;
@@ -52,7 +64,64 @@ void write_bytes(png_structp png, png_bytep from, std::size_t count) {
   }
 }
 
+void keep_plain_chunks(png_structp png) {
+  png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_IF_SAFE, nullptr, 0);
+  png_set_keep_unknown_chunks(png, PNG_HANDLE_CHUNK_ALWAYS, as_png(plain_chunks), plain_chunks.size() / 5);
+}
+
+PictureNotes notes_in(png_structp png, png_infop info) {
+  PictureNotes notes;
+  png_uint_32 size = 0;
+  png_bytep data = nullptr;
+  png_charp name = nullptr;
+  int method = 0;
+  if (png_get_eXIf_1(png, info, &size, &data) != 0) notes.exif.assign(data, data + size);
+  if (png_get_iCCP(png, info, &name, &method, &data, &size) != 0) notes.profile.assign(data, data + size);
+  notes.pixels_per_metre = {static_cast<double>(png_get_x_pixels_per_meter(png, info)),
+                            static_cast<double>(png_get_y_pixels_per_meter(png, info))};
+  png_unknown_chunkp chunks = nullptr;
+  const int count = png_get_unknown_chunks(png, info, &chunks);
+  for (const png_unknown_chunk& chunk : std::span(chunks, count)) {
+    PictureNotes::Extra extra{{chunk.name, chunk.name + 4}, {chunk.data, chunk.data + chunk.size}};
+    if (extra.kind == "iTXt" && extra.data.starts_with(xmp_start)) {
+      notes.xmp = extra.data.substr(xmp_start.size());
+    } else {
+      notes.png_chunks.push_back(std::move(extra));
+    }
+  }
+  return notes;
+}
+
+// It makes no object with a destructor.
+void set_notes(png_structp png, png_infop info, const PictureNotes& notes,
+               std::span<const PictureNotes::Extra> chunks) {
+  if (!notes.exif.empty()) png_set_eXIf_1(png, info, static_cast<png_uint_32>(notes.exif.size()), as_png(notes.exif));
+  if (!notes.profile.empty())
+    png_set_iCCP(png, info, "ICC profile", 0, as_png(notes.profile), static_cast<png_uint_32>(notes.profile.size()));
+  if (const auto [x, y] = notes.pixels_per_metre; x > 0 && y > 0)
+    png_set_pHYs(png, info, std::lround(x), std::lround(y), PNG_RESOLUTION_METER);
+  keep_plain_chunks(png);
+  for (const auto& [kind, data] : chunks) {
+    png_unknown_chunk chunk{{}, as_png(data), data.size(), PNG_HAVE_IHDR};
+    std::memcpy(chunk.name, kind.data(), 4);
+    png_set_unknown_chunks(png, info, &chunk, 1);
+  }
+}
+
 }  // namespace
+
+bool is_animated_png(const InputFile& file) {
+  if (file.size() < 8 || !as_text(file.read(0, 4, "the header")).starts_with("\x89PNG")) return false;
+  // A chunk is its length, its name, its data and a checksum.
+  for (std::uint64_t at = 8; at + 12 <= file.size();) {
+    const Bytes head = file.read(at, 12, "a chunk");
+    const png_const_bytep bytes = as_png(as_text(head));
+    if (as_text(head).substr(4, 4) == "IDAT") break;
+    if (as_text(head).substr(4, 4) == "acTL") return true;
+    at += std::uint64_t{png_get_uint_32(bytes)} + 12;
+  }
+  return false;
+}
 
 Array read_png(const InputFile& file) {
   constexpr std::string_view failure = "the PNG is cut off or damaged";
@@ -64,6 +133,7 @@ Array read_png(const InputFile& file) {
   if (info == nullptr) throw std::bad_alloc();
   codec.guard.run(failure, [&] {
     png_set_read_fn(png, &rest, read_bytes);
+    keep_plain_chunks(png);
     png_read_info(png, info);
   });
   const std::uint64_t height = png_get_image_height(png, info);
@@ -90,13 +160,13 @@ Array read_png(const InputFile& file) {
     codec.guard.run(failure, [&] { png_read_row(png, row, nullptr); });
   }
   codec.guard.run(failure, [&] { png_read_end(png, info); });
-  png_uint_32 exif_size = 0;
-  png_bytep exif = nullptr;
-  if (png_get_eXIf_1(png, info, &exif_size, &exif) != 0) apply_exif(picture, std::as_bytes(std::span(exif, exif_size)));
+  picture.notes = notes_in(png, info);
+  picture.has_more_pictures = is_animated_png(file);
+  apply_exif(picture);
   return picture;
 }
 
-void write_png(const WriteNext& write, const Entry& entry) {
+void write_png(const WriteNext& write, const Entry& entry, const PictureNotes& notes) {
   if (entry.dtype != uint8 && entry.dtype != uint16 && entry.dtype != bool_) {
     refuse<DTypeError>("a PNG holds uint8 or uint16, and the tensor is {}; {}", entry.dtype,
                        is_floating(entry.dtype) ? "for values from 0 to 1, save astype(round(x * 255), uint8)"
@@ -116,11 +186,14 @@ void write_png(const WriteNext& write, const Entry& entry) {
   Codec codec(true);
   if (codec.info == nullptr) throw std::bad_alloc();
   Sink sink{write};
+  std::vector<PictureNotes::Extra> chunks = notes.png_chunks;
+  if (!notes.xmp.empty()) chunks.push_back({"iTXt", std::string(xmp_start) + notes.xmp});
   codec.guard.run("cannot make a PNG", [&] {
     png_set_write_fn(codec.png, &sink, write_bytes, [](png_structp) {});
     png_set_IHDR(codec.png, codec.info, static_cast<png_uint_32>(shape[1]), static_cast<png_uint_32>(shape[0]),
                  entry.dtype == uint16 ? 16 : 8, colours[channels - 1], PNG_INTERLACE_NONE,
                  PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    set_notes(codec.png, codec.info, notes, chunks);
     png_write_info(codec.png, codec.info);
     png_set_swap(codec.png);
     for (std::int64_t row = 0; row < shape[0]; ++row)

@@ -61,6 +61,23 @@ std::uint64_t sought(void* data, zip_uint64_t bytes, std::uint64_t position, std
   return result;
 }
 
+ZipSource::Answer reading_from(const InputFile& file) {
+  return [&file, position = std::uint64_t{0}](zip_source_cmd_t command, void* data,
+                                              zip_uint64_t bytes) mutable -> zip_int64_t {
+    switch (command) {
+      case ZIP_SOURCE_STAT: return give_size(data, file.size());
+      case ZIP_SOURCE_TELL: return static_cast<zip_int64_t>(position);
+      case ZIP_SOURCE_SEEK: position = sought(data, bytes, position, file.size()); return 0;
+      case ZIP_SOURCE_READ:
+        bytes = std::min(bytes, file.size() - position);
+        file.read(position, {static_cast<std::byte*>(data), bytes}, "the archive");
+        position += bytes;
+        return static_cast<zip_int64_t>(bytes);
+      default: return 0;
+    }
+  };
+}
+
 zip_int64_t give_size(void* data, std::uint64_t size) {
   auto* status = static_cast<zip_stat_t*>(data);
   zip_stat_init(status);

@@ -47,6 +47,10 @@ ZipArchive open_archive(ZipSource& source, int flags);
 
 // Where a request to seek leads, in data of that size.
 std::uint64_t sought(void* data, zip_uint64_t bytes, std::uint64_t position, std::uint64_t size);
+// Answers the requests of one who reads that file, and gives 0 for others.
+ZipSource::Answer reading_from(const InputFile& file);
+// Whether a member of that name is an array, and not a folder, a note, or what macOS adds to a zip.
+inline bool is_array_member(std::string_view name) { return name.ends_with(".npy") && !name.starts_with("__MACOSX/"); }
 // Answers a request for the size.
 zip_int64_t give_size(void* data, std::uint64_t size);
 

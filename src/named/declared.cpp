@@ -11,7 +11,7 @@
 namespace wgx::named {
 namespace {
 
-using wgsl::Token;
+using wgsl::Node;
 
 constexpr const char* size_override = "wgx_workgroup_size";
 
@@ -74,7 +74,8 @@ class Declared {
     const bool is_map = !wrapper.before.empty();
     source.add_own("fn wgx_body(i: u32) {" + wrapper.before).add(is_map ? "expression" : "body", declaration.body);
     source.add_own(wrapper.after + "}\n" + frame()).rename(is_map ? "map" : "declaration");
-    shader = std::make_shared<const shader::Shader>(std::move(source), "wgx_main");
+    shader = std::make_shared<const shader::Shader>(std::move(source),
+                                                    shader::ShaderOptions{"wgx_main", declaration.bounds});
     key = gpu::tuning_key("workgroup_size", shader->module.source.text());
     read_accesses();
   }
@@ -136,29 +137,28 @@ class Declared {
   }
 
   void read_accesses() {
-    const wgsl::Declaration& body = *shader->module.find("wgx_body");
-    std::map<std::string_view, std::vector<const Token*>> uses;
-    for (const wgsl::Declaration& declaration : shader->module.declarations) {
-      if (&declaration != shader->entry)
-        for_each_free_name(declaration, [&](const Token& use) { uses[use.text].push_back(&use); });
+    const wgsl::Module& module = shader->module;
+    const Node& body = *module.find("wgx_body");
+    std::map<std::string_view, int> uses;
+    for (const Node& item : module.items()) {
+      for (const Node* use : module.uses(item)) uses[use->name()] += &item != shader->entry ? 1 : 0;
     }
-    const auto is_declaration = [](const Token& a, const Token& b) {
-      return (a.is("let") || a.is("var") || a.is("const")) && b.is(index_name);
+    // The field that is indexed by `i` itself, or null.
+    const auto at_index = [&](const Node& node, std::vector<Field>& fields) -> Field* {
+      if (node.kind != Node::Kind::index || node[1].declaration != body.fields().data()) return nullptr;
+      const auto found =
+          std::ranges::find(fields, node[0].declaration, [&](const Field& field) { return module.find(field.name); });
+      return found != fields.end() ? &*found : nullptr;
     };
-    if (std::ranges::adjacent_find(body.value, is_declaration) != body.value.end()) return;
-    const auto at_index = [&](const Token* use) {
-      return use > body.value.data() && use < &body.value.back() && use[1].is("[") && use[2].is(index_name) &&
-             use[3].is("]");
-    };
-    for (Field& input : inputs)
-      input.elementwise = std::ranges::any_of(uses[input.name], at_index) &&
-                          std::ranges::none_of(uses[input.name], [](const Token* use) { return is_measured(*use); });
-    if (std::ranges::count(body.value, "return", &Token::text) > 0) return;
-    for (const Token* token = &body.value[1]; token < &body.value.back(); token = skip(token)) {
-      const auto output = std::ranges::find(outputs, token->text, &Field::name);
-      if (output != outputs.end() && uses[output->name] == std::vector{token} && at_index(token) && token[4].is("=") &&
-          may_write(*token))
-        output->elementwise = true;
+    bool returns = false;
+    for_each_node(body, [&](const Node& node) {
+      returns = returns || (node.kind == Node::Kind::jump && node.token->is("return"));
+      if (Field* input = at_index(node, inputs))
+        input->elementwise = !shader->analysis.measured.contains(node[0].declaration);
+    });
+    for (const Node& statement : body.value().children) {
+      if (returns || statement.kind != Node::Kind::assignment || !statement.token->is("=")) continue;
+      if (Field* output = at_index(statement[0], outputs)) output->elementwise = uses[output->name] == 1;
     }
   }
 

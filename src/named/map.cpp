@@ -53,7 +53,7 @@ Tensor map(const std::vector<Tensor>& inputs, const Wgsl& expression) {
   const Shape shape = common_shape(inputs);
   const wgsl::Source source = wgsl::Source().add("expression", expression.expression);
   for (const wgsl::Token& token : wgsl::tokenize(source)) {
-    if (token.is_one_of(";{")) source.fail_at(token.at, "map takes one expression, and no statement");
+    if (token.is_one_of("; {")) source.fail_at(token.at, "map takes one expression, and no statement");
   }
   const DType dtype = expression.dtype.value_or(inputs[0].dtype());
   Declaration declaration{.outputs = {"result"}, .dtype = dtype};

@@ -36,6 +36,14 @@ bool flush_to_disk(std::FILE* file) { return std::fflush(file) == 0 && fsync(fil
 
 bool can_write(const fs::path& path) { return access(path.c_str(), W_OK) == 0; }
 
+fs::path file_behind(fs::path path) {
+  std::error_code error;
+  for (int hops = 0; hops < 40 && fs::is_symlink(path, error); ++hops)
+    path = path.parent_path() / fs::read_symlink(path, error);
+  const fs::path folder = fs::canonical(path.has_parent_path() ? path.parent_path() : ".", error);
+  return error ? path : folder / path.filename();
+}
+
 fs::path cache_folder() {
   const auto variable = [](const char* name) {
     const char* value = std::getenv(name);

@@ -42,6 +42,8 @@ bool seek(std::FILE* file, std::uint64_t offset);
 std::optional<std::uint64_t> size_of(std::FILE* file);
 bool flush_to_disk(std::FILE* file);
 bool can_write(const std::filesystem::path& path);
+// What opening the path would write to, which need not exist. One file has one such name.
+std::filesystem::path file_behind(std::filesystem::path path);
 
 // Where programs keep their caches. Empty if the environment does not say.
 std::filesystem::path cache_folder();

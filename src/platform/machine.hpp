@@ -2,13 +2,17 @@
 #pragma once
 
 #include <cstddef>
+#include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 
 namespace wgx::platform {
 
 // How many this process may use.
 int count_processors();
+// What the CPU quotas of its control groups come to, rounded up. `root` holds proc/ and sys/.
+std::optional<int> processor_quota(const std::filesystem::path& root = "/");
 std::string processor_name();
 
 struct FreeMemory {

@@ -36,10 +36,12 @@ std::stop_token catch_interrupts() {
   std::thread([source = source]() mutable {
     if (char byte = 0; read(alarm_pipe[0], &byte, 1) == 1) source.request_stop();
   }).detach();
-  for (const int signal : {SIGINT, SIGTERM}) {
+  for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
     // A shell's background job ignores Ctrl-C, and must go on doing so.
     if (std::signal(signal, on_signal) == SIG_IGN) std::signal(signal, SIG_IGN);
   }
+  // A write past the limit on a file's size then fails as on a full disk.
+  std::signal(SIGXFSZ, SIG_IGN);
   return source.get_token();
 }
 

@@ -64,7 +64,7 @@ Nodes rule(const ir::Gather& gather, const Call& call) {
     result->tickets = indices.tickets;
     result->tickets.add(table.tickets);
     const backend::Slot slot = result->tickets.issue(
-        backend, {gather.function, static_cast<std::int64_t>(gather.named_axis), size, is_signed});
+        backend, backend::IndexCheck{gather.function, static_cast<std::int64_t>(gather.named_axis), size, is_signed});
     const backend::Lookup lookup{size, table.layout.strides[gather.axis], gather.wraps && is_signed, slot.number};
     entries.lookup = &lookup;
 
@@ -118,8 +118,14 @@ Nodes rule(const ir::Compute& how, const Call& call) {
   return results;
 }
 
+// Waiting for each shader's outcome would stall a loop of launches.
 Nodes rule(const ir::Check& /*check*/, const Call& call) {
-  check_indices(call.inputs[0]);
+  backend::Tickets tickets;
+  with_device(*call.backend, [&] {
+    tickets = call.inputs[0]->tickets.of_lookups();
+    tickets.send();
+  });
+  tickets.check();
   return NodePtr(call.inputs[0]);
 }
 

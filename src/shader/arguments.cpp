@@ -56,7 +56,8 @@ Arguments::Arguments(const Shader& shader, std::span<const KernelArgument> given
   for (const Variable& variable : shader.variables) {
     const Bound& value = (*this)[variable];
     if (!variable.used || !variable.type) continue;
-    if (variable.kind == Kind::override_ && (overrides.contains(variable.name) || !variable.declaration->value.empty()))
+    if (variable.kind == Kind::override_ &&
+        (overrides.contains(variable.name) || variable.declaration->value().exists()))
       continue;
     if (!value.is_given()) shader.refuse(text("{} has no value", quote(variable.name)));
     if (!value.parts.empty() && value.parts[0]->type != variable.type.get())

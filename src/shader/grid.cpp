@@ -1,6 +1,6 @@
 #include "shader/grid.hpp"
 
-#include "shader/rewrite.hpp"
+#include "shader/rewrite/rewrite.hpp"
 
 namespace wgx::shader {
 namespace {
@@ -46,13 +46,30 @@ void Grid::check(std::string_view label) const {
     fail<ArgumentError>(label, "a grid is one to three numbers that are not negative, and this is {}", given);
 }
 
-void dispatch(gpu::Backend& backend, const Shader& shader, const std::shared_ptr<const webgpu::Pipeline>& pipeline,
-              const Grid& grid, Resources resources) {
+Outcome dispatch(gpu::Backend& backend, const Shader& shader, const std::shared_ptr<const webgpu::Pipeline>& pipeline,
+                 const Grid& grid, Resources resources) {
   const Counts counts = workgroup_counts(shader, grid, pipeline->workgroup_size);
-  if (counts[0] * counts[1] * counts[2] == 0) return;
-  const bool exact = grid.threads.empty() && grid.workgroups.empty();
-  GridUniform uniform{.last_thread = static_cast<std::uint32_t>((exact ? grid.elements.value_or(0) : 0) - 1)};
+  if (counts[0] * counts[1] * counts[2] == 0) return {};
+  const auto [x, y, z] = pipeline->workgroup_size;
+  GridUniform uniform{.last_thread = {UINT32_MAX, UINT32_MAX, UINT32_MAX}, .last_local = UINT32_MAX};
+  for (std::size_t i = 0; i < 3 && !grid.threads.empty(); ++i)
+    uniform.last_thread[i] = i < grid.threads.size() ? static_cast<std::uint32_t>(grid.threads[i] - 1) : 0;
+  if (grid.threads.empty() && grid.workgroups.empty())
+    uniform.last_local = static_cast<std::uint32_t>((grid.elements.value_or(0) - 1) % (std::uint64_t{x} * y * z));
   resources.uniforms.push_back(std::as_bytes(std::span(&uniform, 1)));
+
+  Outcome outcome;
+  if (pipeline->reports) {
+    const backend::Slot slot = outcome.tickets.issue(
+        backend, backend::ShaderCheck{shader.shared_from_this(), &backend.runtime().context().capabilities().info});
+    uniform.slot = slot.number;
+    resources.buffers.push_back(webgpu::Binding::whole(*slot.report));
+  }
+  if (!shader.prints.empty()) {
+    outcome.printed = backend.runtime().allocate(shader.prints.buffer_bytes());
+    backend.runtime().fill_with_zeros(*outcome.printed);
+    resources.buffers.push_back(webgpu::Binding::whole(*outcome.printed));
+  }
 
   const std::uint64_t most = backend.limits().max_workgroups_per_axis;
   const Counts parts{ceil_div(counts[0], most), ceil_div(counts[1], most), ceil_div(counts[2], most)};
@@ -64,13 +81,20 @@ void dispatch(gpu::Backend& backend, const Shader& shader, const std::shared_ptr
     for (std::size_t i = 0; i < size.size(); ++i) {
       uniform.workgroups[i] = static_cast<std::uint32_t>(counts[i]);
       uniform.first_workgroup[i] = static_cast<std::uint32_t>(place[i] * most);
-      uniform.first_thread[i] = uniform.first_workgroup[i] * pipeline->workgroup_size[i];
       size[i] = static_cast<std::uint32_t>(std::min(most, counts[i] - place[i] * most));
       weight *= std::uint64_t{size[i]} * pipeline->workgroup_size[i];
     }
     backend.runtime().dispatch(
         webgpu::Stream::Launch{pipeline, resources.buffers, resources.views, resources.uniforms, size, weight});
   }
+  return outcome;
+}
+
+void show_printed(gpu::Backend& backend, const Shader& shader, const Outcome& outcome) {
+  if (!outcome.printed) return;
+  std::vector<std::uint32_t> words(shader.prints.buffer_bytes() / 4);
+  backend.runtime().download(*outcome.printed, 0, std::as_writable_bytes(std::span(words)));
+  shader.prints.show(words, shader.label);
 }
 
 }  // namespace wgx::shader

@@ -22,8 +22,18 @@ struct Resources {
   std::vector<std::span<const std::byte>> uniforms;
 };
 
+// What a dispatch has to tell.
+struct Outcome {
+  backend::Tickets tickets;
+  // Null unless the shader prints.
+  std::shared_ptr<backend::Storage> printed;
+};
+
 // The caller holds the device's mutex.
-void dispatch(gpu::Backend& backend, const Shader& shader, const std::shared_ptr<const webgpu::Pipeline>& pipeline,
-              const Grid& grid, Resources resources);
+Outcome dispatch(gpu::Backend& backend, const Shader& shader, const std::shared_ptr<const webgpu::Pipeline>& pipeline,
+                 const Grid& grid, Resources resources);
+
+// Waits for the lines, if there can be any. The caller does not hold the mutex.
+void show_printed(gpu::Backend& backend, const Shader& shader, const Outcome& outcome);
 
 }  // namespace wgx::shader

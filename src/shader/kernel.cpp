@@ -20,11 +20,11 @@ using Kind = Variable::Kind;
 
 constexpr const char* unnamed = "kernel";
 
-shader::ShaderPtr read_shader(std::string_view source, const std::string& name, const std::string& entry) {
-  shader::ShaderPtr shader = Shader::cached(source, name, entry);
+shader::ShaderPtr read_shader(std::string_view source, const std::string& name, const shader::ShaderOptions& options) {
+  shader::ShaderPtr shader = Shader::cached(source, name, options);
   for (const Variable* slot : shader->slots) {
     if (!slot->type)
-      shader->module.fail_at(*slot->declaration->name,
+      shader->module.fail_at(*slot->declaration,
                              "a kernel binds buffers; textures and samplers are for a frame filter");
   }
   return shader;
@@ -60,7 +60,7 @@ void compile(const detail::KernelState& kernel) {
   }
   const bool waits_for_values = std::ranges::any_of(shader.variables, [&](const Variable& variable) {
     return variable.kind == Kind::override_ && variable.used && !kernel.constants.contains(variable.name) &&
-           variable.declaration->value.empty();
+           !variable.declaration->value().exists();
   });
   schedule::with_device(*backend, [&] {
     if (waits_for_values) return shader.validate(gpu::Backend::of(*backend));
@@ -90,13 +90,13 @@ std::span<std::byte> CpuCall::find(const std::string& name, const detail::HostAr
 }
 
 void run_kernel(std::string_view source, const KernelArguments& arguments, const LaunchOptions& options) {
-  call(unnamed, [&] { return read_shader(source, unnamed, options.entry); }, arguments, options, {});
+  call(unnamed, [&] { return read_shader(source, unnamed, {options.entry, options.bounds}); }, arguments, options, {});
 }
 
 Kernel::Kernel(std::string_view source, const KernelOptions& options) {
   auto state = std::make_shared<detail::KernelState>(detail::KernelState{std::string(source), options});
   if (options.name.empty()) state->options.name = unnamed;
-  state->shader = read_shader(source, state->options.name, options.entry);
+  state->shader = read_shader(source, state->options.name, {options.entry, options.bounds});
   for (const auto& [name, value] : options.constants)
     state->constants[name] = override_value(*state->shader, name, value);
   compile(*state);
@@ -111,7 +111,11 @@ Kernel Kernel::load(const std::filesystem::path& path, const KernelOptions& opti
 
 void Kernel::operator()(const KernelArguments& arguments, const LaunchOptions& options) const {
   const auto find = [&] {
-    return options.entry.empty() ? state_->shader : read_shader(state_->source, state_->options.name, options.entry);
+    if (options.entry.empty() && options.bounds.empty()) return state_->shader;
+    const KernelOptions& own = state_->options;
+    return read_shader(
+        state_->source, own.name,
+        {options.entry.empty() ? own.entry : options.entry, options.bounds.empty() ? own.bounds : options.bounds});
   };
   call(state_->options.name, find, arguments, options, *state_);
 }

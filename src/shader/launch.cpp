@@ -3,6 +3,7 @@
 #include "core/parallel.hpp"
 #include "core/strings.hpp"
 #include "device/device_state.hpp"
+#include "schedule/locked.hpp"
 #include "schedule/schedule.hpp"
 #include "shader/arrays.hpp"
 #include "tensor/primitives.hpp"
@@ -127,6 +128,16 @@ class Launch {
     return place.bound->is_new() ? home_ : place.bound->tensor->device();
   }
 
+  // The data comes with the outcome, in one wait, and after a fault the caller's stays as it was.
+  void read_back(const NodePtr& output, const HostArray& host) const {
+    schedule::require_value(*output, shader_.label);
+    backend_->runtime().await_turn();
+    schedule::with_device(*backend_, [&] { output->tickets.send(); });
+    const backend::Readback readback = backend_->runtime().start_download(*output->storage, 0, host.bytes());
+    output->tickets.check();
+    readback({static_cast<std::byte*>(const_cast<void*>(host.data)), host.bytes()});
+  }
+
   void hand_back(std::span<const Place* const> written, const Nodes& outputs, bool may_run_again) const {
     std::vector<std::pair<const Place*, Tensor>> arrived;
     for (std::size_t i = 0; i < written.size(); ++i) {
@@ -134,9 +145,7 @@ class Launch {
       if (!place.own) {
         *place.bound->target = wrap(outputs[i]);
       } else if (const HostArray* host = place.bound->host; host != nullptr && !may_run_again) {
-        schedule::check_indices(outputs[i]);
-        backend_->runtime().download(*outputs[i]->storage, 0,
-                                     {static_cast<std::byte*>(const_cast<void*>(host->data)), host->bytes()});
+        read_back(outputs[i], *host);
       } else {
         if (host != nullptr) schedule::require_value(*outputs[i], shader_.label);
         arrived.emplace_back(&place, to_device(wrap(outputs[i]), destination(place)));

@@ -54,7 +54,7 @@ std::vector<NodePtr> run_on_gpu(const Shader& shader, const ir::Shader& launch, 
   if (launch.elements == 0 && launch.threads.empty() && launch.workgroups.empty()) return arrays;
 
   Resources resources;
-  resources.buffers.reserve(launch.arrays.size());
+  resources.buffers.reserve(launch.arrays.size() + 1);
   resources.uniforms.reserve(shader.slots.size() - launch.arrays.size() + 1);
   for (const Variable* slot : shader.slots) {
     if (slot->kind == Kind::uniform) resources.uniforms.emplace_back(launch.uniforms[slot - shader.variables.data()]);
@@ -65,10 +65,17 @@ std::vector<NodePtr> run_on_gpu(const Shader& shader, const ir::Shader& launch, 
     resources.buffers.push_back({&webgpu::Buffer::of(*node.storage), node.layout.offset * itemsize(node.dtype),
                                  round_up(slot->type->is_open ? bytes : slot->type->size, 4)});
   }
+  Outcome outcome;
   schedule::with_device(backend, [&] {
     pass_tickets_on(launch, arrays);
-    dispatch(backend, shader, pipeline, {launch.threads, launch.workgroups, launch.elements}, std::move(resources));
+    outcome =
+        dispatch(backend, shader, pipeline, {launch.threads, launch.workgroups, launch.elements}, std::move(resources));
+    for (const std::size_t i : launch.written) arrays[i]->tickets.add(outcome.tickets);
+    if (launch.written.empty()) outcome.tickets.send();
   });
+  show_printed(backend, shader, outcome);
+  // No result will be read, which would tell.
+  if (launch.written.empty()) outcome.tickets.check();
   return arrays;
 }
 
@@ -82,7 +89,7 @@ std::vector<NodePtr> run_on_cpu(const Shader& shader, const ir::Shader& launch, 
   for (std::size_t i = 0; i < launch.arrays.size(); ++i)
     memory[shader.slots[i] - shader.variables.data()] = {host_memory(*arrays[launch.arrays[i].input]),
                                                          launch.arrays[i].bytes};
-  wgsl::Constants constants(shader.module, launch.overrides);
+  const wgsl::Analysis known(shader.module, launch.overrides);
   std::map<std::string, CpuCall::Memory> named;
   for (const auto& [name, target] : shader.targets) {
     const Variable& variable = shader.variables[target.variable];
@@ -90,8 +97,9 @@ std::vector<NodePtr> run_on_cpu(const Shader& shader, const ir::Shader& launch, 
     std::vector<std::byte>& bytes = small[target.variable];
     if (variable.kind == Kind::override_) {
       bytes.resize(8);
-      const std::vector<double> parts = constants.evaluate({variable.declaration->name, 1}).parts;
-      encode(shader, target, std::vector<Scalar>(parts.begin(), parts.end()), bytes.data());
+      const auto& numbers = known[*variable.declaration].numbers;
+      if (!numbers) shader.module.fail_at(*variable.declaration, "this has no value that its type can hold");
+      encode(shader, target, *numbers, bytes.data());
     } else if (bytes.empty()) {
       bytes = launch.uniforms[target.variable];
     }

@@ -3,21 +3,19 @@
 #include <algorithm>
 
 #include "core/strings.hpp"
-#include "shader/rewrite.hpp"
 
 namespace wgx::shader {
 namespace {
 
-using wgsl::Declaration;
+using wgsl::Node;
 using Kind = Variable::Kind;
 
 constexpr std::size_t most_targets = 10000;
 
-const Declaration* find_entry(const wgsl::Module& module, std::string_view wanted) {
+const Node* find_entry(const wgsl::Module& module, std::string_view wanted) {
   std::vector<std::string> names;
-  for (const Declaration& declaration : module.declarations) {
-    if (declaration.kind == Declaration::Kind::function && declaration.attribute("compute") != nullptr)
-      names.emplace_back(declaration.name->text);
+  for (const Node& item : module.items()) {
+    if (item.kind == Node::Kind::function && item.attribute("compute") != nullptr) names.emplace_back(item.name());
   }
   if (names.empty()) fail<ShaderError>("shader", "{} has no function marked @compute", module.source.name());
   const std::string name(!wanted.empty() ? wanted : names.size() == 1 ? std::string_view(names[0]) : "main");
@@ -28,36 +26,46 @@ const Declaration* find_entry(const wgsl::Module& module, std::string_view wante
   return module.find(name);
 }
 
-// The compiler refuses these without saying where.
-bool is_for_fragments(std::string_view function) {
-  return function == "dpdx" || function == "dpdy" || function == "fwidth" || function == "textureSample" ||
-         function == "textureSampleBias";
+bool asks_for_checks(const std::string& bounds) {
+  if (!bounds.empty() && bounds != "raise" && bounds != "clamp")
+    fail<ArgumentError>("shader", "bounds is 'raise' or 'clamp', not {}", quote(bounds));
+  return bounds != "clamp";
 }
 
 // Unset for what is not bound.
-std::optional<Kind> kind_of(const wgsl::Module& module, const Declaration& declaration) {
-  if (declaration.kind == Declaration::Kind::override_) return Kind::override_;
-  if (declaration.kind != Declaration::Kind::variable) return {};
-  if (declaration.space() == "storage") return Kind::storage;
-  if (declaration.space() == "uniform") return Kind::uniform;
-  if (declaration.space() == "immediate" || declaration.space() == "push_constant")
-    module.fail_at(*declaration.name, "wgx binds no immediates or push constants; make this a uniform");
-  if (!declaration.space().empty() || declaration.type.empty()) return {};
-  const std::string_view type = module.unaliased(declaration.type)[0].text;
-  if (type.starts_with("texture_")) return type.starts_with("texture_storage") ? Kind::storage_texture : Kind::texture;
-  if (type.starts_with("sampler")) return Kind::sampler;
-  module.fail_at(*declaration.name, "this variable needs an address space, as in var<storage, read_write>");
+std::optional<Kind> kind_of(const wgsl::Analysis& analysis, const Node& item) {
+  if (item.kind == Node::Kind::override_) return Kind::override_;
+  if (item.kind != Node::Kind::variable) return {};
+  if (item.space() == "storage") return Kind::storage;
+  if (item.space() == "uniform") return Kind::uniform;
+  if (item.space() == "immediate" || item.space() == "push_constant")
+    analysis.module.fail_at(item, "wgx binds no immediates or push constants; make this a uniform");
+  if (!item.space().empty()) return {};
+  if (!analysis[item].type || analysis[item].type->kind != Type::Kind::texture)
+    analysis.module.fail_at(item, "this variable needs an address space, as in var<storage, read_write>");
+  const std::string_view type = unaliased(item.type()).name();
+  return type.starts_with("sampler")           ? Kind::sampler
+         : type.starts_with("texture_storage") ? Kind::storage_texture
+                                               : Kind::texture;
+}
+
+bool is_thread_id(const Node& field) {
+  const Node* built_in = field.attribute("builtin");
+  return built_in != nullptr && !built_in->children.empty() && (*built_in)[0].token->is("global_invocation_id");
 }
 
 }  // namespace
 
-Shader::Shader(wgsl::Source source, std::string_view entry_name, std::string_view storage_format)
+Shader::Shader(wgsl::Source source, ShaderOptions given)
     : module(std::move(source)),
-      entry(find_entry(module, entry_name)),
+      options(std::move(given)),
+      checks_bounds(asks_for_checks(options.bounds)),
+      entry(find_entry(module, options.entry)),
       label(module.source.name() +
-            (entry->name->is("main") || entry->name->text.starts_with("wgx_") ? "" : text(" ({})", entry->name->text))),
-      reached(reachable(module, *entry)),
-      storage_format(storage_format) {
+            (entry->token->is("main") || entry->name().starts_with("wgx_") ? "" : text(" ({})", entry->name()))),
+      reached(module.reachable(*entry)),
+      analysis(module, std::nullopt),
+      prints(analysis, reached) {
   static std::atomic<std::uint64_t> count{0};
   key_ = text("#{}", ++count);
   read_variables();
@@ -70,54 +78,58 @@ Shader::Shader(wgsl::Source source, std::string_view entry_name, std::string_vie
     if (variable.type && !variable.written && !variable.type->is_open) add_targets(targets.at(variable.name));
   }
   std::ranges::stable_sort(slots, {}, &Variable::kind);
-  Rewritten rewritten = rewrite(*this, storage_format);
-  rewritten_ = std::move(rewritten.text);
-  reads_thread_id = rewritten.reads_thread_id;
+  read_calls();
+}
+
+void Shader::read_calls() {
+  for (const Node& parameter : entry->fields()) {
+    const Node* structure = unaliased(parameter.type()).declaration;
+    reads_thread_id = reads_thread_id || is_thread_id(parameter) ||
+                      (structure != nullptr && std::ranges::any_of(structure->fields(), is_thread_id));
+  }
+  for (const Node* item : reached) {
+    for (const Node* use : module.uses(*item)) {
+      if (use->declaration != nullptr) continue;
+      const std::string_view name = use->name();
+      // The compiler refuses these without saying where.
+      if (use->token->is_one_of("textureSample textureSampleBias") || name.starts_with("dpd") ||
+          name.starts_with("fwidth"))
+        module.fail_at(*use, text("a compute shader cannot call {}{}", name,
+                                  name == "textureSample" ? "; use textureSampleLevel, with level 0" : ""));
+      threads_cooperate = threads_cooperate || name.ends_with("Barrier") || name == "workgroupUniformLoad" ||
+                          name.starts_with("subgroup") || name.starts_with("quad");
+    }
+  }
 }
 
 void Shader::read_variables() {
-  wgsl::Names written;
-  wgsl::Names measured;
-  for (const Declaration& declaration : module.declarations) {
-    if (declaration.kind != Declaration::Kind::function) continue;
-    for_each_free_name(declaration, [&](const wgsl::Token& use) {
-      if (is_for_fragments(use.text) && reached.contains(use.text) && module.find(use.text) == nullptr)
-        module.fail_at(use, text("a compute shader cannot call {}{}", use.text,
-                                 use.is("textureSample") ? "; use textureSampleLevel, with level 0" : ""));
-      if (may_write(use)) written.insert(use.text);
-      if (is_measured(use)) measured.insert(use.text);
-    });
-  }
-  // An override may take its type from others, whose values come later.
-  Overrides any_values;
-  for (const Declaration& declaration : module.declarations) {
-    if (declaration.kind == Declaration::Kind::override_ && declaration.value.empty())
-      any_values.emplace(declaration.name->text, 1);
-  }
-  wgsl::Constants constants(module, any_values);
-  wgsl::Types types(module, constants);
-  for (const Declaration& declaration : module.declarations) {
-    const std::optional<Kind> kind = kind_of(module, declaration);
+  for (const Node& item : module.items()) {
+    const std::optional<Kind> kind = kind_of(analysis, item);
     if (!kind) continue;
-    Variable variable{&declaration, std::string(declaration.name->text), *kind, module.unaliased(declaration.type)};
-    variable.used = reached.contains(variable.name);
-    variable.measured = measured.contains(variable.name);
-    if (kind == Kind::storage || kind == Kind::uniform || kind == Kind::override_)
-      variable.type = types.of(declaration);
-    if (kind == Kind::storage && std::ranges::count(declaration.qualifiers, "read_write", &wgsl::Token::text) > 0)
-      variable.written = written.contains(variable.name) || variable.type->has_atomic;
+    Variable variable{&item, std::string(item.name()), *kind, &unaliased(item.type())};
+    variable.used = std::ranges::count(reached, &item) > 0;
+    variable.measured = analysis.measured.contains(&item);
+    if (kind == Kind::storage || kind == Kind::uniform || kind == Kind::override_) {
+      variable.type = analysis[item].type;
+      if (!item.type().exists() && !variable.type) module.fail_at(item, "this needs a type");
+      if (!variable.type || variable.type->kind == Type::Kind::texture)
+        module.fail_at(item.type(),
+                       text("{} is not a type that a buffer can hold", quote(spelling(item.type().tokens))));
+    }
+    if (kind == Kind::storage && is_read_write(item))
+      variable.written = analysis.written.contains(&item) || variable.type->has_atomic;
     if (kind == Kind::uniform && (variable.type->is_open || variable.type->size > max_uniform_size))
-      module.fail_at(*declaration.name,
+      module.fail_at(item,
                      text("a uniform has a fixed size of at most {} bytes; make this var<storage>", max_uniform_size));
     if (kind == Kind::override_ && variable.type->kind != Type::Kind::scalar)
-      module.fail_at(*declaration.name, "an override is one number");
-    if (kind != Kind::override_) {
-      const wgsl::Attribute* group = declaration.attribute("group");
-      const wgsl::Attribute* binding = declaration.attribute("binding");
-      if (group == nullptr || binding == nullptr)
-        module.fail_at(*declaration.name, "this variable needs a @group and a @binding");
-      variable.group = constants.whole(group->arguments);
-      variable.binding = constants.whole(binding->arguments);
+      module.fail_at(item, "an override is one number");
+    const Node* group = item.attribute("group");
+    const Node* binding = item.attribute("binding");
+    if (group != nullptr && binding != nullptr) {
+      variable.group = analysis.argument_of(*group);
+      variable.binding = analysis.argument_of(*binding);
+    } else if (kind != Kind::override_ && options.storage_format.empty()) {
+      module.fail_at(item, "this variable needs a @group and a @binding");
     }
     variables.push_back(std::move(variable));
   }
@@ -144,11 +156,11 @@ std::string Shader::declarations() const {
   std::string lines;
   for (const Variable& variable : variables) {
     if (variable.name.starts_with("wgx_")) continue;
-    const Declaration& declaration = *variable.declaration;
-    const std::string type = variable.type ? variable.type->name : spelling(declaration.type);
+    const Node& declaration = *variable.declaration;
+    const std::string type = variable.type ? variable.type->name : spelling(declaration.type().tokens);
     if (variable.kind == Kind::override_) {
       lines += text("\n  override {}: {}{}", variable.name, type,
-                    declaration.value.empty() ? "" : " = " + spelling(declaration.value));
+                    declaration.value().exists() ? " = " + spelling(declaration.value().tokens) : "");
       continue;
     }
     std::vector<std::string> members;
@@ -156,9 +168,11 @@ std::string Shader::declarations() const {
       for (const Type::Member& member : variable.type->members)
         members.push_back(member.name + ": " + member.type->name);
     }
-    lines += text("\n  @group({}) @binding({}) var{} {}: {}{}{}", variable.group, variable.binding,
-                  declaration.qualifiers.empty() ? "" : text("<{}>", spelling(declaration.qualifiers)), variable.name,
-                  type, members.empty() ? "" : " { " + join(members) + " }", variable.used ? "" : "  (unused)");
+    const bool has_numbers = declaration.attribute("binding") != nullptr;
+    lines += text("\n  {}var{} {}: {}{}{}",
+                  has_numbers ? text("@group({}) @binding({}) ", variable.group, variable.binding) : "",
+                  spelling(declaration[1].tokens), variable.name, type,
+                  members.empty() ? "" : " { " + join(members) + " }", variable.used ? "" : "  (unused)");
   }
   return lines.empty() ? " nothing" : lines;
 }

@@ -5,8 +5,7 @@
 
 #include "gpu/kernels/backend.hpp"
 #include "schedule/run.hpp"
-#include "shader/wgsl/types.hpp"
-#include "shader/wgsl/usage.hpp"
+#include "shader/printing.hpp"
 
 namespace wgx::shader {
 
@@ -17,11 +16,11 @@ struct Variable {
   // Resources are in the order of their binding.
   enum class Kind : std::uint8_t { storage, texture, storage_texture, sampler, uniform, override_ };
 
-  const wgsl::Declaration* declaration;
+  const wgsl::Node* declaration;
   std::string name;
   Kind kind;
-  wgsl::Tokens written_type;  // With aliases followed.
-  wgsl::TypePtr type{};       // Null for a texture or a sampler.
+  const wgsl::Node* written_type;  // With aliases followed.
+  wgsl::TypePtr type{};            // Null for a texture or a sampler.
   std::uint32_t group = 0;
   std::uint32_t binding = 0;
   bool used = false;
@@ -38,14 +37,26 @@ struct Target {
   bool ambiguous = false;
 };
 
-class Shader final : public schedule::ShaderRunner, public std::enable_shared_from_this<Shader> {
+struct ShaderOptions {
+  std::string entry{};
+  // As KernelOptions::bounds.
+  std::string bounds{};
+  // For a filter, whose storage textures get this in place of their own format, and whose variables need no numbers.
+  std::string storage_format{};
+
+  friend bool operator==(const ShaderOptions&, const ShaderOptions&) = default;
+};
+
+class Shader final : public schedule::ShaderRunner,
+                     public backend::ShaderCheck::Reader,
+                     public std::enable_shared_from_this<Shader> {
  public:
-  // With `storage_format`, storage textures get that in place of their own: see rewrite.hpp.
-  Shader(wgsl::Source source, std::string_view entry_name, std::string_view storage_format = {});
+  Shader(wgsl::Source source, ShaderOptions options);
 
   // The same object for the same arguments, while they are among the last few.
-  static std::shared_ptr<const Shader> cached(std::string_view text, const std::string& name, const std::string& entry);
-  static std::shared_ptr<const Shader> cached(const wgsl::Source& source, std::string_view storage_format);
+  static std::shared_ptr<const Shader> cached(std::string_view text, const std::string& name,
+                                              const ShaderOptions& options);
+  static std::shared_ptr<const Shader> cached(const wgsl::Source& source, const ShaderOptions& options);
 
   // Raises, with a list of what the shader declares.
   template <class E = ArgumentError>
@@ -56,34 +67,46 @@ class Shader final : public schedule::ShaderRunner, public std::enable_shared_fr
   [[nodiscard]] std::string_view title() const override { return label; }
   // The rule of ir::Shader: see run.cpp.
   [[nodiscard]] schedule::Nodes run(const ir::Shader& launch, const schedule::Call& call) const override;
+  // See faults.cpp.
+  [[noreturn]] void raise(const backend::Report::Slot& words, const DeviceInfo& device) const override;
 
   // The caller of these two holds the device's mutex. They raise if it does not compile or is over a limit.
   std::shared_ptr<const webgpu::Pipeline> pipeline(gpu::Backend& backend, const Overrides& overrides) const;
   void validate(gpu::Backend& backend) const;
 
   const wgsl::Module module;
-  const wgsl::Declaration* const entry;
+  const ShaderOptions options;
+  const bool checks_bounds;
+  const wgsl::Node* const entry;
   const std::string label;
-  const wgsl::Names reached;
-  const std::string storage_format;
+  // The items that the entry point needs, each after those that it uses.
+  const std::vector<const wgsl::Node*> reached;
+  // With no values for overrides.
+  const wgsl::Analysis analysis;
+  const Prints prints;
   // In the order of declaration.
   std::vector<Variable> variables;
   // Those that are bound, in the order of their binding.
   std::vector<const Variable*> slots;
   std::map<std::string, Target, std::less<>> targets;
   bool reads_thread_id = false;
+  // Whether they meet at barriers or in subgroups, so that spare ones must run too.
+  bool threads_cooperate = false;
 
  private:
   void read_variables();
-  void refuse_writes_to_inputs() const;
+  void read_calls();
+  void validate(gpu::Backend& backend, const wgsl::Analysis& known) const;
   void add_targets(const Target& target);
   [[nodiscard]] std::string declarations() const;
   [[nodiscard]] std::array<std::uint32_t, 3> checked_workgroup_size(const webgpu::Capabilities& device,
-                                                                    const Overrides& overrides) const;
+                                                                    const wgsl::Analysis& known) const;
 
   std::string key_;
-  std::string rewritten_;
 };
+
+// What WebGPU promises for one.
+inline constexpr std::uint64_t max_uniform_size = 65536;
 
 using ShaderPtr = std::shared_ptr<const Shader>;
 

@@ -2,42 +2,37 @@
 #include <algorithm>
 
 #include "core/strings.hpp"
-#include "shader/rewrite.hpp"
+#include "shader/rewrite/rewrite.hpp"
 
 namespace wgx::shader {
 
-using wgsl::Declaration;
+using wgsl::Node;
 using Kind = Variable::Kind;
 
-// wgpu-native does not check a size that an override sets, nor workgroup memory.
+// wgpu-native does not check workgroup memory, and does not say by how much the others are over.
 std::array<std::uint32_t, 3> Shader::checked_workgroup_size(const webgpu::Capabilities& device,
-                                                            const Overrides& overrides) const {
+                                                            const wgsl::Analysis& known) const {
   const DeviceLimits& limits = device.info.limits;
   const auto require = [&](std::uint64_t asked, std::uint64_t limit, std::string_view what) {
     if (asked > limit)
       fail<LimitError>(label, "it has {} {}, and the limit of {} is {}", asked, what, device.info.name, limit);
   };
-  const wgsl::Attribute* attribute = entry->attribute("workgroup_size");
-  const std::vector<wgsl::Tokens> given =
-      attribute != nullptr ? split(attribute->arguments, false) : std::vector<wgsl::Tokens>();
-  if (given.empty() || given.size() > 3)
-    module.fail_at(*entry->name, "this needs a @workgroup_size of one to three numbers");
-  wgsl::Constants constants(module, overrides);
+  const Node* given = entry->attribute("workgroup_size");
+  if (given == nullptr || given->children.empty() || given->children.size() > 3)
+    module.fail_at(*entry, "this needs a @workgroup_size of one to three numbers");
   std::array<std::uint32_t, 3> size{1, 1, 1};
-  for (std::size_t i = 0; i < given.size(); ++i) {
-    size[i] = constants.whole(given[i]);
-    if (size[i] == 0) module.fail_at(given[i][0], "a workgroup cannot have 0 threads");
+  for (std::size_t i = 0; i < given->children.size(); ++i) {
+    size[i] = known.whole((*given)[i]);
+    if (size[i] == 0) module.fail_at((*given)[i], "a workgroup cannot have 0 threads");
   }
   require(size[0], device.shader_limits.workgroup_size[0], "threads along x in a workgroup");
   require(size[1], device.shader_limits.workgroup_size[1], "threads along y in a workgroup");
   require(size[2], device.shader_limits.workgroup_size[2], "threads along z in a workgroup");
   require(std::uint64_t{size[0]} * size[1] * size[2], limits.max_workgroup_threads, "threads in a workgroup");
 
-  wgsl::Types types(module, constants);
   std::uint64_t shared_bytes = 0;
-  for (const Declaration& declaration : module.declarations) {
-    if (declaration.space() == "workgroup" && reached.contains(declaration.name->text))
-      shared_bytes += round_up(types.of(declaration)->size, 16);
+  for (const Node* item : reached) {
+    if (item->space() == "workgroup" && known[*item].type) shared_bytes += round_up(known[*item].type->size, 16);
   }
   require(shared_bytes, limits.max_workgroup_bytes, "bytes of workgroup memory");
   require(std::ranges::count(slots, Kind::storage, &Variable::kind), limits.max_storage_buffers, "storage buffers");
@@ -49,24 +44,13 @@ std::array<std::uint32_t, 3> Shader::checked_workgroup_size(const webgpu::Capabi
   return size;
 }
 
-void Shader::refuse_writes_to_inputs() const {
-  for (const Declaration& declaration : module.declarations) {
-    for_each_free_name(declaration, [&](const wgsl::Token& use) {
-      const auto found = std::ranges::find(variables, use.text, &Variable::name);
-      if (found != variables.end() && !found->written && may_write(use) && !(&use)[-1].is("&"))
-        module.fail_at(use, text("{} is read-only", quote(use.text)));
-    });
-  }
+void Shader::validate(gpu::Backend& backend, const wgsl::Analysis& known) const {
+  const Rewritten plain = plain_text(*this, known, backend);
+  const std::string complaint = backend.runtime().pipelines().complaint(plain.text);
+  if (!complaint.empty()) fail_as(module.source, plain, complaint);
 }
 
-void Shader::validate(gpu::Backend& backend) const {
-  if (backend.runtime().pipelines().complaint(rewritten_).empty()) return;
-  // The user's own text has the user's own columns.
-  const std::string complaint = backend.runtime().pipelines().complaint(without_subgroups_directive(module));
-  // It gives no place for this one.
-  if (complaint.find("valid destination") != std::string::npos) refuse_writes_to_inputs();
-  module.source.fail_as(complaint.empty() ? backend.runtime().pipelines().complaint(rewritten_) : complaint);
-}
+void Shader::validate(gpu::Backend& backend) const { validate(backend, wgsl::Analysis(module, Overrides())); }
 
 std::shared_ptr<const webgpu::Pipeline> Shader::pipeline(gpu::Backend& backend, const Overrides& overrides) const {
   thread_local std::string key;
@@ -75,33 +59,31 @@ std::shared_ptr<const webgpu::Pipeline> Shader::pipeline(gpu::Backend& backend, 
     key.append(1, ' ').append(name).append(reinterpret_cast<const char*>(&value), sizeof(value));
   if (auto found = backend.runtime().pipelines().find(key)) return found;
 
-  validate(backend);
+  const wgsl::Analysis known(module, overrides);
+  const auto workgroup_size = checked_workgroup_size(backend.runtime().context().capabilities(), known);
+  validate(backend, known);
+  const Rewritten guarded = guarded_text(*this, known, backend, workgroup_size);
   using Slot = webgpu::CustomKernel::Slot;
-  webgpu::CustomKernel kernel{
-      .name = label,
-      .source = rewritten_,
-      .entry = std::string(entry->name->text),
-      .workgroup_size = checked_workgroup_size(backend.runtime().context().capabilities(), overrides)};
+  webgpu::CustomKernel kernel{label, guarded.text, "wgx_entry", {}, workgroup_size, guarded.reports};
   for (const Variable* slot : slots) {
     constexpr std::array kinds{Slot::Kind::read, Slot::Kind::texture, Slot::Kind::storage_texture, Slot::Kind::sampler,
                                Slot::Kind::uniform};
     kernel.slots.push_back({slot->written ? Slot::Kind::written : kinds.at(static_cast<std::size_t>(slot->kind)),
-                            slot->type ? slot->type->size : 0, webgpu::texture_format(storage_format)});
+                            slot->type ? slot->type->size : 0, webgpu::texture_format(options.storage_format)});
   }
+  const auto buffers = std::ranges::count(slots, Kind::storage, &Variable::kind);
+  const int own_buffers = (guarded.reports ? 1 : 0) + (prints.empty() ? 0 : 1);
+  if (const std::uint32_t most = backend.limits().max_storage_buffers; buffers + own_buffers > most) {
+    fail<LimitError>(label,
+                     "it has {} storage buffers, its checks and prints take {} more, and the limit of {} is {}; "
+                     "bounds=\"clamp\" takes none",
+                     buffers, own_buffers, backend.runtime().context().capabilities().info.name, most);
+  }
+  kernel.slots.insert(kernel.slots.begin() + buffers, own_buffers, {Slot::Kind::written});
   kernel.slots.push_back({Slot::Kind::uniform, sizeof(GridUniform)});
-  wgsl::Constants constants(module);
-  for (const Variable& variable : variables) {
-    if (variable.kind != Kind::override_) continue;
-    const auto given = overrides.find(variable.name);
-    if (given == overrides.end() && !variable.declaration->value.empty()) continue;
-    // The compiler wants a value even for one that the entry point does not use.
-    const wgsl::Attribute* id = variable.declaration->attribute("id");
-    kernel.constants.emplace_back(id != nullptr ? std::to_string(constants.whole(id->arguments)) : variable.name,
-                                  given != overrides.end() ? given->second : 1);
-  }
   std::string error;
   auto compiled = backend.runtime().pipelines().compile(key, kernel, error);
-  if (!compiled) module.source.fail_as(error);
+  if (!compiled) fail_as(module.source, guarded, error);
   return compiled;
 }
 

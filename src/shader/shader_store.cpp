@@ -10,10 +10,11 @@ namespace {
 
 constexpr std::size_t most_cached = 64;
 
-ShaderPtr find_or_make(std::string_view text, const std::string& name, const std::string& variant,
+ShaderPtr find_or_make(std::string_view text, const std::string& name, const ShaderOptions& options,
                        const std::function<ShaderPtr()>& make) {
   struct Entry {
-    std::string text, name, variant;
+    std::string text, name;
+    ShaderOptions options;
     ShaderPtr shader;
   };
   struct Cache {
@@ -23,11 +24,11 @@ ShaderPtr find_or_make(std::string_view text, const std::string& name, const std
   static auto* const cache = new Cache;
   const std::scoped_lock lock(cache->mutex);
   const auto found = std::ranges::find_if(
-      cache->entries, [&](const Entry& e) { return e.text == text && e.name == name && e.variant == variant; });
+      cache->entries, [&](const Entry& e) { return e.text == text && e.name == name && e.options == options; });
   if (found != cache->entries.end()) {
     cache->entries.splice(cache->entries.begin(), cache->entries, found);
   } else {
-    cache->entries.push_front({std::string(text), name, variant, make()});
+    cache->entries.push_front({std::string(text), name, options, make()});
     if (cache->entries.size() > most_cached) cache->entries.pop_back();
   }
   return cache->entries.front().shader;
@@ -35,14 +36,14 @@ ShaderPtr find_or_make(std::string_view text, const std::string& name, const std
 
 }  // namespace
 
-ShaderPtr Shader::cached(std::string_view text, const std::string& name, const std::string& entry) {
-  return find_or_make(text, name, entry,
-                      [&] { return std::make_shared<const Shader>(wgsl::Source().add(name, text), entry); });
+ShaderPtr Shader::cached(std::string_view text, const std::string& name, const ShaderOptions& options) {
+  return find_or_make(text, name, options,
+                      [&] { return std::make_shared<const Shader>(wgsl::Source().add(name, text), options); });
 }
 
-ShaderPtr Shader::cached(const wgsl::Source& source, std::string_view storage_format) {
-  return find_or_make(source.text(), source.name(), wgx::text("<{}>", storage_format),
-                      [&] { return std::make_shared<const Shader>(source, "", storage_format); });
+ShaderPtr Shader::cached(const wgsl::Source& source, const ShaderOptions& options) {
+  return find_or_make(source.text(), source.name(), options,
+                      [&] { return std::make_shared<const Shader>(source, options); });
 }
 
 std::string read_shader_file(const std::filesystem::path& path, std::string_view function) {

@@ -6,8 +6,6 @@
 
 #include "core/strings.hpp"
 #include "shader/inputs.hpp"
-#include "video/complete.hpp"
-#include "video/convert.hpp"
 #include "wgx/views.hpp"
 
 namespace wgx {
@@ -48,7 +46,7 @@ void add_shipped(std::vector<Stage>& stages, const std::string& name, std::size_
     fail<ArgumentError>(function, "there is no shader {}; wgx ships {}{}", quote(name), join(known),
                         suggestion(name, known));
   }
-  Stage stage{Pass(complete_shader(name, embedded(text("filters/{}", name)), context)), number, to, {}, true};
+  Stage stage{Pass(shipped_shader(name, context)), number, to, {}, true};
   for (const auto& [parameter, numbers] : found->parameters)
     stage.values.emplace(parameter, std::vector<Scalar>(numbers.begin(), numbers.end()));
   if (stage.pass.shader().targets.contains("wgx_axis")) {
@@ -86,15 +84,23 @@ std::pair<std::size_t, std::string> split_key(const std::string& key, std::size_
 
 }  // namespace
 
-std::vector<Stage> make_chain(const std::vector<FrameShader>& shaders, const FrameFormat& format, FrameSize out_size,
-                              const Device& device) {
+Context context_for(const std::vector<FrameShader>& shaders, const FrameFormat& format, const Device& device,
+                    const std::string& bounds) {
+  const bool has_float32 = std::ranges::count(device.info().features, "float32-filterable") > 0;
+  const bool only_averages = std::ranges::all_of(shaders, [](const FrameShader& shader) {
+    return shader.text == "copy" || shader.text == "scale" || shader.text == "blur";
+  });
+  const Colors colors{format.bits > (has_float32 ? 8 : 10) ? "rgba32float" : "rgba16float", !only_averages};
+  return {Planes(format).weights, has_float32, colors, format.interlaced, bounds};
+}
+
+std::vector<Stage> make_chain(const std::vector<FrameShader>& shaders, FrameSize size, FrameSize out_size,
+                              const Context& context) {
   if (shaders.empty()) fail<ArgumentError>(function, "give at least one shader");
   if (shaders.size() > max_shaders)
     fail<LimitError>(function, "there are {} shaders, and the limit is {}", shaders.size(), max_shaders);
-  const Context context{Planes(format).weights, std::ranges::count(device.info().features, "float32-filterable") > 0};
   const bool has_scale = std::ranges::count(shaders, "scale", &FrameShader::text) > 0;
   std::vector<Stage> stages;
-  FrameSize size = format.size;
   for (std::size_t number = 1; number <= shaders.size(); ++number) {
     const FrameShader& shader = shaders[number - 1];
     if (wgsl::is_identifier(shader.text)) {
@@ -102,6 +108,10 @@ std::vector<Stage> make_chain(const std::vector<FrameShader>& shaders, const Fra
     } else {
       const bool resizes = number == shaders.size() && !has_scale;
       stages.push_back({Pass(complete_shader(shader.name, shader.text, context)), number, resizes ? out_size : size});
+      if (stages.back().pass.uses(Role::sampler) && context.colors.texture_format == "rgba32float" &&
+          !context.has_float32)
+        fail<LimitError>(function, "{} has a sampler, which for 16 bits needs a device with float32-filterable",
+                         shader.name);
       if (!stages.back().pass.is_short()) stages.back().eraser.emplace(eraser_for(stages.back().pass.shader()));
     }
     size = stages.back().size;

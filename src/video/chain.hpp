@@ -1,6 +1,7 @@
 // From the shaders that a user lists to the passes that run.
 #pragma once
 
+#include "video/complete.hpp"
 #include "video/pass.hpp"
 #include "wgx/filter.hpp"
 
@@ -17,8 +18,11 @@ struct Stage {
   std::optional<Pass> eraser{};
 };
 
-std::vector<Stage> make_chain(const std::vector<FrameShader>& shaders, const FrameFormat& format, FrameSize out_size,
-                              const Device& device);
+Context context_for(const std::vector<FrameShader>& shaders, const FrameFormat& format, const Device& device,
+                    const std::string& bounds);
+
+std::vector<Stage> make_chain(const std::vector<FrameShader>& shaders, FrameSize size, FrameSize out_size,
+                              const Context& context);
 
 // Changes the values of each stage that has them. Raises if one is no stage's.
 void bind_chain(std::vector<Stage>& stages, const Inputs& values, const Device& device, const BackendPtr& backend);

@@ -75,6 +75,10 @@ bool Outlet::write(std::span<const std::byte> bytes) {
   return !channel_ || attempt("write", [&] { return channel_->write(bytes); });
 }
 
+void Outlet::keep_so_far() {
+  if (file_) file_->keep_so_far();
+}
+
 void Outlet::commit() {
   if (file_) file_->commit();
 }

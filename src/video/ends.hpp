@@ -40,7 +40,8 @@ class Outlet {
   // False if nothing reads the pipe any more. The calling thread blocks SIGPIPE.
   bool write(std::span<const std::byte> bytes);
   [[nodiscard]] bool is_file() const { return file_.has_value(); }
-  // A plain file appears only now.
+  // See OutputFile.
+  void keep_so_far();
   void commit();
 
  private:

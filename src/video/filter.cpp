@@ -17,23 +17,24 @@ using webgpu::Texture;
 struct detail::FilterState {
   FilterState(const std::vector<FrameShader>& shaders, const FrameFormat& format, const FilterOptions& options)
       : input(format),
-        output(resized(format, options.out_size)),
+        output(resized(format, options)),
         second(options.second),
         fps(options.fps),
         device(shader_device(options.device)),
         backend(open(device)),
-        gpu(gpu::Backend::of(*backend)) {
+        gpu(gpu::Backend::of(*backend)),
+        context(video::context_for(shaders, format, device, options.bounds)) {
     if (!std::isfinite(fps) || fps <= 0) fail<ArgumentError>(function, "{} is no number of frames a second", fps);
     for (const FrameFormat& each : {input, output, second.value_or(input)}) check_limits(each);
-    stages = video::make_chain(shaders, input, output.size, device);
+    stages = video::make_chain(shaders, input.size, output.size, context);
     set(options.values);
     check_second();
   }
 
   // The matrix that suits the input's size holds for the output too.
-  static FrameFormat resized(FrameFormat format, const std::optional<FrameSize>& size) {
-    format.matrix = video::Planes(format).matrix;
-    format.size = size.value_or(format.size);
+  static FrameFormat resized(FrameFormat format, const FilterOptions& options) {
+    format.matrix = options.out_matrix.value_or(video::Planes(format).matrix);
+    format.size = options.out_size.value_or(format.size);
     return format;
   }
 
@@ -60,8 +61,8 @@ struct detail::FilterState {
   }
 
   void make_textures() {
-    const video::Unpacker& unpacking = unpacker.emplace(gpu, input);
-    packer.emplace(gpu, output);
+    const video::Unpacker& unpacking = unpacker.emplace(gpu, input, context.colors);
+    packer.emplace(gpu, input, output, context.colors);
     sampler.emplace(gpu.runtime().context());
     links.resize(stages.size() + 1);
     for (std::size_t i = 0; i < links.size(); ++i) {
@@ -70,11 +71,12 @@ struct detail::FilterState {
       const FrameSize size = i == 0 ? input.size : stages[i - 1].size;
       for (int copy = 0; copy < (is_remembered ? 2 : 1); ++copy)
         links[i].emplace_back(gpu.runtime().memory(), size.width, size.height,
-                              i == 0 ? unpacking.texture_format() : stages[i - 1].pass.shader().storage_format);
+                              i == 0 ? unpacking.texture_format() : stages[i - 1].pass.shader().options.storage_format);
     }
     const FrameSize size = second ? second->size : FrameSize{1, 1};
     second_texture.emplace(gpu.runtime().memory(), size.width, size.height,
-                           second ? second_unpacker.emplace(gpu, *second).texture_format() : video::working_format);
+                           second ? second_unpacker.emplace(gpu, *second, context.colors).texture_format()
+                                  : context.colors.texture_format);
   }
 
   // Nothing changes if it raises.
@@ -100,16 +102,19 @@ struct detail::FilterState {
   }
 
   // NOLINTBEGIN(bugprone-unchecked-optional-access): make_textures() sets them.
-  void run(const backend::Storage& from, const backend::Storage& to) const {
+  // Gives each stage's outcome.
+  std::vector<shader::Outcome> run(const backend::Storage& from, schedule::Node& to) const {
+    std::vector<shader::Outcome> outcomes;
     unpacker->run(from, texture(0));
     for (std::size_t i = 0; i < stages.size(); ++i) {
       const video::Views views{texture(i).view(),      texture(i, count > 0).view(), texture(i + 1, true).view(),
                                second_texture->view(), texture(i + 1).view(),        sampler->view()};
       const video::Moment moment{static_cast<std::uint32_t>(count), static_cast<double>(count) / fps, stages[i].size};
-      if (stages[i].eraser) stages[i].eraser->run(gpu, views, moment);
-      stages[i].pass.run(gpu, views, moment);
+      if (stages[i].eraser) std::ignore = stages[i].eraser->run(gpu, views, moment);
+      to.tickets.add(outcomes.emplace_back(stages[i].pass.run(gpu, views, moment)).tickets);
     }
-    packer->run(texture(stages.size()), texture(0), to);
+    packer->run(texture(stages.size()), texture(0), from, *to.storage);
+    return outcomes;
   }
 
   void set_second(std::span<const std::byte> frame) {
@@ -127,6 +132,7 @@ struct detail::FilterState {
   const Device device;
   const BackendPtr backend;
   gpu::Backend& gpu;
+  const video::Context context;
 
   std::mutex mutex;
   std::vector<video::Stage> stages;
@@ -162,9 +168,11 @@ PendingFrame FrameFilter::submit(std::span<const std::byte> frame) {
     fail<ArgumentError>(function, "give the second stream a frame first, with set_second");
   const NodePtr from = state.uploaded(frame, state.input);
   const NodePtr to = schedule::empty(state.backend, {uint8, state.output.bytes()});
-  schedule::with_device(state.gpu, [&] { state.run(*from->storage, *to->storage); });
+  std::vector<shader::Outcome> outcomes;
+  schedule::with_device(state.gpu, [&] { outcomes = state.run(*from->storage, *to); });
   PendingFrame pending(schedule::start_read(to), to->bytes());
   ++state.count;
+  for (std::size_t i = 0; i < outcomes.size(); ++i) show_printed(state.gpu, state.stages[i].pass.shader(), outcomes[i]);
   return pending;
 }
 

@@ -1,32 +1,56 @@
-// A range of a frame's bytes from a texture, a word for each thread. convert.cpp supplies the constants.
+// A range of a frame's bytes from a texture, a word for each thread.
 @group(0) @binding(0) var<storage, read_write> words: array<u32>;
-@group(0) @binding(1) var picture: texture_2d<f32>;
-@group(0) @binding(2) var original: texture_2d<f32>;
-@group(0) @binding(3) var<uniform> first_word: u32;
+// The same range of the input, and the picture that was made of it.
+@group(0) @binding(1) var<storage> given: array<u32>;
+@group(0) @binding(2) var picture: texture_2d<f32>;
+@group(0) @binding(3) var original: texture_2d<f32>;
+@group(0) @binding(4) var<uniform> first_word: u32;
 
-fn color_at(xy: vec2u) -> vec4f { return saturate(textureLoad(picture, min(xy, size - 1), 0)); }
+// Whether the shaders left each pixel of this sample as it was. The sample then stays too, in the gamut or not.
+var<private> is_unchanged: bool;
+
+fn color_at(xy: vec2u) -> vec4f {
+  let color = textureLoad(picture, xy, 0);
+  if (has_same_layout) {
+    // Many colours are clipped to a corner of the gamut, and a shader that paints one means just that.
+    let is_corner = clips && all((color.rgb == vec3f(0)) | (color.rgb == vec3f(1)));
+    is_unchanged = is_unchanged && !is_corner && all(color == textureLoad(original, xy, 0));
+  }
+  return select(color, saturate(color), clips);
+}
 
 fn color_of(pixel: u32) -> vec4f {
-  let color = color_at(vec2u(pixel % size.x, pixel / size.x));
+  let color = color_at(min(vec2u(pixel % size.x, pixel / size.x), size - 1));
   return select(color, color.bgra, is_bgr);
 }
 
-// The mean colour of the pixels that a chroma sample covers. Some of the input's may have been clipped to the gamut. So
-// where the shaders changed none of them, one that was not clipped gives the sample, which then stays as it was.
+// The weight of the pixel at that offset from a sample's first. A sample in the middle is its pixels' mean. For one on
+// the first pixel, this is the filter that undoes unpack.wgsl's lines, so a second pass blurs no chroma.
+fn weight_at(offset: i32, pixels: u32, cosited: bool) -> f32 {
+  let n = f32(pixels);
+  if (!cosited) { return 1 / n; }
+  let lobe = (n * n - 1) / (6 * n * n);
+  let away = f32(abs(offset));
+  return (n - away) / (n * n) + select(select(0, -lobe, away == n), 2 * lobe, offset == 0);
+}
+
 fn block_color(at: u32) -> vec3f {
-  let corner = vec2u(at % chroma_pitch / chroma_step, at / chroma_pitch) << shift;
-  let count = 1u << (shift.x + shift.y);
+  let xy = vec2u(at % chroma_pitch / chroma_step, at / chroma_pitch);
+  let field = xy % fields;
+  let corner = vec2i((xy / fields) << shift);
+  let last = vec2i(size_in(size, field)) - 1;
+  let start = select(vec2i(0), -vec2i(block), is_cosited);
+  let end = vec2i(block) - vec2i(!is_cosited);
   var sum = vec3f(0);
-  var unclipped = vec3f(0);
-  var is_unchanged = all(textureDimensions(original) == size);
-  for (var k = 0u; k < count; k++) {
-    let xy = min(corner + vec2u(k % (1u << shift.x), k >> shift.x), size - 1);
-    let color = color_at(xy).rgb;
-    sum += color;
-    is_unchanged = is_unchanged && all(color == textureLoad(original, xy, 0).rgb);
-    if (all(color > vec3f(0)) && all(color < vec3f(1))) { unclipped = color; }
+  for (var y = start.y; y <= end.y; y++) {
+    for (var x = start.x; x <= end.x; x++) {
+      // The ends are mirrors for that filter, and repeat for a mean.
+      let wanted = abs(corner + vec2i(x, y));
+      let inside = vec2u(select(wanted, max(min(wanted, 2 * last - wanted), vec2i(0)), is_cosited));
+      sum += weight_at(x, block.x, is_cosited.x) * weight_at(y, block.y, is_cosited.y) * color_at(woven(inside, size, field)).rgb;
+    }
   }
-  return select(sum / f32(count), unclipped, is_unchanged && unclipped.r > 0);
+  return sum;
 }
 
 fn sample_at(at: u32) -> f32 {
@@ -46,10 +70,15 @@ fn sample_at(at: u32) -> f32 {
 fn main(@builtin(global_invocation_id) id: vec3u) {
   let at = first_word + id.x;
   var word = 0u;
-  if (lanes == 4) {
+  if (lanes == 4 && per_word == 4) {
     word = pack4x8unorm(color_of(at));
   } else {
-    for (var k = 0u; k < per_word; k++) { word |= u32(min(sample_at(at * per_word + k) + 0.5, peak)) << (k * sample_bits); }
+    for (var k = 0u; k < per_word; k++) {
+      is_unchanged = has_same_layout;
+      var level = clamp(sample_at(at * per_word + k) + 0.5, 0, peak);
+      if (is_unchanged) { level = sample_in(given[id.x], k); }
+      word |= u32(level) << (k * sample_bits);
+    }
   }
   words[id.x] = word;
 }

@@ -5,7 +5,6 @@
 #include "schedule/schedule.hpp"
 #include "shader/arguments.hpp"
 #include "shader/arrays.hpp"
-#include "shader/grid.hpp"
 #include "video/planes.hpp"
 #include "wgx/make.hpp"
 
@@ -19,9 +18,9 @@ using Kind = Variable::Kind;
 constexpr std::array moment_paths{"frame.index", "frame.time", "frame.size"};
 
 Role role_of(const Shader& shader, const Variable& variable) {
-  const std::string type = without_spaces(variable.written_type);
+  const std::string type = without_spaces(variable.written_type->tokens);
   const auto require = [&](std::initializer_list<std::string_view> allowed, std::string_view message) {
-    if (std::ranges::count(allowed, type) == 0) shader.module.fail_at(*variable.declaration->name, message);
+    if (std::ranges::count(allowed, type) == 0) shader.module.fail_at(*variable.declaration, message);
   };
   if (variable.kind == Kind::sampler) {
     require({"sampler"}, "a filter's sampler is a plain `sampler`");
@@ -55,8 +54,7 @@ NodePtr uploaded(const shader::Bound& bound, const Device& device) {
 
 Pass::Pass(shader::ShaderPtr shader) : shader_(std::move(shader)) {
   for (const Variable* slot : shader_->slots) {
-    if (slot->written)
-      shader_->module.fail_at(*slot->declaration->name, "a filter writes nothing but its output texture");
+    if (slot->written) shader_->module.fail_at(*slot->declaration, "a filter writes nothing but its output texture");
     if (!slot->type) roles_.push_back(role_of(*shader_, *slot));
   }
   if (std::ranges::count(roles_, Role::output) != 1)
@@ -119,7 +117,7 @@ void Pass::bind(const Inputs& values, const Device& device, const BackendPtr& ba
   }
 }
 
-void Pass::run(gpu::Backend& backend, const Views& views, const Moment& moment) const {
+shader::Outcome Pass::run(gpu::Backend& backend, const Views& views, const Moment& moment) const {
   const std::array<std::vector<Scalar>, 3> numbers{
       std::vector<Scalar>{moment.index}, {moment.time}, {moment.size.width, moment.size.height}};
   std::vector<std::byte> frame;
@@ -141,8 +139,8 @@ void Pass::run(gpu::Backend& backend, const Views& views, const Moment& moment) 
         {&webgpu::Buffer::of(*array.storage), 0, round_up(slot->type->is_open ? array.bytes() : slot->type->size, 4)});
   }
   for (const Role role : roles_) resources.views.push_back(views.at(static_cast<std::size_t>(role)));
-  shader::dispatch(backend, *shader_, pipeline_, {.threads = {moment.size.width, moment.size.height}},
-                   std::move(resources));
+  return shader::dispatch(backend, *shader_, pipeline_, {.threads = {moment.size.width, moment.size.height}},
+                          std::move(resources));
 }
 
 }  // namespace wgx::video

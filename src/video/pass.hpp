@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gpu/runtime/stream.hpp"
-#include "shader/shader.hpp"
+#include "shader/grid.hpp"
 #include "tensor/access.hpp"
 #include "wgx/frame.hpp"
 #include "wgx/input.hpp"
@@ -28,7 +28,7 @@ class Pass {
   [[nodiscard]] const shader::Shader& shader() const { return *shader_; }
   [[nodiscard]] bool uses(Role role) const { return std::ranges::count(roles_, role) > 0; }
   // Whether wgx wrote its entry point, which leaves out no pixel.
-  [[nodiscard]] bool is_short() const { return shader_->entry->name->is("wgx_main"); }
+  [[nodiscard]] bool is_short() const { return shader_->entry->token->is("wgx_main"); }
   // What a user may set.
   [[nodiscard]] std::vector<std::string> names() const;
   // The whole path of what that name sets here, or "".
@@ -37,7 +37,7 @@ class Pass {
   // Takes these values in place of all earlier ones, and compiles. The caller does not hold the device's mutex.
   void bind(const Inputs& values, const Device& device, const BackendPtr& backend);
   // The caller holds it.
-  void run(gpu::Backend& backend, const Views& views, const Moment& moment) const;
+  [[nodiscard]] shader::Outcome run(gpu::Backend& backend, const Views& views, const Moment& moment) const;
 
  private:
   [[nodiscard]] bool is_supplied(const shader::Target& target) const;

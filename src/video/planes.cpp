@@ -10,10 +10,10 @@ namespace {
 
 // In the order of PixelFormat.
 constexpr std::array all_pixels = std::to_array<Pixels>({{"bgra", 4},
-                                                         {"rgba", 4},
-                                                         {"rgb24", 3},
-                                                         {"gray", 1},
-                                                         {"ya8", 2},
+                                                         {"rgba", 4, 0, 0, 0, "rgba64le"},
+                                                         {"rgb24", 3, 0, 0, 0, "rgb48le"},
+                                                         {"gray", 1, 0, 0, 0, "gray16le"},
+                                                         {"ya8", 2, 0, 0, 0, "ya16le"},
                                                          {"yuv420p", 1, 2, 1, 1},
                                                          {"nv12", 1, 2, 1, 1},
                                                          {"yuv411p", 1, 2, 2, 0},
@@ -21,7 +21,7 @@ constexpr std::array all_pixels = std::to_array<Pixels>({{"bgra", 4},
                                                          {"yuv444p", 1, 2},
                                                          {"yuva444p", 1, 3}});
 
-// Textures hold float16, which keeps 10 bits and no more.
+// Beside 16, which pictures have. Any device can sample float16, which keeps 10 bits and no more.
 constexpr int max_bits = 10;
 constexpr std::uint64_t max_frame_bytes = (std::uint64_t{1} << 31) - 16;
 
@@ -47,9 +47,12 @@ Planes::Planes(const FrameFormat& format)
   const auto [width, height] = format.size;
   check_size(format.size);
   const int most_bits = can_be_wide(format.pixels) ? max_bits : 8;
-  if (format.bits < 8 || format.bits > most_bits)
-    fail<LimitError>(function, "the frames have {} bits, and {} takes from 8 to {}", format.bits, pixels.name,
-                     most_bits);
+  const bool can_be_deep = !pixels.deep_name.empty();
+  if ((format.bits < 8 || format.bits > most_bits) && (format.bits != 16 || !can_be_deep))
+    fail<LimitError>(function, "the frames have {} bits, and {} takes from 8 to {}{}", format.bits, pixels.name,
+                     most_bits, can_be_deep ? ", or 16" : "");
+  if (format.siting > ChromaSiting::top_left)
+    fail<ArgumentError>(function, "there is no chroma siting {}", static_cast<int>(format.siting));
   const auto add = [&](std::uint64_t pitch, int shift_y) {
     planes.push_back({samples, pitch, shift_y});
     samples += pitch * ceil_div<std::uint64_t>(height, 1U << shift_y);
@@ -66,7 +69,8 @@ Planes::Planes(const FrameFormat& format)
     fail<LimitError>(function, "a {}x{} {} frame is over the limit of {} bytes", width, height, format.name(),
                      max_frame_bytes);
 
-  const bool is_high_definition = is_yuv() && (width >= 1280 || height > 576);
+  // Full range comes from JPEG, which has one matrix for every size.
+  const bool is_high_definition = is_yuv() && !full_range && (width >= 1280 || height > 576);
   matrix = format.matrix.value_or(is_high_definition ? ColorMatrix::bt709 : ColorMatrix::bt601);
   if (matrix != ColorMatrix::bt601 && matrix != ColorMatrix::bt709)
     fail<ArgumentError>(function, "there is no colour matrix {}", static_cast<int>(matrix));
@@ -80,17 +84,20 @@ FrameFormat FrameFormat::named(std::string_view name, FrameSize size) {
   for (std::size_t i = 0; i < video::all_pixels.size(); ++i) {
     FrameFormat format{size, static_cast<PixelFormat>(i)};
     known.push_back(format.name());
+    if (!name.empty() && name == video::all_pixels.at(i).deep_name) return {size, format.pixels, 16};
     for (; format.bits <= (video::can_be_wide(format.pixels) ? video::max_bits : 8); ++format.bits) {
       if (format.name() == name || format.name() == text("{}le", name)) return format;
     }
   }
-  fail<ArgumentError>(video::function, "there is no format {}; there are {}, and 10-bit ones such as yuv420p10le",
+  fail<ArgumentError>(video::function,
+                      "there is no format {}; there are {}, and deeper ones such as yuv420p10le and rgb48le",
                       quote(name), join(known));
 }
 
 std::string FrameFormat::name() const {
-  const std::string_view base = video::pixels_of(pixels).name;
-  return bits == 8 ? std::string(base) : text("{}{}le", base, bits);
+  const video::Pixels& own = video::pixels_of(pixels);
+  if (bits == 16 && !own.deep_name.empty()) return std::string(own.deep_name);
+  return bits == 8 ? std::string(own.name) : text("{}{}le", own.name, bits);
 }
 
 std::size_t FrameFormat::bytes() const {

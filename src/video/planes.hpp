@@ -18,6 +18,8 @@ struct Pixels {
   int more_planes = 0;
   int shift_x = 0;  // A chroma sample covers 2^shift pixels.
   int shift_y = 0;
+  // With 16 bits. Empty if it cannot have them.
+  std::string_view deep_name{};
 };
 
 // One channel after the first plane's, or all of those. Sizes are in samples.

@@ -1,11 +1,8 @@
 #include "video/reader.hpp"
 
 #include "core/strings.hpp"
-#include "io/formats.hpp"
 #include "video/planes.hpp"
 #include "video/y4m.hpp"
-#include "wgx/elementwise.hpp"
-#include "wgx/views.hpp"
 
 namespace wgx::video {
 namespace {
@@ -61,7 +58,7 @@ FrameReader::FrameReader(const std::filesystem::path& path, const StreamOptions&
     } else if (container != Container::raw) {
       read_picture();
     }
-    format.matrix = options.matrix;
+    if (options.matrix) format.matrix = options.matrix;
     static_cast<void>(format.bytes());
   });
 }
@@ -97,17 +94,20 @@ void FrameReader::read_picture() {
   const bool has_another = container == Container::png
                                ? bytes.find("IEND\xae\x42\x60\x82\x89PNG") != std::string_view::npos
                                : bytes.find(text("\xff\xd9{}", bytes.substr(0, 20))) != std::string_view::npos;
-  if (has_another) refuse("it holds several pictures; send video as y4m or raw frames");
   const InputFile file(std::as_bytes(std::span(bytes)));
   const io::Array stored = container == Container::png ? io::read_png(file) : io::read_jpeg(file);
-  Tensor upright = io::to_tensor(stored, "cpu");
-  // Frames of pixels have 8 bits.
-  if (upright.dtype() == uint16) upright = astype(round(upright / 257), uint8);
+  // A phone's further pictures are previews and maps of the first. Any others are frames.
+  has_more_pictures = stored.has_more_pictures;
+  if (container == Container::png ? has_another || has_more_pictures : has_another && !has_more_pictures)
+    refuse("it holds several pictures, of which only the first would be filtered; send video as y4m or raw frames");
+  notes = io::notes_to_pass_on(stored);
+  const Tensor upright = io::to_tensor(stored, "cpu");
   constexpr std::array by_channels{PixelFormat::gray, PixelFormat::gray_alpha, PixelFormat::rgb24, PixelFormat::rgba};
   format = {{static_cast<int>(upright.shape(1)), static_cast<int>(upright.shape(0))},
-            by_channels.at(upright.shape(2) - 1)};
-  frame.resize(upright.size());
-  upright.copy_to(std::span(reinterpret_cast<std::uint8_t*>(frame.data()), frame.size()));
+            by_channels.at(upright.shape(2) - 1),
+            upright.dtype() == uint16 ? 16 : 8};
+  frame.resize(stored.bytes.size());
+  detail::to_host(upright, frame.data(), upright.size(), upright.dtype(), "filter");
 }
 
 bool FrameReader::next() {

@@ -1,6 +1,7 @@
 // Frames from a stream of any kind.
 #pragma once
 
+#include "io/formats.hpp"
 #include "video/ends.hpp"
 #include "wgx/filter.hpp"
 
@@ -29,6 +30,9 @@ class FrameReader {
   // For y4m: the stream's first line, without its end, and the frame's, with it.
   std::string header;
   std::string frame_header;
+  // For a picture.
+  io::PictureNotes notes;
+  bool has_more_pictures = false;
   Bytes frame;
   std::uint64_t count = 0;
 

@@ -1,6 +1,7 @@
 // filter_stream: this thread reads and uploads, while the writer's waits for the GPU and writes.
 #include <utility>
 
+#include "shader/printing.hpp"
 #include "video/filter.hpp"
 #include "video/planes.hpp"
 #include "video/writer.hpp"
@@ -60,7 +61,8 @@ void pump(FrameReader& reader, FrameReader* second, FrameFilter& filter, video::
 
 std::uint64_t filter_stream(const std::vector<FrameShader>& shaders, const StreamOptions& options) {
   const StopScope scope(options.stop);
-  FilterOptions settings{.values = options.values, .out_size = options.out_size, .device = options.device};
+  FilterOptions settings{
+      .values = options.values, .out_size = options.out_size, .device = options.device, .bounds = options.bounds};
   settings.fps = options.fps.value_or(settings.fps);
   // A live source may be silent for long, so mistakes are looked for first, on frames of one pixel.
   FrameFormat trial = video::raw_format(options);
@@ -70,6 +72,8 @@ std::uint64_t filter_stream(const std::vector<FrameShader>& shaders, const Strea
   if (options.second == "-" && video::is_standard(options.input))
     fail<ArgumentError>(video::function, "stdin cannot be both streams");
 
+  std::optional<shader::StdoutInUse> stdout_in_use;
+  if (video::is_standard(options.output) || options.output == "/dev/stdout") stdout_in_use.emplace();
   video::FrameWriter writer(options.output);
   std::unique_ptr<FrameReader> second;
   std::error_code ignored;
@@ -85,21 +89,29 @@ std::uint64_t filter_stream(const std::vector<FrameShader>& shaders, const Strea
   say_what_is_ignored(reader, second.get(), options);
   if (second) settings.second = second->format;
   settings.fps = options.fps.value_or(reader.fps.value_or(settings.fps));
+  // Raw frames cannot say which matrix they have, so they get the one that their size suggests.
+  if (reader.container == video::Container::raw && options.out_size && !options.matrix) {
+    FrameFormat resized = reader.format;
+    resized.size = *options.out_size;
+    settings.out_matrix = video::Planes(resized).matrix;
+  }
   FrameFilter filter(shaders, reader.format, settings);
-  writer.start(reader, filter.output_format());
-
-  // But never in place of an input, whose rest would be lost.
-  const auto keep_whole_frames = [&] {
-    if (writer.finish() > 0 && !reader.is(options.output) && !(second && second->is(options.output))) writer.commit();
-  };
+  // Part of a result never takes the place of an input, whose rest would be lost.
+  const bool replaces_input = reader.is(options.output) || (second && second->is(options.output));
+  if (reader.has_more_pictures && reader.is(options.output))
+    fail<FileError>(video::function,
+                    "{} holds more pictures than the first, and they would be lost; write to another file",
+                    reader.name.string());
+  // A file can be filtered again. What came from a live source cannot.
+  const bool is_recording = !reader.is_plain_file() && !replaces_input;
+  writer.start(reader, filter.output_format(), is_recording);
   try {
     pump(reader, second.get(), filter, writer, options);
   } catch (const FileError&) {
-    keep_whole_frames();
+    if (writer.finish() > 0 && !replaces_input) writer.commit();
     throw;
-  } catch (const CancelledError&) {
-    // A file can be filtered again. What came from a live source cannot.
-    if (!reader.is_plain_file()) keep_whole_frames();
+  } catch (...) {
+    if (is_recording && writer.finish() > 0) writer.commit();
     throw;
   }
   const std::uint64_t count = writer.finish();

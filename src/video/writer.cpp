@@ -20,7 +20,8 @@ using namespace std::chrono_literals;
 // Beside the one that is being read, and the one that is being written.
 constexpr std::size_t most_queued = 2;
 
-Container container_for(const std::filesystem::path& path, Container input) {
+Container container_for(const std::filesystem::path& path, const FrameReader& reader) {
+  const Container input = reader.container;
   const std::string extension = lowercase(path.extension().string());
   const auto is_any = [&](std::initializer_list<std::string_view> list) {
     return std::ranges::count(list, extension) > 0;
@@ -28,6 +29,7 @@ Container container_for(const std::filesystem::path& path, Container input) {
   if (is_any({".png", ".jpg", ".jpeg"})) {
     if (input == Container::raw || input == Container::y4m)
       refuse("the input is video, and the output has the input's format");
+    if (extension != ".png" && reader.format.bits > 8) refuse("a JPEG cannot hold the input's 16 bits; write a PNG");
     return extension == ".png" ? Container::png : Container::jpeg;
   }
   if (extension == ".y4m" && input != Container::y4m)
@@ -53,6 +55,7 @@ struct FrameWriter::Shared {
         next->second.take(pixels);
         write(std::as_bytes(std::span(next->first)));
         write_frame(pixels);
+        if (is_recording) about_file(function, name, [&] { outlet.keep_so_far(); });
         count += is_open ? 1 : 0;
       }
     } catch (...) {
@@ -79,10 +82,12 @@ struct FrameWriter::Shared {
 
   void write_frame(const Bytes& pixels) {
     if (container == Container::raw || container == Container::y4m) return write(pixels);
-    const io::Entry picture{
-        "", uint8, {format.size.height, format.size.width, Planes(format).pixels.lanes}, [&] { return pixels; }};
+    const io::Entry picture{"",
+                            format.bits > 8 ? uint16 : uint8,
+                            {format.size.height, format.size.width, Planes(format).pixels.lanes},
+                            [&] { return pixels; }};
     (container == Container::png ? io::write_png : io::write_jpeg)(
-        [&](std::span<const std::byte> bytes) { write(bytes); }, picture);
+        [&](std::span<const std::byte> bytes) { write(bytes); }, picture, notes);
   }
 
   // It heeds a stop.
@@ -98,6 +103,8 @@ struct FrameWriter::Shared {
   Outlet outlet;
   Container container = Container::raw;
   FrameFormat format;
+  io::PictureNotes notes;
+  bool is_recording = false;
 
   std::mutex mutex;
   std::condition_variable changed;
@@ -129,11 +136,12 @@ FrameWriter::~FrameWriter() {
   }
 }
 
-void FrameWriter::start(const FrameReader& input, const FrameFormat& format) {
-  shared_->container =
-      about_file(function, shared_->name, [&] { return container_for(shared_->name, input.container); });
+void FrameWriter::start(const FrameReader& input, const FrameFormat& format, bool is_recording) {
+  shared_->container = about_file(function, shared_->name, [&] { return container_for(shared_->name, input); });
   shared_->format = format;
-  const std::string header = input.container == Container::y4m ? resized_y4m(input.header, format.size) + "\n" : "";
+  shared_->notes = input.notes;
+  shared_->is_recording = is_recording;
+  const std::string header = input.container == Container::y4m ? resized_y4m(input.header, format) + "\n" : "";
   thread_ = std::thread([shared = shared_, header] { shared->serve(header); });
 }
 

@@ -16,8 +16,9 @@ class FrameWriter {
   // Drops the frames that wait, and a file that was not committed.
   ~FrameWriter();
 
-  // Raises if the output's name promises another kind of file than the input is.
-  void start(const FrameReader& input, const FrameFormat& format);
+  // Raises if the output's name promises a kind of file that cannot hold the input. A recording's file appears with its
+  // first frame, and keeps each whole one.
+  void start(const FrameReader& input, const FrameFormat& format, bool is_recording);
   // Waits while a few are queued.
   void add(std::string header, PendingFrame frame);
   // Stops when no more can be written.

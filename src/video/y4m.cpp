@@ -5,9 +5,13 @@
 
 #include "core/file.hpp"
 #include "core/strings.hpp"
+#include "video/planes.hpp"
 
 namespace wgx::video {
 namespace {
+
+// The format has no field for the matrix, and readers pass over any that starts with X.
+constexpr std::array<std::string_view, 2> matrix_fields{"XCOLORMATRIX=BT601", "XCOLORMATRIX=BT709"};
 
 // Some are empty, where spaces repeat.
 std::vector<std::string> fields_of(std::string_view line) {
@@ -61,6 +65,10 @@ void set_colors(std::string tag, FrameFormat& format) {
     if (const std::optional<int> bits = tag == name ? 8 : number_in(depth)) {
       format.pixels = pixels;
       format.bits = *bits;
+      // JPEG, which alone has full range, centres all its chroma.
+      const bool is_left =
+          name == "420mpeg2" || ((pixels == yuv422p || pixels == yuv411p) && format.full_range != true);
+      format.siting = name == "420paldv" ? ChromaSiting::top_left : is_left ? ChromaSiting::left : ChromaSiting::center;
       return;
     }
   }
@@ -77,6 +85,9 @@ Y4mHeader parse_y4m(std::string_view line) {
     if (field.starts_with('W')) header.format.size.width = side(field);
     if (field.starts_with('H')) header.format.size.height = side(field);
     if (field.starts_with('F')) header.fps = rate(field);
+    if (field.starts_with('I')) header.format.interlaced = field == "It" || field == "Ib" || field == "Im";
+    if (field == matrix_fields[0]) header.format.matrix = ColorMatrix::bt601;
+    if (field == matrix_fields[1]) header.format.matrix = ColorMatrix::bt709;
     if (field.starts_with('C')) colors = field.substr(1);
     if (field.starts_with("XYSCSS=")) older_colors = field.substr(field.find('=') + 1);
     if (field == "XCOLORRANGE=FULL" || field == "XCOLORRANGE=LIMITED")
@@ -88,12 +99,17 @@ Y4mHeader parse_y4m(std::string_view line) {
   return header;
 }
 
-std::string resized_y4m(std::string_view line, FrameSize size) {
+std::string resized_y4m(std::string_view line, const FrameFormat& format) {
+  if (parse_y4m(line).format.size == format.size) return std::string(line);
   std::vector<std::string> fields = fields_of(line);
+  std::erase_if(fields, [](const std::string& field) { return std::ranges::count(matrix_fields, field) > 0; });
   for (std::string& field : fields) {
     if (field.starts_with('W') || field.starts_with('H'))
-      field = text("{}{}", field[0], field[0] == 'W' ? size.width : size.height);
+      field = text("{}{}", field[0], field[0] == 'W' ? format.size.width : format.size.height);
   }
+  const ColorMatrix matrix = Planes(format).matrix;
+  if (Planes(parse_y4m(join(fields, " ")).format).matrix != matrix)
+    fields.emplace_back(matrix_fields.at(static_cast<std::size_t>(matrix)));
   return join(fields, " ");
 }
 

@@ -16,7 +16,7 @@ struct Y4mHeader {
 
 // Lines come without their end.
 Y4mHeader parse_y4m(std::string_view line);
-// With all other fields as they are.
-std::string resized_y4m(std::string_view line, FrameSize size);
+// With that format's size, and its matrix if the new size would suggest another. All other fields stay as they are.
+std::string resized_y4m(std::string_view line, const FrameFormat& format);
 
 }  // namespace wgx::video

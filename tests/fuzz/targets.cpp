@@ -49,7 +49,7 @@ void formula(std::string_view text) {
 void user_shader(std::string_view text) {
   if (text.find("pixel") != std::string_view::npos)
     static_cast<void>(video::Pass(video::complete_shader("filter", text, {})).names());
-  const shader::Shader shader(wgsl::Source().add("kernel", text), "");
+  const shader::Shader shader(wgsl::Source().add("kernel", text), {});
   std::vector<float> data(12);
   const shader::Arguments arguments(shader, KernelArguments{data, data, 1});
 }
@@ -59,7 +59,7 @@ void y4m(std::string_view bytes) {
   std::ofstream(path, std::ios::binary) << bytes;
   const std::shared_ptr<void> remove(nullptr, [](void*) { std::filesystem::remove(path); });
   video::FrameReader reader(path, {.size = FrameSize{2, 2}});
-  video::resized_y4m(reader.header, {3, 3});
+  if (reader.container == video::Container::y4m) video::resized_y4m(reader.header, {{3, 3}});
   while (reader.format.bytes() < 1U << 20U && reader.next()) continue;
 }
 

@@ -60,7 +60,7 @@ def test_npy_from_python_2_and_bools_that_are_not_one(wgx):
 def test_wide_values_keep_their_digits(wgx):
     numpy.save("f.npy", [1e300])
     numpy.save("i.npy", [2**62 + 1])
-    assert [wgx.ok("eval", "x", f"x={name}.npy").stdout for name in "fi"] == ["[1e+300]\n", f"[{2**62 + 1}]\n"]
+    assert [wgx.ok("eval", "x", f"x={name}.npy").stdout for name in "fi"] == ["[1.e+300]\n", f"[{2**62 + 1}]\n"]
 
 
 @pytest.mark.parametrize("save", [numpy.savez, numpy.savez_compressed])
@@ -133,7 +133,7 @@ BAD = {
     "and is given 4": safetensors_bytes({"x": entry([10**9], 0, 4)}, b"1234"),
     "overlap": safetensors_bytes({"x": entry([1], 0, 4), "y": entry([1], 0, 4)}, b"1234"),
     "whole numbers": safetensors_bytes({"x": 5}, b""),
-    "nested": struct.pack("<Q", 10**6) + b"{" * 10**6,
+    "nested": struct.pack("<Q", 10**6) + b'{"a":' * 200000,
     "limit is 100000000": struct.pack("<Q", 2**60) + b"{}",
 }
 

@@ -59,6 +59,8 @@ TEST_F(GpuShader, GridsInThreadsAndInWorkgroups) {
     })");
   Words last(3);
   kernel({last}, {.threads = {9, 3, 5}});
+  EXPECT_EQ(last, Words(3));
+  kernel({last}, {.threads = {12, 4, 6}});
   EXPECT_EQ(last, (Words{11, 3, 5}));
   kernel({last}, {.workgroups = {2, 5}});
   EXPECT_EQ(last, (Words{7, 9, 1}));

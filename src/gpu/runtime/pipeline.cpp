@@ -58,7 +58,7 @@ std::shared_ptr<const Pipeline> Pipelines::compile(const std::string& key, std::
   auto pipeline =
       std::make_shared<Pipeline>(Pipeline{std::move(name), std::move(source), signature, binding_layout(signature)});
 
-  const std::string error = build(key, pipeline, "main", {}, guard_ != nullptr ? Trust::none : Trust::own);
+  const std::string error = build(key, pipeline, "main", guard_ != nullptr ? Trust::none : Trust::own);
   if (!error.empty()) fail<ShaderError>("compile", "{} did not compile: {}", pipeline->name, error);
   return pipeline;
 }
@@ -69,8 +69,11 @@ std::shared_ptr<const Pipeline> Pipelines::compile(const std::string& key, const
   auto pipeline = std::make_shared<Pipeline>(Pipeline{.name = kernel.name, .source = kernel.source});
   pipeline->id = context_.next_id();
   pipeline->workgroup_size = kernel.workgroup_size;
+  pipeline->reports = kernel.reports;
   pipeline->dynamic_uniforms = std::ranges::count(kernel.slots, Kind::uniform, &CustomKernel::Slot::kind) <=
                                context_.capabilities().limits.maxDynamicUniformBuffersPerPipelineLayout;
+  // Only then need a device be able to filter float32.
+  const bool samples = std::ranges::count(kernel.slots, Kind::sampler, &CustomKernel::Slot::kind) > 0;
   std::vector<WGPUBindGroupLayoutEntry> entries(kernel.slots.size());
   for (std::uint32_t i = 0; i < entries.size(); ++i) {
     const CustomKernel::Slot& slot = kernel.slots[i];
@@ -80,7 +83,8 @@ std::shared_ptr<const Pipeline> Pipelines::compile(const std::string& key, const
       case Kind::read: entry.buffer.type = WGPUBufferBindingType_ReadOnlyStorage; break;
       case Kind::written: entry.buffer.type = WGPUBufferBindingType_Storage; break;
       case Kind::texture:
-        entry.texture = {.sampleType = WGPUTextureSampleType_Float, .viewDimension = WGPUTextureViewDimension_2D};
+        entry.texture = {.sampleType = samples ? WGPUTextureSampleType_Float : WGPUTextureSampleType_UnfilterableFloat,
+                         .viewDimension = WGPUTextureViewDimension_2D};
         break;
       case Kind::storage_texture:
         entry.storageTexture = {nullptr, WGPUStorageTextureAccess_WriteOnly, slot.format, WGPUTextureViewDimension_2D};
@@ -93,10 +97,7 @@ std::shared_ptr<const Pipeline> Pipelines::compile(const std::string& key, const
   }
   pipeline->own_bindings = create_layout(entries);
   pipeline->bindings = pipeline->own_bindings.get();
-  std::vector<WGPUConstantEntry> constants;
-  constants.reserve(kernel.constants.size());
-  for (const auto& [name, value] : kernel.constants) constants.push_back({.key = to_wgpu(name), .value = value});
-  error = build(key, pipeline, kernel.entry, constants, Trust::none);
+  error = build(key, pipeline, kernel.entry, Trust::none);
   return error.empty() ? pipeline : nullptr;
 }
 
@@ -125,7 +126,7 @@ ShaderHandle Pipelines::create_module(std::string_view source, Trust trust) {
 }
 
 std::string Pipelines::build(const std::string& key, const std::shared_ptr<Pipeline>& pipeline, std::string_view entry,
-                             std::span<const WGPUConstantEntry> constants, Trust trust) {
+                             Trust trust) {
   std::string error = context_.attempt([&] {
     const ShaderHandle module = create_module(pipeline->source, trust);
 
@@ -135,8 +136,8 @@ std::string Pipelines::build(const std::string& key, const std::shared_ptr<Pipel
     const PipelineLayoutHandle layout =
         context_.own(context_.api().DeviceCreatePipelineLayout(context_.device(), &layout_descriptor));
 
-    const WGPUComputePipelineDescriptor descriptor{
-        .layout = layout.get(), .compute = {nullptr, module.get(), to_wgpu(entry), constants.size(), constants.data()}};
+    const WGPUComputePipelineDescriptor descriptor{.layout = layout.get(),
+                                                   .compute = {nullptr, module.get(), to_wgpu(entry)}};
     pipeline->handle = context_.own(context_.api().DeviceCreateComputePipeline(context_.device(), &descriptor));
   });
   if (!error.empty()) return error;

@@ -37,6 +37,7 @@ struct Pipeline {
   std::uint64_t id = 0;
   // Whether its uniforms are bound with dynamic offsets, of which a device allows few.
   bool dynamic_uniforms = false;
+  bool reports = false;
   std::array<std::uint32_t, 3> workgroup_size{};
 };
 
@@ -54,8 +55,9 @@ struct CustomKernel {
   std::string source;
   std::string entry;
   std::vector<Slot> slots;
-  std::vector<std::pair<std::string, double>> constants;
   std::array<std::uint32_t, 3> workgroup_size{};
+  // Whether one of its buffers is a Report.
+  bool reports = false;
 };
 
 // From WGSL's name for one of the three that wgx uses.
@@ -99,7 +101,7 @@ class Pipelines {
   ShaderHandle create_module(std::string_view source, Trust trust);
   // Makes its handle and keeps it, or gives the compiler's words.
   std::string build(const std::string& key, const std::shared_ptr<Pipeline>& pipeline, std::string_view entry,
-                    std::span<const WGPUConstantEntry> constants, Trust trust);
+                    Trust trust);
 
   Context& context_;
   Guard* guard_;

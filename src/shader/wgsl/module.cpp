@@ -7,171 +7,128 @@
 #include "core/strings.hpp"
 
 namespace wgx::wgsl {
-namespace {
 
-using Kind = Declaration::Kind;
+using Kind = Node::Kind;
 
-class Parser {
+// Numbers the nodes of an item, and finds the declaration of each name.
+class Module::Resolver {
  public:
-  Parser(const Module& module, const Token* first) : module_(module), next_(first) {}
+  Resolver(Module& module, std::vector<const Node*>& uses) : module_(module), uses_(uses) {}
 
-  [[nodiscard]] const Token& peek() const { return *next_; }
-
-  bool take(std::string_view text) {
-    if (!next_->is(text)) return false;
-    ++next_;
-    return true;
-  }
-
-  // Up to the next semicolon, which is taken too.
-  Tokens statement() {
-    const Token* first = next_;
-    while (next_->kind != Token::Kind::end && !next_->is_one_of(";@{") && !next_->is("fn")) next_ = skip(next_);
-    const Tokens tokens(first, next_);
-    expect(";");
-    return tokens;
-  }
-
-  Declaration declaration() {
-    Declaration result{.attributes = attributes()};
-    if (take("fn")) {
-      result.kind = Kind::function;
-      result.name = word();
-      result.fields = fields(bracketed("("));
-      while (next_->kind != Token::Kind::end && !next_->is_one_of("{;")) next_ = skip(next_);
-      const Tokens body = bracketed("{");
-      result.value = {body.data() - 1, body.size() + 2};
-    } else if (take("struct")) {
-      result.kind = Kind::structure;
-      result.name = word();
-      result.fields = fields(bracketed("{"));
-    } else {
-      named_value(result);
+  void visit(Node& node, bool is_local = false, bool resolves = true) {
+    node.id = module_.nodes_.size();
+    module_.nodes_.push_back(&node);
+    if (node.kind == Kind::name && resolves) resolve(node);
+    const std::size_t outer = declared_.size();
+    for (std::size_t i = 0; i < node.children.size(); ++i) {
+      // The types of parameters cannot see the parameters.
+      if (node.kind == Kind::function && &node[i] == &node.value()) {
+        for (const Node& parameter : node.fields()) declare(parameter);
+      }
+      const bool is_qualifier = node.kind == Kind::variable && i == 1;
+      visit(node.children[i], true, resolves && !is_qualifier && !is_keyword_argument(node, i));
     }
-    return result;
+    for (; declared_.size() > outer; declared_.pop_back()) locals_[declared_.back()].pop_back();
+    if (is_local && node.is_declaration() && node.kind != Kind::field) declare(node);
   }
 
  private:
-  [[noreturn]] void refuse(std::string_view wanted) const {
-    module_.fail_at(*next_, text("expected {}, and found {}", wanted,
-                                 next_->kind == Token::Kind::end ? "the end" : quote(next_->text)));
+  void declare(const Node& declaration) {
+    declared_.push_back(declaration.name());
+    locals_[declaration.name()].push_back(&declaration);
   }
 
-  void expect(std::string_view symbol) {
-    if (!take(symbol)) refuse(text("`{}`", symbol));
-  }
-
-  const Token* word() {
-    if (next_->kind != Token::Kind::word) refuse("a name");
-    return next_++;
-  }
-
-  Tokens bracketed(std::string_view opener) {
-    const Token* first = next_;
-    expect(opener);
-    next_ = skip(first);
-    return {first + 1, next_ - 1};
-  }
-
-  // What stands in the template that comes next, if one does.
-  Tokens template_arguments() {
-    if (!next_->is("<")) return {};
-    const Token* first = std::exchange(next_, skip(next_, true));
-    if (!next_[-1].is(">")) refuse("`>`");
-    return {first + 1, next_ - 1};
-  }
-
-  Tokens type() {
-    const Token* first = word();
-    template_arguments();
-    return {first, next_};
-  }
-
-  std::vector<Attribute> attributes() {
-    std::vector<Attribute> list;
-    while (take("@")) {
-      const Token* name = word();
-      const Tokens arguments = next_->is("(") ? bracketed("(") : Tokens();
-      list.push_back({name->text, arguments, {name - 1, next_}});
+  void resolve(Node& name) {
+    if (const auto found = locals_.find(name.name()); found != locals_.end() && !found->second.empty()) {
+      name.declaration = found->second.back();
+      return;
     }
-    return list;
+    name.declaration = module_.find(name.name());
+    uses_.push_back(&name);
   }
 
-  [[nodiscard]] std::vector<Declaration> fields(Tokens inside) const {
-    std::vector<Declaration> list;
-    for (Parser parser(module_, inside.data()); parser.next_ < inside.data() + inside.size();) {
-      Declaration field{.attributes = parser.attributes()};
-      field.name = parser.word();
-      parser.expect(":");
-      field.type = parser.type();
-      if (parser.next_ < inside.data() + inside.size()) parser.expect(",");
-      list.push_back(std::move(field));
-    }
-    return list;
-  }
-
-  void named_value(Declaration& result) {
-    if (take("var")) {
-      result.kind = Kind::variable;
-      result.qualifiers = template_arguments();
-    } else if (take("const")) {
-      result.kind = Kind::constant;
-    } else if (take("override")) {
-      result.kind = Kind::override_;
-    } else if (take("alias")) {
-      result.kind = Kind::alias;
-    } else {
-      refuse("fn, struct, var, const, override or alias");
-    }
-    result.name = word();
-    if (take(result.kind == Kind::alias ? "=" : ":")) result.type = type();
-    if (take("=")) {
-      result.value = statement();
-    } else {
-      expect(";");
-    }
-  }
-
-  const Module& module_;
-  const Token* next_;
+  Module& module_;
+  std::vector<const Node*>& uses_;
+  std::vector<std::string_view> declared_;
+  std::map<std::string_view, std::vector<const Node*>> locals_;
 };
 
-}  // namespace
-
-const Attribute* Declaration::attribute(std::string_view wanted) const {
-  const auto found = std::ranges::find(attributes, wanted, &Attribute::name);
-  return found == attributes.end() ? nullptr : &*found;
+Module::Module(Source text) : source(std::move(text)), tokens(tokenize(source)), items_(parse(source, tokens)) {
+  if (items_.size() > max_declarations) {
+    fail_at(items_[max_declarations],
+            wgx::text("the shader has more than the limit of {} declarations", max_declarations));
+  }
+  for (const Node& item : items_) {
+    if (item.is_declaration() && !named_.emplace(item.name(), &item).second)
+      fail_at(item, wgx::text("{} is declared twice", quote(item.name())));
+  }
+  uses_.resize(items_.size());
+  for (Node& item : items_) Resolver(*this, uses_[place_of(item)]).visit(item);
+  sort_items();
 }
 
-Module::Module(Source text) : source(std::move(text)), tokens(tokenize(source)) {
-  for (Parser parser(*this, tokens.data()); parser.peek().kind != Token::Kind::end;) {
-    const Token& first = parser.peek();
-    if (parser.take(";")) continue;
-    if (first.is("enable") || first.is("requires") || first.is("diagnostic") || first.is("const_assert")) {
-      const Tokens directive = parser.statement();
-      if (first.is("enable")) enables.emplace_back(directive.data(), directive.size() + 1);
-      continue;
+// With a stack of its own, since a chain of declarations may be long.
+void Module::sort_items() {
+  enum class State : std::uint8_t { waiting, open, done };
+  std::vector<State> states(items_.size(), State::waiting);
+  std::vector<std::pair<const Node*, std::size_t>> stack;
+  const auto enter = [&](const Node& item) {
+    State& state = states[place_of(item)];
+    if (state != State::waiting) return;
+    state = State::open;
+    stack.emplace_back(&item, 0);
+  };
+  for (const Node& root : items_) {
+    for (enter(root); !stack.empty();) {
+      const Node& item = *stack.back().first;
+      const std::size_t next = stack.back().second++;
+      if (next == uses(item).size()) {
+        states[place_of(item)] = State::done;
+        order_.push_back(&item);
+        stack.pop_back();
+      } else if (const Node& use = *uses(item)[next]; use.declaration != nullptr) {
+        if (states[place_of(*use.declaration)] == State::open)
+          fail_at(use, text("{} depends on itself", quote(use.name())));
+        enter(*use.declaration);
+      }
     }
-    if (declarations.size() == max_declarations)
-      fail_at(first, wgx::text("the shader has more than the limit of {} declarations", max_declarations));
-    const Token& name = *declarations.emplace_back(parser.declaration()).name;
-    if (!places_.emplace(name.text, declarations.size() - 1).second)
-      fail_at(name, wgx::text("{} is declared twice", quote(name.text)));
   }
 }
 
-Tokens Module::unaliased(Tokens type) const {
-  for (int hops = 0; hops < max_nesting && type.size() == 1; ++hops) {
-    const Declaration* alias = find(type[0].text);
-    if (alias == nullptr || alias->kind != Declaration::Kind::alias || alias->type.empty()) break;
-    type = alias->type;
+std::vector<const Node*> Module::reachable(const Node& function) const {
+  std::vector<bool> needed(items_.size());
+  needed[place_of(function)] = true;
+  std::vector<const Node*> found;
+  for (auto item = order_.rbegin(); item != order_.rend(); ++item) {
+    if (!needed[place_of(**item)]) continue;
+    found.push_back(*item);
+    for (const Node* use : uses(**item)) {
+      if (use->declaration != nullptr) needed[place_of(*use->declaration)] = true;
+    }
   }
-  return type;
+  std::ranges::reverse(found);
+  return found;
 }
 
-const Declaration* Module::find(std::string_view name) const {
-  const auto found = places_.find(name);
-  return found == places_.end() ? nullptr : &declarations[found->second];
+const Node* Module::find(std::string_view name) const {
+  const auto found = named_.find(name);
+  return found == named_.end() ? nullptr : found->second;
+}
+
+void Module::fail_at(const Node& node, std::string_view message) const {
+  source.fail_at(node.is_declaration() ? node.token->at : node.tokens.data()->at, message);
+}
+
+const Node& unaliased(const Node& type) {
+  const Node* found = &type;
+  while (found->declaration != nullptr && found->declaration->kind == Kind::alias) found = &found->declaration->type();
+  return *found;
+}
+
+bool is_keyword_argument(const Node& parent, std::size_t place) {
+  if (parent.kind == Kind::attribute) return parent.token->is_one_of("builtin interpolate diagnostic");
+  if (parent.kind != Kind::name) return false;
+  return parent.token->is("ptr") ? place != 1 : parent.name().starts_with("texture_storage");
 }
 
 }  // namespace wgx::wgsl

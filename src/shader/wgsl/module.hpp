@@ -1,39 +1,15 @@
-// The declarations of a user's shader. wgpu-native has no reflection, so wgx reads them itself. Whatever is not needed
-// for binding is left to the compiler to check.
+// A user's shader, parsed, with each name tied to its declaration. wgpu-native has no reflection, so wgx reads it
+// itself.
 #pragma once
 
 #include <map>
 
-#include "shader/wgsl/tokens.hpp"
+#include "shader/wgsl/syntax.hpp"
 
 namespace wgx::wgsl {
 
 // The compiler recurses on these too.
 inline constexpr std::size_t max_declarations = 4000;
-
-struct Attribute {
-  std::string_view name;
-  Tokens arguments;
-  Tokens whole;
-};
-
-// At the top of a module, or a struct's member or a function's parameter.
-struct Declaration {
-  enum class Kind : std::uint8_t { alias, constant, override_, variable, structure, function, field };
-
-  Kind kind = Kind::field;
-  const Token* name = nullptr;
-  std::vector<Attribute> attributes{};
-  Tokens type{};
-  Tokens value{};                     // Or a function's body, with its braces.
-  Tokens qualifiers{};                // A variable's address space and access.
-  std::vector<Declaration> fields{};  // Members or parameters.
-
-  // Null if it has none of that name.
-  [[nodiscard]] const Attribute* attribute(std::string_view wanted) const;
-  // "storage", "uniform", "workgroup" and so on, or "" for a texture or a sampler.
-  [[nodiscard]] std::string_view space() const { return qualifiers.empty() ? "" : qualifiers[0].text; }
-};
 
 // It points into itself.
 class Module {
@@ -43,20 +19,40 @@ class Module {
   Module& operator=(const Module&) = delete;
   ~Module() = default;
 
+  // Directives, declarations and assertions, as they are written.
+  [[nodiscard]] const std::vector<Node>& items() const { return items_; }
+  // The same, each after those that it uses.
+  [[nodiscard]] const std::vector<const Node*>& in_order() const { return order_; }
+  // Every node, by its id.
+  [[nodiscard]] const std::vector<const Node*>& nodes() const { return nodes_; }
   // Null if there is none.
-  [[nodiscard]] const Declaration* find(std::string_view name) const;
-  // What a type stands for, if it is the name of an alias.
-  [[nodiscard]] Tokens unaliased(Tokens type) const;
-  [[noreturn]] void fail_at(const Token& token, std::string_view message) const { source.fail_at(token.at, message); }
+  [[nodiscard]] const Node* find(std::string_view name) const;
+  // The names in an item that nothing inside it declares, those of built-in functions included.
+  [[nodiscard]] const std::vector<const Node*>& uses(const Node& item) const { return uses_[place_of(item)]; }
+  // A function and all the items that it needs, in order.
+  [[nodiscard]] std::vector<const Node*> reachable(const Node& function) const;
+  [[noreturn]] void fail_at(const Node& node, std::string_view message) const;
 
   const Source source;
   const std::vector<Token> tokens;
-  // Each `enable` directive, with its semicolon.
-  std::vector<Tokens> enables;
-  std::vector<Declaration> declarations;
 
  private:
-  std::map<std::string_view, std::size_t> places_;
+  class Resolver;
+
+  [[nodiscard]] std::size_t place_of(const Node& item) const { return &item - items_.data(); }
+  void sort_items();
+
+  std::vector<Node> items_;
+  std::map<std::string_view, const Node*> named_;
+  std::vector<std::vector<const Node*>> uses_;
+  std::vector<const Node*> order_;
+  std::vector<const Node*> nodes_;
 };
+
+// What a type stands for, if it is the name of an alias.
+const Node& unaliased(const Node& type);
+
+// Whether that argument of a template or an attribute is a word of the language, which no declaration can hide.
+bool is_keyword_argument(const Node& parent, std::size_t place);
 
 }  // namespace wgx::wgsl

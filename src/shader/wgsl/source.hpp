@@ -23,10 +23,10 @@ class Source {
   [[nodiscard]] const std::string& name() const { return name_; }
   void rename(std::string name) { name_ = std::move(name); }
 
-  // Raises ShaderError, with the place of byte `at` and its line.
+  // The place of byte `at`, the message, and that line with a caret.
+  [[nodiscard]] std::string about(std::size_t at, std::string_view message) const;
+  // Raises ShaderError with that.
   [[noreturn]] void fail_at(std::size_t at, std::string_view message) const;
-  // Raises ShaderError for what the compiler said about text().
-  [[noreturn]] void fail_as(std::string_view complaint) const;
 
  private:
   struct Piece {

@@ -1,0 +1,122 @@
+// From tensors to files, with nothing lost that the caller did not ask to replace.
+#include <algorithm>
+
+#include "core/strings.hpp"
+#include "io/recognise.hpp"
+
+namespace wgx {
+namespace {
+
+using namespace io;
+namespace fs = std::filesystem;
+
+Entry entry_for(const std::string& name, const Tensor& x) {
+  const auto fetch = [x] {
+    Bytes bytes(x.size() * itemsize(x.dtype()));
+    detail::to_host(x, bytes.data(), x.size(), x.dtype(), "save");
+    return bytes;
+  };
+  return {name, x.dtype(), x.shape(), fetch};
+}
+
+Format format_for(const fs::path& path, bool is_named, const SaveOptions& options) {
+  const std::string extension = lowercase(path.extension().string());
+  if (options.metadata && extension != ".safetensors") refuse("metadata goes to .safetensors");
+  if (!options.like.empty() && extension != ".png") refuse("another picture's profile and notes go to .png");
+  if (extension == ".npz" || extension == ".safetensors")
+    return extension == ".npz" ? Format::npz : Format::safetensors;
+  if (is_named || options.keep_others) refuse("named arrays go to .npz or .safetensors");
+  if (extension != ".npy" && extension != ".png") refuse("the name must end in .npy, .npz, .safetensors or .png");
+  return extension == ".npy" ? Format::npy : Format::png;
+}
+
+// A save, with all that can be found wrong before there is data.
+class Saving {
+ public:
+  Saving(const fs::path& path, bool is_named, const SaveOptions& options)
+      : options_(options), format_(format_for(path, is_named, options)), file_(path) {
+    if (!options.like.empty()) read_notes();
+    std::error_code ignored;
+    if (!fs::exists(path, ignored) || fs::is_empty(path, ignored)) return;
+    const Contents contents = read_old(path);
+    if (old_ && format_ == Format::png && is_animated_png(*old_))
+      refuse("it is animated, and its frames would be lost; save to another file, or remove this one first");
+    if (is_named || contents.empty()) return;
+    if (contents.size() > 1)
+      refuse(
+          "it holds {} arrays, which one array without a name would replace: {}. Name the one to write, as FILE:KEY "
+          "in the tool or with keep_others, or remove the file first",
+          contents.size(), listed(contents));
+    only_name = contents.begin()->first;
+  }
+
+  void write(const std::vector<Entry>& entries) {
+    const Inheritance old{old_ ? &*old_ : nullptr, options_.keep_others};
+    if (format_ == Format::npy) {
+      file_.write(npy_header(entries[0]));
+      file_.write(entries[0].fetch());
+    } else if (format_ == Format::png) {
+      write_png([&](std::span<const std::byte> bytes) { file_.write(bytes); }, entries[0], notes_);
+    } else if (format_ == Format::safetensors) {
+      write_safetensors(file_, entries, old, options_.metadata);
+    } else if (!write_npz(file_, entries, old)) {
+      return;
+    }
+    old_.reset();
+    file_.commit();
+  }
+
+  // For an array that was given none.
+  std::string only_name = only_key;
+
+ private:
+  void read_notes() {
+    const InputFile picture(options_.like);
+    const Format format = format_of(picture);
+    if (format != Format::png && format != Format::jpeg) return;
+    notes_ = notes_to_pass_on(format == Format::png ? read_png(picture) : read_jpeg(picture));
+  }
+
+  // Leaves old_ unset for a file that is damaged or of another format, from which nothing can be taken over.
+  Contents read_old(const fs::path& path) {
+    try {
+      const InputFile& old = old_.emplace(path);
+      if (format_of(old) == format_) return contents_of(old, path);
+      refuse("it is not of the format that its name says");
+    } catch (const FileError&) {
+      if (options_.keep_others) throw;
+      old_.reset();
+    }
+    return {};
+  }
+
+  const SaveOptions& options_;
+  Format format_;
+  OutputFile file_;
+  std::optional<InputFile> old_;
+  PictureNotes notes_;
+};
+
+}  // namespace
+
+void save(const fs::path& path, const Tensor& x, const SaveOptions& options) {
+  about_file("save", path, [&] {
+    Saving saving(path, false, options);
+    saving.write({entry_for(saving.only_name, x)});
+  });
+}
+
+void save(const fs::path& path, const std::map<std::string, Tensor>& tensors, const SaveOptions& options) {
+  about_file("save", path, [&] {
+    std::vector<Entry> entries;
+    entries.reserve(tensors.size());
+    for (const auto& [name, x] : tensors) entries.push_back(entry_for(name, x));
+    Saving(path, true, options).write(entries);
+  });
+}
+
+void detail::check_save(const fs::path& path, bool is_named, const SaveOptions& options) {
+  about_file("save", path, [&] { const Saving never_written(path, is_named, options); });
+}
+
+}  // namespace wgx

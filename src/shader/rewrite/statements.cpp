@@ -1,0 +1,217 @@
+// The statements of functions.
+#include <algorithm>
+
+#include "core/strings.hpp"
+#include "shader/faults.hpp"
+#include "shader/rewrite/writer.hpp"
+
+namespace wgx::shader {
+namespace {
+
+using Kind = Node::Kind;
+
+// Mesa's software adapter goes wrong at about 78 levels of branches, of which wgx's own code takes a few.
+constexpr int deepest_on_software = 64;
+// Each link of a chain is a level. Longer ones become a number and a search for it.
+constexpr std::size_t longest_chain_on_software = 8;
+constexpr std::size_t longest_chain = 64;
+
+// Whether it may skip the statements after it. The driver then nests those in a branch.
+bool may_leave(const Node& node, bool is_in_loop = false) {
+  if (node.kind == Kind::jump) return !is_in_loop || node.token->is("return");
+  return node.kind >= Kind::block && std::ranges::any_of(node.children, [&](const Node& child) {
+           return may_leave(child, is_in_loop || node.kind == Kind::loop);
+         });
+}
+
+// `if (c) { ...; return; }` and the like, to which the next `if` is an `else if`.
+bool is_early_exit(const Node& node) {
+  return node.kind == Kind::if_ && node.children.size() == 2 && !node[1].children.empty() &&
+         node[1].children.back().kind == Kind::jump &&
+         !(node[1].children.back().token->is("break") && node[1].children.back()[0].exists());
+}
+
+}  // namespace
+
+void Writer::nest(const Node& node, int levels) {
+  deepest_ = std::max(deepest_, depth_ + levels);
+  if (deepest_ <= deepest_on_software || !is_software()) return;
+  module_.fail_at(node,
+                  text("the driver of {}, {}, goes wrong where branches nest deeper than {}, as they do here. Each "
+                       "early exit before counts as a level",
+                       device().name, device().driver, deepest_on_software));
+}
+
+std::string Writer::block(const Node& node) { return "{\n" + statements(node.children) + "}\n"; }
+
+std::string Writer::statements(std::span<const Node> all) {
+  const int outer = depth_;
+  std::string code;
+  while (!all.empty()) {
+    const auto exits = static_cast<std::size_t>(std::ranges::find_if_not(all, is_early_exit) - all.begin());
+    const bool merges = is_software() && exits > longest_chain_on_software;
+    Chain links;
+    for (const Node& each : all.first(merges ? exits : 0)) links.emplace_back(&each[0], &each[1]);
+    code += merges ? chain(links) : statement(all[0]);
+    if (may_leave(all[0]) && all[0].kind != Kind::jump) deepen(all[0]);
+    all = all.subspan(merges ? exits : 1);
+  }
+  depth_ = outer;
+  return code;
+}
+
+std::string Writer::statement(const Node& node) {
+  const std::string start = mark(node.tokens[0]);
+  switch (node.kind) {
+    case Kind::block: return block(node);
+    case Kind::continuing: return start + "continuing " + block(node);
+    case Kind::assignment: return start + assignment(node);
+    case Kind::switch_: return start + switch_statement(node);
+    case Kind::loop: return start + loop(node);
+    case Kind::constant: return start + named_value("const", node);
+    case Kind::const_assert: return guards() ? "" : text("{}const_assert {};\n", start, expression(node[0]));
+    case Kind::jump:
+      return text("{}{}{} {};\n", start, node.name(), node.token->is("break") && node[0].exists() ? " if" : "",
+                  node[0].exists() ? expression(node[0]) : "");
+    case Kind::if_: {
+      Chain links;
+      for (std::size_t i = 0; i + 1 < node.children.size(); i += 2) links.emplace_back(&node[i], &node[i + 1]);
+      if (node.children.size() % 2 == 1) links.emplace_back(nullptr, &node.children.back());
+      return start + chain(links);
+    }
+    case Kind::variable:
+      // The compiler zeroes one with no value once, and not on each turn of a loop.
+      if (guards() && !node.value().exists()) return text("var {} = {}();\n", name_of(node), type_of(node)->code);
+      return start +
+             named_value(node.fields().empty() ? "var" : text("var<{}>", join(expressions(node.fields()))), node);
+    case Kind::let:
+      if (!guards() || !facts(node).is_pointer) return start + named_value("let", node);
+      return settle(pointers_[&node] = place_of(node.value()));
+    default: return start + (node.calls_built_in("print assert") ? debugging_call(node) : expression(node) + ";\n");
+  }
+}
+
+std::string Writer::assignment(const Node& node) {
+  const Node& target = node[0];
+  const Node& given = node[1];
+  const std::string_view symbol = node.name().substr(0, node.name().size() - 1);
+  if (!target.exists() && guards() && facts(given).is_pointer) {
+    Place place = place_of(given);
+    return "{\n" + settle(place) + "}\n";
+  }
+  if (!target.exists()) return text("_ = {};\n", expression(given));
+  if (!guards()) {
+    if (const Node* root = facts(target).root;
+        root != nullptr && (root->space() == "uniform" || (root->space() == "storage" && !is_read_write(*root))))
+      module_.fail_at(target, text("{} is read-only", quote(root->name())));
+    return text("{} {} {};\n", expression(target), node.name(), given.exists() ? expression(given) : "");
+  }
+  Place place = place_of(target);
+  const std::string start = settle(place);
+  std::string value = given.exists() ? expression(given) : "1";
+  if (!symbol.empty()) value = operation(symbol, type_of(target), load(target, place), "(" + value + ")");
+  return text("{{\n{}{};\n}}\n", start, store(target, place, value));
+}
+
+std::string Writer::chain(const Chain& links) {
+  std::string code;
+  if (links.size() <= (is_software() ? longest_chain_on_software : longest_chain)) {
+    const int outer = depth_;
+    for (const auto& [condition, body] : links) {
+      if (!code.empty()) code += "else ";
+      if (condition != nullptr) code += text("if {} ", expression(*condition));
+      if (condition != nullptr) deepen(*condition);
+      code += block(*body);
+    }
+    depth_ = outer;
+    return code;
+  }
+  const std::string which = text("wgx_which{}", temporaries_++);
+  std::vector<const Node*> blocks;
+  const std::size_t none = links.size() - (links.back().first == nullptr ? 1 : 0);
+  code = text("{{\nvar {} = {}u;\n", which, none);
+  for (const auto& link : links) {
+    if (link.first != nullptr)
+      code += text("if ({0} == {1}u) {{ if {2} {{ {0} = {3}u; }} }}\n", which, none,
+                   nested(*link.first, [&] { return expression(*link.first); }), blocks.size());
+    blocks.push_back(link.second);
+  }
+  blocks.resize(none + 1);
+  return code + choice(which, blocks, 0) + "}\n";
+}
+
+// Runs the block that `which` numbers. One may be null.
+std::string Writer::choice(const std::string& which, std::span<const Node* const> blocks, std::size_t first) {
+  if (blocks.size() == 1) return blocks[0] != nullptr ? block(*blocks[0]) : "{}\n";
+  const std::size_t half = blocks.size() / 2;
+  return nested(*blocks[0], [&] {
+    const std::string lower = choice(which, blocks.first(half), first);
+    return text("{{ if ({} < {}u) {} else {}}}\n", which, first + half, lower,
+                choice(which, blocks.subspan(half), first + half));
+  });
+}
+
+std::string Writer::switch_statement(const Node& node) {
+  const std::string selector = expression(node[0]);
+  const std::span<const Node> clauses = node.arguments();
+  std::string code;
+  if (!is_software() || clauses.size() <= longest_chain_on_software) {
+    const int outer = depth_;
+    for (const Node& clause : clauses) {
+      Texts values;
+      for (const Node& value : clause[0].children) values.push_back(value.exists() ? expression(value) : "default");
+      deepen(clause);
+      code += text("{}case {} {}", mark(*clause.token), join(values), block(clause[1]));
+    }
+    depth_ = outer;
+    return text("switch {} {{\n{}}}\n", selector, code);
+  }
+  const std::string which = text("wgx_which{}", temporaries_++);
+  std::vector<const Node*> blocks;
+  std::size_t otherwise = 0;
+  for (const Node& clause : clauses) {
+    for (const Node& value : clause[0].children) {
+      if (!value.exists()) otherwise = blocks.size();
+      if (value.exists())
+        code += text("{0} = select({0}, {1}u, selected == {2});\n", which, blocks.size(), expression(value));
+    }
+    blocks.push_back(&clause[1]);
+  }
+  // It is still a switch, for `break` to leave.
+  return text("switch 0 {{ default {{\n{} selected = {};\nvar {} = {}u;\n{}{}}} }}\n",
+              facts(node[0]).is_const ? "const" : "let", selector, which, otherwise, code,
+              nested(node, [&] { return choice(which, blocks, 0); }));
+}
+
+// All are written as `loop`, whose update may be any statement.
+std::string Writer::loop(const Node& node) {
+  has_loops_ = true;
+  if (node.token->is("loop")) return "loop " + nested(node, [&] { return block(node[2]); });
+  const std::string start = node[0].exists() ? statement(node[0]) : "";
+  const std::string body = nested(node, [&] {
+    std::string code = node[1].exists() ? text("if {} {{}} else {{ break; }}\n", expression(node[1])) : "";
+    code += block(node[2]);
+    return node[3].exists() ? text("{}continuing {{\n{}}}\n", code, statement(node[3])) : code;
+  });
+  return text("{{\n{}loop {{\n{}}}\n}}\n", start, body);
+}
+
+std::string Writer::debugging_call(const Node& call) {
+  std::span<const Node> values = call.arguments();
+  if (call.token->is("assert")) {
+    if (values.empty() || values.size() > 2 || (values.size() == 2 && values[1].kind != Kind::text))
+      module_.fail_at(call, "assert takes a condition, and after it perhaps some text in quotes");
+    if (const TypePtr& type = facts(values[0]).type; type && type->code != "bool")
+      module_.fail_at(values[0], text("assert takes a bool, and this is {}", type->name));
+    reports_ = guards();
+    if (!guards()) return text("if {} {{}}\n", expression(values[0]));
+    return text("wgx_note({}, vec3u({}u));\n", expression(values[0]), site_of(call, Fault::assertion));
+  }
+  if (!values.empty() && values[0].kind == Kind::text) values = values.subspan(1);
+  if (guards()) return text("{}({});\n", helper(shader_.prints.function_for(call)), join(expressions(values)));
+  std::string code;
+  for (const Node& value : values) code += text("_ = {};\n", expression(value));
+  return "{\n" + code + "}\n";
+}
+
+}  // namespace wgx::shader

@@ -1,0 +1,119 @@
+"""Saving over a file loses nothing that was not named. Shards, and short memory."""
+
+import json
+import os
+import resource
+import struct
+import zipfile
+from pathlib import Path
+
+import numpy
+import pytest
+import safetensors
+import safetensors.numpy
+from PIL import Image, ImageCms
+
+import wgx as package
+
+A, B = numpy.arange(3, dtype="f4"), numpy.arange(4)
+
+
+def read(name):
+    arrays = safetensors.numpy.load_file(name) if name.endswith("safetensors") else numpy.load(name)
+    return {key: arrays[key].tolist() for key in arrays}
+
+
+@pytest.mark.parametrize("name", ["data.npz", "data.safetensors"])
+def test_one_array_of_an_archive(wgx, name):
+    safetensors.numpy.save_file({"a": A, "b": B}, "data.safetensors")
+    numpy.savez_compressed("data.npz", a=A, b=B)
+    assert "'a', 'b'" in wgx.fails("eval", "x*2", f"x={name}:a", "-o", name)
+    wgx.ok("eval", "x*2, x+1", f"x={name}:a", "-o", f"{name}:a", "-o", f"./{name}:c:d")
+    assert read(name) == {"a": [0, 2, 4], "b": [0, 1, 2, 3], "c:d": [1, 2, 3]}
+    wgx.ok("eval", "arange(2)", "-o", f"new-{name}:k")
+    wgx.ok("eval", "x+1", f"x=new-{name}", "-o", f"new-{name}")
+    assert read(f"new-{name}") == {"k": [1, 2]}
+    Path(name).write_bytes(Path(name).read_bytes()[:-30])
+    assert "damaged" in wgx.fails("eval", "arange(2)", "-o", f"{name}:a")
+
+
+def test_what_wgx_cannot_read_stays_too(wgx):
+    numpy.savez("data.npz", a=A, words=numpy.array(["x", "yz"]))
+    with zipfile.ZipFile("data.npz", "a") as archive:
+        archive.writestr("notes.txt", "mine")
+    wgx.ok("eval", "arange(2)", "-o", "data.npz:a")
+    assert numpy.load("data.npz")["words"].tolist() == ["x", "yz"]
+    package.save("data.npz", {"b": B})
+    assert zipfile.ZipFile("data.npz").namelist() == ["notes.txt", "b.npy"]
+    header = json.dumps({"w": {"dtype": "F8_E4M3", "shape": [3], "data_offsets": [0, 3]}}).encode()
+    Path("m.safetensors").write_bytes(struct.pack("<Q", len(header)) + header + b"abc")
+    wgx.ok("eval", "arange(2)", "-o", "m.safetensors:a")
+    stored = dict(safetensors.deserialize(Path("m.safetensors").read_bytes()))
+    assert (stored["w"]["dtype"], bytes(stored["w"]["data"]), stored["a"]["shape"]) == ("F8_E4M3", b"abc", [2])
+
+
+def test_metadata(wgx):
+    def metadata():
+        with safetensors.safe_open("m.safetensors", "np") as file:
+            return file.metadata()
+
+    safetensors.numpy.save_file({"a": A, "b": B}, "m.safetensors", {"format": "pt", 'q"\n': "é"})
+    package.save("m.safetensors", package.load_all("m.safetensors", device="cpu"))
+    assert metadata() == package.load_metadata("m.safetensors") == {"format": "pt", 'q"\n': "é"}
+    package.save("m.safetensors", {}, keep_others=True, metadata={"step": "2"})
+    assert (metadata(), list(read("m.safetensors"))) == ({"step": "2"}, ["b", "a"])
+    with pytest.raises(package.FileError, match="goes to .safetensors"):
+        package.save("m.npz", A, metadata={"step": "2"})
+
+
+def test_two_names_of_one_file(wgx):
+    os.symlink("o.npy", "link.npy")
+    os.symlink(".", "here")
+    for other in "./o.npy", "link.npy", "here/o.npy":
+        assert "two results" in wgx.fails("eval", "1, 2", "-o", "o.npy", "-o", other, status=2)
+    assert "must end in" in wgx.fails("eval", "1, 2", "-o", "o.npy", "-o", "o.txt")
+    assert not Path("o.npy").exists()
+
+
+def test_a_picture_that_is_changed_in_place_keeps_its_profile(wgx):
+    profile = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    Image.new("RGB", (2, 2)).save("p.png", icc_profile=profile)
+    wgx.ok("eval", "255 - x", "x=p.png", "-o", "p.png")
+    assert Image.open("p.png").info["icc_profile"] == profile
+    wgx.ok("eval", "zeros((2, 2, 3), uint8)", "-o", "p.png")
+    assert "icc_profile" not in Image.open("p.png").info
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_shards(wgx, encoding):
+    def write_index(shard):
+        index = {"metadata": {"total_size": 44}, "weight_map": {"a": "one.safetensors", "b": shard}}
+        Path("model/model.safetensors.index.json").write_text(json.dumps(index, indent=2), encoding, newline="\r\n")
+
+    os.mkdir("model")
+    safetensors.numpy.save_file({"a": A}, "model/one.safetensors")
+    safetensors.numpy.save_file({"b": B}, "blob")
+    os.symlink("../blob", "model/two.safetensors")
+    write_index("two.safetensors")
+    loaded = package.load_all("model/model.safetensors.index.json", device="cpu")
+    assert {name: x.tolist() for name, x in loaded.items()} == {"a": [0, 1, 2], "b": [0, 1, 2, 3]}
+    for shard, words in [("../blob", "inside"), (os.path.abspath("blob"), "inside"), ("..\\blob", "inside"),
+                         ("three", "its shard 'three': cannot open"), ("one.safetensors", "lacks the array 'b'")]:  # fmt: skip
+        write_index(shard)
+        assert words in wgx.fails("eval", "x", "x=model/model.safetensors.index.json:b")
+
+
+@pytest.mark.parametrize(("start", "item"), [(b"{", b'"a":{},'), (b'{"a":[', b"{},"), (b'{"__metadata__":[', b"0,")])
+def test_a_huge_header_of_nothing(wgx, start, item):
+    header = start + item * (99_000_000 // len(item))
+    Path("m.safetensors").write_bytes(struct.pack("<Q", len(header)) + header)
+    cap = lambda: resource.setrlimit(resource.RLIMIT_DATA, (2**29, 2**29))  # noqa: E731
+    assert "its header" in wgx.fails("eval", "x", "x=m.safetensors", preexec_fn=cap)
+
+
+@pytest.mark.parametrize("megabytes", [120, 200, 300, 600])
+def test_a_matmul_with_little_address_space(wgx, megabytes):
+    cap = lambda: resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20,) * 2)  # noqa: E731
+    result = wgx.run("eval", "x = ones((512, 512)); max(x @ x)", preexec_fn=cap)
+    assert result.stdout.startswith("512") or result.stderr.startswith("wgx: [matmul] the host has no room")
+    assert megabytes < 600 or result.returncode == 0
