@@ -5,6 +5,7 @@
 
 #include "platform/files.hpp"
 #include "values.hpp"
+#include "wgx/detail/window.hpp"
 
 namespace cli {
 
@@ -33,11 +34,22 @@ Outputs::Outputs(const Words& words, const Words& values) {
 }
 
 void Outputs::save(const std::vector<wgx::Tensor>& results) const {
-  for (const File& file : files_) {
+  const auto tensors_of = [&](const File& file) {
     std::map<std::string, wgx::Tensor> named;
     for (const auto& [key, place] : file.places) named.emplace(key, results[place]);
-    file.options.keep_others ? wgx::save(file.path, named, file.options)
-                             : wgx::save(file.path, named[""], file.options);
+    return named;
+  };
+  // One file must not change if another cannot.
+  for (const File& file : files_)
+    wgx::detail::check_save(file.path, file.options.keep_others, file.options, tensors_of(file));
+  for (const wgx::Tensor& result : files_.size() > 1 ? results : std::vector<wgx::Tensor>())
+    wgx::detail::check_indices(result);
+  for (const File& file : files_) {
+    if (file.options.keep_others) {
+      wgx::save(file.path, tensors_of(file), file.options);
+    } else {
+      wgx::save(file.path, tensors_of(file)[""], file.options);
+    }
   }
 }
 

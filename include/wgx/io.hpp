@@ -45,8 +45,9 @@ WGX_API void save(const std::filesystem::path& path, const std::map<std::string,
                   const SaveOptions& options = {});
 
 namespace detail {
-/// Raises as one of those would, whatever the data.
-WGX_API void check_save(const std::filesystem::path& path, bool is_named, const SaveOptions& options);
+/// Raises as one of those would, for tensors of such names, dtypes and shapes.
+WGX_API void check_save(const std::filesystem::path& path, bool is_named, const SaveOptions& options,
+                        const std::map<std::string, Tensor>& tensors = {});
 }  // namespace detail
 
 }  // namespace wgx

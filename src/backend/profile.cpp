@@ -80,6 +80,10 @@ std::string Profile::trace() const {
 void Profile::save_trace(const std::filesystem::path& path) const {
   about_file("save_trace", path, [&] {
     OutputFile file(path);
+    std::error_code ignored;
+    if (std::filesystem::exists(path, ignored) && !std::filesystem::is_empty(path, ignored) &&
+        as_text(InputFile(path).read(0, 2, "its start")) != trace().substr(0, 2))
+      refuse("it is no trace, and would be lost; name another file");
     file.write(trace());
     file.commit();
   });

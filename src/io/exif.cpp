@@ -71,6 +71,7 @@ PictureNotes notes_to_pass_on(const Array& picture) {
   tiff.set(tiff.get(tiff.find(preview, thumbnail_tag), 4), tiff.get(tiff.find(preview, thumbnail_bytes_tag), 4), 0);
   tiff.set(link, 4, 0);
   notes.exif.assign(tiff.bytes.begin(), tiff.bytes.end());
+  if (picture.flipped.empty() && picture.order.empty()) return notes;
   for (const std::string_view before : {"tiff:Orientation=\"", "tiff:Orientation='", "<tiff:Orientation>"}) {
     const std::size_t at = notes.xmp.find(before);
     if (at != std::string::npos && at + before.size() < notes.xmp.size()) notes.xmp[at + before.size()] = '1';

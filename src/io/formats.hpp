@@ -37,6 +37,8 @@ struct Array {
   PictureNotes notes{};
   // Of which this is the first.
   bool has_more_pictures = false;
+  // Whether anything follows its end, such as the video of a motion photo.
+  bool has_trailer = false;
 };
 
 // As the file means it.
@@ -58,7 +60,11 @@ struct Entry {
 
 // read(n, what) gives the next n of the `size` bytes that there are.
 using ReadNext = std::function<Bytes(std::uint64_t, std::string_view)>;
+ReadNext in_order(const InputFile& file);
 Array read_npy(const ReadNext& read, std::uint64_t size);
+// Whether another array follows the first, as after two calls of numpy.save on one open file.
+bool has_more_arrays(const InputFile& file);
+// Raises if the format cannot hold it.
 std::string npy_header(const Entry& entry);
 
 // What a new archive takes over from the one that it replaces.
@@ -74,6 +80,8 @@ bool write_npz(OutputFile& file, const std::vector<Entry>& entries, const Inheri
 
 Contents read_safetensors(const InputFile& file);
 Metadata safetensors_metadata(const InputFile& file);
+// Raises if the format cannot hold it.
+std::string safetensors_code(const Entry& entry);
 // Without `metadata`, the old archive's stays.
 void write_safetensors(OutputFile& file, const std::vector<Entry>& entries, const Inheritance& old,
                        const std::optional<Metadata>& metadata);
@@ -88,6 +96,8 @@ using WriteNext = std::function<void(std::span<const std::byte>)>;
 Array read_png(const InputFile& file);
 // Whether it is a PNG that says, before its pixels, that it has frames.
 bool is_animated_png(const InputFile& file);
+// Raises if the format cannot hold it.
+void check_png(const Entry& entry);
 void write_png(const WriteNext& write, const Entry& entry, const PictureNotes& notes);
 
 Array read_jpeg(const InputFile& file);

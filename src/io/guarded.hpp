@@ -11,6 +11,7 @@ namespace wgx::io {
 struct Guard {
   std::jmp_buf jump{};
   std::array<char, 256> message{};
+  bool is_out_of_memory = false;
 
   // For the library's error callback.
   [[noreturn]] void escape(const char* why) {
@@ -21,8 +22,9 @@ struct Guard {
   // The jump skips destructors, so `calls` must make no object that has one.
   template <class Calls>
   void run(std::string_view failure, Calls calls) {
-    if (setjmp(jump) != 0) refuse("{}: {}", failure, message.data());  // NOLINT(*-setjmp-longjmp)
-    calls();
+    if (setjmp(jump) == 0) return static_cast<void>(calls());  // NOLINT(*-setjmp-longjmp)
+    if (is_out_of_memory) throw std::bad_alloc();
+    refuse("{}: {}", failure, message.data());
   }
 };
 

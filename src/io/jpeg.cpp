@@ -20,7 +20,7 @@ constexpr std::string_view failure = "the JPEG is cut off or damaged";
 
 constexpr int exif_marker = JPEG_APP0 + 1;     // And XMP's.
 constexpr int profile_marker = JPEG_APP0 + 2;  // And that of further pictures.
-constexpr int captions_marker = JPEG_APP0 + 13;
+constexpr int adobe_marker = JPEG_APP0 + 14;   // It tells how the pixels are coded.
 constexpr std::string_view exif_start = "Exif\0\0"sv;
 constexpr std::string_view xmp_start = "http://ns.adobe.com/xap/1.0/\0"sv;
 constexpr double inches_per_metre = 1 / 0.0254;
@@ -28,6 +28,7 @@ constexpr double inches_per_metre = 1 / 0.0254;
 void on_error(j_common_ptr state) {
   std::array<char, JMSG_LENGTH_MAX> why{};
   state->err->format_message(state, why.data());
+  static_cast<Guard*>(state->client_data)->is_out_of_memory = state->err->msg_code == JERR_OUT_OF_MEMORY;
   static_cast<Guard*>(state->client_data)->escape(why.data());
 }
 
@@ -76,19 +77,21 @@ void read_notes(Codec<jpeg_decompress_struct>& decoder, Array& picture) {
     const std::string_view data = as_text(std::as_bytes(std::span(marker->data, marker->data_length)));
     if (marker->marker == profile_marker) {
       picture.has_more_pictures = picture.has_more_pictures || data.starts_with("MPF\0"sv);
-    } else if (marker->marker != exif_marker) {
-      notes.jpeg_segments.push_back({std::string(1, static_cast<char>(marker->marker)), std::string(data)});
-    } else if (data.starts_with(xmp_start)) {
+    } else if (marker->marker == exif_marker && data.starts_with(xmp_start)) {
       notes.xmp = data.substr(xmp_start.size());
-    } else if (data.starts_with("Exif") && data.size() > exif_start.size() && notes.exif.empty()) {
-      notes.exif = data.substr(exif_start.size());
+    } else if (marker->marker == exif_marker && data.starts_with("Exif") && data.size() > exif_start.size()) {
+      if (notes.exif.empty()) notes.exif = data.substr(exif_start.size());
+    } else {
+      notes.jpeg_segments.push_back({std::string(1, static_cast<char>(marker->marker)), std::string(data)});
     }
   }
   JOCTET* profile = nullptr;
   unsigned size = 0;
   decoder.guard.run(failure, [&] { jpeg_read_icc_profile(&decoder.state, &profile, &size); });
   const std::unique_ptr<JOCTET, void (*)(void*)> owner(profile, std::free);
-  notes.profile.assign(profile, profile + size);
+  // It starts with its length, after which some writers pad it.
+  const std::size_t length = size < 4 ? 0 : (profile[0] << 24U) | (profile[1] << 16U) | (profile[2] << 8U) | profile[3];
+  notes.profile.assign(profile, profile + (length > 0 && length < size ? length : size));
   const double scale = decoder.state.density_unit == 1 ? inches_per_metre : decoder.state.density_unit == 2 ? 100 : 0;
   notes.pixels_per_metre = {scale * decoder.state.X_density, scale * decoder.state.Y_density};
 }
@@ -104,8 +107,8 @@ Array read_jpeg(const InputFile& file) {
   decoder.guard.run(failure, [&] {
     jpeg_create_decompress(state);
     jpeg_mem_src(state, reinterpret_cast<const unsigned char*>(bytes.data()), bytes.size());
-    for (const int marker : {exif_marker, profile_marker, captions_marker, JPEG_COM})
-      jpeg_save_markers(state, marker, 0xffff);
+    for (int marker = exif_marker; marker <= JPEG_APP0 + 15; ++marker)
+      jpeg_save_markers(state, marker == adobe_marker ? JPEG_COM : marker, 0xffff);
     jpeg_read_header(state, TRUE);
     jpeg_calc_output_dimensions(state);
   });
@@ -125,6 +128,10 @@ Array read_jpeg(const InputFile& file) {
     auto* row = reinterpret_cast<JSAMPROW>(picture.bytes.data() + state->output_scanline * pitch);
     decoder.guard.run(failure, [&] { jpeg_read_scanlines(state, &row, 1); });
   }
+  std::string_view rest = as_text(std::span(bytes).last(std::min(bytes.size(), state->src->bytes_in_buffer)));
+  if (state->unread_marker != JPEG_EOI && jpeg_input_complete(state) == FALSE)
+    rest.remove_prefix(std::min(rest.find("\xff\xd9"), rest.size()));
+  picture.has_trailer = rest.find_first_not_of("\xff\xd9\0\r\n"sv) != std::string_view::npos;
   if (state->out_color_space == JCS_CMYK) inks_to_rgb(picture);
   return picture;
 }

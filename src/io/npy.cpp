@@ -101,6 +101,18 @@ class Header {
   std::string_view rest_;
 };
 
+// With its size in the file.
+std::pair<Header, std::uint64_t> read_header(const ReadNext& read) {
+  const Bytes start = read(magic.size() + 2, "the header");
+  if (!as_text(start).starts_with(magic)) refuse("it is not a .npy array");
+  const auto version = std::to_integer<int>(start[magic.size()]);
+  if (version < 1 || version > 3) refuse("it has .npy version {}, and wgx reads 1 to 3", version);
+  const std::size_t width = version == 1 ? 2 : 4;
+  const std::uint64_t length = little_endian(read(width, "the header"), 0, width);
+  if (length > max_header_bytes) refuse("its header claims {} bytes, and the limit is {}", length, max_header_bytes);
+  return {Header(as_text(read(length, "the header"))), start.size() + width + length};
+}
+
 }  // namespace
 
 std::uint64_t checked_bytes(const Shape& shape, DType type) {
@@ -111,17 +123,9 @@ std::uint64_t checked_bytes(const Shape& shape, DType type) {
 }
 
 Array read_npy(const ReadNext& read, std::uint64_t size) {
-  const Bytes start = read(magic.size() + 2, "the header");
-  if (!as_text(start).starts_with(magic)) refuse("it is not a .npy array");
-  const auto version = std::to_integer<int>(start[magic.size()]);
-  if (version < 1 || version > 3) refuse("it has .npy version {}, and wgx reads 1 to 3", version);
-  const std::size_t width = version == 1 ? 2 : 4;
-  const std::uint64_t length = little_endian(read(width, "the header"), 0, width);
-  if (length > max_header_bytes) refuse("its header claims {} bytes, and the limit is {}", length, max_header_bytes);
-  const Header header(as_text(read(length, "the header")));
-
+  const auto [header, header_bytes] = read_header(read);
   const std::uint64_t bytes = checked_bytes(header.shape, header.type);
-  const std::uint64_t left = size - start.size() - width - length;
+  const std::uint64_t left = size - header_bytes;
   if (bytes > left)
     refuse("it is cut off or damaged: {} of shape {} needs {} bytes, and {} are there", name(header.type), header.shape,
            bytes, left);
@@ -142,6 +146,17 @@ Array read_npy(const ReadNext& read, std::uint64_t size) {
     std::iota(array.order.rbegin(), array.order.rend(), 0);
   }
   return array;
+}
+
+bool has_more_arrays(const InputFile& file) {
+  const auto [header, header_bytes] = read_header(in_order(file));
+  return header_bytes + checked_bytes(header.shape, header.type) < file.size();
+}
+
+ReadNext in_order(const InputFile& file) {
+  return [&file, at = std::uint64_t{0}](std::uint64_t bytes, std::string_view what) mutable {
+    return file.read(std::exchange(at, at + bytes), bytes, what);
+  };
 }
 
 std::string npy_header(const Entry& entry) {

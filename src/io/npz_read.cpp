@@ -1,6 +1,7 @@
 // Reading .npz: a zip archive of .npy files, stored or deflated.
 #include <algorithm>
 
+#include "core/strings.hpp"
 #include "io/formats.hpp"
 #include "io/zip.hpp"
 
@@ -89,7 +90,15 @@ Contents read_npz(const InputFile& file) {
     const zip_stat_t member = archive->member(number);
     const std::string_view name = member.name;
     if (!is_array_member(name)) continue;
-    contents[std::string(name.substr(0, name.size() - 4))] = [archive, member] { return archive->read(member); };
+    const std::string key(name.substr(0, name.size() - 4));
+    contents[key] = [archive, member, key] {
+      try {
+        return archive->read(member);
+      } catch (Error& error) {
+        reword(error, text("{} (the array {})", error.what(), quote(key)));
+        throw;
+      }
+    };
   }
   if (contents.empty() && archive->members() > 0) refuse("it is a zip archive with no .npy array in it");
   return contents;

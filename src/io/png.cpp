@@ -13,7 +13,8 @@ namespace {
 using namespace std::string_view_literals;
 
 // These go on as they are, with any that libpng does not know and that are marked as safe to copy.
-constexpr std::string_view plain_chunks = "gAMA\0cHRM\0sRGB\0cICP\0mDCV\0cLLI\0tEXt\0zTXt\0iTXt\0"sv;
+constexpr std::string_view plain_chunks =
+    "gAMA\0cHRM\0sRGB\0cICP\0mDCV\0cLLI\0tEXt\0zTXt\0iTXt\0tIME\0oFFs\0sCAL\0pCAL\0pHYs\0eXIf\0"sv;
 // The keyword, and the empty fields of text that is not compressed.
 constexpr std::string_view xmp_start = "XML:com.adobe.xmp\0\0\0\0\0"sv;
 
@@ -75,16 +76,20 @@ PictureNotes notes_in(png_structp png, png_infop info) {
   png_bytep data = nullptr;
   png_charp name = nullptr;
   int method = 0;
-  if (png_get_eXIf_1(png, info, &size, &data) != 0) notes.exif.assign(data, data + size);
   if (png_get_iCCP(png, info, &name, &method, &data, &size) != 0) notes.profile.assign(data, data + size);
-  notes.pixels_per_metre = {static_cast<double>(png_get_x_pixels_per_meter(png, info)),
-                            static_cast<double>(png_get_y_pixels_per_meter(png, info))};
   png_unknown_chunkp chunks = nullptr;
   const int count = png_get_unknown_chunks(png, info, &chunks);
   for (const png_unknown_chunk& chunk : std::span(chunks, count)) {
     PictureNotes::Extra extra{{chunk.name, chunk.name + 4}, {chunk.data, chunk.data + chunk.size}};
     if (extra.kind == "iTXt" && extra.data.starts_with(xmp_start)) {
       notes.xmp = extra.data.substr(xmp_start.size());
+    } else if (extra.kind == "eXIf") {
+      // Some writers leave JPEG's prefix on it.
+      notes.exif = extra.data.substr(extra.data.starts_with("Exif\0\0"sv) ? 6 : 0);
+    } else if (extra.kind == "pHYs" && chunk.size == 9 && chunk.data[8] == PNG_RESOLUTION_METER) {
+      const png_const_bytep across = chunk.data;
+      const png_const_bytep down = chunk.data + 4;
+      notes.pixels_per_metre = {1.0 * png_get_uint_32(across), 1.0 * png_get_uint_32(down)};
     } else {
       notes.png_chunks.push_back(std::move(extra));
     }
@@ -95,7 +100,6 @@ PictureNotes notes_in(png_structp png, png_infop info) {
 // It makes no object with a destructor.
 void set_notes(png_structp png, png_infop info, const PictureNotes& notes,
                std::span<const PictureNotes::Extra> chunks) {
-  if (!notes.exif.empty()) png_set_eXIf_1(png, info, static_cast<png_uint_32>(notes.exif.size()), as_png(notes.exif));
   if (!notes.profile.empty())
     png_set_iCCP(png, info, "ICC profile", 0, as_png(notes.profile), static_cast<png_uint_32>(notes.profile.size()));
   if (const auto [x, y] = notes.pixels_per_metre; x > 0 && y > 0)
@@ -134,6 +138,7 @@ Array read_png(const InputFile& file) {
   codec.guard.run(failure, [&] {
     png_set_read_fn(png, &rest, read_bytes);
     keep_plain_chunks(png);
+    png_set_chunk_malloc_max(png, std::max<std::size_t>(bytes.size(), png_get_chunk_malloc_max(png)));
     png_read_info(png, info);
   });
   const std::uint64_t height = png_get_image_height(png, info);
@@ -162,11 +167,12 @@ Array read_png(const InputFile& file) {
   codec.guard.run(failure, [&] { png_read_end(png, info); });
   picture.notes = notes_in(png, info);
   picture.has_more_pictures = is_animated_png(file);
+  picture.has_trailer = !rest.empty();
   apply_exif(picture);
   return picture;
 }
 
-void write_png(const WriteNext& write, const Entry& entry, const PictureNotes& notes) {
+void check_png(const Entry& entry) {
   if (entry.dtype != uint8 && entry.dtype != uint16 && entry.dtype != bool_) {
     refuse<DTypeError>("a PNG holds uint8 or uint16, and the tensor is {}; {}", entry.dtype,
                        is_floating(entry.dtype) ? "for values from 0 to 1, save astype(round(x * 255), uint8)"
@@ -178,6 +184,12 @@ void write_png(const WriteNext& write, const Entry& entry, const PictureNotes& n
     refuse<ShapeError>("a PNG holds (height, width) or (height, width, 1 to 4 channels), and the tensor has shape {}",
                        shape);
   }
+}
+
+void write_png(const WriteNext& write, const Entry& entry, const PictureNotes& notes) {
+  check_png(entry);
+  const Shape& shape = entry.shape;
+  const std::int64_t channels = shape.size() == 3 ? shape[2] : 1;
   Bytes pixels = entry.fetch();
   if (entry.dtype == bool_) {
     for (std::byte& pixel : pixels) pixel = pixel == std::byte{0} ? pixel : std::byte{255};
@@ -187,6 +199,7 @@ void write_png(const WriteNext& write, const Entry& entry, const PictureNotes& n
   if (codec.info == nullptr) throw std::bad_alloc();
   Sink sink{write};
   std::vector<PictureNotes::Extra> chunks = notes.png_chunks;
+  if (!notes.exif.empty()) chunks.push_back({"eXIf", notes.exif});
   if (!notes.xmp.empty()) chunks.push_back({"iTXt", std::string(xmp_start) + notes.xmp});
   codec.guard.run("cannot make a PNG", [&] {
     png_set_write_fn(codec.png, &sink, write_bytes, [](png_structp) {});

@@ -1,7 +1,6 @@
 #include "io/recognise.hpp"
 
 #include <algorithm>
-#include <utility>
 
 #include "core/strings.hpp"
 
@@ -34,10 +33,7 @@ Contents contents_of(const InputFile& file, const std::filesystem::path& path) {
     case Format::jpeg: return {{only_key, [&file] { return read_jpeg(file); }}};
     case Format::npy: break;
   }
-  const auto next = [&file, at = std::uint64_t{0}](std::uint64_t bytes, std::string_view what) mutable {
-    return file.read(std::exchange(at, at + bytes), bytes, what);
-  };
-  return {{only_key, [&file, next] { return read_npy(next, file.size()); }}};
+  return {{only_key, [&file] { return read_npy(in_order(file), file.size()); }}};
 }
 
 std::string listed(const Contents& contents) {

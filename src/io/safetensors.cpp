@@ -23,13 +23,21 @@ struct Header {
   Metadata metadata;
 };
 
-std::vector<std::int64_t> whole_numbers(const Json& entry, const char* key, const std::string& name) {
+std::vector<std::int64_t> whole_numbers(const JsonItem& entry, const char* key, const std::string& name) {
   const auto is_count = [](const Json& item) { return item.is_number_unsigned() && item.get<std::int64_t>() >= 0; };
   const auto found = entry.find(key);
-  if (found == entry.end() || !found->is_array() || !std::all_of(found->begin(), found->end(), is_count)) {
+  if (found == entry.end() || !found->second.is_list || !std::ranges::all_of(found->second.values, is_count))
     refuse("its header is damaged: {} has no list of whole numbers for '{}'", quote(name), key);
+  return {found->second.values.begin(), found->second.values.end()};
+}
+
+Metadata metadata_in(const JsonItem& item) {
+  Metadata metadata;
+  for (const auto& [key, field] : item) {
+    // The format has only strings, but some writers leave a number as it is.
+    if (!field.is_list) metadata[key] = field.text() != nullptr ? *field.text() : field.values[0].dump();
   }
-  return *found;
+  return metadata;
 }
 
 Header read_header(const InputFile& file) {
@@ -37,26 +45,23 @@ Header read_header(const InputFile& file) {
   if (length > max_json_bytes) refuse("its header claims {} bytes, and the limit is {}", length, max_json_bytes);
   Header header;
   std::vector<std::vector<std::int64_t>> ranges;
-  for_each_item(as_text(file.read(8, length, "the header")), "its header",
-                [&](const std::string& name, const Json& item) {
-                  if (name == metadata_key) {
-                    if (!item.is_object()) return;
-                    for (const auto& [key, value] : item.items())
-                      header.metadata[key] = value.is_string() ? value.get<std::string>() : value.dump();
-                    return;
-                  }
-                  const std::vector<std::int64_t> range = whole_numbers(item, "data_offsets", name);
-                  const std::vector<std::int64_t> sizes = whole_numbers(item, "shape", name);
-                  const Json code = item.value("dtype", Json());
-                  if (range.size() != 2 || range[0] > range[1] || !code.is_string())
-                    refuse("its header is damaged at {}", quote(name));
-                  const std::uint64_t offset = 8 + length + range[0];
-                  const std::uint64_t bytes = range[1] - range[0];
-                  file.require(offset, bytes, quote(name));
-                  if (bytes > 0) ranges.push_back(range);
-                  header.arrays[name] = {code, sizes, bytes,
-                                         [&file, offset, bytes] { return file.read(offset, bytes, "an array"); }};
-                });
+  const auto add = [&](const std::string& name, const JsonItem& item) {
+    if (name == metadata_key) {
+      header.metadata = metadata_in(item);
+      return;
+    }
+    const std::vector<std::int64_t> range = whole_numbers(item, "data_offsets", name);
+    const std::vector<std::int64_t> sizes = whole_numbers(item, "shape", name);
+    const std::string* code = item.contains("dtype") ? item.at("dtype").text() : nullptr;
+    if (range.size() != 2 || range[0] > range[1] || code == nullptr) refuse("its header is damaged at {}", quote(name));
+    const std::uint64_t offset = 8 + length + range[0];
+    const std::uint64_t bytes = range[1] - range[0];
+    file.require(offset, bytes, quote(name));
+    if (bytes > 0) ranges.push_back(range);
+    header.arrays[name] = {*code, sizes, bytes,
+                           [&file, offset, bytes] { return file.read(offset, bytes, "an array"); }};
+  };
+  for_each_item(as_text(file.read(8, length, "the header")), "its header", add);
   // Overlaps would let a small file claim any amount of memory.
   std::ranges::sort(ranges);
   if (std::ranges::adjacent_find(ranges, [](const auto& a, const auto& b) { return a[1] > b[0]; }) != ranges.end()) {
@@ -88,15 +93,19 @@ Contents read_safetensors(const InputFile& file) {
 
 Metadata safetensors_metadata(const InputFile& file) { return read_header(file).metadata; }
 
+std::string safetensors_code(const Entry& entry) {
+  const std::string_view code = detail::info(entry.dtype).safetensors_code;
+  if (entry.name == metadata_key) refuse("the format keeps the name {} for itself", quote(entry.name));
+  if (code.empty()) refuse<DTypeError>("the format cannot hold {}; save to .npz, or cast with astype", entry.dtype);
+  return std::string(code);
+}
+
 void write_safetensors(OutputFile& file, const std::vector<Entry>& entries, const Inheritance& old,
                        const std::optional<Metadata>& metadata) {
   Header header = old.file != nullptr ? read_header(*old.file) : Header();
   if (!old.keeps_arrays) header.arrays.clear();
   for (const Entry& entry : entries) {
-    const std::string_view code = detail::info(entry.dtype).safetensors_code;
-    if (entry.name == metadata_key) refuse("the format keeps the name {} for itself", quote(entry.name));
-    if (code.empty()) refuse<DTypeError>("the format cannot hold {}; save to .npz, or cast with astype", entry.dtype);
-    header.arrays[entry.name] = {std::string(code),
+    header.arrays[entry.name] = {safetensors_code(entry),
                                  {entry.shape.begin(), entry.shape.end()},
                                  element_count(entry.shape) * itemsize(entry.dtype),
                                  entry.fetch};

@@ -36,18 +36,22 @@ class Saving {
   Saving(const fs::path& path, bool is_named, const SaveOptions& options)
       : options_(options), format_(format_for(path, is_named, options)), file_(path) {
     if (!options.like.empty()) read_notes();
+    if (options.keep_others) lock_.emplace(platform::file_behind(path).parent_path());
     std::error_code ignored;
     if (!fs::exists(path, ignored) || fs::is_empty(path, ignored)) return;
-    const Contents contents = read_old(path);
-    if (old_ && format_ == Format::png && is_animated_png(*old_))
-      refuse("it is animated, and its frames would be lost; save to another file, or remove this one first");
-    if (is_named || contents.empty()) return;
-    if (contents.size() > 1)
-      refuse(
-          "it holds {} arrays, which one array without a name would replace: {}. Name the one to write, as FILE:KEY "
-          "in the tool or with keep_others, or remove the file first",
-          contents.size(), listed(contents));
-    only_name = contents.begin()->first;
+    try {
+      read_old(path, is_named);
+    } catch (const FileError&) {
+      // Nothing can be taken over from a file that is damaged, or of another format.
+      if (options.keep_others) throw;
+      old_.reset();
+    }
+    if (!loss_.empty()) refuse("{}, or remove the file first", loss_);
+  }
+
+  void check(const Entry& entry) const {
+    if (format_ == Format::png) return check_png(entry);
+    (format_ == Format::safetensors ? safetensors_code : npy_header)(entry);
   }
 
   void write(const std::vector<Entry>& entries) {
@@ -77,24 +81,31 @@ class Saving {
     notes_ = notes_to_pass_on(format == Format::png ? read_png(picture) : read_jpeg(picture));
   }
 
-  // Leaves old_ unset for a file that is damaged or of another format, from which nothing can be taken over.
-  Contents read_old(const fs::path& path) {
-    try {
-      const InputFile& old = old_.emplace(path);
-      if (format_of(old) == format_) return contents_of(old, path);
-      refuse("it is not of the format that its name says");
-    } catch (const FileError&) {
-      if (options_.keep_others) throw;
-      old_.reset();
+  void read_old(const fs::path& path, bool is_named) {
+    const InputFile& old = old_.emplace(path);
+    const Format format = format_of(old);
+    const Contents contents = contents_of(old, path);
+    if (is_animated_png(old)) loss_ = "it is animated, and its frames would be lost; save to another file";
+    if (format == Format::npy && has_more_arrays(old))
+      loss_ = "it holds several arrays, and they would be lost; save to another file";
+    if (!is_named && contents.size() > 1) {
+      loss_ = text(
+          "it holds {} arrays, which one array without a name would replace: {}. Name the one to write, as "
+          "FILE:KEY in the tool or with keep_others",
+          contents.size(), listed(contents));
     }
-    return {};
+    if (format != format_) refuse("it is not of the format that its name says");
+    if (contents.size() == 1) only_name = contents.begin()->first;
   }
 
   const SaveOptions& options_;
   Format format_;
   OutputFile file_;
   std::optional<InputFile> old_;
+  // Of updates to one archive from several processes, none is lost.
+  std::optional<platform::FolderLock> lock_;
   PictureNotes notes_;
+  std::string loss_;  // Why the old file cannot be replaced.
 };
 
 }  // namespace
@@ -115,8 +126,12 @@ void save(const fs::path& path, const std::map<std::string, Tensor>& tensors, co
   });
 }
 
-void detail::check_save(const fs::path& path, bool is_named, const SaveOptions& options) {
-  about_file("save", path, [&] { const Saving never_written(path, is_named, options); });
+void detail::check_save(const fs::path& path, bool is_named, const SaveOptions& options,
+                        const std::map<std::string, Tensor>& tensors) {
+  about_file("save", path, [&] {
+    const Saving saving(path, is_named, options);
+    for (const auto& [name, x] : tensors) saving.check(entry_for(name, x));
+  });
 }
 
 }  // namespace wgx

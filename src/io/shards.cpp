@@ -55,19 +55,17 @@ Contents read_shards(const InputFile& index, const fs::path& folder) {
     refuse<LimitError>("it has {} bytes, and the limit for an index is {}", index.size(), max_json_bytes);
   const auto shard = std::make_shared<OpenShard>();
   std::optional<Contents> contents;
-  for_each_item(
-      to_utf8(as_text(index.read(0, index.size(), "the index"))), "it", [&](const std::string& field, const Json& map) {
-        if (field != "weight_map" || !map.is_object()) return;
-        contents.emplace();
-        for (const auto& item : map.items()) {
-          if (!item.value().is_string() || !stays_inside(item.value()))
-            refuse("the shard of {} is {}, which is no name of a file inside the index's folder", quote(item.key()),
-                   quote(item.value().is_string() ? item.value().get<std::string>() : item.value().dump()));
-          (*contents)[item.key()] = [shard, path = folder / item.value().get<std::string>(), key = item.key()] {
-            return shard->read(path, key);
-          };
-        }
-      });
+  const auto add = [&](const std::string& name, const JsonItem& item) {
+    if (name != "weight_map") return;
+    contents.emplace();
+    for (const auto& [key, field] : item) {
+      const std::string file = field.text() != nullptr ? *field.text() : "";
+      if (!stays_inside(file))
+        refuse("the shard of {} is {}, which is no name of a file inside the index's folder", quote(key), quote(file));
+      (*contents)[key] = [shard, path = (folder / file).string(), key = key] { return shard->read(path, key); };
+    }
+  };
+  for_each_item(to_utf8(as_text(index.read(0, index.size(), "the index"))), "it", add);
   if (!contents) refuse("it is JSON, but has no 'weight_map' as an index of .safetensors files does");
   return *std::move(contents);
 }

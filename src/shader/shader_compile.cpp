@@ -9,6 +9,14 @@ namespace wgx::shader {
 using wgsl::Node;
 using Kind = Variable::Kind;
 
+namespace {
+
+Adapter adapter_of(const gpu::Backend& backend) {
+  return {backend.runtime().context().capabilities().info, backend.longs()};
+}
+
+}  // namespace
+
 // wgpu-native does not check workgroup memory, and does not say by how much the others are over.
 std::array<std::uint32_t, 3> Shader::checked_workgroup_size(const webgpu::Capabilities& device,
                                                             const wgsl::Analysis& known) const {
@@ -45,7 +53,7 @@ std::array<std::uint32_t, 3> Shader::checked_workgroup_size(const webgpu::Capabi
 }
 
 void Shader::validate(gpu::Backend& backend, const wgsl::Analysis& known) const {
-  const Rewritten plain = plain_text(*this, known, backend);
+  const Rewritten plain = plain_text(*this, known, adapter_of(backend));
   const std::string complaint = backend.runtime().pipelines().complaint(plain.text);
   if (!complaint.empty()) fail_as(module.source, plain, complaint);
 }
@@ -62,7 +70,7 @@ std::shared_ptr<const webgpu::Pipeline> Shader::pipeline(gpu::Backend& backend, 
   const wgsl::Analysis known(module, overrides);
   const auto workgroup_size = checked_workgroup_size(backend.runtime().context().capabilities(), known);
   validate(backend, known);
-  const Rewritten guarded = guarded_text(*this, known, backend, workgroup_size);
+  const Rewritten guarded = guarded_text(*this, known, adapter_of(backend), workgroup_size);
   using Slot = webgpu::CustomKernel::Slot;
   webgpu::CustomKernel kernel{label, guarded.text, "wgx_entry", {}, workgroup_size, guarded.reports};
   for (const Variable* slot : slots) {

@@ -84,13 +84,14 @@ std::pair<std::size_t, std::string> split_key(const std::string& key, std::size_
 
 }  // namespace
 
-Context context_for(const std::vector<FrameShader>& shaders, const FrameFormat& format, const Device& device,
-                    const std::string& bounds) {
+Context context_for(const std::vector<FrameShader>& shaders, const FrameFormat& format, FrameSize out_size,
+                    const Device& device, const std::string& bounds) {
   const bool has_float32 = std::ranges::count(device.info().features, "float32-filterable") > 0;
   const bool only_averages = std::ranges::all_of(shaders, [](const FrameShader& shader) {
     return shader.text == "copy" || shader.text == "scale" || shader.text == "blur";
   });
-  const Colors colors{format.bits > (has_float32 ? 8 : 10) ? "rgba32float" : "rgba16float", !only_averages};
+  const Colors colors{format.bits > (has_float32 ? 8 : 10) ? "rgba32float" : "rgba16float", !only_averages,
+                      out_size != format.size};
   return {Planes(format).weights, has_float32, colors, format.interlaced, bounds};
 }
 

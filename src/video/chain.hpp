@@ -18,8 +18,8 @@ struct Stage {
   std::optional<Pass> eraser{};
 };
 
-Context context_for(const std::vector<FrameShader>& shaders, const FrameFormat& format, const Device& device,
-                    const std::string& bounds);
+Context context_for(const std::vector<FrameShader>& shaders, const FrameFormat& format, FrameSize out_size,
+                    const Device& device, const std::string& bounds);
 
 std::vector<Stage> make_chain(const std::vector<FrameShader>& shaders, FrameSize size, FrameSize out_size,
                               const Context& context);

@@ -38,6 +38,7 @@ std::string constants_for(const FrameFormat& format, const Colors& colors) {
            format.siting == ChromaSiting::top_left && layout.pixels.shift_y > 0));
   add("is_interlaced", "bool", format.interlaced);
   add("clips", "bool", colors.clips);
+  add("resizes", "bool", colors.resizes);
   return lines + text("alias Picture = {};\n", colors.output_type());
 }
 
@@ -66,7 +67,7 @@ Unpacker::Unpacker(gpu::Backend& backend, const FrameFormat& format, const Color
   const std::uint64_t row_bytes = std::ranges::max(planes_.planes, {}, &Plane::pitch).pitch * planes_.sample_bytes;
   const std::uint64_t limit = backend.limits().max_binding_bytes;
   // A band of 8 rows leaves room for the chroma rows round it.
-  const bool looks_round = format.interlaced || format.siting == ChromaSiting::top_left;
+  const bool looks_round = colors.resizes || format.interlaced || format.siting == ChromaSiting::top_left;
   const std::uint64_t together = planes_.pixels.shift_y == 0 ? 1 : looks_round ? 8 : 2;
   band_rows_ = (limit - alignment) / row_bytes / together * together;
   if (band_rows_ == 0)
@@ -83,8 +84,8 @@ void Unpacker::run(const backend::Storage& frame, const webgpu::Texture& picture
     shader::Resources resources{{}, {picture.view()}, {std::as_bytes(std::span(band))}};
     for (std::size_t i = 0; i < 4; ++i) {
       const Plane& plane = planes_.planes[std::min(i, planes_.planes.size() - 1)];
-      // The last row of a field may take its chroma from the band before.
-      const std::uint64_t first = (row >> plane.shift_y) - (format_.interlaced && plane.shift_y > 0 && row > 0 ? 1 : 0);
+      // A row may take its chroma from the band before.
+      const std::uint64_t first = (row >> plane.shift_y) - (plane.shift_y > 0 && row >= 8 && band_rows_ >= 8 ? 2 : 0);
       const std::uint64_t offset = (plane.start + first * plane.pitch) * planes_.sample_bytes / alignment * alignment;
       band.at(i) = static_cast<std::uint32_t>(plane.start - offset / planes_.sample_bytes);
       resources.buffers.push_back(

@@ -12,6 +12,8 @@ struct Colors {
   std::string_view texture_format = "rgba16float";
   // To the RGB gamut. Shaders that only average colours can do without.
   bool clips = true;
+  // Whether the output has another size than the input.
+  bool resizes = false;
 
   // In WGSL, for a shader's output.
   [[nodiscard]] std::string output_type() const {

@@ -23,7 +23,7 @@ struct detail::FilterState {
         device(shader_device(options.device)),
         backend(open(device)),
         gpu(gpu::Backend::of(*backend)),
-        context(video::context_for(shaders, format, device, options.bounds)) {
+        context(video::context_for(shaders, format, output.size, device, options.bounds)) {
     if (!std::isfinite(fps) || fps <= 0) fail<ArgumentError>(function, "{} is no number of frames a second", fps);
     for (const FrameFormat& each : {input, output, second.value_or(input)}) check_limits(each);
     stages = video::make_chain(shaders, input.size, output.size, context);

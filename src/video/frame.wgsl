@@ -15,3 +15,9 @@ fn woven(xy: vec2u, whole: vec2u, field: vec2u) -> vec2u {
 
 const block = vec2u(1) << shift;
 const chroma_size = (size + block - 1) >> shift;
+
+// Where a chroma sample lies, from its first pixel. In a field that is not the middle, but it only matters for a new size.
+fn site_in(field: vec2u) -> vec2f {
+  let centre = vec2f(block - 1) / 2 + select(vec2f(0), vec2f(field) / 2 - 0.25, (fields > vec2u(1)) & vec2(resizes));
+  return select(centre, vec2f(0), is_cosited);
+}

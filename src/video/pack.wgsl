@@ -26,9 +26,9 @@ fn color_of(pixel: u32) -> vec4f {
 
 // The weight of the pixel at that offset from a sample's first. A sample in the middle is its pixels' mean. For one on
 // the first pixel, this is the filter that undoes unpack.wgsl's lines, so a second pass blurs no chroma.
-fn weight_at(offset: i32, pixels: u32, cosited: bool) -> f32 {
+fn weight_at(offset: i32, pixels: u32, cosited: bool, site: f32) -> f32 {
   let n = f32(pixels);
-  if (!cosited) { return 1 / n; }
+  if (!cosited) { return select(1 / n, 1 - abs(f32(offset) - site), pixels == 2); }
   let lobe = (n * n - 1) / (6 * n * n);
   let away = f32(abs(offset));
   return (n - away) / (n * n) + select(select(0, -lobe, away == n), 2 * lobe, offset == 0);
@@ -41,13 +41,15 @@ fn block_color(at: u32) -> vec3f {
   let last = vec2i(size_in(size, field)) - 1;
   let start = select(vec2i(0), -vec2i(block), is_cosited);
   let end = vec2i(block) - vec2i(!is_cosited);
+  let site = site_in(field);
   var sum = vec3f(0);
   for (var y = start.y; y <= end.y; y++) {
     for (var x = start.x; x <= end.x; x++) {
       // The ends are mirrors for that filter, and repeat for a mean.
       let wanted = abs(corner + vec2i(x, y));
       let inside = vec2u(select(wanted, max(min(wanted, 2 * last - wanted), vec2i(0)), is_cosited));
-      sum += weight_at(x, block.x, is_cosited.x) * weight_at(y, block.y, is_cosited.y) * color_at(woven(inside, size, field)).rgb;
+      let weight = weight_at(x, block.x, is_cosited.x, site.x) * weight_at(y, block.y, is_cosited.y, site.y);
+      sum += weight * color_at(woven(inside, size, field)).rgb;
     }
   }
   return sum;

@@ -97,8 +97,8 @@ void FrameReader::read_picture() {
   const InputFile file(std::as_bytes(std::span(bytes)));
   const io::Array stored = container == Container::png ? io::read_png(file) : io::read_jpeg(file);
   // A phone's further pictures are previews and maps of the first. Any others are frames.
-  has_more_pictures = stored.has_more_pictures;
-  if (container == Container::png ? has_another || has_more_pictures : has_another && !has_more_pictures)
+  holds_more = stored.has_more_pictures || stored.has_trailer;
+  if (container == Container::png ? has_another || stored.has_more_pictures : has_another && !stored.has_more_pictures)
     refuse("it holds several pictures, of which only the first would be filtered; send video as y4m or raw frames");
   notes = io::notes_to_pass_on(stored);
   const Tensor upright = io::to_tensor(stored, "cpu");

@@ -20,6 +20,8 @@ class FrameReader {
   // False at the end. Raises if that is inside a frame.
   bool next();
 
+  // Before next().
+  [[nodiscard]] bool is_empty() const { return inlet_.ahead().empty() && container == Container::raw; }
   [[nodiscard]] bool is_plain_file() const { return inlet_.channel().is_plain_file(); }
   [[nodiscard]] bool is(const std::filesystem::path& path) const { return inlet_.channel().is(path); }
 
@@ -32,7 +34,7 @@ class FrameReader {
   std::string frame_header;
   // For a picture.
   io::PictureNotes notes;
-  bool has_more_pictures = false;
+  bool holds_more = false;  // Than that picture.
   Bytes frame;
   std::uint64_t count = 0;
 

@@ -39,6 +39,14 @@ void refuse_own_output(const FrameReader* reader, const std::filesystem::path& o
     fail<FileError>(video::function, "{} and stdout are the same file; use -o to replace it", reader->name.string());
 }
 
+// With no frame, the program that feeds the pipe has most likely failed.
+void refuse_to_erase(const std::filesystem::path& output) {
+  std::error_code ignored;
+  if (output != "/dev/stdout" && !video::is_standard(output) && std::filesystem::is_regular_file(output, ignored) &&
+      !std::filesystem::is_empty(output, ignored))
+    fail<FileError>(video::function, "the input has no frame, so {} is left as it was", output.string());
+}
+
 void pump(FrameReader& reader, FrameReader* second, FrameFilter& filter, video::FrameWriter& writer,
           const StreamOptions& options) {
   const StopScope scope(writer.ended());
@@ -82,6 +90,7 @@ std::uint64_t filter_stream(const std::vector<FrameShader>& shaders, const Strea
   if (!options.second.empty() && !second_is_live) second = std::make_unique<FrameReader>(options.second, options);
   FrameReader reader(options.input, options);
   if (second_is_live) second = std::make_unique<FrameReader>(options.second, options);
+  if (reader.is_empty()) refuse_to_erase(options.output);
   refuse_own_output(&reader, options.output);
   refuse_own_output(second.get(), options.output);
   if (options.full_range && reader.container == video::Container::y4m) reader.format.full_range = options.full_range;
@@ -98,9 +107,9 @@ std::uint64_t filter_stream(const std::vector<FrameShader>& shaders, const Strea
   FrameFilter filter(shaders, reader.format, settings);
   // Part of a result never takes the place of an input, whose rest would be lost.
   const bool replaces_input = reader.is(options.output) || (second && second->is(options.output));
-  if (reader.has_more_pictures && reader.is(options.output))
+  if (reader.holds_more && reader.is(options.output))
     fail<FileError>(video::function,
-                    "{} holds more pictures than the first, and they would be lost; write to another file",
+                    "{} holds more than its picture, and the rest would be lost; write to another file",
                     reader.name.string());
   // A file can be filtered again. What came from a live source cannot.
   const bool is_recording = !reader.is_plain_file() && !replaces_input;
@@ -115,6 +124,7 @@ std::uint64_t filter_stream(const std::vector<FrameShader>& shaders, const Strea
     throw;
   }
   const std::uint64_t count = writer.finish();
+  if (count == 0) refuse_to_erase(options.output);
   writer.commit();
   return count;
 }

@@ -13,23 +13,25 @@ struct Band {
 
 fn lane(at: u32) -> f32 { return (sample_in(plane0[at / per_word], at) - black) / span; }
 
-fn chroma_at(xy: vec2u, field: vec2u) -> vec2f {
-  let own = woven(xy, chroma_size, field);
+fn chroma_at(xy: vec2i, field: vec2u) -> vec2f {
+  let own = woven(vec2u(max(xy, vec2i(0))), chroma_size, field);
   let ats = band.starts + own.y * chroma_pitch + own.x * chroma_step;
   return vec2f(sample_in(plane1[ats.y / per_word], ats.y), sample_in(plane2[ats.z / per_word], ats.z));
 }
 
-// A sample in the middle of its pixels holds for them all. From one that lies on the first, a line leads to the next.
+// A line leads from each sample to the next. But at the same size, one in the middle of its pixels holds for them all, so
+// that their mean gives it back.
 fn chroma_of(xy: vec2u) -> vec2f {
+  const has_lines = is_cosited | (vec2(resizes) & (shift > vec2u(0)));
   let field = xy % fields;
-  let first = (xy / fields) >> shift;
-  let part = vec2f(xy / fields % block) / vec2f(block);
+  let at = (vec2f(xy / fields) - select(vec2f(0), site_in(field), has_lines)) / vec2f(block);
+  let first = vec2i(floor(at));
   var rows = array<vec2f, 2>();
-  for (var k = 0u; k <= u32(is_cosited.y); k++) {
-    rows[k] = chroma_at(first + vec2u(0, k), field);
-    if (is_cosited.x) { rows[k] = mix(rows[k], chroma_at(first + vec2u(1, k), field), part.x); }
+  for (var k = 0; k <= i32(has_lines.y); k++) {
+    rows[k] = chroma_at(first + vec2i(0, k), field);
+    if (has_lines.x) { rows[k] = mix(rows[k], chroma_at(first + vec2i(1, k), field), fract(at.x)); }
   }
-  return (select(rows[0], mix(rows[0], rows[1], part.y), is_cosited.y) - middle) / chroma_span;
+  return (select(rows[0], mix(rows[0], rows[1], fract(at.y)), has_lines.y) - middle) / chroma_span;
 }
 
 fn color_at(xy: vec2u) -> vec4f {

@@ -28,14 +28,18 @@ Container container_for(const std::filesystem::path& path, const FrameReader& re
   };
   if (is_any({".png", ".jpg", ".jpeg"})) {
     if (input == Container::raw || input == Container::y4m)
-      refuse("the input is video, and the output has the input's format");
+      refuse("the input is neither a PNG nor a JPEG but video, and the output has the input's format");
+    if (std::error_code ignored;
+        std::filesystem::is_regular_file(path, ignored) && io::is_animated_png(InputFile(path)))
+      refuse("it is animated, and its frames would be lost; write to another file, or remove this one first");
     if (extension != ".png" && reader.format.bits > 8) refuse("a JPEG cannot hold the input's 16 bits; write a PNG");
     return extension == ".png" ? Container::png : Container::jpeg;
   }
   if (extension == ".y4m" && input != Container::y4m)
     refuse("the input is not y4m, and the output has the input's format");
-  if (is_any({".mp4", ".mkv", ".mov", ".avi", ".webm", ".gif", ".webp", ".bmp", ".tif", ".tiff"}))
+  if (is_any({".mp4", ".mkv", ".mov", ".avi", ".webm", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".avif", ".heic"}))
     refuse("wgx cannot encode this kind of file; pipe the output through ffmpeg");
+  if (is_any({".npy", ".npz", ".safetensors"})) refuse("a filter writes frames, not arrays");
   return input;
 }
 

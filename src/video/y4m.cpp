@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <numeric>
 
 #include "core/file.hpp"
 #include "core/strings.hpp"
@@ -44,6 +45,20 @@ std::optional<double> rate(std::string_view field) {
   const std::optional<int> seconds = colon < field.size() ? number_in(field.substr(colon + 1)) : 1;
   if (!frames || !seconds) refuse("its y4m header has {}, which is no frame rate", quote(field));
   return *frames > 0 && *seconds > 0 ? std::optional(static_cast<double>(*frames) / *seconds) : std::nullopt;
+}
+
+// Square pixels stay square. Others change so that the picture keeps its shape.
+std::string resized_aspect(const std::string& field, FrameSize from, FrameSize to) {
+  const std::size_t colon = std::min(field.find(':'), field.size() - 1);
+  const int wide = number_in(field.substr(1, colon - 1)).value_or(0);
+  const int high = number_in(field.substr(colon + 1)).value_or(0);
+  // The sides are within a texture's, so these fit.
+  const std::uint64_t across = std::uint64_t{1} * wide * from.width * to.height;
+  const std::uint64_t down = std::uint64_t{1} * high * from.height * to.width;
+  if (wide == high || across == 0 || down == 0) return field;
+  const std::uint64_t common = std::gcd(across, down);
+  const std::uint64_t factor = common * (std::max(across, down) / common / INT32_MAX + 1);
+  return text("A{}:{}", across / factor, down / factor);
 }
 
 void set_colors(std::string tag, FrameFormat& format) {
@@ -100,13 +115,19 @@ Y4mHeader parse_y4m(std::string_view line) {
 }
 
 std::string resized_y4m(std::string_view line, const FrameFormat& format) {
-  if (parse_y4m(line).format.size == format.size) return std::string(line);
+  const FrameFormat before = parse_y4m(line).format;
+  if (before.size == format.size) return std::string(line);
+  const bool has_other_range = Planes(before).full_range != Planes(format).full_range;
   std::vector<std::string> fields = fields_of(line);
-  std::erase_if(fields, [](const std::string& field) { return std::ranges::count(matrix_fields, field) > 0; });
+  std::erase_if(fields, [&](const std::string& field) {
+    return std::ranges::count(matrix_fields, field) > 0 || (has_other_range && field.starts_with("XCOLORRANGE="));
+  });
   for (std::string& field : fields) {
     if (field.starts_with('W') || field.starts_with('H'))
       field = text("{}{}", field[0], field[0] == 'W' ? format.size.width : format.size.height);
+    if (field.starts_with('A')) field = resized_aspect(field, before.size, format.size);
   }
+  if (has_other_range) fields.emplace_back(Planes(format).full_range ? "XCOLORRANGE=FULL" : "XCOLORRANGE=LIMITED");
   const ColorMatrix matrix = Planes(format).matrix;
   if (Planes(parse_y4m(join(fields, " ")).format).matrix != matrix)
     fields.emplace_back(matrix_fields.at(static_cast<std::size_t>(matrix)));

@@ -34,13 +34,17 @@ def shaders():
     for path in [*(ROOT / "tests").rglob("*_test.cpp"), *(ROOT / "examples").glob("*.cpp")]:
         for text in re.findall(r'R"\((.*?)\)"', path.read_text(), re.DOTALL):
             yield text if "@compute" in text else f"{declaration}{text} @compute @workgroup_size(8) fn main() {{}}"
+            yield f"{declaration}@compute @workgroup_size(8) fn main() {{ let i = 0u; {text} }}"
+    for size in re.findall(r'{"(.*)", \d+}', (ROOT / "tests/shader/meaning_test.cpp").read_text()):
+        yield f"struct Pair {{ a: i32, b: vec2i }} @compute @workgroup_size({size}) fn main() {{}}"
 
 
 SEEDS = {
     "npy": [saved(numpy.lib.format.write_array, x, (v, 0)) for x in ARRAYS.values() for v in (1, 2, 3)],
     "npz": [saved(save, **ARRAYS) for save in (numpy.savez, numpy.savez_compressed)],
     "safetensors": [
-        safetensors.numpy.save({"a": numpy.ones((2, 2), kind), "b": ARRAYS["b"]}, {"k": "v"}) for kind in "efqB"
+        *(safetensors.numpy.save({"a": numpy.ones((2, 2), kind), "b": ARRAYS["b"]}, {"k": "v"}) for kind in "efqB"),
+        json.dumps({"metadata": {"total_size": 4}, "weight_map": {"a": "one.safetensors"}}),
     ],
     "formula": formulas(),
     "wgsl": shaders(),

@@ -8,6 +8,7 @@
 #include "gpu/kernels/tuning_cache.hpp"
 #include "io/formats.hpp"
 #include "shader/arguments.hpp"
+#include "shader/rewrite/rewrite.hpp"
 #include "video/complete.hpp"
 #include "video/pass.hpp"
 #include "video/reader.hpp"
@@ -31,15 +32,15 @@ InputFile as_file(std::string_view bytes) { return InputFile(std::as_bytes(std::
 
 void npy(std::string_view bytes) {
   const InputFile file = as_file(bytes);
-  std::uint64_t at = 0;
-  const auto next = [&](std::uint64_t count, std::string_view what) {
-    return file.read(std::exchange(at, at + count), count, what);
-  };
-  compute(io::to_tensor(io::read_npy(next, file.size()), small_cpu()));
+  compute(io::to_tensor(io::read_npy(io::in_order(file), file.size()), small_cpu()));
 }
 
 void npz(std::string_view bytes) { read_all(io::read_npz(as_file(bytes))); }
-void safetensors(std::string_view bytes) { read_all(io::read_safetensors(as_file(bytes))); }
+
+void safetensors(std::string_view bytes) {
+  if (io::is_shard_index(bytes)) return static_cast<void>(io::read_shards(as_file(bytes), "."));
+  read_all(io::read_safetensors(as_file(bytes)));
+}
 
 void formula(std::string_view text) {
   const Tensor x = reshape(arange(24, {float32, small_cpu()}), {2, 3, 4});
@@ -50,6 +51,7 @@ void user_shader(std::string_view text) {
   if (text.find("pixel") != std::string_view::npos)
     static_cast<void>(video::Pass(video::complete_shader("filter", text, {})).names());
   const shader::Shader shader(wgsl::Source().add("kernel", text), {});
+  shader::plain_text(shader, wgsl::Analysis(shader.module, wgsl::Overrides()), {{}, wgsl::Longs::native});
   std::vector<float> data(12);
   const shader::Arguments arguments(shader, KernelArguments{data, data, 1});
 }

@@ -5,6 +5,7 @@ import os
 import resource
 import struct
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy
@@ -73,6 +74,27 @@ def test_two_names_of_one_file(wgx):
         assert "two results" in wgx.fails("eval", "1, 2", "-o", "o.npy", "-o", other, status=2)
     assert "must end in" in wgx.fails("eval", "1, 2", "-o", "o.npy", "-o", "o.txt")
     assert not Path("o.npy").exists()
+
+
+def test_other_ways_to_lose_a_file(wgx):
+    with open("two.npy", "wb") as file:
+        numpy.save(file, A)
+        numpy.save(file, B)
+    with open("misnamed.safetensors", "wb") as file:
+        numpy.savez(file, a=A, b=B)
+    numpy.save("x.npy", A)
+    before = {path: path.read_bytes() for path in Path().glob("*.*")}
+    assert "several arrays" in wgx.fails("eval", "1", "-o", "two.npy")
+    assert "2 arrays" in wgx.fails("eval", "1", "-o", "misnamed.safetensors")
+    assert "uint8" in wgx.fails("eval", "x*2, x", "x=x.npy", "-o", "x.npy", "-o", "z.png")
+    assert "no trace" in wgx.fails("eval", "x", "x=x.npy", "-o", "x.npy", "--trace", "x.npy")
+    assert before == {path: path.read_bytes() for path in Path().glob("*.*")}
+
+
+def test_updates_from_several_processes(wgx):
+    with ThreadPoolExecutor(6) as pool:
+        list(pool.map(lambda key: wgx.ok("eval", "arange(100000)", "-o", f"all.npz:{key}"), "abcdef"))
+    assert sorted(numpy.load("all.npz")) == list("abcdef")
 
 
 def test_a_picture_that_is_changed_in_place_keeps_its_profile(wgx):

@@ -123,20 +123,15 @@ def test_an_invisible_pixel_lends_no_colour(run_filter):
     assert result("scale --out-size 1x1", [10, 20, 30, 0, 30, 40, 50, 0]) == [20, 30, 40, 0]
 
 
-def wait_for_recording(process, whole):
-    while process.poll() is None and not (Path("rec.y4m").exists() and Path("rec.y4m").read_bytes() == whole):
-        time.sleep(0.05)
-
-
 def test_a_recording_keeps_its_whole_frames_when_the_disk_fills(wgx):
-    header, frame = b"YUV4MPEG2 W40 H40 Cmono\n", b"FRAME\n" + b"x" * 1600
-    with wgx.start("filter", "copy", "-o", "rec.y4m", stdin=PIPE, stderr=PIPE, bufsize=0, env=AUTO) as process:
-        process.stdin.write(header + frame)
-        wait_for_recording(process, header + frame)
-        # Not from the start, since the driver has large files in memory.
-        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (10000, 10000))
-        assert b"cannot write" in process.communicate(frame * 20)[1]
-    assert (process.returncode, Path("rec.y4m").read_bytes()) == (1, header + frame * 6)
+    # It is this large since a software adapter keeps its memory in a file too.
+    limit, frame = 150 * 2**20 + 1000, RANDOM.bytes(2**20)
+    with wgx.start(
+        "filter", "copy", "--size", "512x512", "-o", "rec.raw", stdin=PIPE, stderr=PIPE, env=AUTO
+    ) as process:
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (limit, limit))
+        assert b"cannot write" in process.communicate(frame * 160)[1]
+    assert process.returncode == 1 and Path("rec.raw").read_bytes() == frame * 150
 
 
 @pytest.mark.parametrize("end", [signal.SIGHUP, signal.SIGKILL])
@@ -144,7 +139,8 @@ def test_a_recording_keeps_its_whole_frames_after_a_signal(wgx, end):
     stream = b"YUV4MPEG2 W2 H1 Cmono\n" + b"FRAME\nab" * 3
     with wgx.start("filter", "copy", "-o", "rec.y4m", stdin=PIPE, bufsize=0, env=AUTO) as process:
         process.stdin.write(stream + b"FRAME\na")
-        wait_for_recording(process, stream)
+        while process.poll() is None and not (Path("rec.y4m").exists() and Path("rec.y4m").read_bytes() == stream):
+            time.sleep(0.05)
         process.send_signal(end)
         assert process.wait(60) == -end
     assert Path("rec.y4m").read_bytes() == stream
@@ -210,3 +206,32 @@ def test_files_of_several_pictures(wgx, run_filter):
     assert b"would be lost" in run_filter("copy -i two.jpg -o two.jpg", status=1).stderr
     assert before == (Path("anim.png").read_bytes(), Path("two.jpg").read_bytes())
     assert Image.open(io.BytesIO(run_filter("copy -i two.jpg").stdout)).tobytes() == first.tobytes()
+
+
+def test_what_follows_a_picture_is_not_lost(run_filter):
+    for progressive in False, True:
+        Image.new("RGB", (8, 8)).save("in.jpg", progressive=progressive, extra=b"\xff\xeb\0\6mark")
+        run_filter("copy -i in.jpg -o in.jpg")
+        assert b"mark" in Path("in.jpg").read_bytes()
+        Image.new("RGB", (8, 8)).save("in.jpg", progressive=progressive)
+        Path("in.jpg").write_bytes(Path("in.jpg").read_bytes() + b"\0\0\0\x18ftypmp42")
+        assert b"would be lost" in run_filter("copy -i in.jpg -o in.jpg", status=1).stderr
+
+
+@pytest.mark.parametrize("stream", [b"", b"YUV4MPEG2 W2 H2\n"])
+def test_no_frames_replace_no_file(run_filter, stream):
+    Path("old.y4m").write_bytes(b"precious")
+    assert b"no frame" in run_filter("copy -o old.y4m", stream, status=1).stderr
+    assert Path("old.y4m").read_bytes() == b"precious"
+
+
+def test_a_new_size_keeps_the_shape_and_says_the_range(run_filter):
+    result = run_filter("scale --out-size 64x36 --range full", y4m("W45 H36 A64:45 C444", numpy.zeros(3 * 45 * 36)))
+    assert result.stdout.startswith(b"YUV4MPEG2 W64 H36 A1:1 C444 XCOLORRANGE=FULL\n")
+
+
+@pytest.mark.parametrize("order", ["Ip", "It"])
+def test_a_ramp_of_chroma_stays_one_when_it_is_enlarged(run_filter, order):
+    ramp = 40 + 8 * numpy.arange(16)
+    result = samples(run_filter("scale --out-size 2x64", y4m(f"W2 H32 {order}", [128] * 64, ramp, ramp)).stdout)
+    assert list(result[128 + 4 : 128 + 28]) == list(38 + 4 * numpy.arange(4, 28))

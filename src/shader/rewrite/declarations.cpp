@@ -71,7 +71,7 @@ Rewritten Writer::guarded(const std::array<std::uint32_t, 3>& workgroup_size) {
   for (const std::string& each : structs_) code += each;
   for (const auto& [definition, own_name] : helpers_) code += text("fn {}{}\n", own_name, definition);
   Rewritten result = finished(code);
-  result.text = wgsl::link(std::move(result.text), backend_.longs());
+  result.text = wgsl::link(std::move(result.text), adapter_.longs);
   return result;
 }
 
@@ -151,13 +151,13 @@ std::string Writer::named_value(std::string_view keyword, const Node& declaratio
               declaration.value().exists() ? " = " + expression(declaration.value()) : "");
 }
 
-Rewritten plain_text(const Shader& shader, const wgsl::Analysis& analysis, const gpu::Backend& backend) {
-  return Writer(shader, analysis, backend).plain();
+Rewritten plain_text(const Shader& shader, const wgsl::Analysis& analysis, const Adapter& adapter) {
+  return Writer(shader, analysis, adapter).plain();
 }
 
-Rewritten guarded_text(const Shader& shader, const wgsl::Analysis& analysis, const gpu::Backend& backend,
+Rewritten guarded_text(const Shader& shader, const wgsl::Analysis& analysis, const Adapter& adapter,
                        const std::array<std::uint32_t, 3>& workgroup_size) {
-  return Writer(shader, analysis, backend).guarded(workgroup_size);
+  return Writer(shader, analysis, adapter).guarded(workgroup_size);
 }
 
 }  // namespace wgx::shader

@@ -15,6 +15,12 @@ struct GridUniform {
   std::uint32_t last_local;
 };
 
+// What the text depends on.
+struct Adapter {
+  const DeviceInfo& info;
+  wgsl::Longs longs;
+};
+
 struct Rewritten {
   // A place in `text`, and the one in the user's source that it comes from.
   struct Mark {
@@ -29,10 +35,10 @@ struct Rewritten {
 };
 
 // The whole shader as the user meant it, for the compiler to find mistakes in. It is never run.
-Rewritten plain_text(const Shader& shader, const wgsl::Analysis& analysis, const gpu::Backend& backend);
+Rewritten plain_text(const Shader& shader, const wgsl::Analysis& analysis, const Adapter& adapter);
 
 // What the entry point needs, behind one called wgx_entry. For a shader whose plain text has no mistakes.
-Rewritten guarded_text(const Shader& shader, const wgsl::Analysis& analysis, const gpu::Backend& backend,
+Rewritten guarded_text(const Shader& shader, const wgsl::Analysis& analysis, const Adapter& adapter,
                        const std::array<std::uint32_t, 3>& workgroup_size);
 
 // Raises ShaderError with the compiler's complaint about that text, at the user's own line and column.

@@ -26,8 +26,8 @@ struct Place {
 
 class Writer {
  public:
-  Writer(const Shader& shader, const wgsl::Analysis& analysis, const gpu::Backend& backend)
-      : shader_(shader), module_(shader.module), analysis_(analysis), backend_(backend) {}
+  Writer(const Shader& shader, const wgsl::Analysis& analysis, const Adapter& adapter)
+      : shader_(shader), module_(shader.module), analysis_(analysis), adapter_(adapter) {}
 
   // declarations.cpp
   [[nodiscard]] Rewritten plain();
@@ -39,7 +39,7 @@ class Writer {
   using Chain = std::vector<std::pair<const Node*, const Node*>>;
 
   [[nodiscard]] bool guards() const { return guards_; }
-  [[nodiscard]] const DeviceInfo& device() const { return backend_.runtime().context().capabilities().info; }
+  [[nodiscard]] const DeviceInfo& device() const { return adapter_.info; }
   [[nodiscard]] bool is_software() const { return guards_ && device().kind == "software"; }
   [[nodiscard]] const Facts& facts(const Node& node) const { return analysis_[node]; }
 
@@ -123,7 +123,7 @@ class Writer {
   const Shader& shader_;
   const wgsl::Module& module_;
   const wgsl::Analysis& analysis_;
-  const gpu::Backend& backend_;
+  Adapter adapter_;
   bool guards_ = false;                         // Not in the plain text.
   std::map<std::string, std::string> helpers_;  // The name of each definition.
   std::map<const Node*, Place> pointers_;       // Each `let` of a pointer only stands for its place.
