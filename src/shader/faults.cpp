@@ -16,7 +16,10 @@ void Shader::raise(const backend::Report::Slot& words, const DeviceInfo& device)
   const wgsl::Node& node = *module.nodes().at(site >> 2U);
   const auto fault = static_cast<Fault>(site & 3U);
   if (fault == Fault::assertion)
-    fail<AssertionError>("shader", "{}", module.source.about(node.token->at, "this assertion failed in " + thread));
+    fail<AssertionError>(
+        "shader", "{}",
+        module.source.about(node.token->at, text("this assertion failed in {}{}", thread,
+                                                 node.children.size() > 2 ? text(": {}", node[2].name()) : "")));
   fail<IndexError>(
       "shader", "{}",
       module.source.about(node[1].tokens[0].at,

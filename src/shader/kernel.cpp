@@ -58,13 +58,20 @@ void compile(const detail::KernelState& kernel) {
     if (kernel.options.cpu) return;
     throw;
   }
-  const bool waits_for_values = std::ranges::any_of(shader.variables, [&](const Variable& variable) {
-    return variable.kind == Kind::override_ && variable.used && !kernel.constants.contains(variable.name) &&
-           !variable.declaration->value().exists();
-  });
+  bool is_open = false;
+  bool lacks_values = false;
+  for (const Variable& variable : shader.variables) {
+    if (variable.kind != Kind::override_ || !variable.used || kernel.constants.contains(variable.name)) continue;
+    is_open = true;
+    lacks_values = lacks_values || !variable.declaration->value().exists();
+  }
   schedule::with_device(*backend, [&] {
-    if (waits_for_values) return shader.validate(gpu::Backend::of(*backend));
-    shader.pipeline(gpu::Backend::of(*backend), kernel.constants);
+    try {
+      if (!lacks_values) return static_cast<void>(shader.pipeline(gpu::Backend::of(*backend), kernel.constants));
+    } catch (const ShaderError&) {
+      if (!is_open) throw;
+    }
+    shader.validate(gpu::Backend::of(*backend));
   });
 }
 

@@ -114,6 +114,7 @@ void Prints::add(const wgsl::Analysis& analysis, const Node& call) {
     if (!type) continue;
     if (type->is_open || type->has_atomic || type->kind == Type::Kind::texture || analysis[value].is_pointer)
       module.fail_at(value, "print takes numbers, and vectors, matrices, structs and arrays of a fixed number of them");
+    if (type->is_nameless()) module.fail_at(value, "print takes the members of this result, one by one");
     numbers += type->numbers;
     if (numbers > most_numbers) module.fail_at(value, text("one print takes at most {} numbers", most_numbers));
     add_words(*type, "", words);

@@ -96,8 +96,7 @@ void Shader::read_calls() {
           name.starts_with("fwidth"))
         module.fail_at(*use, text("a compute shader cannot call {}{}", name,
                                   name == "textureSample" ? "; use textureSampleLevel, with level 0" : ""));
-      threads_cooperate = threads_cooperate || name.ends_with("Barrier") || name == "workgroupUniformLoad" ||
-                          name.starts_with("subgroup") || name.starts_with("quad");
+      threads_cooperate = threads_cooperate || is_cooperative(name);
     }
   }
 }

@@ -72,6 +72,7 @@ class Shader final : public schedule::ShaderRunner,
 
   // The caller of these two holds the device's mutex. They raise if it does not compile or is over a limit.
   std::shared_ptr<const webgpu::Pipeline> pipeline(gpu::Backend& backend, const Overrides& overrides) const;
+  // For any values of its overrides.
   void validate(gpu::Backend& backend) const;
 
   const wgsl::Module module;
@@ -104,6 +105,12 @@ class Shader final : public schedule::ShaderRunner,
 
   std::string key_;
 };
+
+// Whether that built-in function needs the other threads to call it too.
+inline bool is_cooperative(std::string_view name) {
+  return name.ends_with("Barrier") || name == "workgroupUniformLoad" || name.starts_with("subgroup") ||
+         name.starts_with("quad");
+}
 
 // What WebGPU promises for one.
 inline constexpr std::uint64_t max_uniform_size = 65536;

@@ -3,6 +3,7 @@
 
 #include "core/strings.hpp"
 #include "shader/rewrite/rewrite.hpp"
+#include "shader/wgsl/rules.hpp"
 
 namespace wgx::shader {
 
@@ -53,12 +54,19 @@ std::array<std::uint32_t, 3> Shader::checked_workgroup_size(const webgpu::Capabi
 }
 
 void Shader::validate(gpu::Backend& backend, const wgsl::Analysis& known) const {
+  check_rules(known);
   const Rewritten plain = plain_text(*this, known, adapter_of(backend));
   const std::string complaint = backend.runtime().pipelines().complaint(plain.text);
   if (!complaint.empty()) fail_as(module.source, plain, complaint);
 }
 
-void Shader::validate(gpu::Backend& backend) const { validate(backend, wgsl::Analysis(module, Overrides())); }
+void Shader::validate(gpu::Backend& backend) const {
+  try {
+    validate(backend, wgsl::Analysis(module, Overrides()));
+  } catch (const ShaderError&) {
+    validate(backend, analysis);  // A launch may replace the default that is at fault.
+  }
+}
 
 std::shared_ptr<const webgpu::Pipeline> Shader::pipeline(gpu::Backend& backend, const Overrides& overrides) const {
   thread_local std::string key;

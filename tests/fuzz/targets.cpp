@@ -9,6 +9,7 @@
 #include "io/formats.hpp"
 #include "shader/arguments.hpp"
 #include "shader/rewrite/rewrite.hpp"
+#include "shader/wgsl/rules.hpp"
 #include "video/complete.hpp"
 #include "video/pass.hpp"
 #include "video/reader.hpp"
@@ -51,7 +52,9 @@ void user_shader(std::string_view text) {
   if (text.find("pixel") != std::string_view::npos)
     static_cast<void>(video::Pass(video::complete_shader("filter", text, {})).names());
   const shader::Shader shader(wgsl::Source().add("kernel", text), {});
-  shader::plain_text(shader, wgsl::Analysis(shader.module, wgsl::Overrides()), {{}, wgsl::Longs::native});
+  const wgsl::Analysis known(shader.module, wgsl::Overrides());
+  check_rules(known);
+  shader::plain_text(shader, known, {{}, wgsl::Longs::native});
   std::vector<float> data(12);
   const shader::Arguments arguments(shader, KernelArguments{data, data, 1});
 }

@@ -37,6 +37,7 @@ TEST_F(GpuDebugging, EveryWayToIndexIsChecked) {
     fn at(list: ptr<function, array<f32, 2>>, k: u32) -> f32 { return list[k]; })";
   for (const auto& [body, words] : std::vector<std::pair<std::string, std::string>>{
            {"data[i32(i) - 1] = 1;", "index -1 is out of range for 'data' of length 1"},
+           {"var k = 0; while (data[k] != 7) { k++; }", "index 1 is"},
            {"data[4] += 1;", "index 4 is"},
            {"let q = &rows[i + 3]; data[i] = (*q).cells[0].x;", "'rows' of length 3"},
            {"rows[i].cells[i + 2].y = 1; data[i] = 1;", "'rows[i].cells' of length 2"},
@@ -67,8 +68,7 @@ TEST_F(GpuDebugging, AFaultIsRaisedByWhatDependsOnItAndNothingElse) {
 TEST_F(GpuDebugging, AssertsRaiseWithTheirLine) {
   const wgx::Kernel kernel(shader(in_place, "assert(data[i] >= 0, \"no negative mass\");"), {.name = "mass.wgsl"});
   kernel({Floats{1, 2}});
-  EXPECT_RAISES(AssertionError,
-                "mass.wgsl:5:1: this assertion failed in thread 1\n  assert(data[i] >= 0, \"no negative",
+  EXPECT_RAISES(AssertionError, "mass.wgsl:5:1: this assertion failed in thread 1: \"no negative mass\"\n  assert(data",
                 kernel({Floats{1, -2}}));
   EXPECT_RAISES(ShaderError, "takes a bool", wgx::Kernel(shader(in_place, "assert(i);")));
   const wgx::Declaration checked{.inputs = {"a"}, .body = "assert(a[i] < 2); result[i] = a[i];", .bounds = "clamp"};

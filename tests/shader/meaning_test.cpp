@@ -212,6 +212,77 @@ TEST_F(GpuMeaning, DoublesAreExactOrRefused) {
   EXPECT_NEAR(data[0], std::exp(1.25) + std::sin(1.25) + std::pow(1.25, 1.5) + 1.25 * 180 / std::acos(-1.0), 1e-13);
 }
 
+TEST_F(GpuMeaning, WhatTheCompilerRefusesOrGetsWrong) {
+  struct Case {
+    std::string declarations;
+    std::string body;
+    int result;
+  };
+  const std::string parts = R"(
+    struct S { a: i32, b: array<i32, 2> }
+    var<private> state: S;
+    fn next(seed: ptr<private, i32>) -> i32 { *seed += 3; return *seed; }
+    fn set(k: i32, to: ptr<function, i32>) { *to += k; }
+    fn both(s: ptr<function, S>, k: u32) { set(10, &s.b[k]); set(1, &(*s).a); })";
+  for (const auto& [declarations, body, result] : std::vector<Case>{
+           {parts,
+            "var s = S(1, array(2, 3)); both(&s, i + 1); data[i] = s.a * 100 + s.b[1] + next(&state.b[i]) + "
+            "state.b[0];",
+            219},
+           {"const C = array(array(1.5, 2), array(3, 4));", "data[i] = i32(C[1][i] / 2 * 10);", 15},
+           {"", "let a = array(array(1, 2), array(f32(i), 4)); data[i] = i32(a[0][0] / 2 * 10);", 5},
+           {"fn f(x: i32) -> i32 { var k = 0; loop { if k >= x { return k; } k++; } }", "data[i] = f(4);", 4},
+           {"", "let w = 32u; let k = -1; if (k >= 0) { data[k] = 1; } data[i] = select(1 << w, 9, w == 32);", 9},
+           {"alias A = array<i32, 2>; fn f(a: ptr<function, A>) { a[1] = 3; }",
+            "var a = A(1, 2); f(&a); data[i] = a[1];", 3},
+           {"const a = 0;", "data[i] = i32(a == 0 || 10 / a > 1);", 1},
+           {"", "let vec3 = 2; let bool = 1 < 2; data[i] = vec3i(1, 2, 3)[i] + vec3 + i32(bool);", 4},
+           {"const r = frexp(12.0);", "let copy = r; data[i] = r.exp + copy.exp;", 8},
+           {"", "data[i] = i32(2147483648.0f) - i32(2147483648.0f + f32(i));", 0},
+           {"", "data[i] = 1; // a line ends here\u2028data[i] = 2;", 2}}) {
+    EXPECT_EQ(after(declarations, body, {0}), Ints{result}) << body;
+  }
+  Ints data{0};
+  wgx::run_kernel(
+      shader(ints + "struct P { s: f32, @align(16) m: array<mat2x2f, 1> } @group(0) @binding(1) var<uniform> u: P;",
+             "let c = u; data[i] = i32(c.s * 10 + c.m[0][1].x);"),
+      {data, {"u", {1, 2, 3, 4, 5}}});
+  EXPECT_EQ(data[0], 14);
+  const wgx::Kernel sized(shader(ints + "override n = 0; var<workgroup> w: array<i32, n>;", "data[i] = 8 / n + w[1];"));
+  sized({data, {"n", 2}});
+  EXPECT_EQ(data[0], 4);
+}
+
+TEST_F(GpuMeaning, OptionalFeatures) {
+  const wgx::Device whole(wgx::DeviceOptions{.device = "gpu", .baseline_limits = false});
+  for (const char* feature : {"shader-f16", "subgroups"}) {
+    if (std::ranges::count(whole.info().features, feature) == 0) GTEST_SKIP();
+  }
+  Ints data{0x40003c00, 0};
+  wgx::run_kernel(shader("enable f16, subgroups;" + ints, R"(
+    let halves = bitcast<vec2h>(subgroupBroadcast(data[i], 0));
+    data[i] = select(i32(halves.y), bitcast<i32>(halves.yx), subgroupElect());)"),
+                  {data}, {.device = whole});
+  EXPECT_EQ(data, (Ints{0x3c004000, 2}));
+}
+
+TEST_F(GpuMeaning, MistakesAreShownWhereTheyAre) {
+  const std::string declarations = ints + "var<workgroup> n: array<atomic<u32>, 2>; fn f(x: f32) -> f32 { return x; }";
+  for (const auto& [body, words] : std::vector<std::pair<std::string, std::string>>{
+           {"let x = f32(i) + i;", "5:16: `+` cannot take f32 and u32"},
+           {"data[0] = i;", "5:1: `=` cannot take i32 and u32"},
+           {"let x = f(i);", "5:9: "},
+           {"i = 2;", "5:1: 'i' cannot be assigned to"},
+           {"let i = 2;", "5:5: 'i' is declared twice"},
+           {"n[i] += 1;", "5:1: an atomic is"},
+           {"let x = 0xffffffff;", "5:9: i32 cannot hold"},
+           {"let x = bitcast<vec2f>(i);", "different sizes"},
+           {"loop { data[0] = 1; }", "nothing can end"},
+           {"} fn g() -> i32 { if (data[0] > 0) { return 1; }", "6:1: 'g' can end here"}}) {
+    EXPECT_RAISES(ShaderError, words, wgx::Kernel(shader(declarations, body)));
+  }
+}
+
 TEST_F(GpuMeaning, NamesMayHideBuiltInsAndEachOther) {
   EXPECT_EQ(after("fn select(bits: i32) -> i32 { return bits + 1; } const p = 2; fn print(x: i32) { data[1] = x; }",
                   "var x = 1; let u32 = &x; { var x = 5; *u32 += x; } data[i] = select(x) % p + x; print(3);", {0, 0},

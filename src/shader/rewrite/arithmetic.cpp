@@ -14,6 +14,28 @@ std::string is_number(std::string_view x, DType dtype) {
   return text("!is_nan(f32({}))", x);
 }
 
+// The body of a function that gives the bits of `x` as a type whose numbers have another size.
+std::string resized_bits(const Type& from, const Type& to) {
+  const auto part = [&](std::uint64_t i) { return from.numbers == 1 ? std::string("x") : text("x[{}]", i); };
+  const std::uint64_t given = itemsize(from.lane());
+  std::string body;
+  for (std::uint64_t w = 0; w < from.size / 4; ++w) {
+    body += text("let w{} = {};\n", w,
+                 given == 2   ? text("pack2x16float(vec2f(vec2({}, {})))", part(2 * w), part(2 * w + 1))
+                 : given == 4 ? text("bitcast<u32>({})", part(w))
+                              : text("u32(bitcast<u64>({}) >> {})", part(w / 2), 32 * (w % 2)));
+  }
+  const std::string scalar = wgsl::scalar_type(to.lane())->code;
+  std::vector<std::string> numbers;
+  for (std::uint64_t i = 0; i < to.numbers; ++i) {
+    numbers.push_back(to.holds(float16) ? text("f16(unpack2x16float(w{})[{}])", i / 2, i % 2)
+                      : itemsize(to.lane()) == 4
+                          ? text("bitcast<{}>(w{})", scalar, i)
+                          : text("bitcast<{}>(u64(w{}) | (u64(w{}) << 32))", scalar, 2 * i, 2 * i + 1));
+  }
+  return text("{}return {}({});", body, to.code, join(numbers));
+}
+
 }  // namespace
 
 std::string Writer::helper(const std::string& definition) {
@@ -79,6 +101,21 @@ std::optional<std::string> Writer::exact_math(const Node& call) {
   const ir::OpInfo& op = *std::ranges::find(ir::op_table, call.name(), &ir::OpInfo::name);
   body += text("return {}({});", is_long ? "as_f64" : innermost(type)->code, op.wgsl(lane_of(type->lane())));
   return for_each_component(type, type, body, arguments);
+}
+
+std::optional<std::string> Writer::missing_built_in(const Node& call) {
+  const TypePtr& type = facts(call).type;
+  if (!type) return {};
+  if (call.calls_built_in("subgroupElect") && call.arguments().empty()) return "(subgroupExclusiveAdd(1u) == 0u)";
+  if (call.calls_built_in(
+          "subgroupBroadcast subgroupShuffle subgroupShuffleDown subgroupShuffleUp subgroupShuffleXor quadBroadcast") &&
+      call.arguments().size() == 2)
+    return text("{}({}, u32({}))", call.name(), expression(call[1]), expression(call[2]));
+  if (!call.calls_built_in("bitcast")) return {};
+  const TypePtr from = concrete(facts(call[1]).type);
+  if (from->numbers == type->numbers) return {};
+  return text("{}({})", helper(text("(x: {}) -> {} {{\n{}\n}}", from->code, type->code, resized_bits(*from, *type))),
+              expression(call[1]));
 }
 
 }  // namespace wgx::shader

@@ -1,6 +1,7 @@
 // The compiler's complaints, which are about a rewritten text.
 #include <algorithm>
 #include <charconv>
+#include <regex>
 
 #include "core/strings.hpp"
 #include "core/unicode.hpp"
@@ -26,17 +27,10 @@ std::string_view without_start(std::string_view text, std::string_view letters =
   return text.substr(std::min(text.size(), text.find_first_not_of(letters)));
 }
 
-// "value [3] doesn't match Some([1])" names the compiler's own objects.
-std::string without_handles(std::string_view message) {
-  std::string plain;
-  while (!message.empty() && plain.size() < longest_detail) {
-    const std::size_t start = message.starts_with(" Some([") ? 7 : message.starts_with(" [") ? 2 : 0;
-    const std::size_t end = message.find_first_not_of("0123456789", start);
-    const bool is_handle = start > 0 && end > start && end < message.size() && message[end] == ']';
-    if (!is_handle) plain += message[0];
-    message.remove_prefix(std::min(message.size(), is_handle ? end + (start > 2 ? 2 : 1) : 1));
-  }
-  return to_utf8(plain);
+// Without the compiler's own objects, as in "value [3] doesn't match Some([1])", and the prefixes of rewritten names.
+std::string in_users_words(std::string_view message) {
+  static const auto* const noise = new std::regex(R"( Some\(\[\d+\]\)| \[\d+\]|\bu\d+_)");
+  return std::regex_replace(to_utf8(message.substr(0, longest_detail)), *noise, "");
 }
 
 // What follows the frame in a drawn line.
@@ -53,7 +47,7 @@ std::string plain_cause(const std::vector<std::string_view>& lines) {
   for (const std::string_view whole : lines) {
     const std::string_view line = without_start(whole);
     if (!line.empty() && line != "Validation Error" && line != "Caused by:" && !line.starts_with("In wgpu"))
-      causes.push_back(without_handles(line));
+      causes.push_back(in_users_words(line));
   }
   return join(causes, ": ");
 }
@@ -94,8 +88,9 @@ void fail_as(const wgsl::Source& source, const Rewritten& rewritten, std::string
       continue;
     }
     const std::string_view label = without_start(row.starts_with('=') ? row : inside_frame(row), " ^-'=");
-    if (!label.empty() && !label.starts_with("naga::") && row.find_first_of("=│") == 0 && details.size() < most_details)
-      details.push_back("\n  " + without_handles(label));
+    if (!label.empty() && label != "see msg" && !label.starts_with("naga::") && row.find_first_of("=│") == 0 &&
+        details.size() < most_details)
+      details.push_back(in_users_words(label));
     // The header gives the whole function, and this the expression in it.
     if (!narrowed && label.starts_with("naga::ir::Expression") && row.find("╰") == std::string_view::npos) {
       line = number;
@@ -103,11 +98,14 @@ void fail_as(const wgsl::Source& source, const Rewritten& rewritten, std::string
       narrowed = true;
     }
   }
-  const std::string_view headline = *(header - 1);
-  fail<ShaderError>("shader", "{}{}",
-                    source.about(origin_of(rewritten, line, column),
-                                 without_handles(without_start(headline.substr(headline.find(':') + 1)))),
-                    join(details, ""));
+  std::string headline = in_users_words(without_start((header - 1)->substr((header - 1)->find(':') + 1)));
+  // "Function 'f' is invalid" says less than the innermost note.
+  if (headline.ends_with(" is invalid") && !details.empty()) {
+    headline = std::move(details.back());
+    details.pop_back();
+  }
+  details.insert(details.begin(), source.about(origin_of(rewritten, line, column), headline));
+  fail<ShaderError>("shader", "{}", join(details, "\n  "));
 }
 
 }  // namespace wgx::shader

@@ -17,7 +17,10 @@ constexpr char mark_sign = '\1';
 
 std::string Writer::mark(const wgsl::Token& token) { return text("{0}{1}{0}", mark_sign, token.at); }
 
-Rewritten Writer::finished(std::string_view marked) const {
+Rewritten Writer::finished(std::string code) const {
+  for (const std::string& each : declarations_) code += each;
+  for (const auto& [definition, own_name] : helpers_) code += text("fn {}{}\n", own_name, definition);
+  std::string_view marked = code;
   Rewritten result{.reports = reports_};
   for (std::size_t sign = 0; (sign = marked.find(mark_sign)) != std::string_view::npos;) {
     result.text += marked.substr(0, sign);
@@ -43,10 +46,6 @@ std::string Writer::directives() const {
   return code;
 }
 
-std::string Writer::name_of(const Node& declaration) const {
-  return guards() ? rewritten_name(declaration) : std::string(declaration.name());
-}
-
 Rewritten Writer::plain() {
   std::string code = directives();
   for (const Node& node : module_.items()) {
@@ -54,7 +53,7 @@ Rewritten Writer::plain() {
         node.kind == Kind::function && (node.attribute("vertex") != nullptr || node.attribute("fragment") != nullptr);
     if (node.kind != Kind::directive && !draws) code += item(node);
   }
-  return finished(code);
+  return finished(std::move(code));
 }
 
 Rewritten Writer::guarded(const std::array<std::uint32_t, 3>& workgroup_size) {
@@ -68,9 +67,7 @@ Rewritten Writer::guarded(const std::array<std::uint32_t, 3>& workgroup_size) {
   for (const Node* node : shader_.reached) {
     if (node->kind == Kind::variable) code += item(*node);
   }
-  for (const std::string& each : structs_) code += each;
-  for (const auto& [definition, own_name] : helpers_) code += text("fn {}{}\n", own_name, definition);
-  Rewritten result = finished(code);
+  Rewritten result = finished(std::move(code));
   result.text = wgsl::link(std::move(result.text), adapter_.longs);
   return result;
 }
@@ -81,11 +78,12 @@ std::string Writer::item(const Node& node) {
     case Kind::structure: return start + structure(node);
     case Kind::function: return start + function(node);
     case Kind::variable: return start + global(node);
-    case Kind::alias: return text("{}alias {} = {};\n", start, name_of(node), expression(node.type()));
+    case Kind::alias: return text("{}alias {} = {};\n", start, rewritten_name(node), expression(node.type()));
     case Kind::override_:
       if (!facts(node).is_const) return start + attributes(node) + named_value("override", node);
-      if (facts(node).numbers) return text("{}const {} = {};\n", start, name_of(node), literal_text(facts(node)));
-      return text("{}const {}: {} = {};\n", start, name_of(node), type_of(node)->code, expression(node.value()));
+      if (facts(node).numbers)
+        return text("{}const {} = {};\n", start, rewritten_name(node), literal_text(facts(node)));
+      return text("{}const {}: {} = {};\n", start, rewritten_name(node), type_of(node)->code, expression(node.value()));
     default: return statement(node);
   }
 }
@@ -102,7 +100,7 @@ std::string Writer::attributes(const Node& declaration) {
 
 // The compiler forgets that a struct is as aligned as its members' attributes say, so each member is told.
 std::string Writer::structure(const Node& declaration) {
-  std::string code = text("struct {}{} {{\n", mark(*declaration.token), name_of(declaration));
+  std::string code = text("struct {}{} {{\n", mark(*declaration.token), rewritten_name(declaration));
   const Type::Member* member = facts(declaration).type->members.data();
   for (const Node& field : declaration.fields()) {
     if (member->type->kind >= Type::Kind::array || member->align != member->type->align)
@@ -119,12 +117,15 @@ std::string Writer::function(const Node& declaration) {
   Texts parameters;
   for (const Node& field : declaration.fields())
     parameters.push_back(
-        text("{}{}{}: {}", attributes(field), mark(*field.token), name_of(field), expression(field.type())));
+        text("{}{}{}: {}", attributes(field), mark(*field.token), rewritten_name(field), expression(field.type())));
   deepest_ = 0;
-  const std::string body = block(declaration.value());
+  std::string body = statements(declaration.value().children);
+  // check_rules() has seen that this is not reached, but the compiler cannot, and a fault may end a loop.
+  if (const TypePtr& result = facts(declaration).type) body += text("return {}();\n", result->code);
   depths_[&declaration] = deepest_;
-  return text("{}fn {}{}({}){} {}", attributes(declaration), mark(*declaration.token), name_of(declaration),
-              join(parameters), declaration.type().exists() ? " -> " + expression(declaration.type()) : "", body);
+  return text("{}fn {}{}({}){} {{\n{}}}\n", attributes(declaration), mark(*declaration.token),
+              rewritten_name(declaration), join(parameters),
+              declaration.type().exists() ? " -> " + expression(declaration.type()) : "", body);
 }
 
 // What is bound is renumbered into one group, so that any numbers work on any device.
@@ -146,7 +147,7 @@ std::string Writer::global(const Node& variable) {
 }
 
 std::string Writer::named_value(std::string_view keyword, const Node& declaration) {
-  return text("{} {}{}{}{};\n", keyword, mark(*declaration.token), name_of(declaration),
+  return text("{} {}{}{}{};\n", keyword, mark(*declaration.token), rewritten_name(declaration),
               declaration.type().exists() ? ": " + expression(declaration.type()) : "",
               declaration.value().exists() ? " = " + expression(declaration.value()) : "");
 }

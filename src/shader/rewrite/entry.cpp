@@ -47,7 +47,8 @@ std::string Writer::entry_point(const std::array<std::uint32_t, 3>& workgroup_si
   std::string zeros;
   for (const Node* node : shader_.reached) {
     if (node->space() == "workgroup")
-      zeros += zeroing(name_of(*node), *type_of(*node), workgroup_size[0] * workgroup_size[1] * workgroup_size[2]);
+      zeros +=
+          zeroing(rewritten_name(*node), *type_of(*node), workgroup_size[0] * workgroup_size[1] * workgroup_size[2]);
   }
 
   const bool counts_turns = has_loops_ && is_software();
@@ -83,7 +84,7 @@ wgx_finish();
 )",
               workgroup_size[0], workgroup_size[1], workgroup_size[2], join(parameters),
               zeros.empty() ? "" : zeros + "workgroupBarrier();\n",
-              shader_.threads_cooperate ? "true" : "!wgx_is_spare", name_of(*shader_.entry), join(arguments));
+              shader_.threads_cooperate ? "true" : "!wgx_is_spare", rewritten_name(*shader_.entry), join(arguments));
 }
 
 }  // namespace wgx::shader

@@ -49,7 +49,7 @@ std::string Writer::expression(const Node& node) {
 std::string Writer::unmarked(const Node& node) {
   const Facts& own = facts(node);
   // The compiler lacks some constant functions, and does others in too few bits.
-  if (node.kind != Kind::literal && node.kind != Kind::name) {
+  if (node.kind != Kind::literal && node.kind != Kind::name && (node.kind != Kind::call || !node.arguments().empty())) {
     if (std::string known = literal_text(own); !known.empty()) return known;
   }
   if (guards() && own.root != nullptr) {
@@ -90,7 +90,10 @@ std::string Writer::unmarked(const Node& node) {
 }
 
 std::string Writer::name(const Node& node) {
-  std::string own = node.declaration != nullptr ? name_of(*node.declaration) : std::string(node.name());
+  if (node.declaration != nullptr && is_written_out(facts(node))) return expression(node.declaration->value());
+  // The compiler may take an alias of an array for another type.
+  if (node.declaration != nullptr && node.declaration->kind == Kind::alias) return expression(unaliased(node));
+  std::string own = node.declaration != nullptr ? rewritten_name(*node.declaration) : std::string(node.name());
   if (node.children.empty()) return own;
   Texts arguments = expressions(node.children);
   // A filter's output gets the format of the real texture.
@@ -106,7 +109,9 @@ std::string Writer::call(const Node& node) {
     if (const auto found = depths_.find(node[0].declaration); found != depths_.end()) nest(node, found->second);
     if (node[0].declaration == nullptr && node.name().starts_with("atomic")) return atomic(node);
     if (std::optional<std::string> code = exact_math(node)) return *std::move(code);
+    if (std::optional<std::string> code = call_with_parts(node)) return *std::move(code);
   }
+  if (std::optional<std::string> code = missing_built_in(node)) return *std::move(code);
   Texts arguments = expressions(node.arguments());
   // If its own format was unorm, what is stored is still clamped.
   const auto is_unorm = [](const Variable* slot) {
@@ -117,7 +122,10 @@ std::string Writer::call(const Node& node) {
         stored_color(shader_.options.storage_format, std::ranges::any_of(shader_.slots, is_unorm));
     arguments.back() = text("{}({})", helper(definition), arguments.back());
   }
-  return text("{}({})", expression(node[0]), join(arguments));
+  // The compiler would leave the inner arrays' numbers as they are.
+  const TypePtr& type = facts(node).type;
+  const bool spells_type = node.calls_built_in("array") && node[0].children.empty() && type && !type->is_abstract;
+  return text("{}({})", spells_type ? type->code : expression(node[0]), join(arguments));
 }
 
 }  // namespace wgx::shader

@@ -1,17 +1,44 @@
 // Reads and writes of memory, with their bounds checked.
+#include <algorithm>
+
 #include "core/strings.hpp"
 #include "shader/faults.hpp"
 #include "shader/rewrite/writer.hpp"
 
 namespace wgx::shader {
 
+namespace {
+
 using Kind = Node::Kind;
+
+// Of a variable, or of a parameter that points to one.
+Place whole_place(const Node& root) {
+  return {root.kind == Kind::field ? text("(*{})", rewritten_name(root)) : rewritten_name(root)};
+}
+
+bool holds_two_rows(const Type& type) {
+  if (type.kind == Type::Kind::matrix) return type.element->count == 2;
+  return (type.element && holds_two_rows(*type.element)) ||
+         std::ranges::any_of(type.members, [](const Type::Member& member) { return holds_two_rows(*member.type); });
+}
+
+// Statements that load `$` into `result`, down to each such matrix.
+std::string in_pieces(const Type& type, const std::string& path) {
+  if (type.kind < Type::Kind::array || !holds_two_rows(type)) return text("result{0} = ${0};", path);
+  if (type.kind == Type::Kind::array)
+    return text("for (var k{0} = 0; k{0} < {1}; k{0}++) {{ {2} }}", path.size(), type.count,
+                in_pieces(*type.element, text("{}[k{}]", path, path.size())));
+  std::string code;
+  for (const Type::Member& member : type.members) code += in_pieces(*member.type, path + "." + member.name);
+  return code;
+}
+
+}  // namespace
 
 Place Writer::place_of(const Node& node) {
   if (node.kind == Kind::name) {
     if (const auto found = pointers_.find(node.declaration); found != pointers_.end()) return found->second;
-    return {node.declaration->kind == Kind::field ? text("(*{})", name_of(*node.declaration))
-                                                  : name_of(*node.declaration)};
+    return whole_place(*node.declaration);
   }
   Place place = place_of(node[0]);
   if (node.kind == Kind::member) place.append(text(".{}", node.name()));
@@ -80,9 +107,10 @@ std::string Writer::guarded_call(const Place& place, const std::string& action, 
     parameters.push_back(text("v{}: {}", k, types[k]));
     arguments.push_back(values[k]);
   }
-  reports_ = reports_ || shader_.checks_bounds;
-  const std::string guarded =
-      text("if ({}) {{ {}; }}", join(tests, " & "), std::string(action).replace(action.find('$'), 1, path));
+  reports_ = reports_ || (shader_.checks_bounds && !tests.empty());
+  std::string work;
+  for (const char c : action) work += c == '$' ? path : std::string(1, c);
+  const std::string guarded = text("if ({}) {{ {}; }}", tests.empty() ? "true" : join(tests, " & "), work);
   const std::string definition = result.empty() ? text("({}) {{ {} }}", join(parameters), guarded)
                                                 : text("({0}) -> {1} {{ var result = {1}(); {2} return result; }}",
                                                        join(parameters), result, guarded);
@@ -90,6 +118,10 @@ std::string Writer::guarded_call(const Place& place, const std::string& action, 
 }
 
 std::string Writer::load(const Node& node, const Place& place) {
+  // The compiler crashes on a whole struct in a uniform that has a matrix of two rows.
+  const TypePtr& type = facts(node).type;
+  if (facts(node).root->space() == "uniform" && type && type->kind >= Type::Kind::array && holds_two_rows(*type))
+    return guarded_call(place, in_pieces(*type, ""), {}, {}, type->code);
   return needs_guard(node, place, false) ? guarded_call(place, "result = $", {}, {}, type_of(node)->code)
                                          : direct(place);
 }
@@ -102,7 +134,7 @@ std::string Writer::store(const Node& target, const Place& place, const std::str
 std::string Writer::atomic(const Node& call) {
   const Place place = place_of(call[1]);
   Texts values = expressions(call.arguments().subspan(1));
-  if (!needs_guard(call[1], place, !call.token->is("atomicLoad"))) {
+  if (values.size() < 2 && !needs_guard(call[1], place, !call.token->is("atomicLoad"))) {
     values.insert(values.begin(), text("&{}", direct(place)));
     return text("{}({})", call.name(), join(values));
   }
@@ -116,12 +148,61 @@ std::string Writer::atomic(const Node& call) {
   if (values.size() < 2) return guarded_call(place, "result = " + action, types, values, scalar);
   // What this gives has a type with no name. Outside the array it succeeds, so that a loop that tries again ends.
   const std::string exchange = "wgx_Exchange_" + scalar;
-  structs_.insert(text("struct {} {{ old_value: {}, exchanged: bool }}\n", exchange, scalar));
+  declarations_.insert(text("struct {} {{ old_value: {}, exchanged: bool }}\n", exchange, scalar));
   const std::string outcome =
       guarded_call(place, text("let made = {}; result = {}(made.old_value, !made.exchanged)", action, exchange), types,
                    values, exchange);
   return text("{}({})", helper(text("(x: {0}) -> {0} {{ return {0}(x.old_value, !x.exchanged); }}", exchange)),
               outcome);
+}
+
+// The compiler crashes on those, so the function gets a copy, which is written back. No valid shader can tell.
+std::optional<std::string> Writer::call_with_parts(const Node& call) {
+  const Node* function = call[0].declaration;
+  const auto is_part = [&](const Node& argument) {
+    const Facts& own = facts(argument);
+    return own.is_pointer && own.type->code != facts(*own.root).type->code;
+  };
+  if (function == nullptr || std::ranges::none_of(call.arguments(), is_part)) return {};
+  Texts parameters;
+  Texts arguments;
+  Texts passed;
+  std::string before;
+  std::string after;
+  for (std::size_t k = 0; k < call.arguments().size(); ++k) {
+    const Node& argument = call[k + 1];
+    const Node& type = function->fields()[k].type();
+    const std::string own = text("x{}", k);
+    if (!is_part(argument)) {
+      parameters.push_back(text("{}: {}", own, expression(type)));
+      arguments.push_back(expression(argument));
+      passed.push_back(own);
+      continue;
+    }
+    const Node& root = *facts(argument).root;
+    const std::string_view space = unaliased(type)[0].name();
+    const Place place = place_of(argument);
+    const std::string whole = whole_place(root).start;
+    parameters.push_back(text("{}: ptr<{}, {}>", own, space, type_of(root)->code));
+    arguments.push_back(text("&{}", whole));
+    Place inner{text("(*{}){}", own, place.start.substr(whole.size())), place.indices};
+    for (Place::Index& index : inner.indices) {
+      arguments.push_back(std::exchange(index.value, text("i{}", parameters.size())));
+      parameters.push_back(index.value + ": u32");
+    }
+    const std::string copy = text("wgx_copy{}", temporaries_++);
+    const std::string declaration = text("var<{}> {}: {};\n", space, copy, type_of(argument)->code);
+    if (space == "private") declarations_.insert(declaration);
+    before += text("{}{} = {};\n", space == "private" ? "" : declaration, copy, direct(inner));
+    after += text("{} = {};\n", direct(inner), copy);
+    passed.push_back(text("&{}", copy));
+  }
+  const TypePtr& result = facts(*function).type;
+  return text("{}({})",
+              helper(text("({}){} {{\n{}{}{}({});\n{}{}}}", join(parameters), result ? " -> " + result->code : "",
+                          before, result ? "let result = " : "", rewritten_name(*function), join(passed), after,
+                          result ? "return result;\n" : "")),
+              join(arguments));
 }
 
 }  // namespace wgx::shader

@@ -68,7 +68,7 @@ std::string Writer::statement(const Node& node) {
     case Kind::assignment: return start + assignment(node);
     case Kind::switch_: return start + switch_statement(node);
     case Kind::loop: return start + loop(node);
-    case Kind::constant: return start + named_value("const", node);
+    case Kind::constant: return is_written_out(facts(node)) ? "" : start + named_value("const", node);
     case Kind::const_assert: return guards() ? "" : text("{}const_assert {};\n", start, expression(node[0]));
     case Kind::jump:
       return text("{}{}{} {};\n", start, node.name(), node.token->is("break") && node[0].exists() ? " if" : "",
@@ -81,12 +81,19 @@ std::string Writer::statement(const Node& node) {
     }
     case Kind::variable:
       // The compiler zeroes one with no value once, and not on each turn of a loop.
-      if (guards() && !node.value().exists()) return text("var {} = {}();\n", name_of(node), type_of(node)->code);
+      if (guards() && !node.value().exists())
+        return text("var {} = {}();\n", rewritten_name(node), type_of(node)->code);
       return start +
              named_value(node.fields().empty() ? "var" : text("var<{}>", join(expressions(node.fields()))), node);
     case Kind::let:
-      if (!guards() || !facts(node).is_pointer) return start + named_value("let", node);
-      return settle(pointers_[&node] = place_of(node.value()));
+      if (guards() && facts(node).is_pointer) return settle(pointers_[&node] = place_of(node.value()));
+      // The compiler takes a `let` for its value: it folds one that is constant, and blames it for a mistake in its
+      // use.
+      return start + named_value(facts(node).type && facts(node).type->kind != Type::Kind::texture &&
+                                         !facts(node).is_pointer && (!guards() || facts(node.value()).is_const)
+                                     ? "var"
+                                     : "let",
+                                 node);
     default: return start + (node.calls_built_in("print assert") ? debugging_call(node) : expression(node) + ";\n");
   }
 }
@@ -101,9 +108,6 @@ std::string Writer::assignment(const Node& node) {
   }
   if (!target.exists()) return text("_ = {};\n", expression(given));
   if (!guards()) {
-    if (const Node* root = facts(target).root;
-        root != nullptr && (root->space() == "uniform" || (root->space() == "storage" && !is_read_write(*root))))
-      module_.fail_at(target, text("{} is read-only", quote(root->name())));
     return text("{} {} {};\n", expression(target), node.name(), given.exists() ? expression(given) : "");
   }
   Place place = place_of(target);
@@ -183,17 +187,33 @@ std::string Writer::switch_statement(const Node& node) {
               nested(node, [&] { return choice(which, blocks, 0); }));
 }
 
+// One that looks for something might otherwise never end, and so never tell. One that only counts stays as fast as it
+// was.
+bool Writer::leaves_on_fault(const Node& loop) const {
+  bool only_counts = loop.token->is("for") && loop[1].exists() && loop[3].exists();
+  for (const Node* part : {&loop[1], &loop[3]})
+    for_each_node(*part, [&](const Node& node) { only_counts = only_counts && node.kind != Kind::index; });
+  bool may_meet_others = false;
+  for_each_node(loop, [&](const Node& node) {
+    if (node.kind == Kind::call && shader_.threads_cooperate)
+      may_meet_others = may_meet_others || depths_.contains(node[0].declaration) || is_cooperative(node.name());
+  });
+  return guards() && !only_counts && !may_meet_others;
+}
+
 // All are written as `loop`, whose update may be any statement.
 std::string Writer::loop(const Node& node) {
   has_loops_ = true;
-  if (node.token->is("loop")) return "loop " + nested(node, [&] { return block(node[2]); });
+  const char* const exit = leaves_on_fault(node) ? "if ((wgx_fault.x != 0u) & !wgx_is_spare) { break; }\n" : "";
+  if (node.token->is("loop"))
+    return text("loop {{\n{}{}}}\n", exit, nested(node, [&] { return statements(node[2].children); }));
   const std::string start = node[0].exists() ? statement(node[0]) : "";
   const std::string body = nested(node, [&] {
     std::string code = node[1].exists() ? text("if {} {{}} else {{ break; }}\n", expression(node[1])) : "";
     code += block(node[2]);
     return node[3].exists() ? text("{}continuing {{\n{}}}\n", code, statement(node[3])) : code;
   });
-  return text("{{\n{}loop {{\n{}}}\n}}\n", start, body);
+  return text("{{\n{}loop {{\n{}{}}}\n}}\n", start, exit, body);
 }
 
 std::string Writer::debugging_call(const Node& call) {

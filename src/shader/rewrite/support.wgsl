@@ -12,12 +12,11 @@ struct wgx_Grid {
 
 var<private> wgx_thread: vec3u;
 var<private> wgx_is_spare: bool;
+// The thread's first fault: its site, the index and the length. See faults.hpp.
+var<private> wgx_fault: vec3u;
 
 #if REPORTS
 @group(0) @binding(${REPORT}) var<storage, read_write> wgx_report: array<atomic<u32>>;
-
-// The thread's first fault: its site, the index and the length. See faults.hpp.
-var<private> wgx_fault: vec3u;
 
 fn wgx_note(is_fine: bool, fault: vec3u) -> bool {
   wgx_fault = select(fault, wgx_fault, is_fine | (wgx_fault.x != 0u));

@@ -24,6 +24,9 @@ struct Place {
   void append(const std::string& step) { (indices.empty() ? start : indices.back().after) += step; }
 };
 
+// The compiler has no constants of such a type, so each use gets the expression.
+inline bool is_written_out(const Facts& facts) { return facts.is_const && facts.type && facts.type->is_nameless(); }
+
 class Writer {
  public:
   Writer(const Shader& shader, const wgsl::Analysis& analysis, const Adapter& adapter)
@@ -46,9 +49,8 @@ class Writer {
   // declarations.cpp
   // A sign that the text after it comes from that token. finished() takes them out.
   static std::string mark(const wgsl::Token& token);
-  [[nodiscard]] Rewritten finished(std::string_view marked) const;
+  [[nodiscard]] Rewritten finished(std::string code) const;
   [[nodiscard]] std::string directives() const;
-  [[nodiscard]] std::string name_of(const Node& declaration) const;
   std::string item(const Node& node);
   std::string attributes(const Node& declaration);
   std::string structure(const Node& declaration);
@@ -70,6 +72,7 @@ class Writer {
   std::string switch_statement(const Node& node);
   std::string choice(const std::string& which, std::span<const Node* const> blocks, std::size_t first);
   std::string loop(const Node& node);
+  [[nodiscard]] bool leaves_on_fault(const Node& loop) const;
   std::string debugging_call(const Node& call);
   // Notes that the code being written is that much deeper in branches than the statement round it.
   void nest(const Node& node, int levels);
@@ -104,6 +107,8 @@ class Writer {
   std::string load(const Node& node, const Place& place);
   std::string store(const Node& target, const Place& place, const std::string& value);
   std::string atomic(const Node& call);
+  // Null unless it is a call of the user's function with a pointer to a part of a variable.
+  std::optional<std::string> call_with_parts(const Node& call);
   [[nodiscard]] bool needs_guard(const Node& node, const Place& place, bool writes) const;
   // A call of a function that does `action` only if the indices are in range. `$` in it is the place.
   std::string guarded_call(const Place& place, const std::string& action, const Texts& types, const Texts& values,
@@ -114,6 +119,8 @@ class Writer {
   std::string operation(std::string_view symbol, const TypePtr& type, const std::string& a, const std::string& b);
   // Null unless it is a built-in that the math library must do.
   std::optional<std::string> exact_math(const Node& call);
+  // The same for those that the compiler lacks, in whole or in part.
+  std::optional<std::string> missing_built_in(const Node& call);
   // A call of a function that gives `body`, of the scalars x0, x1 and so on, for each component.
   std::string for_each_component(const TypePtr& type, const TypePtr& result, const std::string& body,
                                  const Texts& arguments);
@@ -127,7 +134,7 @@ class Writer {
   bool guards_ = false;                         // Not in the plain text.
   std::map<std::string, std::string> helpers_;  // The name of each definition.
   std::map<const Node*, Place> pointers_;       // Each `let` of a pointer only stands for its place.
-  std::set<std::string> structs_;
+  std::set<std::string> declarations_;          // That helpers need.
   std::size_t temporaries_ = 0;
   bool reports_ = false;
   bool has_loops_ = false;

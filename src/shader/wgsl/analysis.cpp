@@ -85,6 +85,9 @@ Facts Analysis::facts_of(const Node& node) {
       return {unary_value(*node.token, child(0)), child(0).is_const};
     case Kind::binary: {
       const bool is_const = child(0).is_const && child(1).is_const;
+      const bool is_decided = is_const && node.token->is_one_of("&& ||") && child(0).numbers && child(1).type &&
+                              child(1).type->code == "bool" && (child(0)[0].value() != 0) == node.token->is("||");
+      if (is_decided) return {binary_value(node.name(), child(0), child(0)), true};
       return {binary_value(node.name(), value_for(node[0], is_const), value_for(node[1], is_const)), is_const};
     }
     case Kind::member: {

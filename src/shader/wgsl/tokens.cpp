@@ -25,7 +25,10 @@ std::size_t after_blank(const Source& source, std::size_t at) {
   for (const std::string_view blank : {"\u0085", "\u200E", "\u200F", "\u2028", "\u2029"}) {
     if (text.substr(at).starts_with(blank)) return at + blank.size();
   }
-  if (text.substr(at, 2) == "//") return text.find('\n', at);
+  if (text.substr(at, 2) == "//") {
+    const std::string_view line = text.substr(0, text.find_first_of("\n\v\f", at));
+    return std::min({line.size(), line.find("\u0085", at), line.find("\u2028", at), line.find("\u2029", at)});
+  }
   if (text.substr(at, 2) != "/*") return at;
   int depth = 0;
   for (std::size_t i = at; i < text.size(); ++i) {

@@ -51,6 +51,8 @@ struct Type {
   [[nodiscard]] bool holds(DType dtype) const { return ((dtypes >> static_cast<unsigned>(dtype)) & 1U) != 0; }
   // Unset if it mixes them.
   [[nodiscard]] std::optional<DType> dtype() const;
+  // Whether it is what a built-in such as frexp gives, which has no name in WGSL.
+  [[nodiscard]] bool is_nameless() const { return kind == Kind::structure && code == name; }
   // For one that does not mix them.
   [[nodiscard]] DType lane() const;
   [[nodiscard]] bool is_scalar_or_vector() const { return kind <= Kind::vector; }

@@ -84,6 +84,9 @@ Value product(const Value& a, const Value& b) {
 
 // As T(e) does it.
 MaybeNumber cast(Scalar number, const Type& from, const Type& to) {
+  // A float saturates at the last integer that it can hold too.
+  if (from.holds(float32) && is_integer(to.lane()))
+    number = std::min(number.value(), double{std::nextafter(static_cast<float>(highest_of(to.lane()).value()), 0.0F)});
   if (is_floating(from.lane()) || !is_integer(to.lane())) return cast_to(to.lane(), number);
   return from.is_abstract ? number : wrapped(whole_value(number), to);
 }
@@ -260,13 +263,16 @@ Value member_value(const Value& whole, std::string_view name) {
 }
 
 std::string literal_text(const Value& value) {
-  if (!value.numbers || value.type->kind > Kind::matrix) return "";
+  if (!value.numbers || innermost(value.type)->kind != Kind::scalar) return "";
   const Type& type = *value.type;
-  std::vector<std::string> numbers;
-  for (const Scalar number : *value.numbers) numbers.push_back(number_text(number, type));
+  std::vector<std::string> parts;
+  for (std::uint64_t i = 0; type.kind == Kind::array && i < type.count; ++i)
+    parts.push_back(literal_text(value.part(type.element, i * type.element->numbers)));
+  for (std::uint64_t i = 0; type.kind != Kind::array && i < type.numbers; ++i)
+    parts.push_back(number_text(value[i], type));
   // Abstract types have no names.
   return text("{}({})", type.code.substr(0, type.is_abstract ? type.code.find_first_of("<A") : std::string::npos),
-              join(numbers));
+              join(parts));
 }
 
 }  // namespace wgx::wgsl

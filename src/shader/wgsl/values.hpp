@@ -46,7 +46,7 @@ Value dot_value(const Value& a, const Value& b);
 // A member of a struct, or components of a vector.
 Value member_value(const Value& whole, std::string_view name);
 
-// WGSL for a known scalar, vector or matrix, or "".
+// WGSL for a known value that holds no struct, or "".
 std::string literal_text(const Value& value);
 
 }  // namespace wgx::wgsl
