@@ -135,6 +135,7 @@ void run_kernel(const KernelArguments& arguments) {
   for (const auto& [name, file] : outputs) simulation.buffer(name);
   simulation.run(arguments.steps, {std::span(arguments.threads), std::span(arguments.workgroups)});
   std::vector<wgx::Tensor> results;
+  results.reserve(outputs.size());
   for (const auto& [name, file] : outputs) results.push_back(simulation.buffer(name));
   destinations.save(results);
   const Words printed = outputs.empty() ? simulation.written() : Words();

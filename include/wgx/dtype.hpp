@@ -92,6 +92,7 @@ class Scalar {
   template <class T>
     requires std::is_arithmetic_v<T>
   constexpr Scalar(T value) : value_(static_cast<double>(value)), kind_(kind_of<T>()) {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number.
     if constexpr (std::integral<T>) integer_bits_ = static_cast<std::uint64_t>(value);
   }
 

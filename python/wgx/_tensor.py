@@ -137,7 +137,7 @@ class Tensor(Methods):
         return _native.get_item(self, index)
 
     def __setitem__(self, index: Any, value: TensorLike) -> None:
-        if type(value) in (list, tuple):
+        if isinstance(value, (list, tuple)):
             value = to_tensor(value, _native.dtype_of(self), _native.device_of(self))
         _native.set_item(self, index, value)
 

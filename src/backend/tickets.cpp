@@ -20,7 +20,7 @@ struct TicketPage {
   bool sent = false;
 
   void send() {
-    if (!sent) report->send();
+    if (!sent) report->send(checks.size());
     sent = true;
   }
 };
@@ -33,9 +33,13 @@ Slot Tickets::issue(Backend& backend, Check check) {
   const std::size_t number = page->checks.size();
   page->lookups[number] = std::holds_alternative<IndexCheck>(check);
   page->checks.push_back(std::move(check));
-  Tickets one;
-  one.entries_ = std::make_shared<const std::vector<Entry>>(1, Entry{page, std::bitset<Report::slots>().set(number)});
-  add(one);
+  if (entries_.use_count() == 1 && entries_->back().page == page) {
+    entries_->back().slots.set(number);
+  } else {
+    Tickets one;
+    one.entries_ = std::make_shared<std::vector<Entry>>(1, Entry{page, std::bitset<Report::slots>().set(number)});
+    add(one);
+  }
   return {&page->report->storage(), static_cast<std::uint32_t>(number * std::tuple_size_v<Report::Slot>)};
 }
 
@@ -46,13 +50,13 @@ Tickets Tickets::of_lookups() const {
     if ((slots & page->lookups).any()) kept.push_back({page, slots & page->lookups});
   }
   Tickets result;
-  if (!kept.empty()) result.entries_ = std::make_shared<const std::vector<Entry>>(std::move(kept));
+  if (!kept.empty()) result.entries_ = std::make_shared<std::vector<Entry>>(std::move(kept));
   return result;
 }
 
 std::optional<std::size_t> Tickets::first_fault(const Entry& entry) {
   TicketPage& page = *entry.page;
-  const Report::Words& words = page.report->words();
+  const std::span<const Report::Slot> words = page.report->words();
   std::call_once(page.is_read, [&] {
     for (std::size_t slot = 0; slot < page.checks.size(); ++slot) page.faults[slot] = words[slot][0] != 0;
   });
@@ -84,7 +88,7 @@ void Tickets::merge(const Tickets& other) {
     faulty = first_fault(entry).has_value();
     return !faulty;
   });
-  entries_ = all.empty() ? nullptr : std::make_shared<const std::vector<Entry>>(std::move(all));
+  entries_ = all.empty() ? nullptr : std::make_shared<std::vector<Entry>>(std::move(all));
 }
 
 void Tickets::send() const {

@@ -19,9 +19,9 @@ class Backend;
 // Slots of zeros. A fault sets the first word of one: a lookup's is its bad index, which is never 0.
 class Report {
  public:
-  static constexpr std::size_t slots = 256;
+  static constexpr std::size_t slots = 1024;
   using Slot = std::array<std::uint32_t, 8>;
-  using Words = std::array<Slot, slots>;
+  static constexpr std::size_t bytes = slots * sizeof(Slot);
 
   Report() = default;
   Report(const Report&) = delete;
@@ -29,11 +29,12 @@ class Report {
   virtual ~Report() = default;
 
   [[nodiscard]] virtual const Storage& storage() const = 0;
-  // Starts the copy to the host, behind the work that is queued. It is called once, under the device's mutex.
-  virtual void send() = 0;
+  // Starts to copy the first slots to the host, behind the work that is queued. It is called once, under the device's
+  // mutex.
+  virtual void send(std::size_t count) = 0;
   [[nodiscard]] virtual bool has_arrived() const = 0;
   // Waits for the copy.
-  virtual const Words& words() = 0;
+  virtual std::span<const Slot> words() = 0;
 };
 
 // What a slot is about, for the error's message.
@@ -91,7 +92,8 @@ class Tickets {
   void merge(const Tickets& other);
   static std::optional<std::size_t> first_fault(const Entry& entry);
 
-  std::shared_ptr<const std::vector<Entry>> entries_;  // Null if there are none.
+  // Null if there are none. They change only while they are not shared.
+  std::shared_ptr<std::vector<Entry>> entries_;
 };
 
 }  // namespace wgx::backend

@@ -52,6 +52,7 @@ bool store(From value, void* destination, std::size_t i) {
   } else if constexpr (std::integral<To> && std::floating_point<From>) {
     result = saturate<To>(value);
   } else if constexpr (std::integral<To>) {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number.
     result = static_cast<To>(value);
     is_taken = WideInteger{result} == WideInteger{value};
   } else {

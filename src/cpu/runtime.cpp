@@ -33,15 +33,15 @@ class Buffer final : public Memory {
 // Kernels have run by the time that it is sent.
 class Report final : public backend::Report, public Memory {
  public:
-  Report() : Memory(sizeof(Words), reinterpret_cast<std::byte*>(&words_)) {}
+  Report() : Memory(backend::Report::bytes, reinterpret_cast<std::byte*>(&words_)) {}
 
   [[nodiscard]] const Storage& storage() const override { return *this; }
-  void send() override {}
+  void send(std::size_t /*count*/) override {}
   [[nodiscard]] bool has_arrived() const override { return true; }
-  const Words& words() override { return words_; }
+  std::span<const Slot> words() override { return words_; }
 
  private:
-  Words words_{};
+  std::array<Slot, slots> words_{};
 };
 
 Block new_block(std::uint64_t bytes) {

@@ -96,7 +96,8 @@ void loop(const Run* arguments, Word* out, std::size_t count) {
     const std::size_t wanted = ir::info(op).cost > 15 ? std::min(max_lanes, count - i) : max_lanes;
     HWY_UNROLL(1)
     for (std::size_t k = 0; k < wanted; ++k) results[k] = Function<op>::call(std::get<I>(from)[k]...);
-    std::memcpy(out + i * sizeof(results[0]) / sizeof(Word), results.data(), sizeof(results));
+    constexpr std::size_t words = sizeof(results[0]) / sizeof(Word);
+    std::memcpy(out + i * words, results.data(), sizeof(results));
   }
 }
 
@@ -194,8 +195,10 @@ HWY_INLINE void convert(const From* HWY_RESTRICT from, std::int64_t from_stride,
                         std::int64_t to_stride, std::size_t count) {
   const auto n = static_cast<std::int64_t>(count);
   if (from_stride == 1 && to_stride == 1) {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number.
     for (std::int64_t i = 0; i < n; ++i) to[i] = static_cast<To>(from[i]);
   } else {
+    // NOLINTNEXTLINE(bugprone-signed-char-misuse): an int8 is a number.
     for (std::int64_t i = 0; i < n; ++i) to[i * to_stride] = static_cast<To>(from[i * from_stride]);
   }
 }

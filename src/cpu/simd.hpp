@@ -29,6 +29,7 @@ Word* as_words(T* values) {
 // Gives visit(Word()) or visit(LongWord()).
 template <class Visit>
 auto with_word(Lane lane, Visit visit) {
+  // NOLINTNEXTLINE(bugprone-branch-clone): the types differ.
   return is_long(lane) ? visit(LongWord()) : visit(Word());
 }
 

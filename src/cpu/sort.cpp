@@ -66,7 +66,8 @@ void sort_by_inserting(Key<W> key, Items<W> from, Items<W> to, std::int64_t leng
       do {
         to.values[place] = to.values[place - 1];
         if (to.indices != nullptr) to.indices[place] = to.indices[place - 1];
-      } while (--place > 0 && own < key(to.values[place - 1]));
+        --place;
+      } while (place > 0 && own < key(to.values[place - 1]));
     }
     greatest = std::max(greatest, own);
     to.values[place] = word;

@@ -23,8 +23,8 @@ struct Listener {
     return false;
   }
 
-  bool key(std::string& text) {
-    if (depth == 1) name = std::move(text);
+  bool key(const std::string& text) {
+    if (depth == 1) name = text;
     if (depth == 2) field = &(item[text] = {});
     return true;
   }

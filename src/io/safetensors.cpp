@@ -112,6 +112,7 @@ void write_safetensors(OutputFile& file, const std::vector<Entry>& entries, cons
   }
   // The widest first, so that each array is aligned.
   std::vector<const std::pair<const std::string, Stored>*> ordered;
+  ordered.reserve(header.arrays.size());
   for (const auto& item : header.arrays) ordered.push_back(&item);
   std::ranges::stable_sort(ordered, std::greater(), [](const auto* item) {
     return itemsize(dtype_with(&detail::DTypeInfo::safetensors_code, item->second.code).value_or(uint8));

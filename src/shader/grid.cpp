@@ -46,8 +46,8 @@ void Grid::check(std::string_view label) const {
     fail<ArgumentError>(label, "a grid is one to three numbers that are not negative, and this is {}", given);
 }
 
-Outcome dispatch(gpu::Backend& backend, const Shader& shader, const std::shared_ptr<const webgpu::Pipeline>& pipeline,
-                 const Grid& grid, Resources resources) {
+Printed dispatch(gpu::Backend& backend, const Shader& shader, const std::shared_ptr<const webgpu::Pipeline>& pipeline,
+                 const Grid& grid, Resources resources, backend::Tickets& tickets) {
   const Counts counts = workgroup_counts(shader, grid, pipeline->workgroup_size);
   if (counts[0] * counts[1] * counts[2] == 0) return {};
   const auto [x, y, z] = pipeline->workgroup_size;
@@ -58,17 +58,17 @@ Outcome dispatch(gpu::Backend& backend, const Shader& shader, const std::shared_
     uniform.last_local = static_cast<std::uint32_t>((grid.elements.value_or(0) - 1) % (std::uint64_t{x} * y * z));
   resources.uniforms.push_back(std::as_bytes(std::span(&uniform, 1)));
 
-  Outcome outcome;
   if (pipeline->reports) {
-    const backend::Slot slot = outcome.tickets.issue(
+    const backend::Slot slot = tickets.issue(
         backend, backend::ShaderCheck{shader.shared_from_this(), &backend.runtime().context().capabilities().info});
     uniform.slot = slot.number;
     resources.buffers.push_back(webgpu::Binding::whole(*slot.report));
   }
+  Printed printed;
   if (!shader.prints.empty()) {
-    outcome.printed = backend.runtime().allocate(shader.prints.buffer_bytes());
-    backend.runtime().fill_with_zeros(*outcome.printed);
-    resources.buffers.push_back(webgpu::Binding::whole(*outcome.printed));
+    printed = backend.runtime().allocate(shader.prints.buffer_bytes());
+    backend.runtime().fill_with_zeros(*printed);
+    resources.buffers.push_back(webgpu::Binding::whole(*printed));
   }
 
   const std::uint64_t most = backend.limits().max_workgroups_per_axis;
@@ -87,13 +87,13 @@ Outcome dispatch(gpu::Backend& backend, const Shader& shader, const std::shared_
     backend.runtime().dispatch(
         webgpu::Stream::Launch{pipeline, resources.buffers, resources.views, resources.uniforms, size, weight});
   }
-  return outcome;
+  return printed;
 }
 
-void show_printed(gpu::Backend& backend, const Shader& shader, const Outcome& outcome) {
-  if (!outcome.printed) return;
+void show_printed(gpu::Backend& backend, const Shader& shader, const Printed& printed) {
+  if (!printed) return;
   std::vector<std::uint32_t> words(shader.prints.buffer_bytes() / 4);
-  backend.runtime().download(*outcome.printed, 0, std::as_writable_bytes(std::span(words)));
+  backend.runtime().download(*printed, 0, std::as_writable_bytes(std::span(words)));
   shader.prints.show(words, shader.label);
 }
 

@@ -22,18 +22,14 @@ struct Resources {
   std::vector<std::span<const std::byte>> uniforms;
 };
 
-// What a dispatch has to tell.
-struct Outcome {
-  backend::Tickets tickets;
-  // Null unless the shader prints.
-  std::shared_ptr<backend::Storage> printed;
-};
+// Where a dispatch prints. Null unless the shader does.
+using Printed = std::shared_ptr<backend::Storage>;
 
-// The caller holds the device's mutex.
-Outcome dispatch(gpu::Backend& backend, const Shader& shader, const std::shared_ptr<const webgpu::Pipeline>& pipeline,
-                 const Grid& grid, Resources resources);
+// If the shader can have a fault, `tickets` gets one for that. The caller holds the device's mutex.
+Printed dispatch(gpu::Backend& backend, const Shader& shader, const std::shared_ptr<const webgpu::Pipeline>& pipeline,
+                 const Grid& grid, Resources resources, backend::Tickets& tickets);
 
 // Waits for the lines, if there can be any. The caller does not hold the mutex.
-void show_printed(gpu::Backend& backend, const Shader& shader, const Outcome& outcome);
+void show_printed(gpu::Backend& backend, const Shader& shader, const Printed& printed);
 
 }  // namespace wgx::shader

@@ -78,6 +78,7 @@ std::string number_text(DType dtype, const std::uint32_t*& next) {
 std::string value_text(const Type& type, const std::uint32_t*& next) {
   if (type.kind == Type::Kind::scalar) return number_text(type.lane(), next);
   std::vector<std::string> parts;
+  parts.reserve(type.count + type.members.size());
   for (std::uint64_t i = 0; i < type.count; ++i) parts.push_back(value_text(*type.element, next));
   for (const Type::Member& member : type.members) parts.push_back(member.name + ": " + value_text(*member.type, next));
   if (type.kind == Type::Kind::structure) return text("{{{}}}", join(parts));

@@ -65,17 +65,18 @@ std::vector<NodePtr> run_on_gpu(const Shader& shader, const ir::Shader& launch, 
     resources.buffers.push_back({&webgpu::Buffer::of(*node.storage), node.layout.offset * itemsize(node.dtype),
                                  round_up(slot->type->is_open ? bytes : slot->type->size, 4)});
   }
-  Outcome outcome;
+  // With nothing written, no read would tell of a fault.
+  backend::Tickets unread;
+  backend::Tickets& tickets = launch.written.empty() ? unread : arrays[launch.written[0]]->tickets;
+  Printed printed;
   schedule::with_device(backend, [&] {
+    printed = dispatch(backend, shader, pipeline, {launch.threads, launch.workgroups, launch.elements},
+                       std::move(resources), tickets);
     pass_tickets_on(launch, arrays);
-    outcome =
-        dispatch(backend, shader, pipeline, {launch.threads, launch.workgroups, launch.elements}, std::move(resources));
-    for (const std::size_t i : launch.written) arrays[i]->tickets.add(outcome.tickets);
-    if (launch.written.empty()) outcome.tickets.send();
+    unread.send();
   });
-  show_printed(backend, shader, outcome);
-  // No result will be read, which would tell.
-  if (launch.written.empty()) outcome.tickets.check();
+  show_printed(backend, shader, printed);
+  unread.check();
   return arrays;
 }
 

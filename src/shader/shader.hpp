@@ -51,7 +51,7 @@ class Shader final : public schedule::ShaderRunner,
                      public backend::ShaderCheck::Reader,
                      public std::enable_shared_from_this<Shader> {
  public:
-  Shader(wgsl::Source source, ShaderOptions options);
+  Shader(wgsl::Source source, ShaderOptions given);
 
   // The same object for the same arguments, while they are among the last few.
   static std::shared_ptr<const Shader> cached(std::string_view text, const std::string& name,

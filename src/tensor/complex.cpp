@@ -7,7 +7,6 @@
 namespace wgx {
 namespace {
 
-using ir::Op;
 using ir::Reduction;
 
 NodePtr node(const Tensor& x) { return node_of(x, "complex"); }

@@ -75,7 +75,7 @@ Unpacker::Unpacker(gpu::Backend& backend, const FrameFormat& format, const Color
                      row_bytes * together + alignment, limit);
 }
 
-void Unpacker::run(const backend::Storage& frame, const webgpu::Texture& picture) const {
+void Unpacker::run(const backend::Storage& frame, const webgpu::Texture& picture, backend::Tickets& tickets) const {
   const webgpu::Buffer& buffer = webgpu::Buffer::of(frame);
   const std::uint64_t height = format_.size.height;
   for (std::uint64_t row = 0; row < height; row += band_rows_) {
@@ -91,7 +91,8 @@ void Unpacker::run(const backend::Storage& frame, const webgpu::Texture& picture
       resources.buffers.push_back(
           {&buffer, offset, std::min(backend_.limits().max_binding_bytes, buffer.padded_bytes() - offset)});
     }
-    shader::dispatch(backend_, *shader_, pipeline_, {.threads = {format_.size.width, rows}}, std::move(resources));
+    shader::dispatch(backend_, *shader_, pipeline_, {.threads = {format_.size.width, rows}}, std::move(resources),
+                     tickets);
   }
 }
 
@@ -103,7 +104,7 @@ Packer::Packer(gpu::Backend& backend, const FrameFormat& input, const FrameForma
       pipeline_(shader_->pipeline(backend, {})) {}
 
 void Packer::run(const webgpu::Texture& picture, const webgpu::Texture& original, const backend::Storage& given,
-                 const backend::Storage& frame) const {
+                 const backend::Storage& frame, backend::Tickets& tickets) const {
   const std::uint64_t bytes = round_up(frame.bytes(), 4);
   const std::uint64_t most = backend_.limits().max_binding_bytes / alignment * alignment;
   for (std::uint64_t offset = 0; offset < bytes; offset += most) {
@@ -112,7 +113,8 @@ void Packer::run(const webgpu::Texture& picture, const webgpu::Texture& original
                                  has_same_layout_ ? part.bytes : 4};
     const std::array first_word{static_cast<std::uint32_t>(offset / 4)};
     shader::dispatch(backend_, *shader_, pipeline_, {.elements = part.bytes / 4},
-                     {{part, before}, {picture.view(), original.view()}, {std::as_bytes(std::span(first_word))}});
+                     {{part, before}, {picture.view(), original.view()}, {std::as_bytes(std::span(first_word))}},
+                     tickets);
   }
 }
 

@@ -30,7 +30,7 @@ class Unpacker {
 
   // The texture's. With 8-bit RGB, a shader sees exactly n / 255.
   [[nodiscard]] std::string_view texture_format() const { return shader_->options.storage_format; }
-  void run(const backend::Storage& frame, const webgpu::Texture& picture) const;
+  void run(const backend::Storage& frame, const webgpu::Texture& picture, backend::Tickets& tickets) const;
 
  private:
   gpu::Backend& backend_;
@@ -48,7 +48,7 @@ class Packer {
 
   // `original` is the picture before the shaders, and `given` the frame that it was made of.
   void run(const webgpu::Texture& picture, const webgpu::Texture& original, const backend::Storage& given,
-           const backend::Storage& frame) const;
+           const backend::Storage& frame, backend::Tickets& tickets) const;
 
  private:
   gpu::Backend& backend_;

@@ -102,25 +102,25 @@ struct detail::FilterState {
   }
 
   // NOLINTBEGIN(bugprone-unchecked-optional-access): make_textures() sets them.
-  // Gives each stage's outcome.
-  std::vector<shader::Outcome> run(const backend::Storage& from, schedule::Node& to) const {
-    std::vector<shader::Outcome> outcomes;
-    unpacker->run(from, texture(0));
+  // Gives what each stage prints.
+  std::vector<shader::Printed> run(const backend::Storage& from, schedule::Node& to) const {
+    std::vector<shader::Printed> printed;
+    unpacker->run(from, texture(0), to.tickets);
     for (std::size_t i = 0; i < stages.size(); ++i) {
       const video::Views views{texture(i).view(),      texture(i, count > 0).view(), texture(i + 1, true).view(),
                                second_texture->view(), texture(i + 1).view(),        sampler->view()};
       const video::Moment moment{static_cast<std::uint32_t>(count), static_cast<double>(count) / fps, stages[i].size};
-      if (stages[i].eraser) std::ignore = stages[i].eraser->run(gpu, views, moment);
-      to.tickets.add(outcomes.emplace_back(stages[i].pass.run(gpu, views, moment)).tickets);
+      if (stages[i].eraser) stages[i].eraser->run(gpu, views, moment, to.tickets);
+      printed.push_back(stages[i].pass.run(gpu, views, moment, to.tickets));
     }
-    packer->run(texture(stages.size()), texture(0), from, *to.storage);
-    return outcomes;
+    packer->run(texture(stages.size()), texture(0), from, *to.storage, to.tickets);
+    return printed;
   }
 
   void set_second(std::span<const std::byte> frame) {
     if (!second) fail<ArgumentError>(function, "its options give no format for a second stream");
     const NodePtr bytes = uploaded(frame, *second);
-    schedule::with_device(gpu, [&] { second_unpacker->run(*bytes->storage, *second_texture); });
+    schedule::with_device(gpu, [&] { second_unpacker->run(*bytes->storage, *second_texture, bytes->tickets); });
     has_second = true;
   }
   // NOLINTEND(bugprone-unchecked-optional-access)
@@ -168,11 +168,11 @@ PendingFrame FrameFilter::submit(std::span<const std::byte> frame) {
     fail<ArgumentError>(function, "give the second stream a frame first, with set_second");
   const NodePtr from = state.uploaded(frame, state.input);
   const NodePtr to = schedule::empty(state.backend, {uint8, state.output.bytes()});
-  std::vector<shader::Outcome> outcomes;
-  schedule::with_device(state.gpu, [&] { outcomes = state.run(*from->storage, *to); });
+  std::vector<shader::Printed> printed;
+  schedule::with_device(state.gpu, [&] { printed = state.run(*from->storage, *to); });
   PendingFrame pending(schedule::start_read(to), to->bytes());
   ++state.count;
-  for (std::size_t i = 0; i < outcomes.size(); ++i) show_printed(state.gpu, state.stages[i].pass.shader(), outcomes[i]);
+  for (std::size_t i = 0; i < printed.size(); ++i) show_printed(state.gpu, state.stages[i].pass.shader(), printed[i]);
   return pending;
 }
 

@@ -117,7 +117,8 @@ void Pass::bind(const Inputs& values, const Device& device, const BackendPtr& ba
   }
 }
 
-shader::Outcome Pass::run(gpu::Backend& backend, const Views& views, const Moment& moment) const {
+shader::Printed Pass::run(gpu::Backend& backend, const Views& views, const Moment& moment,
+                          backend::Tickets& tickets) const {
   const std::array<std::vector<Scalar>, 3> numbers{
       std::vector<Scalar>{moment.index}, {moment.time}, {moment.size.width, moment.size.height}};
   std::vector<std::byte> frame;
@@ -140,7 +141,7 @@ shader::Outcome Pass::run(gpu::Backend& backend, const Views& views, const Momen
   }
   for (const Role role : roles_) resources.views.push_back(views.at(static_cast<std::size_t>(role)));
   return shader::dispatch(backend, *shader_, pipeline_, {.threads = {moment.size.width, moment.size.height}},
-                          std::move(resources));
+                          std::move(resources), tickets);
 }
 
 }  // namespace wgx::video

@@ -37,7 +37,7 @@ class Pass {
   // Takes these values in place of all earlier ones, and compiles. The caller does not hold the device's mutex.
   void bind(const Inputs& values, const Device& device, const BackendPtr& backend);
   // The caller holds it.
-  [[nodiscard]] shader::Outcome run(gpu::Backend& backend, const Views& views, const Moment& moment) const;
+  shader::Printed run(gpu::Backend& backend, const Views& views, const Moment& moment, backend::Tickets& tickets) const;
 
  private:
   [[nodiscard]] bool is_supplied(const shader::Target& target) const;

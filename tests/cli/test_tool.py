@@ -156,3 +156,8 @@ def test_the_examples(wgx, root):
     assert "Device: " in subprocess.check_output([root / "build/bin/example_demo", "demo.png"], text=True)
     assert wgx.eval("std(x)", "x=demo.png") > 30
     assert subprocess.check_output(root / "build/bin/example_one_call", text=True).split() == ["10", "20", "30", "40"]
+
+
+def test_the_whole_programs_agree_with_numpy(root):
+    command = [sys.executable, root / "bench/compare_programs.py", "--check", "--device", "cpu"]
+    assert subprocess.check_output(command, text=True).count("\n| `") >= 16

@@ -119,8 +119,9 @@ def test_shards(wgx, encoding):
     write_index("two.safetensors")
     loaded = package.load_all("model/model.safetensors.index.json", device="cpu")
     assert {name: x.tolist() for name, x in loaded.items()} == {"a": [0, 1, 2], "b": [0, 1, 2, 3]}
-    for shard, words in [("../blob", "inside"), (os.path.abspath("blob"), "inside"), ("..\\blob", "inside"),
-                         ("three", "its shard 'three': cannot open"), ("one.safetensors", "lacks the array 'b'")]:  # fmt: skip
+    outside = dict.fromkeys(["../blob", os.path.abspath("blob"), "..\\blob"], "inside")
+    wrong = {"three": "its shard 'three': cannot open", "one.safetensors": "lacks the array 'b'"}
+    for shard, words in (outside | wrong).items():
         write_index(shard)
         assert words in wgx.fails("eval", "x", "x=model/model.safetensors.index.json:b")
 

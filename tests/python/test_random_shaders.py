@@ -169,7 +169,7 @@ class Generator:
         forms = [
             f"for (var {k} = {text} & 3; {k} > 0; {k}--) {body}",
             f"var {k} = {text} & 3; while {k} > 0 {{ {k} -= 1; {body} }}",
-            f"var {k} = {text} & 3; loop {{ if {k} == 0 {{ break; }} {body} continuing {{ {k}--; break if {k} < 0; }} }}",
+            f"var {k} = {text} & 3; loop {{ if {k} == 0 {{ break; }} {body} continuing {{ {k}--; break if {k}<0; }}}}",
         ]
         return self.random.choice(forms), run
 

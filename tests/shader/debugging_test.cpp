@@ -57,11 +57,11 @@ TEST_F(GpuDebugging, AFaultIsRaisedByWhatDependsOnItAndNothingElse) {
   Tensor bad = wgx::zeros(4);
   kernel({good, 0});
   EXPECT_EQ(counted([&] { kernel({bad, 1}); }).submits, 0);
-  for (int i = 0; i < 600; ++i) {
+  for (int i = 0; i < 1100; ++i) {
     kernel({good, 0});
     kernel({bad, 0});
   }
-  EXPECT_TRUE(holds(good, {601, 601, 601, 601}));
+  EXPECT_TRUE(holds(good, {1101, 1101, 1101, 1101}));
   EXPECT_RAISES(IndexError, "in thread 3", wgx::sum(bad * 2).item<float>());
 }
 

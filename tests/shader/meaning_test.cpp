@@ -87,12 +87,13 @@ TEST_F(GpuMeaning, SpareThreadsChangeNothing) {
 }
 
 TEST_F(GpuMeaning, StructsAreLaidOutByTheSpecification) {
-  const std::string structs = R"(
+  const std::string structs = in_place + R"(
     struct In { @align(16) x: f32 }
-    struct P { a: f32, b: In, c: f32, @size(20) d: f32, m: mat2x2f, e: array<In, 2> })";
-  for (const std::string space : {"uniform", "storage"}) {
+    struct P { a: f32, b: In, c: f32, @size(20) d: f32, m: mat2x2f, e: array<In, 2> }
+    @group(0) @binding(1) )";
+  for (const char* variable : {"var<uniform> p: P;", "var<storage> p: P;"}) {
     Floats data(10);
-    wgx::run_kernel(shader(in_place + structs + "@group(0) @binding(1) var<" + space + "> p: P;",
+    wgx::run_kernel(shader(structs + variable,
                            "data[i] = array(p.a, p.b.x, p.c, p.d, p.m[0].x, p.m[0].y, p.m[1].x, p.m[1].y, p.e[0].x, "
                            "p.e[1].x)[i];"),
                     {data, {"p", {1, 2, 3, 4, 5, 6, 7, 8, 9, 10}}});

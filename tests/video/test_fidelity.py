@@ -91,10 +91,8 @@ def test_fields_stay_apart(run_filter, arguments):
 def test_chroma_stays_where_its_siting_puts_it(ffmpeg, run_filter, tag, place, side):
     y, x = numpy.mgrid[:16, :16]
     stream = y4m(f"W32 H32 F1:1 C{tag}", numpy.full(1024, 128), 40 + 12 * x, 40 + 12 * y)
-    theirs = ffmpeg(
-        f"-i - -vf scale={side}:{side}:flags=bilinear+accurate_rnd:in_chroma_loc={place}:out_chroma_loc={place} {ENCODE}",
-        stream,
-    )
+    scale = f"scale={side}:{side}:flags=bilinear+accurate_rnd:in_chroma_loc={place}:out_chroma_loc={place}"
+    theirs = ffmpeg(f"-i - -vf {scale} {ENCODE}", stream)
     ours = run_filter(f"scale --out-size {side}x{side}", stream).stdout
     edge = max(side // 16, 1)
     errors = (samples(ours) - samples(theirs))[side * side :].reshape(2, side // 2, side // 2)[

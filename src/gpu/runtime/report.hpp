@@ -13,21 +13,22 @@ namespace wgx::webgpu {
 class Report final : public backend::Report {
  public:
   Report(Context& context, Stream& stream)
-      : stream_(stream), buffer_(context, sizeof(Words)), staging_(context, sizeof(Words), WGPUMapMode_Read) {}
+      : stream_(stream), buffer_(context, bytes), staging_(context, bytes, WGPUMapMode_Read) {}
 
   [[nodiscard]] const backend::Storage& storage() const override { return buffer_; }
 
-  void send() override {
-    stream_.copy(buffer_.handle(), 0, staging_.handle(), 0, sizeof(Words));
+  void send(std::size_t count) override {
+    words_.resize(count);
+    stream_.copy(buffer_.handle(), 0, staging_.handle(), 0, count * sizeof(Slot));
     stream_.flush();
     staging_.request_map();
   }
 
   [[nodiscard]] bool has_arrived() const override { return staging_.is_ready(); }
 
-  const Words& words() override {
+  std::span<const Slot> words() override {
     const std::scoped_lock lock(mutex_);
-    if (!copied_) std::memcpy(words_.data(), staging_.memory().data(), sizeof(Words));
+    if (!copied_) std::memcpy(words_.data(), staging_.memory().data(), words_.size() * sizeof(Slot));
     copied_ = true;
     return words_;
   }
@@ -38,7 +39,7 @@ class Report final : public backend::Report {
   Staging staging_;
   std::mutex mutex_;
   bool copied_ = false;
-  Words words_{};
+  std::vector<Slot> words_;
 };
 
 }  // namespace wgx::webgpu

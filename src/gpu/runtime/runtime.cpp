@@ -57,7 +57,7 @@ void Runtime::time(Work& work) {
   if (!timer_) return;
   std::uint64_t bytes = 0;
   for (const Binding& binding : work.bindings) bytes += std::min(binding.bytes, binding.buffer->bytes());
-  if (work.pipeline->reports) bytes -= sizeof(Report::Words);
+  if (work.pipeline->reports) bytes -= Report::bytes;
   work.timestamps = timer_->add(*context_, *work.pipeline, bytes);
 }
 

@@ -27,6 +27,7 @@ std::string resized_bits(const Type& from, const Type& to) {
   }
   const std::string scalar = wgsl::scalar_type(to.lane())->code;
   std::vector<std::string> numbers;
+  numbers.reserve(to.numbers);
   for (std::uint64_t i = 0; i < to.numbers; ++i) {
     numbers.push_back(to.holds(float16) ? text("f16(unpack2x16float(w{})[{}])", i / 2, i % 2)
                       : itemsize(to.lane()) == 4

@@ -294,7 +294,7 @@ Value splitting(const Token& name, Values given) {
 
 // Those that no constant expression may call.
 TypePtr run_time_type(const Token& name, Values x) {
-  const TypePtr word = scalar_type(uint32);
+  TypePtr word = scalar_type(uint32);
   if (name.is_one_of("arrayLength textureNumLayers textureNumLevels textureNumSamples")) return word;
   if (name.is("subgroupBallot")) return vector_type(word, 4);
   if (name.is("subgroupElect")) return scalar_type(bool_);

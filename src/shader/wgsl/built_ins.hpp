@@ -9,6 +9,6 @@ namespace wgx::wgsl {
 bool is_constant_function(const Token& name);
 
 // `type` is that in the template of bitcast. A pointer's value is what it points to.
-Value built_in_value(const Token& name, const TypePtr& type, Values arguments);
+Value built_in_value(const Token& name, const TypePtr& type, Values x);
 
 }  // namespace wgx::wgsl

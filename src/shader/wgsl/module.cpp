@@ -1,6 +1,7 @@
 #include "shader/wgsl/module.hpp"
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "core/fail.hpp"
@@ -99,10 +100,10 @@ std::vector<const Node*> Module::reachable(const Node& function) const {
   std::vector<bool> needed(items_.size());
   needed[place_of(function)] = true;
   std::vector<const Node*> found;
-  for (auto item = order_.rbegin(); item != order_.rend(); ++item) {
-    if (!needed[place_of(**item)]) continue;
-    found.push_back(*item);
-    for (const Node* use : uses(**item)) {
+  for (const Node* item : order_ | std::views::reverse) {
+    if (!needed[place_of(*item)]) continue;
+    found.push_back(item);
+    for (const Node* use : uses(*item)) {
       if (use->declaration != nullptr) needed[place_of(*use->declaration)] = true;
     }
   }

@@ -93,7 +93,7 @@ TypePtr sequence_type(Kind kind, const TypePtr& element, std::uint64_t count) {
                                      .stride = stride});
 }
 
-const TypePtr& innermost(const TypePtr& type) { return type->element ? innermost(type->element) : type; }
+TypePtr innermost(const TypePtr& type) { return type->element ? innermost(type->element) : type; }
 
 TypePtr with_scalar(const TypePtr& type, const TypePtr& scalar) {
   if (innermost(type)->code == scalar->code || type->kind == Kind::texture) return type;
@@ -118,8 +118,8 @@ TypePtr common_scalar(const TypePtr& a, const TypePtr& b) {
     if (!from.is_abstract || from.kind != Kind::scalar || to.kind != Kind::scalar) return false;
     return from.holds(int64) ? !to.holds(bool_) : is_floating(to.lane());
   };
-  const TypePtr& x = innermost(a);
-  const TypePtr& y = innermost(b);
+  const TypePtr x = innermost(a);
+  const TypePtr y = innermost(b);
   return converts(*x, *y) ? y : converts(*y, *x) ? x : nullptr;
 }
 

@@ -73,7 +73,7 @@ inline TypePtr vector_type(const TypePtr& scalar, std::uint64_t count) {
 }
 
 // What is left under all vectors, matrices and arrays.
-const TypePtr& innermost(const TypePtr& type);
+TypePtr innermost(const TypePtr& type);
 // The same shape round another scalar.
 TypePtr with_scalar(const TypePtr& type, const TypePtr& scalar);
 // With i32 and f32 for abstract numbers. Null stays null.

@@ -71,7 +71,7 @@ Value product(const Value& a, const Value& b) {
   const std::uint64_t rows = a.type->numbers / inner;
   const bool has_columns = b.type->kind == Kind::matrix;
   if ((has_columns ? b.type->element->count : b.type->count) != inner) return {};
-  const TypePtr& scalar = innermost(a.type);
+  const TypePtr scalar = innermost(a.type);
   const TypePtr column = vector_type(scalar, rows);
   const TypePtr type =
       has_columns ? sequence_type(is_row ? Kind::vector : Kind::matrix, column, b.type->count) : column;
@@ -239,7 +239,7 @@ Value binary_value(std::string_view symbol, const Value& left, const Value& righ
 Value dot_value(const Value& a, const Value& b) {
   const Value products = binary_value("*", a, b);
   if (!products.type || a.type->count != b.type->count || !products.type->is_scalar_or_vector()) return {};
-  const TypePtr& scalar = innermost(products.type);
+  const TypePtr scalar = innermost(products.type);
   Value sum = products.part(scalar, 0);
   for (std::uint64_t i = 1; i < products.type->numbers; ++i) sum = binary_value("+", sum, products.part(scalar, i));
   return sum;
