@@ -41,7 +41,7 @@ std::optional<Kind> kind_of(const wgsl::Analysis& analysis, const Node& item) {
   if (item.space() == "immediate" || item.space() == "push_constant")
     analysis.module.fail_at(item, "wgx binds no immediates or push constants; make this a uniform");
   if (!item.space().empty()) return {};
-  if (!analysis[item].type || analysis[item].type->kind != Type::Kind::texture)
+  if (const wgsl::TypePtr& type = analysis[item.type()].type; !type || type->kind != Type::Kind::texture)
     analysis.module.fail_at(item, "this variable needs an address space, as in var<storage, read_write>");
   const std::string_view type = unaliased(item.type()).name();
   return type.starts_with("sampler")           ? Kind::sampler

@@ -41,7 +41,7 @@ DISTRIBUTIONS = [
 
 
 def test_distributions(sample):
-    for number in sample(range(len(DISTRIBUTIONS)), 3):
+    for number in sample(range(len(DISTRIBUTIONS)), 5):
         name, parameters, below = DISTRIBUTIONS[number]
         values = getattr(wgx.random.default_rng(number), name)(*parameters, size=N)
         assert values.dtype == getattr(numpy.random.default_rng(), name)(*parameters, size=1).dtype

@@ -278,6 +278,7 @@ TEST_F(GpuMeaning, MistakesAreShownWhereTheyAre) {
            {"n[i] += 1;", "5:1: an atomic is"},
            {"let x = 0xffffffff;", "5:9: i32 cannot hold"},
            {"let x = bitcast<vec2f>(i);", "different sizes"},
+           {"} var x = sampler; fn g() {", "needs an address space"},
            {"loop { data[0] = 1; }", "nothing can end"},
            {"} fn g() -> i32 { if (data[0] > 0) { return 1; }", "6:1: 'g' can end here"}}) {
     EXPECT_RAISES(ShaderError, words, wgx::Kernel(shader(declarations, body)));
