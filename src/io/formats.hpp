@@ -74,7 +74,8 @@ struct Inheritance {
   bool keeps_arrays = false;
 };
 
-Contents read_npz(const InputFile& file);
+// With `needs_arrays`, it raises for one that has only other members.
+Contents read_npz(const InputFile& file, bool needs_arrays = true);
 // Members that are no arrays stay. Gives false if the old archive needs no change, and nothing was written.
 bool write_npz(OutputFile& file, const std::vector<Entry>& entries, const Inheritance& old);
 

@@ -83,7 +83,7 @@ class Archive {
 
 }  // namespace
 
-Contents read_npz(const InputFile& file) {
+Contents read_npz(const InputFile& file, bool needs_arrays) {
   const auto archive = std::make_shared<Archive>(file);
   Contents contents;
   for (std::int64_t number = 0; number < archive->members(); ++number) {
@@ -100,7 +100,8 @@ Contents read_npz(const InputFile& file) {
       }
     };
   }
-  if (contents.empty() && archive->members() > 0) refuse("it is a zip archive with no .npy array in it");
+  if (contents.empty() && archive->members() > 0 && needs_arrays)
+    refuse("it is a zip archive with no .npy array in it");
   return contents;
 }
 

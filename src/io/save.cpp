@@ -84,7 +84,7 @@ class Saving {
   void read_old(const fs::path& path, bool is_named) {
     const InputFile& old = old_.emplace(path);
     const Format format = format_of(old);
-    const Contents contents = contents_of(old, path);
+    const Contents contents = format == Format::npz ? read_npz(old, false) : contents_of(old, path);
     if (is_animated_png(old)) loss_ = "it is animated, and its frames would be lost; save to another file";
     if (format == Format::npy && has_more_arrays(old))
       loss_ = "it holds several arrays, and they would be lost; save to another file";

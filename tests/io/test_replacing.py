@@ -46,6 +46,9 @@ def test_what_wgx_cannot_read_stays_too(wgx):
     assert numpy.load("data.npz")["words"].tolist() == ["x", "yz"]
     package.save("data.npz", {"b": B})
     assert zipfile.ZipFile("data.npz").namelist() == ["notes.txt", "b.npy"]
+    package.save("data.npz", {})
+    package.save("data.npz", A)
+    assert zipfile.ZipFile("data.npz").namelist() == ["notes.txt", "arr_0.npy"]
     header = json.dumps({"w": {"dtype": "F8_E4M3", "shape": [3], "data_offsets": [0, 3]}}).encode()
     Path("m.safetensors").write_bytes(struct.pack("<Q", len(header)) + header + b"abc")
     wgx.ok("eval", "arange(2)", "-o", "m.safetensors:a")

@@ -236,6 +236,10 @@ TEST_F(GpuMeaning, WhatTheCompilerRefusesOrGetsWrong) {
            {"", "let w = 32u; let k = -1; if (k >= 0) { data[k] = 1; } data[i] = select(1 << w, 9, w == 32);", 9},
            {"alias A = array<i32, 2>; fn f(a: ptr<function, A>) { a[1] = 3; }",
             "var a = A(1, 2); f(&a); data[i] = a[1];", 3},
+           {"var<workgroup> w: array<vec2i, 2>;", "const k = 1; w[i][k] = 3; data[i] = w[i].y;", 3},
+           {"fn f(a: ptr<function, i32>, b: ptr<function, i32>) -> i32 { return *a + *b; }",
+            "var a = array(1, 2); const k = 1; data[i] = f(&a[i], &a[k]);", 3},
+           {"", "data[i] = bitcast<i32>(abs(-0.0f)) + abs(-2) + i32(abs(3u));", 5},
            {"const a = 0;", "data[i] = i32(a == 0 || 10 / a > 1);", 1},
            {"", "let vec3 = 2; let bool = 1 < 2; data[i] = vec3i(1, 2, 3)[i] + vec3 + i32(bool);", 4},
            {"const r = frexp(12.0);", "let copy = r; data[i] = r.exp + copy.exp;", 8},
@@ -279,6 +283,10 @@ TEST_F(GpuMeaning, MistakesAreShownWhereTheyAre) {
            {"let x = 0xffffffff;", "5:9: i32 cannot hold"},
            {"let x = bitcast<vec2f>(i);", "different sizes"},
            {"} var x = sampler; fn g() {", "needs an address space"},
+           {"let v = vec3(i); let q = &v; data[0] = i32(q.xy.x);", "5:26: a pointer can only"},
+           {"var a = array(1, 2); g(&a[i], &a[0]); } fn g(x: ptr<function, i32>, y: ptr<function, i32>) { *x += *y;",
+            "'a' in two ways"},
+           {"g(&a[0]); } var<private> a: array<i32, 2>; fn g(x: ptr<private, i32>) { a[0] = *x;", "'a' in two ways"},
            {"loop { data[0] = 1; }", "nothing can end"},
            {"} fn g() -> i32 { if (data[0] > 0) { return 1; }", "6:1: 'g' can end here"}}) {
     EXPECT_RAISES(ShaderError, words, wgx::Kernel(shader(declarations, body)));

@@ -46,7 +46,9 @@ Place Writer::place_of(const Node& node) {
   if (const auto index = checked_index(node, place.start)) {
     place.indices.push_back(*index);
   } else {
-    place.append(text("[{}]", expression(node[1])));
+    // A helper cannot see a function's own constants.
+    const std::string known = literal_text(facts(node[1]));
+    place.append(text("[{}]", known.empty() ? expression(node[1]) : known));
   }
   return place;
 }
@@ -156,13 +158,10 @@ std::string Writer::atomic(const Node& call) {
               outcome);
 }
 
-// The compiler crashes on those, so the function gets a copy, which is written back. No valid shader can tell.
+// The compiler crashes on those, so the function gets a copy, which is written back.
 std::optional<std::string> Writer::call_with_parts(const Node& call) {
   const Node* function = call[0].declaration;
-  const auto is_part = [&](const Node& argument) {
-    const Facts& own = facts(argument);
-    return own.is_pointer && own.type->code != facts(*own.root).type->code;
-  };
+  const auto is_part = [&](const Node& argument) { return analysis_.points_to_part(argument); };
   if (function == nullptr || std::ranges::none_of(call.arguments(), is_part)) return {};
   Texts parameters;
   Texts arguments;
@@ -194,7 +193,7 @@ std::optional<std::string> Writer::call_with_parts(const Node& call) {
     const std::string declaration = text("var<{}> {}: {};\n", space, copy, type_of(argument)->code);
     if (space == "private") declarations_.insert(declaration);
     before += text("{}{} = {};\n", space == "private" ? "" : declaration, copy, direct(inner));
-    after += text("{} = {};\n", direct(inner), copy);
+    if (analysis_.written.contains(&function->fields()[k])) after += text("{} = {};\n", direct(inner), copy);
     passed.push_back(text("&{}", copy));
   }
   const TypePtr& result = facts(*function).type;

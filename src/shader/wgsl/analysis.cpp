@@ -140,7 +140,13 @@ Facts Analysis::called(const Node& call) {
   const bool takes_constants = std::ranges::all_of(call.arguments(), is_const);
   std::vector<Value> arguments;
   for (const Node& argument : call.arguments()) arguments.push_back(value_for(argument, takes_constants));
-  if (callee.declaration != nullptr && callee.declaration->kind == Kind::function) return (*this)[callee];
+  if (callee.declaration != nullptr && callee.declaration->kind == Kind::function) {
+    const std::vector<Node>& parameters = callee.declaration->fields();
+    for (std::size_t k = 0; k < std::min(parameters.size(), arguments.size()); ++k) {
+      if (written.contains(&parameters[k])) written.insert((*this)[call[k + 1]].root);
+    }
+    return (*this)[callee];
+  }
   if (call.calls_built_in("arrayLength") && !arguments.empty()) measured.insert((*this)[call[1]].root);
   TypePtr type = (*this)[callee].type;
   if (callee.declaration != nullptr && callee.declaration->kind != Kind::alias &&
@@ -239,6 +245,11 @@ std::uint32_t Analysis::whole(const Node& expression) const {
 std::uint32_t Analysis::argument_of(const Node& attribute) const {
   if (attribute.children.size() != 1) module.fail_at(attribute, "this takes one number");
   return whole(attribute[0]);
+}
+
+bool Analysis::points_to_part(const Node& expression) const {
+  const Facts& own = (*this)[expression];
+  return own.is_pointer && own.type && own.root != nullptr && own.type->code != (*this)[*own.root].type->code;
 }
 
 std::string rewritten_name(const Node& declaration) { return text("u{}_{}", declaration.id, declaration.name()); }

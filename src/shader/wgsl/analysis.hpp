@@ -29,9 +29,11 @@ class Analysis {
   [[nodiscard]] std::uint32_t whole(const Node& expression) const;
   // The same for an attribute's one argument.
   [[nodiscard]] std::uint32_t argument_of(const Node& attribute) const;
+  // Whether it is a pointer to a member or an element, and not to a whole variable.
+  [[nodiscard]] bool points_to_part(const Node& expression) const;
 
   const Module& module;
-  // Variables that some function assigns to, and those whose arrayLength it takes.
+  // Variables and pointer parameters that some function writes, and those whose arrayLength it takes.
   std::set<const Node*> written;
   std::set<const Node*> measured;
 

@@ -122,10 +122,12 @@ Value of_numbers(const Token& name, Values given) {
   if (name.is("max")) return larger(x[0], x[1]);
   if (name.is("min")) return smaller(x[0], x[1]);
   if (name.is("clamp")) return smaller(larger(x[0], x[1]), x[2]);
+  if (name.is("abs") && is_floating(x[0].type->lane()))
+    return computed(x[0].type, x, [&](std::size_t i) { return std::abs(x[0][i].value()); });
   if (name.is("abs"))
-    return larger(x[0], x[0].type->holds(uint32) || x[0].type->holds(uint64)
-                            ? x[0]
-                            : binary_value("-", constructed(x[0].type, {}), x[0]));
+    return kind_of(x[0].type->lane()) == DTypeKind::unsigned_
+               ? x[0]
+               : larger(x[0], binary_value("-", constructed(x[0].type, {}), x[0]));
   return computed(x[0].type, x, [&](std::size_t i) { return x[0][i].value() > 0 ? 1 : x[0][i].value() < 0 ? -1 : 0; });
 }
 

@@ -52,6 +52,9 @@ class Rules {
     if (node.kind == Kind::block) check_names(node.children, {});
     if (node.is_declaration() && node.kind != Kind::function) check_value(node);
     if (node.calls_built_in("bitcast")) check_bitcast(node);
+    if (node.kind == Kind::call) check_aliases(node);
+    if (node.kind == Kind::unary && node.token->is("&") && facts_[node].type && facts_[node].root == nullptr)
+      module_.fail_at(node, "a pointer can only lead to a `var`, or to one member or element of it");
     if (node.kind == Kind::loop && endings_of(node) == 0) module_.fail_at(node, "nothing can end this loop");
     if (node.kind != Kind::function) return;
     check_names(node.value().children, node.fields());
@@ -108,6 +111,33 @@ class Rules {
     const TypePtr& type = facts_[declaration].type;
     const Value own = type && value.numbers ? converted(value, type) : Value();
     if (own.type && !own.numbers) module_.fail_at(declaration.value(), text("{} cannot hold this", type->name));
+  }
+
+  // A pointer to a part is passed as a copy, which only a function that breaks this rule could tell.
+  void check_aliases(const Node& call) const {
+    const Node* function = call[0].declaration;
+    if (function == nullptr || function->kind != Kind::function || function->fields().size() != call.arguments().size())
+      return;
+    const auto is_written = [&](std::size_t k) { return facts_.written.contains(&function->fields()[k]); };
+    for (std::size_t k = 0; k < call.arguments().size(); ++k) {
+      if (!facts_.points_to_part(call[k + 1])) continue;
+      const Node* root = facts_[call[k + 1]].root;
+      bool clashes = false;
+      for (std::size_t other = 0; other < call.arguments().size(); ++other) {
+        const Facts& rival = facts_[call[other + 1]];
+        clashes =
+            clashes || (other != k && rival.is_pointer && rival.root == root && (is_written(k) || is_written(other)));
+      }
+      for (const Node* item : root->space() == "private" ? module_.reachable(*function) : std::vector<const Node*>()) {
+        for_each_node(*item, [&](const Node& node) {
+          clashes = clashes || (is_written(k) && node.declaration == root) ||
+                    (node.kind == Kind::assignment && facts_[node[0]].root == root);
+        });
+      }
+      if (clashes)
+        module_.fail_at(call[k + 1], text("{} would reach {} in two ways, and write it, which WGSL forbids",
+                                          quote(function->name()), quote(root->name())));
+    }
   }
 
   void check_bitcast(const Node& call) const {
