@@ -55,14 +55,15 @@ endfunction()
 # Its cache does not tell the widths apart, and crashes on another one's code. pytest has the usual width.
 set(gpu "WGX_DEVICE=gpu;LP_NATIVE_VECTOR_WIDTH=128;MESA_SHADER_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/narrow_shaders")
 set(guarded "${gpu};WGX_DEBUG_KERNELS=guarded;GALLIVM_PERF=nopt")
-# The longest come first. The guard's own commands add submits.
-wgx_add_run(webgpu_guarded "${guarded}" wgx_tests --gtest_filter=-Gpu*:Math*:Counting.TransfersAndSubmits)
-wgx_add_run(webgpu "${gpu}" wgx_tests)
-wgx_add_run(webgpu_baseline "${gpu};GALLIVM_PERF=nopt;WGX_LIMITS=baseline;WGX_MAX_BINDING_BYTES=16384" wgx_tests)
+# The longest come first.
 if(WGX_BUILD_PYTHON)
   add_test(NAME pytest COMMAND "${Python_EXECUTABLE}" -m pytest -q tests -m "not rebuilds"
            WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
 endif()
+# The guard's own commands add submits.
+wgx_add_run(webgpu_guarded "${guarded}" wgx_tests --gtest_filter=-Gpu*:Math*:Counting.TransfersAndSubmits)
+wgx_add_run(webgpu "${gpu}" wgx_tests)
+wgx_add_run(webgpu_baseline "${gpu};GALLIVM_PERF=nopt;WGX_LIMITS=baseline;WGX_MAX_BINDING_BYTES=16384" wgx_tests)
 wgx_add_run(inner_guarded "${guarded}" wgx_inner_tests)
 wgx_add_run(cpu "WGX_DEVICE=cpu" wgx_tests --gtest_filter=-Gpu*)
 wgx_add_run(cpu_avx2 "WGX_DEVICE=cpu;WGX_DEBUG_SIMD=avx2" wgx_tests --gtest_filter=-Gpu*)
