@@ -158,6 +158,11 @@ def test_the_examples(wgx, root):
     assert subprocess.check_output(root / "build/bin/example_one_call", text=True).split() == ["10", "20", "30", "40"]
 
 
-def test_the_whole_programs_agree_with_numpy(root):
+def test_the_whole_programs_agree_with_numpy(wgx, root):
     command = [sys.executable, root / "bench/compare_programs.py", "--check", "--device", "cpu"]
-    assert subprocess.check_output(command, text=True).count("\n| `") >= 16
+    assert (
+        subprocess.check_output(
+            command, text=True, env=wgx.environment({"PYTHONPATH": str(root / "build/python")})
+        ).count("\n| `")
+        >= 16
+    )

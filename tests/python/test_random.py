@@ -64,8 +64,11 @@ import os, wgx
 generator = wgx.random.default_rng()
 wgx.random.rand(2)
 child = os.fork()
+if child:
+    os.wait()
 print(wgx.uniform(4).tolist(), wgx.random.rand(), generator.random(), sep="\\n", flush=True)
-os.wait() if child else os._exit(0)
+if not child:
+    os._exit(0)
 """
 
 
