@@ -96,7 +96,7 @@ void loop(const Run* arguments, Word* out, std::size_t count) {
     const std::size_t wanted = ir::info(op).cost > 15 ? std::min(max_lanes, count - i) : max_lanes;
     HWY_UNROLL(1)
     for (std::size_t k = 0; k < wanted; ++k) results[k] = Function<op>::call(std::get<I>(from)[k]...);
-    constexpr std::size_t words = sizeof(results[0]) / sizeof(Word);
+    constexpr std::size_t words = sizeof(results[0]) / sizeof(Word);  // NOLINT(bugprone-sizeof-expression): 1 or 2.
     std::memcpy(out + i * words, results.data(), sizeof(results));
   }
 }
