@@ -61,7 +61,7 @@ std::string Inlet::line(std::size_t most) {
 
 Outlet::Outlet(const std::filesystem::path& path) {
   std::error_code error;
-  if (is_standard(path) || path == "/dev/stdout") {
+  if (is_stdout(path)) {
     channel_ = open_channel("", Direction::out);
   } else if (std::filesystem::is_other(path, error)) {
     channel_ = open_channel(path, Direction::out);

@@ -10,6 +10,7 @@ namespace wgx::video {
 
 // Whether it names stdin or stdout.
 inline bool is_standard(const std::filesystem::path& path) { return path.empty() || path == "-"; }
+inline bool is_stdout(const std::filesystem::path& output) { return is_standard(output) || output == "/dev/stdout"; }
 
 // It never waits for more than it is asked for, and heeds a stop while it waits.
 class Inlet {

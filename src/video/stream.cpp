@@ -33,16 +33,14 @@ void say_what_is_ignored(const FrameReader& reader, const FrameReader* second, c
 
 // As with `<file >>file`, where the reader would never catch up.
 void refuse_own_output(const FrameReader* reader, const std::filesystem::path& output) {
-  const std::filesystem::path standard = "/dev/stdout";
-  if ((video::is_standard(output) || output == standard) && reader != nullptr && reader->is_plain_file() &&
-      reader->is(standard))
+  if (video::is_stdout(output) && reader != nullptr && reader->is_plain_file() && reader->is("/dev/stdout"))
     fail<FileError>(video::function, "{} and stdout are the same file; use -o to replace it", reader->name.string());
 }
 
 // With no frame, the program that feeds the pipe has most likely failed.
 void refuse_to_erase(const std::filesystem::path& output) {
   std::error_code ignored;
-  if (output != "/dev/stdout" && !video::is_standard(output) && std::filesystem::is_regular_file(output, ignored) &&
+  if (!video::is_stdout(output) && std::filesystem::is_regular_file(output, ignored) &&
       !std::filesystem::is_empty(output, ignored))
     fail<FileError>(video::function, "the input has no frame, so {} is left as it was", output.string());
 }
@@ -81,7 +79,7 @@ std::uint64_t filter_stream(const std::vector<FrameShader>& shaders, const Strea
     fail<ArgumentError>(video::function, "stdin cannot be both streams");
 
   std::optional<shader::StdoutInUse> stdout_in_use;
-  if (video::is_standard(options.output) || options.output == "/dev/stdout") stdout_in_use.emplace();
+  if (video::is_stdout(options.output)) stdout_in_use.emplace();
   video::FrameWriter writer(options.output);
   std::unique_ptr<FrameReader> second;
   std::error_code ignored;
