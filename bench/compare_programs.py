@@ -12,9 +12,11 @@ import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+import chart
 import numpy
 from programs import PROGRAMS, Arrays, Inputs, Program
 
@@ -39,12 +41,15 @@ def plain(module: Any) -> Callable[[Program], Callable[..., Arrays]]:
     return lambda program: functools.partial(program.run, module)
 
 
-def own_library() -> Library:
+def own_libraries() -> list[Library]:
     def wait(results: Arrays) -> None:
         wgx.compute(*results)
         wgx.synchronize()
 
-    return Library("wgx", plain(wgx), wgx.asarray, wait)
+    return [
+        Library("wgx", plain(wgx), wgx.asarray, wait),
+        Library("compiled", lambda program: wgx.compile(plain(wgx)(program)), wgx.asarray, wait),
+    ]
 
 
 def cuda_libraries() -> list[Library]:
@@ -95,28 +100,41 @@ def main() -> int:
     parser.add_argument("--device", default="gpu")
     parser.add_argument("--only", nargs="+", choices=PROGRAMS, default=list(PROGRAMS))
     parser.add_argument("--check", action="store_true", help="only compare with NumPy, on small inputs")
+    parser.add_argument("--chart", type=Path, help="draw the compiled ratios in this SVG file")
     arguments = parser.parse_args()
     wgx.set_default_device(arguments.device)
     on_cpu = wgx.default_device().info["backend"] == "cpu"
     has_cuda = not on_cpu and not arguments.check
     peers = cuda_libraries() if has_cuda else [Library("NumPy", plain(numpy), numpy.asarray, lambda _: None)]
-    libraries = [own_library(), *peers]
+    libraries = [*own_libraries(), *peers]
 
-    columns = ["program", "kind", *(f"{each.name}, ms" for each in libraries), *(f"of {each.name}" for each in peers)]
-    print(f"| {' | '.join(columns)} | first calls, ms |\n{'| --- ' * (len(columns) + 1)}|")
-    ratios, wrong = [], []
+    columns = ["program", "kind", *(f"{each.name}, ms" for each in libraries)]
+    columns += [f"wgx of {peers[0].name}", "compiled of the fastest peer", "first calls, ms"]
+    print(f"| {' | '.join(columns)} |\n{'| --- ' * len(columns)}|")
+    ratios: dict[str, dict[str, float]] = {"uncompiled": {}, "compiled": {}}
+    wrong = []
     for name in arguments.only:
         inputs = PROGRAMS[name].inputs(Inputs(4096 if arguments.check else 8 if on_cpu else 1))
-        ours, *theirs = (measure(each, PROGRAMS[name], inputs, arguments.check) for each in libraries)
-        wrong += [
-            f"{name} ({p.name})" for p, t in zip(peers, theirs, strict=True) if not agree(ours.results, t.results)
-        ]
-        ratios.append(min(each.steady for each in theirs) / ours.steady)
-        cells = [f"`{name}`", PROGRAMS[name].kind, *(f"{each.steady * 1e3:.3g}" for each in (ours, *theirs))]
-        cells += [f"{each.steady / ours.steady:.2f}" for each in theirs]
-        cells.append(", ".join(f"{each.first * 1e3:.0f}" for each in (ours, *theirs)))
+        timings = [measure(each, PROGRAMS[name], inputs, arguments.check) for each in libraries]
+        uncompiled, compiled, *theirs = timings
+        for peer, timing in zip(peers, theirs, strict=True):
+            if not (agree(uncompiled.results, timing.results) and agree(compiled.results, timing.results)):
+                wrong.append(f"{name} ({peer.name})")
+        ratios["uncompiled"][name] = theirs[0].steady / uncompiled.steady
+        ratios["compiled"][name] = min(each.steady for each in theirs) / compiled.steady
+        cells = [f"`{name}`", PROGRAMS[name].kind, *(f"{each.steady * 1e3:.3g}" for each in timings)]
+        cells += [f"{each[name]:.2f}" for each in ratios.values()]
+        cells.append(", ".join(f"{each.first * 1e3:.0f}" for each in timings))
         print(f"| {' | '.join(cells)} |", flush=True)
-    print(f"\nBeside the fastest peer, the geometric mean is {statistics.geometric_mean(ratios):.2f}.")
+    print()
+    for way, each in ratios.items():
+        mean = statistics.geometric_mean(each.values())
+        print(f"The {way} ratios have a geometric mean of {mean:.2f}, and the lowest is {min(each.values()):.2f}.")
+    if arguments.chart:
+        title = (
+            f"Compiled programs beside {' or '.join(peer.name for peer in peers)}: {wgx.default_device().info['name']}"
+        )
+        arguments.chart.write_text(chart.draw(title, ratios["compiled"]))
     if wrong:
         print("These results differ:", ", ".join(wrong), file=sys.stderr)
     return 1 if wrong else 0

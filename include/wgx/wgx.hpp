@@ -3,6 +3,7 @@
 
 #include "wgx/async.hpp"
 #include "wgx/batch.hpp"
+#include "wgx/compile.hpp"
 #include "wgx/conv.hpp"
 #include "wgx/count.hpp"
 #include "wgx/device.hpp"

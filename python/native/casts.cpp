@@ -4,6 +4,7 @@
 #include <thread>
 
 #include "order.hpp"
+#include "tracing.hpp"
 
 namespace native {
 namespace {
@@ -47,13 +48,22 @@ wgx::Tensor from_host(nb::handle pair, std::optional<wgx::DType> dtype, const Ma
 
 }  // namespace
 
+Cell& Cell::base() {
+  // What stands for it in a trace must stay its base.
+  if (order && Tracing::captures(*this)) apply_order(*this);
+  return owner ? *nb::inst_ptr<Cell>(owner) : *this;
+}
+
+wgx::Tensor& Cell::own() { return Tracing::captures(*this) ? Tracing::current->stand_in(*this) : tensor; }
+
 const wgx::Tensor& Cell::base_tensor() const {
   while (writer != 0) {
     if (writer == PyThread_get_thread_ident())
       throw wgx::ArgumentError("[tensor] it is being changed by the call that led here");
     unlocked([] { std::this_thread::sleep_for(std::chrono::microseconds(20)); });
   }
-  return owner ? nb::inst_ptr<Cell>(owner)->base_tensor() : tensor;
+  Cell& holder = const_cast<Cell*>(this)->base();
+  return &holder == this ? holder.own() : holder.base_tensor();
 }
 
 Window Cell::window() const {
@@ -81,6 +91,7 @@ nb::object to_python(wgx::Tensor tensor, bool is_scalar) {
   nb::object object = nb::inst_alloc(tensor_class);
   new (nb::inst_ptr<Cell>(object)) Cell{.tensor = std::move(tensor), .is_scalar = is_scalar};
   nb::inst_mark_ready(object);
+  if (Tracing::current != nullptr) Tracing::current->note_birth(object);
   return object;
 }
 
@@ -170,7 +181,10 @@ void bind_tensor(nb::module_& module) {
   nb::list names;
   for (const wgx::detail::DTypeInfo& row : wgx::detail::dtype_table) names.append(std::string(row.name));
   module.attr("dtype_names") = names;
-  module.def("set_wide_defaults", [](bool wide) { has_wide_defaults = wide; });
+  module.def("set_wide_defaults", [](bool wide) {
+    has_wide_defaults = wide;
+    ++defaults_version;
+  });
   module.def("has_wide_defaults", [] { return has_wide_defaults; });
   module.def("dtype_of", dtype_of);
   module.def("device_of", [](const Cell& cell) { return cell.base_tensor().device(); });

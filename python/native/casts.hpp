@@ -26,9 +26,14 @@ struct Cell {
   bool is_read_only = false;
   // Whether it stands for one of NumPy's scalars, which never change and have no views.
   bool is_scalar = false;
+  // The number of the trace that made it, or 0, and the argument that it stands for there. See tracing.hpp.
+  std::uint64_t trace = 0;
+  std::optional<std::size_t> argument{};
 
   // The one that has the tensor.
-  [[nodiscard]] Cell& base() { return owner ? *nb::inst_ptr<Cell>(owner) : *this; }
+  [[nodiscard]] Cell& base();
+  // For that one: `tensor`, or what stands for it while this thread traces. The caller holds the GIL.
+  [[nodiscard]] wgx::Tensor& own();
   // These wait for its writer.
   [[nodiscard]] const wgx::Tensor& base_tensor() const;
   [[nodiscard]] Window window() const;
@@ -66,6 +71,8 @@ wgx::detail::Value to_value(nb::handle object, wgx::detail::Form form, const wgx
 
 // See wgx.set_default_dtype.
 inline bool has_wide_defaults = true;
+// How often that, or the default device, has been set.
+inline std::uint64_t defaults_version = 0;
 
 // Runs it without the GIL, under Python's defaults.
 template <class Work>
@@ -84,6 +91,7 @@ void bind_devices(nb::module_& module);
 void bind_kernels(nb::module_& module);
 void bind_operations(nb::module_& module);
 void bind_video(nb::module_& module);
+void bind_tracing(nb::module_& module);
 
 // Null for None.
 wgx::CpuFunction to_cpu_function(nb::handle function);

@@ -106,7 +106,10 @@ void bind_devices(nb::module_& module) {
   module.def("new_device", from_options);
   module.def("devices", [] { return describe(unlocked(wgx::devices)); });
   module.def("default_device", wgx::default_device, WithoutGil());
-  module.def("set_default_device", wgx::set_default_device, WithoutGil());
+  module.def("set_default_device", [](const wgx::Device& device) {
+    unlocked([&] { wgx::set_default_device(device); });
+    ++defaults_version;
+  });
   module.def("shader_device", wgx::shader_device, nb::arg().none(), WithoutGil());
   module.def("synchronize", wgx::synchronize, WithoutGil());
 }

@@ -6,6 +6,7 @@
 #include <wgx/detail/dynamic.hpp>
 
 #include "order.hpp"
+#include "tracing.hpp"
 
 namespace native {
 namespace {
@@ -88,8 +89,12 @@ nb::object call_for_view(std::size_t function, const nb::args& arguments, std::v
 }
 
 // call(function, device, *arguments). With None, the device is that of the first tensor, or else the default.
-nb::object call(std::size_t function, const MaybeDevice& asked, const nb::args& arguments) {
+nb::object call(std::size_t function, const MaybeDevice& asked, const nb::args& given) {
   const wgx::detail::Signature& signature = signatures().at(function);
+  const bool takes_floats =
+      Tracing::current != nullptr && (signature.is_ufunc || signature.name == "where" || signature.name == "clip");
+  const auto arguments =
+      takes_floats ? nb::borrow<nb::args>(Tracing::current->without_floats(signature.name, given)) : given;
   const std::vector<wgx::detail::Parameter>& parameters = signature.parameters;
   MaybeDevice found = asked;
   for (std::size_t i = 0; i < arguments.size() && !found; ++i) {

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "order.hpp"
+#include "tracing.hpp"
 
 namespace native {
 namespace {
@@ -11,7 +12,7 @@ using wgx::detail::Value;
 
 // An index. As in NumPy, an integer scalar in it counts as an integer.
 struct Key {
-  Key(nb::handle given, const Cell& cell) {
+  Key(nb::handle given, const Cell& cell, bool is_written) {
     const nb::tuple entries = nb::isinstance<nb::tuple>(given) ? nb::borrow<nb::tuple>(given) : nb::make_tuple(given);
     const wgx::Device device = cell.base_tensor().device();
     std::vector<Value> values;
@@ -27,7 +28,13 @@ struct Key {
     }
     is_one_element = integers + scalars.size() == values.size() && values.size() == cell.shape().size();
     // That takes a wait, which one element can do without: it is a copy either way.
-    for (const std::size_t i : is_one_element ? std::vector<std::size_t>() : scalars)
+    if (is_one_element || (is_written && Tracing::current != nullptr)) scalars.clear();
+    if (!scalars.empty() && Tracing::current != nullptr) {
+      throw wgx::ArgumentError(
+          "[index] a scalar picks a view by its value, and has no value while a compiled function is traced; index "
+          "with wgx.array(scalar), which picks a copy");
+    }
+    for (const std::size_t i : scalars)
       values[i] =
           wgx::detail::WideInteger{unlocked([&] { return std::get<wgx::Tensor>(values[i]).item<std::int64_t>(); })};
     value = wgx::detail::Sequence(std::move(values), true);
@@ -45,7 +52,7 @@ std::optional<Window> window_at(const Cell& cell, const Key& key) {
 
 nb::object get_item(nb::handle x, nb::handle index) {
   Cell& cell = nb::cast<Cell&>(x);
-  const Key key(index, cell);
+  const Key key(index, cell, false);
   if (!key.is_one_element) apply_order(cell);
   const std::optional<Window> window = window_at(cell, key);
   if (window && !key.is_one_element && !cell.is_scalar) return make_view(x, *window);
@@ -59,11 +66,14 @@ nb::object get_item(nb::handle x, nb::handle index) {
 
 // What is about to be written to `target`. If it is a view of the same base, it must not keep that from being written
 // in place.
-Value value_for(Cell& target, nb::handle object) {
+Value value_for(Cell& target, std::string_view function, nb::handle given) {
   if (target.is_scalar)
     throw wgx::ArgumentError("[write] a scalar cannot be changed; make an array of it with array()");
   if (target.is_read_only)
     throw wgx::ArgumentError("[write] this view is read-only, since it repeats elements; write to a copy()");
+  nb::object object = nb::borrow(given);
+  if (Tracing::current != nullptr)
+    object = Tracing::current->without_floats(function, nb::make_tuple(nb::find(target), given))[1];
   Cell* source = cell_of(object);
   if (source == nullptr || &source->base() != &target.base())
     return to_value(object, Form::array, target.base_tensor().device());
@@ -71,27 +81,27 @@ Value value_for(Cell& target, nb::handle object) {
 }
 
 void set_item(Cell& cell, nb::handle index, nb::handle object) {
-  const Key key(index, cell);
+  const Key key(index, cell, true);
   // `x[1:] += 1` ends by assigning the view to itself.
   Cell* source = cell_of(object);
   if (source != nullptr && source->owner && &source->base() == &cell.base() && !cell.is_read_only &&
       window_at(cell, key) == source->window())
     return;
-  const Value value = value_for(cell, object);
+  const Value value = value_for(cell, "assign", object);
   const Window window = cell.window();
-  Cell& base = cell.base();
-  const Writing writing({&base});
-  as_numpy([&] { wgx::detail::set_item(base.tensor, window, key.value, value); });
+  wgx::Tensor& base = cell.base().own();
+  const Writing writing({&cell.base()});
+  as_numpy([&] { wgx::detail::set_item(base, window, key.value, value); });
 }
 
 // False, with nothing done, for a scalar.
 bool update(Cell& cell, const std::string& function, nb::handle object) {
   if (cell.is_scalar) return false;
-  const Value value = value_for(cell, object);
+  const Value value = value_for(cell, function, object);
   const Window window = cell.window();
-  Cell& base = cell.base();
-  const Writing writing({&base});
-  as_numpy([&] { wgx::detail::update(base.tensor, window, function, value); });
+  wgx::Tensor& base = cell.base().own();
+  const Writing writing({&cell.base()});
+  as_numpy([&] { wgx::detail::update(base, window, function, value); });
   return true;
 }
 

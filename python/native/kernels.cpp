@@ -19,6 +19,7 @@ wgx::KernelArgument::Name to_name(nb::handle key) {
 // A shader gets a copy of a view. If it writes that, the view's elements follow.
 struct StandIn {
   Cell* view;
+  wgx::Tensor* base;
   wgx::Tensor before;
   wgx::Tensor after = before;
 };
@@ -39,8 +40,9 @@ void launch(nb::handle kernel, const nb::list& pairs, const Sizes& threads, cons
     }
     bases.push_back(&cell->base());
     auto stand_in = std::ranges::find(stand_ins, cell, &StandIn::view);
-    if (cell->owner && stand_in == stand_ins.end()) stand_in = stand_ins.insert(stand_in, {cell, cell->read()});
-    wgx::Tensor& tensor = cell->owner ? stand_in->after : cell->tensor;
+    if (cell->owner && stand_in == stand_ins.end())
+      stand_in = stand_ins.insert(stand_in, {cell, &cell->base().own(), cell->read()});
+    wgx::Tensor& tensor = cell->owner ? stand_in->after : cell->own();
     arguments.emplace_back(to_name(pair[0]), tensor);
     tensors.push_back(&tensor);
   }
@@ -54,7 +56,7 @@ void launch(nb::handle kernel, const nb::list& pairs, const Sizes& threads, cons
   stand_ins.remove_if([](const StandIn& each) { return wgx::detail::is_same_tensor(each.before, each.after); });
   for (StandIn& each : stand_ins) each.before = {};
   for (const StandIn& each : stand_ins)
-    wgx::detail::set_item(each.view->base().tensor, *each.view->own_window, wgx::ellipsis, each.after);
+    wgx::detail::set_item(*each.base, *each.view->own_window, wgx::ellipsis, each.after);
 }
 
 // `source` is text or a path.

@@ -11,4 +11,5 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   native::bind_kernels(module);
   native::bind_operations(module);
   native::bind_video(module);
+  native::bind_tracing(module);
 }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "tracing.hpp"
+
 namespace native {
 namespace {
 
@@ -66,6 +68,7 @@ void order_like(Cell& result, const nb::args& arguments) {
 
 void apply_order(Cell& cell) {
   if (!cell.order) return;
+  if (Tracing::captures(cell)) return Tracing::outside([&] { apply_order(cell); });
   const Writing writing({&cell});
   if (!cell.order) return;
   const std::vector<int> outer_first(std::make_reverse_iterator(cell.order->end()),

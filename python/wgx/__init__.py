@@ -13,6 +13,7 @@ import numpy as _np
 
 from . import (
     _array_api,
+    _compile,
     _devices,
     _dtypes,
     _errors,
@@ -32,6 +33,7 @@ from . import (
 from ._array_api import *
 from ._array_api import __array_api_version__ as __array_api_version__
 from ._array_api import __array_namespace_info__ as __array_namespace_info__
+from ._compile import *
 from ._devices import *
 from ._dtypes import *
 from ._errors import *
@@ -54,6 +56,7 @@ newaxis = None
 
 __all__ = ["Tensor", "bool", "e", "inf", "nan", "newaxis", "pi", "random"]
 __all__ += _array_api.__all__
+__all__ += _compile.__all__
 __all__ += _devices.__all__
 __all__ += _dtypes.__all__
 __all__ += _errors.__all__

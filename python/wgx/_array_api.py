@@ -15,6 +15,7 @@ from ._convert import NUMBERS, TensorLike, as_tensor, to_tensors
 from ._devices import Device, DeviceLike, default_device, devices, handle_of
 from ._dtypes import DTYPES, as_dtype, number_of
 from ._errors import ArgumentError, ShapeError
+from ._floats import pinned
 from ._tensor import Tensor
 
 __all__ = [
@@ -51,7 +52,7 @@ def iinfo(type: Any, /) -> Any:
 def result_type(*arrays_and_dtypes: Any) -> numpy.dtype[Any]:
     """The dtype that these tensors, dtypes and numbers promote to."""
     result = f.zeros(0, bool, device="cpu")
-    for item in sorted(arrays_and_dtypes, key=lambda item: type(item) in NUMBERS):
+    for item in sorted(map(pinned, arrays_and_dtypes), key=lambda item: type(item) in NUMBERS):
         dtype = item if isinstance(item, (type, str)) else getattr(item, "dtype", item)
         result = result + (type(item)(0) if type(item) in NUMBERS else f.zeros(0, dtype, device="cpu"))
     return result.dtype

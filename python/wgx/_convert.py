@@ -14,7 +14,9 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 from . import _native
 from ._dtypes import DTYPES, NAMES, NUMBER_OF, number_of
 from ._errors import ArgumentError, DTypeError, IndexError, ShapeError
+from ._floats import Float, is_weak, pinned
 from ._native import Cell
+from ._trace import default_float, thread
 
 
 class HasArrayInterface(Protocol):
@@ -108,6 +110,10 @@ def to_tensor(value: Any, dtype: int | None = None, device: Any = None) -> Any:
         is_same = dtype in (None, _native.dtype_of(value))
         tensor = _native.copy(value, False) if is_same else call("asarray", value, name)
         return laid_out_like(tensor if device is None else _native.to_device(tensor, device), value)
+    if type(value) is Float:
+        own = default_float() if is_weak(value) else numpy.dtype(value.__class__)
+        traced = thread.trace and thread.trace.as_tensor(value, own if dtype is None else DTYPES[dtype], device)
+        return to_tensor(pinned(value), dtype, device) if traced is None else traced
     if isinstance(value, numpy.generic) and value.dtype in NUMBER_OF and dtype is None:
         value, name = value.item(), NAMES[NUMBER_OF[value.dtype]]
     if type(value) in NUMBERS:
@@ -140,6 +146,7 @@ def to_tensors(values: Iterable[Any]) -> list[Any]:
 
 def convert(value: Any, form: str, device: Any) -> Any:
     """The native module's last resort for an argument. `form` is the letter of a wgx::detail::Form."""
+    value = pinned(value)
     if form == "t":
         return NAMES[number_of(value)]
     if form == "p":
@@ -167,6 +174,7 @@ def _plain_number(value: Any) -> Any:
 
 def to_input(value: Any) -> Any:
     """For an operation or a kernel. Arrays stay on the host."""
+    value = [pinned(item) for item in value] if thread.trace and type(value) in (list, tuple) else pinned(value)
     if isinstance(value, Cell) or type(value) in NUMBERS:
         return value
     if isinstance(value, (list, tuple)) and all(type(item) in NUMBERS for item in value):

@@ -14,6 +14,7 @@ import numpy
 
 from ._dtypes import NUMBER_OF
 from ._errors import ArgumentError, ShapeError
+from ._floats import Float, pinned
 from ._native import Cell
 
 _log = logging.getLogger("wgx")
@@ -38,7 +39,7 @@ def _leaves(value: Any) -> Iterator[Any]:
 
 def _is_plain(value: Any) -> bool:
     """Not an array that a tensor cannot stand for: of dates, with a mask, with units."""
-    if isinstance(value, (numpy.ndarray, numpy.generic)):
+    if type(value) is not Float and isinstance(value, (numpy.ndarray, numpy.generic)):
         return value.dtype in NUMBER_OF and (type(value) is numpy.ndarray or isinstance(value, numpy.generic))
     return True
 
@@ -64,7 +65,7 @@ def _on_host(value: Any) -> Any:
     if type(value) in (list, tuple):
         return type(value)(map(_on_host, value))
     if not isinstance(value, Cell):
-        return value
+        return pinned(value)
     copy = numpy.array(value)
     copy.flags.writeable = False
     return copy
@@ -85,7 +86,7 @@ def _on_copies(name: str, function: Callable[..., Any], arguments: Sequence[Any]
 
 
 def _is_foreign(kind: type, protocol: str) -> bool:
-    return getattr(kind, protocol, None) is not None and not issubclass(kind, (Cell, numpy.ndarray))
+    return getattr(kind, protocol, None) is not None and not issubclass(kind, (Cell, Float, numpy.ndarray))
 
 
 def array_ufunc(ufunc: Any, method: str, inputs: Sequence[Any], options: Mapping[str, Any]) -> Any:

@@ -12,6 +12,7 @@ from . import _native
 from ._convert import NUMBERS, TensorLike, device_among, to_tensor, to_tensors
 from ._dtypes import optional_number
 from ._errors import ArgumentError
+from ._floats import pinned
 from ._tensor import Tensor
 
 __all__ = ["Wgsl", "eval", "map"]
@@ -22,6 +23,7 @@ def one_or_tuple(tensors: list[Tensor]) -> Any:
 
 
 def _argument(value: Any, device: Any) -> Any:
+    value = pinned(value)
     return value if isinstance(value, Tensor) or type(value) in NUMBERS else to_tensor(value, None, device)
 
 

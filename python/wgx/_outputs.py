@@ -12,6 +12,7 @@ from . import _native
 from ._convert import NUMBERS, as_tensor, call, device_among, to_tensor
 from ._dtypes import NAMES, as_dtype, number_of, require_cast
 from ._errors import ArgumentError, DTypeError, ShapeError
+from ._floats import is_weak
 from ._native import Cell
 
 Out: TypeAlias = Cell | NDArray[Any] | tuple[Cell | NDArray[Any]] | None
@@ -41,7 +42,9 @@ def deliver(function: str, result: Any, out: Any, casting: str = "same_kind") ->
 def call_ufunc(name: str, inputs: Sequence[Any], out: Any, where: Any, dtype: DTypeLike | None, casting: str) -> Any:
     (out,) = out if isinstance(out, tuple) else (out,)
     device = device_among([*inputs, out, where])
-    inputs = [x if isinstance(x, Cell) or type(x) in NUMBERS else to_tensor(x, None, device) for x in inputs]
+    inputs = [
+        x if isinstance(x, Cell) or type(x) in NUMBERS or is_weak(x) else to_tensor(x, None, device) for x in inputs
+    ]
     if device_among(inputs) is None:
         inputs[0] = to_tensor(inputs[0], None, device)
     result = _in_dtype(name, inputs, dtype, casting)

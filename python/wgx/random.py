@@ -16,9 +16,11 @@ from ._convert import NUMBERS, ShapeLike, TensorLike, as_tensor, to_sizes
 from ._devices import Device, default_device
 from ._dtypes import as_dtype
 from ._errors import ArgumentError, DTypeError, ShapeError
+from ._floats import is_weak, pinned
 from ._makers import asarray
 from ._numpy import moveaxis
 from ._tensor import Tensor
+from ._trace import thread
 
 __all__ = [
     "Generator", "beta", "binomial", "choice", "default_rng", "exponential", "gamma", "integers", "lognormal", "normal",
@@ -34,7 +36,7 @@ class _Request:
     def __init__(self, name: str, next_key: Callable[[], int | None], size: Size, *parameters: Any) -> None:
         self.name = name
         self._next_key = next_key
-        shapes = [numpy.shape(x) if not isinstance(x, Tensor) else x.shape for x in parameters]
+        shapes = [x.shape if isinstance(x, Tensor) else () if is_weak(x) else numpy.shape(x) for x in parameters]
         wanted = [] if size is None else [tuple(to_sizes(size))]
         try:
             self.shape = numpy.broadcast_shapes(*shapes, *wanted)
@@ -58,7 +60,8 @@ class _Request:
         return high << 32 | low
 
     def parameter(self, value: TensorLike, dtype: DTypeLike = float) -> Any:
-        return value if type(value) in NUMBERS and dtype is float else asarray(value, dtype, device=self.device)
+        is_number = type(value) in NUMBERS or is_weak(value)
+        return value if is_number and dtype is float else asarray(value, dtype, device=self.device)
 
     def require(self, holds: Any, what: str) -> None:
         if not (holds if isinstance(holds, bool) else holds.all()):
@@ -73,9 +76,13 @@ class Generator:
     """A source of random numbers. With a seed it gives the same ones on each run, and without one always fresh ones."""
 
     def __init__(self, seed: Any = None) -> None:
+        if thread.trace:
+            thread.trace.own_generators.append(self)
         self._reseed(seed)
 
     def _reseed(self, seed: Any) -> None:
+        if thread.trace and self not in thread.trace.own_generators:
+            thread.trace.is_repeatable = False
         sequence = (
             None if seed is None else seed if hasattr(seed, "generate_state") else numpy.random.SeedSequence(seed)
         )
@@ -91,7 +98,10 @@ class Generator:
         self._key, self._draws = state[0], itertools.count(state[1])
 
     def _next_key(self) -> int | None:
-        """Each draw has a stream of its own."""
+        """Each draw has a stream of its own. A compiled function asks for the key in each call."""
+        if thread.trace and self not in thread.trace.own_generators:
+            thread.trace.native.set_next_seed(self._next_key)
+            return None
         return None if self._key is None else (self._key + next(self._draws) * 0x9E3779B97F4A7C15) % 2**64
 
     def _request(self, name: str, size: Size, *parameters: Any) -> _Request:
@@ -176,13 +186,13 @@ class Generator:
         endpoint: bool = False,
     ) -> Any:
         """From low up to high, or from 0 up to low. `endpoint` includes the end."""
-        first, end = (0, low) if high is None else (low, high)
+        first, end = map(pinned, (0, low) if high is None else (low, high))
         request = self._request("integers", size, first, end)
         kind = as_dtype(dtype)
         if kind.kind not in "biu":
             raise DTypeError(f"[random.integers] it gives integers, not {kind}")
         lowest, highest = (0, 1) if kind.kind == "b" else (int(numpy.iinfo(kind).min), int(numpy.iinfo(kind).max))
-        ends: Any = [int(x) if type(x) in NUMBERS else request.parameter(x, "int64") for x in (first, end)]  # type: ignore[arg-type]
+        ends: Any = [int(x) if type(x) in NUMBERS else request.parameter(x, "int64") for x in (first, end)]
         start, last = ends[0], ends[1] - (not endpoint)
         if 0 not in request.shape:
             request.require(start <= last, "low must be below high")

@@ -17,6 +17,25 @@ struct Work {
   std::span<const Operand> outputs;
 };
 
+// Reductions over the same axes that take one pass, with an output of the expression for each.
+struct Reductions {
+  static constexpr std::size_t most = 4;
+
+  // If there are several, they are sums, minima and maxima in one lane of 32 bits.
+  std::vector<ir::Reduction> each;
+  ir::AxisSet axes = 0;
+  // Only for a lone one that gives values. It keeps their dtype.
+  std::optional<Expression> tail{};
+};
+
+// What a back end has worked out for a launch, so that the same launch on other buffers takes less.
+class Prepared {
+ public:
+  virtual ~Prepared() = default;
+  // The buffers are distinct, and as large as they were.
+  virtual void launch(std::span<const Storage* const> buffers) const = 0;
+};
+
 // How many elements a mask selects.
 struct Tally {
   // Running totals over some stretches, for the host to read: `count` words from `first`.
@@ -28,7 +47,7 @@ struct Tally {
 };
 
 // The most outputs of one map().
-inline constexpr std::size_t max_outputs = 4;
+inline constexpr std::size_t max_outputs = 8;
 
 // One opening of a device. Kernels only queue work, and their caller holds the runtime's mutex.
 class Backend {
@@ -52,6 +71,16 @@ class Backend {
   WGX_ROUTINES(WGX_RUN)
 #undef WGX_RUN
 
+  // Unless a back end does better, they take turns.
+  virtual void run(const Reductions& reductions, const Work& work);
+
+  // Calls `launch`, which is a map, a reduction, a product or a norm on those distinct buffers. It may give null.
+  virtual std::unique_ptr<Prepared> prepare(std::span<const Storage* const> /*buffers*/,
+                                            const std::function<void()>& launch) {
+    launch();
+    return nullptr;
+  }
+
   // For each routine that has a decomposition: whether run() can do it.
   [[nodiscard]] virtual bool supports(const ir::Normalize& how, const Work& work) const = 0;
 
@@ -70,8 +99,14 @@ class Backend {
  public:
   // The Device that opened it, which its tensors keep alive.
   std::weak_ptr<void> owner;
-  // See schedule/leftovers.hpp.
+  // See schedule/leftovers.hpp and schedule/siblings.hpp.
   std::vector<std::weak_ptr<void>> leftovers;
+  std::vector<std::weak_ptr<void>> recent;
+  std::size_t next_recent = 0;
+  // The effort of all the pending nodes that were ever made.
+  std::uint64_t effort = 0;
+  // Whether it only records a whole function, in which a tensor that has a handle is sure to be used again.
+  bool looks_ahead = false;
   // Where the next ticket comes from.
   std::shared_ptr<TicketPage> ticket_page;
 };

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <atomic>
 #include <cstdint>
 #include <optional>
 #include <vector>
@@ -23,8 +24,11 @@ class Storage {
 
   // Whether the caller has its handle too, and may use it at any time. It is set while nothing shares the storage.
   bool external = false;
+  // Tells it from those that were made about the same time.
+  const std::uint64_t serial = made_++;
 
  private:
+  static inline std::atomic<std::uint64_t> made_{0};
   std::uint64_t bytes_;
 };
 
@@ -65,12 +69,20 @@ struct Operand {
   }
 };
 
+// A scalar that a recording is given anew each time that it is replayed.
+struct Parameter {
+  std::size_t word;  // Its first, among the expression's scalars.
+  std::size_t words;
+  std::size_t number;
+};
+
 struct Expression {
   ir::Program program;
   Shape shape;
   std::vector<Operand> operands;       // Each of that shape.
   std::vector<std::uint32_t> scalars;  // The words of each, in its lane.
   const Storage* report = nullptr;     // If a lookup has a slot.
+  std::vector<Parameter> parameters{};
 
   // These add a step, and what it reads.
   ir::Value read(const Operand& operand);

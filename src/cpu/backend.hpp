@@ -17,6 +17,7 @@ class Backend final : public backend::Backend {
   [[nodiscard]] Runtime& runtime() const { return static_cast<Runtime&>(backend::Backend::runtime()); }
 
   using backend::Backend::map;
+  using backend::Backend::run;
   void map(const Expression& expression, std::span<const Operand> outputs) override;
 #define WGX_RUN(Routine) void run(const ir::Routine&, const Work&) override;
   WGX_ROUTINES(WGX_RUN)

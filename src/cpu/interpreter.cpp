@@ -16,6 +16,13 @@ void repeat(const Word* value, Lane lane, Word* to, std::size_t count) {
   });
 }
 
+bool is_ramp(const Word* values, std::size_t count) {
+  if (values[count - 1] - values[0] != count - 1) return false;
+  Word gaps = 0;
+  for (std::size_t i = 0; i < count; ++i) gaps |= values[i] - values[0] - static_cast<Word>(i);
+  return gaps == 0;
+}
+
 }  // namespace
 
 void Interpreter::prepare(const Expression& expression, const backend::Box& box, std::size_t axis) {
@@ -103,6 +110,20 @@ Run Interpreter::look_up(const Operand& table, std::int64_t position, Run index,
   const auto fetch = [&]<class Stored>(Stored* to) {
     for_each([&](std::size_t i, std::int64_t at) { to[i] = reinterpret_cast<const Stored*>(memory)[at]; });
   };
+  if (itemsize(table.dtype) >= sizeof(Word) && stride == 0 && lookup.stride == 1 && is_ramp(index.data, count)) {
+    // As in a roll: at most two stretches of the table.
+    const std::int64_t first = static_cast<std::int32_t>(index.data[0]);
+    const auto total = static_cast<std::int64_t>(count);
+    if (first >= (lookup.wraps ? -lookup.size : 0) && first + total <= lookup.size) {
+      const auto size = static_cast<std::int64_t>(itemsize(table.dtype));
+      const std::int64_t from_end = std::clamp<std::int64_t>(-first, 0, total);
+      if (from_end == 0) return {reinterpret_cast<const Word*>(memory + (position + first) * size), every_element};
+      std::memcpy(room, memory + (position + first + lookup.size) * size, from_end * size);
+      std::memcpy(reinterpret_cast<std::byte*>(room) + from_end * size, memory + position * size,
+                  (total - from_end) * size);
+      return {room, every_element};
+    }
+  }
   if (itemsize(table.dtype) >= sizeof(Word)) {
     itemsize(table.dtype) == sizeof(Word) ? fetch(room) : fetch(reinterpret_cast<LongWord*>(room));
     return {room, every_element};
@@ -145,10 +166,12 @@ const Word* Interpreter::run(const Positions& positions, std::size_t count, Word
     } else {
       const std::array arguments{values_[step.arguments[0]], values_[step.arguments[1]], values_[step.arguments[2]],
                                  values_[step.arguments[3]]};
+      const bool varies =
+          std::any_of(arguments.begin(), arguments.begin() + step.arity, [](Run run) { return run.mask != 0; });
       // Only the last step, since the hint may be where an operand lies.
-      if (hint != nullptr && i + 1 == work && i == outputs_.back().arguments[0]) room = hint;
-      simd_->loop(step.op, step.argument_lane)(arguments.data(), room, count);
-      values_[i] = {room, every_element};
+      if (hint != nullptr && varies && i + 1 == work && i == outputs_.back().arguments[0]) room = hint;
+      simd_->loop(step.op, step.argument_lane)(arguments.data(), room, varies ? count : max_lanes);
+      values_[i] = {room, varies ? every_element : 0};
     }
   }
   return output(outputs_.size() - 1, count);

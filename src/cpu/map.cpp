@@ -55,10 +55,9 @@ void map_box(const Expression& expression, const backend::Box& box) {
 }  // namespace
 
 void Backend::map(const Expression& expression, std::span<const Operand> outputs) {
-  const auto storage = [&](std::size_t i) { return i < outputs.size() ? outputs[i].storage : nullptr; };
-  static_assert(backend::max_outputs == 4);
-  runtime().launch(expression.has_loads() ? "gather" : "map", expression,
-                   {storage(0), storage(1), storage(2), storage(3)},
+  std::array<const backend::Storage*, backend::max_outputs> storages{};
+  std::ranges::transform(outputs, storages.begin(), &Operand::storage);
+  runtime().launch(expression.has_loads() ? "gather" : "map", expression, storages,
                    [&] { map_box(expression, elementwise_box(expression, outputs)); });
 }
 

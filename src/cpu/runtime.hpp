@@ -45,7 +45,10 @@ class Runtime final : public backend::Runtime {
 
   [[nodiscard]] std::byte* host_memory(const backend::Storage& storage) const override { return memory_of(storage); }
 
-  using Arrays = std::initializer_list<const backend::Storage*>;
+  struct Arrays : std::span<const backend::Storage* const> {
+    using span::span;
+    Arrays(std::initializer_list<const backend::Storage*> list) : span(list.begin(), list.size()) {}
+  };
 
   // Runs a kernel, counts it, and times it for a profile. `others` is what it uses beside the expression's operands.
   template <class Kernel>

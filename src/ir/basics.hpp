@@ -71,6 +71,15 @@ struct Concat {
   [[nodiscard]] Types infer(InputTypes in) const { return Type{in[0]->dtype, shape}; }
 };
 
+// Moves the elements along an axis, and brings those that pass its end round to its start. 0 < shift < its size.
+struct Roll {
+  std::size_t axis;
+  std::int64_t shift;
+
+  WGX_PRIMITIVE(Roll, "roll", axis, shift);
+  [[nodiscard]] static Types infer(InputTypes in) { return *in[0]; }
+};
+
 // Of a table, and indices of up to 32 bits with the result's shape. Neither is empty. A bad index is reported through a
 // ticket.
 struct Gather {

@@ -5,7 +5,7 @@
 
 namespace wgx::ir {
 
-// Each is set once: it is an input, is captured, or is the output of an equation.
+// Each is set once: it is an input, or is the output of an equation.
 using Variable = std::size_t;
 
 struct Equation {
@@ -22,13 +22,17 @@ struct Function {
   // By variable.
   std::vector<Type> types;
   std::vector<Variable> inputs;
-  // The tensors that it uses without being given them, such as weights.
-  std::vector<Variable> captured;
   std::vector<Equation> equations;
   std::vector<Variable> outputs;
 
   friend bool operator==(const Function&, const Function&) = default;
 };
+
+// The input that an output may be written over, if the equation works in place.
+std::optional<Variable> overwritten(const Equation& equation, std::size_t output);
+
+// For each variable, the one that it is written over, or else itself.
+std::vector<Variable> earlier_versions(const Function& function);
 
 // "float32(2, 3)".
 std::string to_string(const Type& type);

@@ -13,9 +13,14 @@
 namespace wgx::ir {
 
 #define WGX_ALTERNATIVE(Routine) Routine,
-using Primitive = std::variant<Fill, Empty, Positions, Elementwise, Part, View, Concat, Gather, Update, Combine,
+using Primitive = std::variant<Fill, Empty, Positions, Elementwise, Part, View, Concat, Roll, Gather, Update, Combine,
                                Compute, Check, Transfer, WGX_ROUTINES(WGX_ALTERNATIVE) Select, Shader>;
 #undef WGX_ALTERNATIVE
+
+template <class... Kinds>
+bool is_one_of(const Primitive& primitive) {
+  return (std::holds_alternative<Kinds>(primitive) || ...);
+}
 
 inline Types infer(const Primitive& primitive, InputTypes inputs) {
   return std::visit([&](const auto& each) { return each.infer(inputs); }, primitive);

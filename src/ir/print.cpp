@@ -52,9 +52,7 @@ struct Speller {
 
 }  // namespace
 
-std::string to_string(const Type& type) {
-  return type.has_shape ? text("{}{}", type.dtype, type.shape) : text("{}(?,)", type.dtype);
-}
+std::string to_string(const Type& type) { return text("{}{}", type.dtype, type.shape); }
 
 std::string to_string(const Primitive& primitive) { return std::visit(Speller(), primitive); }
 
@@ -68,7 +66,6 @@ std::string to_string(const Function& function) {
     return join(items);
   };
   std::string lines = text("function({})\n", listed(function.inputs, true));
-  if (!function.captured.empty()) lines += text("  captures {}\n", listed(function.captured, true));
   for (const Equation& equation : function.equations) {
     lines += text("  {} = {}({}){}\n", listed(equation.outputs, true), to_string(equation.primitive),
                   listed(equation.inputs, false), equation.device == 0 ? "" : text(" on device {}", equation.device));

@@ -68,6 +68,11 @@ void Program::append(const Program& other, std::size_t first_operand, std::size_
   steps_.insert(steps_.end() - std::ssize(other.outputs()), own.begin(), own.end());
 }
 
+Value Program::share(const Step& step) {
+  const auto found = std::ranges::find(steps_, step);
+  return found != steps_.end() ? static_cast<Value>(found - steps_.begin()) : push(step);
+}
+
 void Program::forget_index(Value load) {
   steps_[load] = {.kind = Kind::operand, .lane = steps_[load].lane, .number = steps_[load].number};
 }

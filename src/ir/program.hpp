@@ -32,6 +32,8 @@ struct Step {
 
   [[nodiscard]] std::span<const Value> inputs() const { return {arguments.data(), arity}; }
   [[nodiscard]] bool reads_operand() const { return kind == Kind::operand || kind == Kind::load; }
+
+  friend bool operator==(const Step&, const Step&) = default;
 };
 
 // Each operand is read by one step, in the order of their numbers.
@@ -53,6 +55,8 @@ class Program {
   Value reopen();
   // Adds the steps and the outputs of another, whose operands and scalars then count from these numbers.
   void append(const Program& other, std::size_t first_operand, std::size_t first_scalar);
+  // Adds a step of another program, whose numbers have been made this one's, unless it has an equal one.
+  Value share(const Step& step);
   // Turns a load into a plain operand.
   void forget_index(Value load);
   void clear() { steps_.clear(); }

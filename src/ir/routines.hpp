@@ -60,10 +60,10 @@ struct Count {
   [[nodiscard]] Types infer(InputTypes /*in*/) const { return Type{int32, {bins}}; }
 };
 
-// Of a bool mask and values: those where it is set, in row-major order.
+// Of a bool mask and values: those where it is set, in row-major order. Their number is not known until it runs.
 struct Select {
   WGX_PRIMITIVE(Select, "select");
-  [[nodiscard]] static Types infer(InputTypes in) { return Type{in[1]->dtype, {0}, false}; }
+  [[nodiscard]] static Types infer(InputTypes in) { return Type{in[1]->dtype, {0}}; }
 };
 
 // A stable sort of each `length` elements, in row-major order. It gives the values in their lane, and if asked each

@@ -13,8 +13,6 @@ namespace wgx::ir {
 struct Type {
   DType dtype = float32;
   Shape shape;
-  // False where that depends on the values.
-  bool has_shape = true;
 
   friend bool operator==(const Type&, const Type&) = default;
 };

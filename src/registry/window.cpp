@@ -67,6 +67,7 @@ void check_indices(const Tensor& x) { prim::check(node_of(x, "index")); }
 // A view of positions is again positions, whose layout is the answer.
 std::optional<Window> call_on_window(std::size_t function, const Tensor& base, const Window& window,
                                      std::vector<Value> values) {
+  const Recorder::Pause pause;
   values.at(0) = wrap(prim::positions(node_of(base, "index")->backend, layout_of(window)));
   const Tensor result = std::get<Tensor>(call(function, values, base.device()));
   const schedule::Node& node = *node_of(result, "index");

@@ -13,11 +13,7 @@ NodePtr as_dtype(const NodePtr& node, DType dtype) { return node->dtype == dtype
 
 }  // namespace
 
-Nodes rule(const ir::Fill& fill, const Call& call) {
-  auto node = std::make_shared<Node>(call.backend, Kind::scalar, fill.dtype, Layout::dense(fill.shape));
-  node->bits = fill.bits;
-  return node;
-}
+Nodes rule(const ir::Fill& fill, const Call& call) { return scalar(call.backend, fill); }
 
 Nodes rule(const ir::Empty& /*empty*/, const Call& call) { return empty(call.backend, call.results()[0]); }
 
@@ -44,6 +40,13 @@ Nodes rule(const ir::Concat& concat, const Call& call) {
   return result;
 }
 
+Nodes rule(const ir::Roll& how, const Call& call) { return roll(call.inputs[0], how); }
+
+backend::IndexCheck check_of(const ir::Gather& gather, const ir::Type& table, const ir::Type& indices) {
+  return {gather.function, static_cast<std::int64_t>(gather.named_axis), table.shape[gather.axis],
+          kind_of(indices.dtype) == DTypeKind::signed_};
+}
+
 // It is launched at once, since its ticket must exist before anything is built on it.
 Nodes rule(const ir::Gather& gather, const Call& call) {
   Node& table = *call.inputs[0];
@@ -59,13 +62,12 @@ Nodes rule(const ir::Gather& gather, const Call& call) {
       entries.layout.add_axis(indices.shape[axis],
                               gather.follows[axis] < 0 ? 0 : table.layout.strides[gather.follows[axis]]);
 
-    const bool is_signed = kind_of(indices.dtype) == DTypeKind::signed_;
-    const std::int64_t size = table.shape[gather.axis];
+    const backend::IndexCheck check = check_of(gather, table, indices);
     result->tickets = indices.tickets;
     result->tickets.add(table.tickets);
-    const backend::Slot slot = result->tickets.issue(
-        backend, backend::IndexCheck{gather.function, static_cast<std::int64_t>(gather.named_axis), size, is_signed});
-    const backend::Lookup lookup{size, table.layout.strides[gather.axis], gather.wraps && is_signed, slot.number};
+    const backend::Slot slot = result->tickets.issue(backend, check);
+    const backend::Lookup lookup{check.size, table.layout.strides[gather.axis], gather.wraps && check.is_signed,
+                                 slot.number};
     entries.lookup = &lookup;
 
     backend::Expression expression = flattener.expression();

@@ -12,11 +12,15 @@ Nodes rule(const ir::Elementwise& elementwise, const Call& call);
 Nodes rule(const ir::Part& which, const Call& call);
 Nodes rule(const ir::View& picked, const Call& call);
 Nodes rule(const ir::Concat& concat, const Call& call);
+Nodes rule(const ir::Roll& how, const Call& call);
 Nodes rule(const ir::Gather& gather, const Call& call);
 Nodes rule(const ir::Update& update, const Call& call);
 Nodes rule(const ir::Combine& combine, const Call& call);
 Nodes rule(const ir::Compute& how, const Call& call);
 Nodes rule(const ir::Check& /*check*/, const Call& call);
 Nodes rule(const ir::Transfer& /*transfer*/, const Call& call);
+
+// What the ticket of a gather is about.
+backend::IndexCheck check_of(const ir::Gather& gather, const ir::Type& table, const ir::Type& indices);
 
 }  // namespace wgx::schedule

@@ -6,50 +6,86 @@
 #include "schedule/leftovers.hpp"
 #include "schedule/locked.hpp"
 #include "schedule/schedule.hpp"
+#include "schedule/siblings.hpp"
 
 namespace wgx::schedule {
 namespace {
 
 using Kind = Node::Kind;
 
+// A chain is cut when it is past both of its limits, which also bounds every recursion over a graph.
+constexpr std::size_t usual_chain = 64;
+
+// A longer kernel takes longer to compile, and only pays where a cut would send much through memory.
+bool is_too_long(const Node& node) {
+  constexpr std::int64_t large = 1 << 18;
+  // No one kernel could read more, so waiting would only hold their memory.
+  constexpr int most_buffers = 15;
+  if (node.backend->looks_ahead && std::popcount(node.pinned_set) > most_buffers) return true;
+  const std::uint64_t most_effort = node.backend->looks_ahead ? 640 : element_count(node.shape) >= large ? 320 : 0;
+  return node.ops > usual_chain && node.effort > most_effort;
+}
+
 // Sets the node's bounds exactly, and says whether it is too large to stay pending.
 bool weighs_too_much(Node& node, std::uint64_t max_pinned) {
   std::vector<const backend::Storage*> storages;
-  node.ops = 0;
-  node.pinned_bytes = 0;
+  node.ops = node.effort = node.pinned_bytes = node.pinned_set = 0;
+  node.oldest = node.born;
   for (const Node* below : nodes_under(node)) {
-    node.ops += below->is_leaf() ? 0 : 1;
-    for (const NodePtr& input : below->inputs()) {
-      if (!input->storage || std::ranges::count(storages, input->storage.get()) > 0) continue;
-      storages.push_back(input->storage.get());
-      node.pinned_bytes += input->storage->bytes();
+    if (!below->is_leaf()) {
+      ++node.ops;
+      node.effort += below->own_effort();
+      node.oldest = std::min(node.oldest, below->born);
+    } else if (below->storage && std::ranges::count(storages, below->storage.get()) == 0) {
+      storages.push_back(below->storage.get());
+      node.pinned_bytes += below->storage->bytes();
+      node.pinned_set |= below->pinned_set;
     }
   }
-  return node.ops > max_chain || (node.pinned_bytes > max_pinned && bytes_held_only_by(node) > max_pinned);
+  return is_too_long(node) || (node.pinned_bytes > max_pinned && bytes_held_only_by(node) > max_pinned);
+}
+
+// A sum over arguments counts what they share twice, so in a loop it soon says little. Age and the set of buffers then
+// keep the bounds close, with no walk over the graph.
+void estimate(Node& node) {
+  node.ops = 1;
+  node.effort = node.own_effort();
+  node.born = node.oldest = std::exchange(node.backend->effort, node.backend->effort + node.effort);
+  for (const NodePtr& input : node.inputs()) {
+    node.ops += input->ops;
+    node.effort += input->effort;
+    if (!input->is_leaf()) node.oldest = std::min(node.oldest, input->oldest);
+    const std::uint64_t both = node.pinned_set | input->pinned_set;
+    node.pinned_bytes = both == node.pinned_set || both == input->pinned_set
+                            ? std::max(node.pinned_bytes, input->pinned_bytes)
+                            : node.pinned_bytes + input->pinned_bytes;
+    node.pinned_set = both;
+    node.largest_pinned =
+        std::max({node.largest_pinned, input->largest_pinned, node.kind == Kind::view ? input->bytes() : 0});
+  }
+  node.effort = std::min(node.effort, node.backend->effort - node.oldest);
+  node.ops = std::min<std::size_t>(node.ops, node.effort);
 }
 
 // Gives a new node its tickets, and computes its heaviest arguments until what is pending is within bounds.
 void bound(const NodePtr& handle) {
   Node& node = *handle;
-  node.ops = 1;
-  for (const NodePtr& input : node.inputs()) {
-    node.ops += input->ops;
-    node.pinned_bytes += input->pinned_bytes;
-    node.largest_pinned =
-        std::max({node.largest_pinned, input->largest_pinned, node.kind == Kind::view ? input->bytes() : 0});
-    node.tickets.add(input->tickets);
-  }
+  estimate(node);
+  for (const NodePtr& input : node.inputs()) node.tickets.add(input->tickets);
   // The caller may change its own buffer at any time.
   const auto is_external = [](const NodePtr& input) { return input->storage && input->storage->external; };
   if (std::ranges::any_of(node.inputs(), is_external)) return compute_locked(node);
   note_if_leftover(handle);
   const std::uint64_t max_pinned = (std::uint64_t{256} << 20) + 2 * node.bytes();
-  if (node.ops <= max_chain && node.pinned_bytes <= max_pinned) return;
-  while (weighs_too_much(node, max_pinned)) {
+  while ((is_too_long(node) || node.pinned_bytes > max_pinned) && weighs_too_much(node, max_pinned)) {
+    for (const NodePtr& input : node.inputs()) {
+      if (!input->is_leaf()) weighs_too_much(*input, UINT64_MAX);
+    }
     Node& heaviest = *std::ranges::max(node.inputs(), {}, [](const NodePtr& input) { return input->ops; });
-    if (heaviest.is_leaf()) return;
-    compute_locked(heaviest);
+    if (heaviest.is_leaf()) break;
+    compute_locked(heaviest, {.cuts_chain = true});
   }
+  if (node.kind == Kind::op) note_as_recent(handle);
 }
 
 // The caller holds the mutex.
@@ -63,8 +99,10 @@ NodePtr view_as(const NodePtr& node, const Layout& layout) {
   } else {
     result->storage = node->storage;
     result->bits = node->bits;
+    result->parameter = node->parameter;
     result->tickets = node->tickets;
     result->pinned_bytes = node->pinned_bytes;
+    result->pinned_set = node->pinned_set;
     result->largest_pinned = node->largest_pinned;
   }
   return result;
@@ -72,11 +110,14 @@ NodePtr view_as(const NodePtr& node, const Layout& layout) {
 
 }  // namespace
 
-std::vector<const Node*> nodes_under(const Node& root) {
+std::vector<const Node*> nodes_under(const Node& root, std::span<Node* const> ends) {
   std::vector<const Node*> nodes{&root};
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     for (const NodePtr& input : nodes[i]->inputs()) {
-      if (input->kind != Kind::scalar && std::ranges::count(nodes, input.get()) == 0) nodes.push_back(input.get());
+      const bool is_listed = input->place < nodes.size() && nodes[input->place] == input.get();
+      if (is_listed || input->kind == Kind::scalar || std::ranges::count(ends, input.get()) > 0) continue;
+      input->place = static_cast<std::uint32_t>(nodes.size());
+      nodes.push_back(input.get());
     }
   }
   return nodes;
@@ -87,8 +128,7 @@ std::uint64_t bytes_held_only_by(const Node& node) {
   std::uint64_t bytes = 0;
   for (const Node* below : nodes_under(node)) {
     for (const NodePtr& input : below->inputs()) {
-      if (input->storage.use_count() != 1 || input.use_count() != input->consumers ||
-          std::ranges::count(counted, input.get()) > 0)
+      if (input->storage.use_count() != 1 || has_handle(input) || std::ranges::count(counted, input.get()) > 0)
         continue;
       counted.push_back(input.get());
       bytes += input->storage->bytes();
@@ -146,6 +186,44 @@ NodePtr view(const NodePtr& node, const Layout& picked) {
                  std::array<Input, 2>{view(part(node, false), picked), view(part(node, true), picked)});
   // A copy is dense, so it takes any view. It is made when a kernel needs it.
   return result ? result : view(cast(node, node->dtype), picked);
+}
+
+void take_value(Node& traced, const NodePtr& value) {
+  const std::scoped_lock lock(value->backend->runtime().mutex);
+  traced.tickets = value->tickets;
+  if (value->kind == Kind::data) {
+    traced.become_data(value->storage, value->layout);
+  } else if (value->is_leaf()) {
+    traced.kind = value->kind;
+    traced.bits = value->bits;
+    traced.layout = value->layout;
+  } else {
+    traced.kind = value->kind == Kind::view ? Kind::view : Kind::op;
+    traced.op = is_complex(value->dtype) ? value->op : ir::cast_to(value->dtype);
+    traced.layout = value->layout;
+    const bool is_alike = value->kind == Kind::view || is_complex(value->dtype);
+    for (const NodePtr& argument : is_alike ? value->inputs() : std::span(&value, 1)) traced.add_argument(argument);
+    estimate(traced);
+  }
+  traced.is_traced = false;
+}
+
+NodePtr roll(const NodePtr& node, const ir::Roll& how) {
+  auto result = std::make_shared<Node>(node->backend, Kind::rolled, node->dtype, Layout::dense(node->shape));
+  result->axis = static_cast<std::uint8_t>(how.axis);
+  result->bits = how.shift;
+  result->add_argument(node);
+  with_device(*node->backend, [&] {
+    compute_locked(*node);
+    bound(result);
+  });
+  return result;
+}
+
+NodePtr scalar(const BackendPtr& backend, const ir::Fill& fill) {
+  auto node = std::make_shared<Node>(backend, Kind::scalar, fill.dtype, Layout::dense(fill.shape));
+  node->bits = fill.bits;
+  return node;
 }
 
 NodePtr product(const ir::Type& type, std::span<const Input> arguments, const ir::Conv* conv) {

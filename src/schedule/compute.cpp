@@ -3,6 +3,7 @@
 #include "schedule/leftovers.hpp"
 #include "schedule/locked.hpp"
 #include "schedule/schedule.hpp"
+#include "schedule/siblings.hpp"
 
 namespace wgx::schedule {
 namespace {
@@ -14,36 +15,6 @@ using Use = Flattener::Use;
 Flattener& own_flattener() {
   thread_local Flattener flattener;
   return flattener;
-}
-
-// Runs the longest start of `nodes` that one kernel can write with a gain, and gives its length. That may be 0.
-std::size_t launch_siblings(std::span<const Input> nodes) {
-  Flattener& flattener = own_flattener();
-  SmallVector<Node*, backend::max_outputs> group;
-  const auto flattens = [&](std::size_t count) {
-    return flattener.flatten({group.begin(), count}, Use::keep, count + 1) == nullptr &&
-           flattener.product() == nullptr && flattener.roots_share();
-  };
-  std::size_t count = 0;
-  for (; count < std::min(nodes.size(), backend::max_outputs); ++count) {
-    Node& node = *nodes[count];
-    if (node.kind != Kind::op || is_complex(node.dtype) || node.bytes() == 0 || node.shape != nodes[0]->shape ||
-        std::ranges::count(group, &node) > 0)
-      break;
-    group.push_back(&node);
-    if (count > 0 && !flattens(count + 1)) break;
-  }
-  if (count < 2 || !flattens(count)) return 0;
-  backend::Backend& backend = *nodes[0]->backend;
-  std::vector<std::shared_ptr<backend::Storage>> storages;
-  std::vector<Operand> outputs;
-  for (const Input& node : nodes.first(count))
-    outputs.push_back(
-        Operand::dense(*storages.emplace_back(backend.allocate(node->bytes())), node->dtype, node->shape));
-  backend.map(flattener.expression(), outputs);
-  flattener.mark_fused();
-  for (std::size_t i = 0; i < count; ++i) nodes[i]->become_data(storages[i], outputs[i].layout);
-  return count;
 }
 
 // Writes the two parts of complex numbers side by side.
@@ -60,7 +31,8 @@ void write_parts(backend::Backend& backend, std::array<Node*, 2> parts, Use use,
 
 }  // namespace
 
-void launch_flattened(Node& node, Flattener& flattener) {
+void launch_flattened(Node& node, Flattener& flattener, const Occasion& occasion) {
+  if (launch_with_siblings(node, flattener, occasion)) return;
   backend::Backend& backend = *node.backend;
   auto storage = backend.allocate(node.bytes());
   const Operand out = Operand::dense(*storage, node.dtype, node.shape);
@@ -78,13 +50,13 @@ void launch_flattened(Node& node, Flattener& flattener) {
 
 Flattener& flattened(std::span<Node* const> roots, Use use, std::size_t other_buffers) {
   Flattener& flattener = own_flattener();
-  while (Node* blocker = flattener.flatten(roots, use, other_buffers)) compute_locked(*blocker);
+  while (Node* blocker = flattener.flatten(roots, use, other_buffers)) compute_locked(*blocker, {.waiting = roots});
   return flattener;
 }
 
-void compute_locked(Node& node) {
+void compute_locked(Node& node, const Occasion& occasion) {
   if (node.kind == Kind::view && element_count(node.shape) >= element_count(node.arguments[0]->shape)) {
-    compute_locked(*node.arguments[0]);
+    compute_locked(*node.arguments[0], occasion);
   }
   if (node.kind == Kind::data) return;
   if (node.bytes() == 0) return node.become_data(node.backend->allocate(0), Layout::dense(node.shape));
@@ -95,10 +67,11 @@ void compute_locked(Node& node) {
     return node.become_data(std::move(storage), out.layout);
   }
   Flattener& flattener = flattened(node, Use::keep);
+  if (node.kind == Kind::data) return;
   if (node.kind == Kind::view && node.arguments[0]->kind == Kind::data) {
     return node.become_data(node.arguments[0]->storage, node.layout);
   }
-  launch_flattened(node, flattener);
+  launch_flattened(node, flattener, occasion);
 }
 
 void compute(const NodePtr& node) {
@@ -106,13 +79,8 @@ void compute(const NodePtr& node) {
 }
 
 void compute(std::span<const Input> nodes) {
-  while (!nodes.empty()) {
-    with_device(*nodes[0]->backend, [&] {
-      const std::size_t done = nodes.size() > 1 ? launch_siblings(nodes) : 0;
-      if (done == 0) compute_locked(*nodes[0]);
-      nodes = nodes.subspan(std::max<std::size_t>(done, 1));
-    });
-  }
+  for (std::size_t i = 0; i < nodes.size(); ++i)
+    with_device(*nodes[i]->backend, [&] { compute_locked(*nodes[i], {.wanted = nodes.subspan(i + 1)}); });
 }
 
 NodePtr dense(const NodePtr& node) {
@@ -151,9 +119,9 @@ void write(Node& target, const Layout& where, const NodePtr& value) {
   const NodePtr imag = has_parts ? part(value, true) : nullptr;
   with_device(*target.backend, [&] {
     if (has_parts) {
-      write_parts(*target.backend, {real.get(), imag.get()}, Use::consume, out);
+      write_parts(*target.backend, {real.get(), imag.get()}, Use::write, out);
     } else {
-      Flattener& flattener = flattened(*value, Use::consume);
+      Flattener& flattener = flattened(*value, Use::write);
       target.backend->map(flattener.expression(), out);
       flattener.mark_fused();
     }

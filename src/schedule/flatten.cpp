@@ -13,29 +13,53 @@ constexpr std::int64_t large_broadcast = 4;
 
 bool can_be_kept(const Node& node) { return node.bytes() <= node.backend->runtime().max_buffer_bytes(); }
 
+// A kernel for one number costs about as much as working that out for this many elements.
+constexpr std::int64_t worth_a_launch = 1 << 20;
+
 }  // namespace
+
+// It has few ops, so that a loop cannot build on it for long before it is kept.
+bool is_cheap_to_repeat(const Node& node) {
+  const bool looks_ahead = node.backend->looks_ahead;
+  if (!looks_ahead && node.bytes() < 1 << 20) return false;
+  int ops = 4;
+  int cost = looks_ahead ? 64 : 4;
+  std::uint64_t read = 0;
+  SmallVector<const Node*, 16> nodes(&node);
+  for (std::size_t i = 0; i < nodes.size(); ++i) {
+    const Node& below = *nodes[i];
+    if (below.kind == Kind::data) read += std::min(below.bytes(), below.storage->bytes());
+    if (below.does_work() && (below.kind != Kind::op || --ops < 0 || (cost -= ir::info(below.op).cost) < 0))
+      return false;
+    for (const NodePtr& input : below.inputs()) {
+      if (std::ranges::count(nodes, input.get()) == 0) nodes.push_back(input.get());
+    }
+  }
+  return element_count(node.shape) == 1 || read <= (looks_ahead ? node.bytes() + node.bytes() / 8 : node.bytes() / 4);
+}
 
 Node* Flattener::flatten(std::span<Node* const> roots, Use use, std::size_t other_buffers) {
   max_operands_ = roots[0]->backend->max_operands(other_buffers);
   expression_.program.clear();
   expression_.operands.clear();
   expression_.scalars.clear();
+  expression_.parameters.clear();
   expression_.shape = roots[0]->shape;
   operand_values_.clear();
   visits_.clear();
   views_.clear();
   product_ = nullptr;
   use_ = use;
-  roots_share_ = true;
+  has_held_work_ = false;
   std::array<std::size_t, backend::max_outputs> places{};
   Operands operands;
   for (std::size_t i = 0; i < roots.size(); ++i) {
     root_ = roots[i];
-    const Result result = visit(*root_, {.under_fused = use != Use::consume});
+    const Result result = visit(*root_, {.shared = root_, .under_fused = use <= Use::replace});
     if (!result) return blocker_;
     places[i] = *result;
     if (roots.size() == 1) break;
-    roots_share_ = roots_share_ && (i == 0 || (operands & visits_[*result].operands).any());
+    last_root_shares_ = (operands & visits_[*result].operands).any();
     operands |= visits_[*result].operands;
     if (Node* widest = too_wide({places.data(), i + 1}, operands)) return widest;
   }
@@ -47,6 +71,12 @@ Node* Flattener::flatten(std::span<Node* const> roots, Use use, std::size_t othe
     if (has_product && visit->node != root_ && visit->edges < visit->node->consumers) return visit->node;
   }
   return nullptr;
+}
+
+bool Flattener::has_shared_work() const {
+  return std::ranges::any_of(visits_, [&](const Visit& visit) {
+    return visit.node != root_ && visit.node->does_work() && visit.edges < visit.node->consumers;
+  });
 }
 
 void Flattener::mark_fused() {
@@ -71,9 +101,18 @@ Node* Flattener::too_wide(std::span<const std::size_t> places, const Operands& o
   return visits_[std::ranges::max(places, {}, [&](std::size_t place) { return visits_[place].operands.count(); })].node;
 }
 
+// What is left is room for the arguments of a root.
+bool Flattener::is_full() const {
+  return expression_.operands.size() > 40 || expression_.scalars.size() > 400 || visits_.size() > 4000;
+}
+
+Flattener::Result Flattener::last_visit(const Node& node) const {
+  return node.visit < visits_.size() && visits_[node.visit].node == &node ? Result(node.visit) : std::nullopt;
+}
+
 Flattener::Result Flattener::record(Node& node, const Path& path, ir::Value value, const Operands& operands) {
-  visits_.push_back({&node, path.view, value, operands, 1});
-  return visits_.size() - 1;
+  visits_.push_back({&node, path.view, value, operands, 1, last_visit(node)});
+  return node.visit = static_cast<std::uint32_t>(visits_.size() - 1);
 }
 
 std::optional<Layout> Flattener::seen_through(const Path& path, const Layout& layout) const {
@@ -81,43 +120,56 @@ std::optional<Layout> Flattener::seen_through(const Path& path, const Layout& la
 }
 
 Flattener::Result Flattener::visit(Node& node, Path path) {
-  const bool works = node.kind == Kind::op || node.kind == Kind::product;
-  for (std::size_t i = 0; i < visits_.size(); ++i) {
-    if (visits_[i].node != &node) continue;
-    if (visits_[i].view == path.view || node.kind == Kind::scalar) {
-      ++visits_[i].edges;
-      return i;
-    }
-    if (works) return blocked_by(&node);  // It is read through several views, as by a stencil.
+  std::int64_t views = 1;
+  for (Result i = last_visit(node); i; i = visits_[*i].earlier, ++views) {
+    if (visits_[*i].view != path.view && node.kind != Kind::scalar) continue;
+    ++visits_[*i].edges;
+    return i;
   }
-  if (works) {
-    if (node.fused && !path.under_fused && can_be_kept(node)) return blocked_by(&node);
+  if (node.does_work()) {
+    // Through several views, as by a stencil, it would be worked out more than once.
+    if (views > 1 && (node.kind == Kind::product || views * element_count(root_->shape) > element_count(node.shape)))
+      return blocked_by(path.spread != nullptr ? path.spread : &node);
+    if (node.fused && !path.under_fused && can_be_kept(node) && !is_cheap_to_repeat(node)) return blocked_by(&node);
     path.under_fused = node.fused;
   }
   switch (node.kind) {
-    case Kind::scalar: return record(node, path, expression_.constant(node.bits, node.dtype), {});
+    case Kind::scalar: return visit_scalar(node, path);
     case Kind::view: return node.arguments[0]->kind == Kind::data ? visit_leaf(node, path) : visit_view(node, path);
     case Kind::op: return visit_op(node, path);
+    case Kind::rolled: return visit_rolled(node, path);
     case Kind::product: return visit_product(node, path);
     default: return visit_leaf(node, path);
   }
+}
+
+Flattener::Result Flattener::visit_scalar(Node& node, const Path& path) {
+  const std::size_t word = expression_.scalars.size();
+  const ir::Value value = expression_.constant(node.bits, node.dtype);
+  if (node.parameter) expression_.parameters.push_back({word, expression_.scalars.size() - word, *node.parameter});
+  return record(node, path, value, {});
+}
+
+std::size_t Flattener::read(const backend::Storage* storage, DType dtype, const Layout& layout) {
+  std::vector<Operand>& operands = expression_.operands;
+  const auto same = [&](const Operand& other) {
+    return other.storage == storage && other.source != Operand::Source::product && other.lookup == nullptr &&
+           other.layout == layout;
+  };
+  const auto number = static_cast<std::size_t>(std::ranges::find_if(operands, same) - operands.begin());
+  if (number == operands.size()) {
+    operand_values_.push_back(
+        expression_.read({storage, dtype, layout, storage ? Operand::Source::memory : Operand::Source::position}));
+  }
+  return number;
 }
 
 Flattener::Result Flattener::visit_leaf(Node& node, const Path& path) {
   const std::optional<Layout> layout = seen_through(path, node.layout);
   if (!layout) return blocked_by(path.viewed);
   // The source of a view is dense once it is computed, so the view's layout is right for its storage.
-  const backend::Storage* storage = (node.kind == Kind::view ? *node.arguments[0] : node).storage.get();
-
-  std::vector<Operand>& operands = expression_.operands;
-  const auto same = [&](const Operand& other) {
-    return other.storage == storage && other.source != Operand::Source::product && other.layout == *layout;
-  };
-  const auto number = static_cast<std::size_t>(std::ranges::find_if(operands, same) - operands.begin());
-  if (number == operands.size()) {
-    operand_values_.push_back(expression_.read(
-        {storage, node.dtype, *layout, storage ? Operand::Source::memory : Operand::Source::position}));
-  }
+  const std::size_t number =
+      read((node.kind == Kind::view ? *node.arguments[0] : node).storage.get(), node.dtype, *layout);
   return record(node, path, operand_values_[number], Operands().set(number));
 }
 
@@ -125,9 +177,16 @@ Flattener::Result Flattener::visit_view(Node& node, const Path& path) {
   Node& source = *node.arguments[0];
   const std::optional<Layout> layout = seen_through(path, node.layout);
   if (!layout) return blocked_by(path.viewed);
-  if (layout->count() >= large_broadcast * element_count(source.shape)) return blocked_by(&source);
+  const std::int64_t own_count = element_count(source.shape);
+  if (layout->count() >= large_broadcast * own_count &&
+      (own_count > 1 || layout->count() > worth_a_launch || !is_cheap_to_repeat(source)))
+    return blocked_by(&source);
 
-  Path below{0, &source, path.under_fused};
+  Path below = path;
+  below.view = 0;
+  below.viewed = &source;
+  if (path.spread == nullptr && layout->count() > own_count) below.spread = &source;
+  if (has_handle(node.arguments[0]) || source.consumers > 1) below.shared = &source;
   if (*layout != source.layout) {
     below.view = static_cast<std::size_t>(std::ranges::find(views_, *layout) - views_.begin()) + 1;
     if (below.view > views_.size()) views_.push_back(*layout);
@@ -142,8 +201,15 @@ Flattener::Result Flattener::visit_op(Node& node, const Path& path) {
   std::array<std::size_t, ir::max_arity> places{};
   Operands operands;
   for (std::size_t i = 0; i < node.arity; ++i) {
-    const Result result = visit(*node.arguments[i], path);
+    const NodePtr& argument = node.arguments[i];
+    Path below = path;
+    if (argument->does_work()) {
+      has_held_work_ = has_held_work_ || has_handle(argument);
+      if (has_handle(argument) || argument->consumers > 1) below.shared = argument.get();
+    }
+    const Result result = visit(*argument, below);
     if (!result) return result;
+    if (is_full() && &node != root_) return blocked_by(&node);
     places[i] = *result;
     values[i] = visits_[*result].value;
     operands |= visits_[*result].operands;
@@ -155,6 +221,29 @@ Flattener::Result Flattener::visit_op(Node& node, const Path& path) {
   return record(node, path, value, operands);
 }
 
+// It is a load, at an index that counts from the end where it is negative.
+Flattener::Result Flattener::visit_rolled(Node& node, const Path& path) {
+  if (product_ != nullptr) return blocked_by(&node);
+  if (use_ == Use::consume) return blocked_by(path.spread != nullptr ? path.spread : path.shared);
+  const Node& table = *node.arguments[0];
+  Layout start = table.layout;
+  Layout along = Layout().broadcast(node.shape);
+  start.strides[node.axis] = 0;
+  along.strides[node.axis] = 1;
+  const std::optional<Layout> entries = seen_through(path, start);
+  const std::optional<Layout> places = seen_through(path, along);
+  if (!entries || !places) return blocked_by(path.viewed);
+
+  const std::size_t place = read(nullptr, uint32, *places);
+  const ir::Value index = expression_.program.apply(ir::Op::subtract, uint32,
+                                                    {operand_values_[place], expression_.constant(node.bits, uint32)});
+  const std::size_t number = expression_.operands.size();
+  lookups_.at(number) = {node.shape[node.axis], table.layout.strides[node.axis], true};
+  operand_values_.push_back(expression_.load(
+      {table.storage.get(), node.dtype, *entries, Operand::Source::memory, &lookups_.at(number)}, index));
+  return record(node, path, operand_values_.back(), Operands().set(place).set(number));
+}
+
 Flattener::Result Flattener::visit_product(Node& node, const Path& path) {
   if (path.view != 0) {
     // A tail sees the product's elements in their order, under any shape.
@@ -162,7 +251,7 @@ Flattener::Result Flattener::visit_product(Node& node, const Path& path) {
     if (!layout.is_dense() || layout.count() != element_count(node.shape)) return blocked_by(path.viewed);
   }
   if (use_ != Use::keep) return blocked_by(root_);
-  if (product_ != nullptr) return blocked_by(&node);
+  if (product_ != nullptr || expression_.has_loads()) return blocked_by(&node);
   product_ = &node;
   operand_values_.push_back(expression_.read(Operand::product(node.dtype, expression_.shape)));
   Operands operands;

@@ -3,6 +3,7 @@
 
 #include "core/stop.hpp"
 #include "schedule/flatten.hpp"
+#include "schedule/run.hpp"
 
 namespace wgx::schedule {
 
@@ -18,16 +19,26 @@ void with_device(backend::Backend& backend, Work work) {
   backend.runtime().throttle();
 }
 
-// The distinct nodes from `root` down, but for scalars.
-std::vector<const Node*> nodes_under(const Node& root);
+// The distinct nodes from `root` down, but for scalars. It goes neither to `ends` nor past them.
+std::vector<const Node*> nodes_under(const Node& root, std::span<Node* const> ends = {});
 // The bytes under it that would be free but for pending nodes.
 std::uint64_t bytes_held_only_by(const Node& node);
 
+// What is known of the tensors that may come out of one kernel with a node.
+struct Occasion {
+  // Those that are about to be computed.
+  std::span<const Input> wanted{};
+  // Those that wait for it, and are not to be kept.
+  std::span<Node* const> waiting{};
+  // Whether its chain has grown too long, as then have those that run beside it.
+  bool cuts_chain = false;
+};
+
 // schedule::compute, for a caller that holds the mutex.
-void compute_locked(Node& node);
+void compute_locked(Node& node, const Occasion& occasion = {});
 
 // Turns the node that was just flattened, with Use::keep, into data.
-void launch_flattened(Node& node, Flattener& flattener);
+void launch_flattened(Node& node, Flattener& flattener, const Occasion& occasion = {});
 
 // Flattens the roots, after computing whatever stands in the way. That may turn a root itself into data.
 // The result is good until this thread's next call.

@@ -55,7 +55,9 @@ std::byte* host_memory(const Node& node) {
 
 void require_value(const Node& node, std::string_view function) {
   if (node.is_traced)
-    fail<ArgumentError>(function, "the tensor has no value: it only stands for one while a function is traced");
+    fail<ArgumentError>(function,
+                        "a tensor has no value while a compiled function is traced; choose with where() in place of a "
+                        "branch, or return the tensor and read it outside");
 }
 
 }  // namespace wgx::schedule

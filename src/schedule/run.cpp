@@ -31,10 +31,8 @@ void inherit_tickets(Node& result, std::span<const Input> inputs) {
   for (const Input& input : inputs) result.tickets.add(input->tickets);
 }
 
-// It serves every routine that has no rule of its own.
 template <class Routine>
-  requires requires(backend::Backend& backend, Routine routine, backend::Work work) { backend.run(routine, work); }
-Nodes rule(const Routine& routine, const Call& call) {
+Nodes launch(const Routine& routine, const Call& call) {
   std::size_t fused = 1;
   if constexpr (requires { Routine::fused; }) fused = std::min(Routine::fused, call.inputs.size());
   Nodes results;
@@ -61,6 +59,39 @@ Nodes rule(const Routine& routine, const Call& call) {
     flattener.mark_fused();
   });
   return results;
+}
+
+// It serves every routine that has no rule of its own.
+template <class Routine>
+  requires requires(backend::Backend& backend, Routine routine, backend::Work work) { backend.run(routine, work); }
+Nodes rule(const Routine& routine, const Call& call) {
+  return launch(routine, call);
+}
+
+// Over a few elements, as of points or pixels, it is elementwise work on slices, which fuses with its neighbours.
+Nodes rule(const ir::Reduce& reduce, const Call& call) {
+  using ir::Reduction;
+  const NodePtr& input = call.inputs[0];
+  const Layout all = Layout::dense(input->shape);
+  Layout kept;
+  Layout reduced;
+  for (std::size_t axis = 0; axis < all.rank(); ++axis)
+    (ir::has_axis(reduce.axes, axis) ? reduced : kept).add_axis(all.shape[axis], all.strides[axis]);
+  if (reduced.count() < 2 || reduced.count() > 4 || kept.count() < 256 || reduce.reduction == Reduction::prod ||
+      gives_position(reduce.reduction))
+    return launch(reduce, call);
+
+  const DType dtype = widened(input->dtype);
+  const bool adds = reduce.reduction == Reduction::sum;
+  const ir::Op op = adds ? ir::Op::add : reduce.reduction == Reduction::min ? ir::Op::minimum : ir::Op::maximum;
+  NodePtr total = adds ? scalar(call.backend, {dtype, kept.shape, 0}) : nullptr;
+  for (std::int64_t i = 0; i < reduced.count(); ++i) {
+    kept.offset = compose({.offset = i}, reduced).value_or(Layout()).offset;
+    NodePtr term = view(input, kept);
+    if (term->dtype != dtype) term = cast(term, dtype);
+    total = total ? apply(op, dtype, std::array<Input, 2>{total, term}) : term;
+  }
+  return total;
 }
 
 // The result lies in memory as the input does, so that both are walked in order.

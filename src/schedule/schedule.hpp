@@ -12,16 +12,18 @@ NodePtr empty(const BackendPtr& backend, const ir::Type& type);
 // Dense data in storage that exists.
 NodePtr over(const BackendPtr& backend, std::shared_ptr<backend::Storage> storage, const ir::Type& type);
 
-// See ir::Elementwise and ir::View.
+// See ir::Fill, ir::Elementwise, ir::View and ir::Roll.
+NodePtr scalar(const BackendPtr& backend, const ir::Fill& fill);
 NodePtr apply(ir::Op op, DType dtype, std::span<const Input> arguments);
 // A complex node is only cast to its own dtype.
 NodePtr cast(const NodePtr& node, DType dtype);
 NodePtr part(const NodePtr& node, bool imaginary);
 NodePtr view(const NodePtr& node, const Layout& picked);
+NodePtr roll(const NodePtr& node, const ir::Roll& how);
 // A matmul, or that convolution. It computes the arguments.
 NodePtr product(const ir::Type& type, std::span<const Input> arguments, const ir::Conv* conv);
 
-// Turns nodes of one device into data, which may be strided. Neighbours that share an operand share a kernel.
+// Turns nodes of one device into data, which may be strided. Those that share an operand share a kernel.
 void compute(std::span<const Input> nodes);
 void compute(const NodePtr& node);
 // A node of dense data with the same values.
@@ -45,6 +47,8 @@ void check_indices(const NodePtr& node);
 // The first element of dense data. Null unless the device's memory is the host's.
 std::byte* host_memory(const Node& node);
 
+// Makes a traced node stand for the same as another of its type. It computes nothing.
+void take_value(Node& traced, const NodePtr& value);
 // Raises if it is traced. `function` is for the message.
 void require_value(const Node& node, std::string_view function);
 

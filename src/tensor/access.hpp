@@ -7,11 +7,11 @@
 
 namespace wgx {
 
-[[noreturn]] void refuse_tensor(const NodePtr& node, std::string_view function);
+[[noreturn]] void refuse_tensor(std::string_view function);
 
 inline const NodePtr& node_of(const Tensor& tensor, std::string_view function) {
   const NodePtr& node = detail::Access::node(tensor);
-  if (!node || !node->has_shape) refuse_tensor(node, function);
+  if (!node) refuse_tensor(function);
   return node;
 }
 

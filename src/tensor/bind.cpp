@@ -13,6 +13,10 @@ thread_local Recorder* recorder = nullptr;
 
 Recorder::Recorder() : outer_(std::exchange(recorder, this)) {}
 Recorder::~Recorder() { recorder = outer_; }
+Recorder* Recorder::current() { return recorder; }
+
+Recorder::Pause::Pause() : paused_(std::exchange(recorder, nullptr)) {}
+Recorder::Pause::~Pause() { recorder = paused_; }
 
 Nodes bind(const ir::Primitive& primitive, BoundInputs inputs, const BackendPtr& backend) {
   const schedule::Call call{primitive, inputs, backend};

@@ -11,6 +11,7 @@ using schedule::Nodes;
 // The inputs of a primitive: `{a, b}`, or any array of them.
 struct BoundInputs : std::span<const schedule::Input> {
   using span::span;
+  BoundInputs(span all) : span(all) {}
   BoundInputs(std::initializer_list<schedule::Input> list) : span(list.begin(), list.size()) {}
 };
 
@@ -33,11 +34,31 @@ class Recorder {
   Recorder& operator=(const Recorder&) = delete;
   virtual ~Recorder();
 
+  // Null if this thread has none.
+  static Recorder* current();
+
   virtual Nodes record(const schedule::Call& call) = 0;
+  // Two 0-d uint32 tensors that stand for a new seed in each run, or none if a plain number will do.
+  virtual Nodes fresh_seed(const BackendPtr& /*backend*/) { return {}; }
+
+  // While one lives, this thread's calls run.
+  class Pause {
+   public:
+    Pause();
+    Pause(const Pause&) = delete;
+    Pause& operator=(const Pause&) = delete;
+    ~Pause();
+
+   private:
+    Recorder* paused_;
+  };
 
  private:
   Recorder* outer_;
 };
+
+// From the system's generator, which knows of no earlier call, and no parent process.
+std::uint64_t fresh_seed();
 
 // A primitive on complex numbers, as primitives on their parts. Gives no nodes for one that only moves them.
 Nodes lower_complex(const ir::Primitive& primitive, BoundInputs inputs);

@@ -134,7 +134,7 @@ Nodes lower(const ir::Search& how, BoundInputs inputs) {
 template <class Primitive>
 Nodes lower(const Primitive& primitive, BoundInputs inputs) {
   if constexpr (std::same_as<Primitive, ir::Gather> || std::same_as<Primitive, ir::Select> ||
-                std::same_as<Primitive, ir::Scatter>) {
+                std::same_as<Primitive, ir::Scatter> || std::same_as<Primitive, ir::Roll>) {
     return by_parts(primitive, inputs);
   } else {
     return {};

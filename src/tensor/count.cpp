@@ -6,6 +6,7 @@
 #include "core/even_edges.hpp"
 #include "core/numbers.hpp"
 #include "tensor/elementwise.hpp"
+#include "tensor/index.hpp"
 #include "tensor/rules.hpp"
 #include "wgx/elementwise.hpp"
 #include "wgx/make.hpp"
@@ -116,6 +117,17 @@ Histogram counts_and_edges(const Tensor& x, const HistogramOptions& options) {
   return floats ? floats_in_range(x, even, bins) : integers_in_range(x, even, bins);
 }
 
+// It waits for the device. Without its sign, a negative value is the highest, so one look finds both.
+std::int64_t bins_needed(const Tensor& x) {
+  const DType unsigned_dtype = itemsize(x.dtype()) == 8 ? uint64 : uint32;
+  const auto highest = extreme(Reduction::max, astype(x, unsigned_dtype)).item<std::uint64_t>();
+  const std::int64_t with_sign =
+      unsigned_dtype == uint32 ? static_cast<std::int32_t>(highest) : static_cast<std::int64_t>(highest);
+  if (kind_of(x.dtype()) == DTypeKind::signed_ && with_sign < 0)
+    fail<ArgumentError>("bincount", "cannot count the negative value {}", with_sign);
+  return static_cast<std::int64_t>(std::min<std::uint64_t>(highest, INT64_MAX - 1)) + 1;
+}
+
 }  // namespace
 
 Histogram histogram(const Tensor& x, const HistogramOptions& options) {
@@ -143,20 +155,17 @@ Tensor bincount(const Tensor& x, const BincountOptions& options) {
       fail<ShapeError>("bincount", "there are weights of shape {} for values of shape {}", weights.shape, node.shape);
   }
 
-  // Without its sign, a negative value is the highest, so one look finds both.
-  const DType unsigned_dtype = itemsize(node.dtype) == 8 ? uint64 : uint32;
-  const std::uint64_t highest =
-      x.size() == 0 ? 0 : extreme(Reduction::max, astype(x, unsigned_dtype)).item<std::uint64_t>();
-  const std::int64_t with_sign =
-      unsigned_dtype == uint32 ? static_cast<std::int32_t>(highest) : static_cast<std::int64_t>(highest);
-  if (kind_of(node.dtype) == DTypeKind::signed_ && with_sign < 0)
-    fail<ArgumentError>("bincount", "cannot count the negative value {}", with_sign);
-  const std::int64_t bins = std::max<std::int64_t>(
-      x.size() == 0 ? 0 : std::min<std::uint64_t>(highest, INT64_MAX - 1) + 1, options.minlength);
+  const bool is_traced = Recorder::current() != nullptr && x.size() > 0;
+  const std::int64_t bins = std::max(is_traced || x.size() == 0 ? 0 : bins_needed(x), options.minlength);
+  if (is_traced && bins == 0)
+    fail<ArgumentError>("bincount",
+                        "its size depends on the values, which have none while a compiled function is traced; give the "
+                        "size as minlength");
   check_shape({bins}, "bincount");
   const DType dtype = options.weights ? promote(options.weights->dtype(), default_float()) : default_integer();
   if (x.size() == 0) return zeros(bins, {dtype, x.device()});
-  const Tensor values = astype(x, uint32);
+  const Tensor values =
+      is_traced ? checked_below(x, bins, "bincount, whose size under compile is its minlength") : astype(x, uint32);
   if (options.weights) return scatter_add(zeros(bins, {dtype, x.device()}), values, astype(*options.weights, dtype));
   return astype(wrap(bind_one(ir::Count{bins}, {node_of(values, "bincount")})), dtype);
 }

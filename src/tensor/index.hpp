@@ -25,4 +25,7 @@ void assign(Tensor& x, const Layout& window, const std::vector<Index>& index, co
 // not cost the target its values.
 NodePtr fitted(const Argument& value, const Tensor& target, const Shape& shape);
 
+// Integers as uint32. Whatever is made of them raises when it is read, unless they all lie from 0 to below `end`.
+Tensor checked_below(const Tensor& values, std::int64_t end, std::string_view function);
+
 }  // namespace wgx

@@ -144,7 +144,7 @@ void assign_by_arrays(Tensor& x, const Layout& window, const std::vector<Index>&
   // That touches every element, so a mask that picks long rows is worth its wait.
   constexpr std::int64_t long_row = 64;
   if (index.size() == 1 && selection.is_one_mask() && is_one_value &&
-      (window.count() <= long_row * selection.arrays[0].size() || node_of(selection.arrays[0], function)->is_traced))
+      (window.count() <= long_row * selection.arrays[0].size() || Recorder::current() != nullptr))
     return fill_masked(x, window, selection.arrays[0], value);
 
   const Layout view = indexed(window, selection.basic, function);

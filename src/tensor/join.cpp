@@ -124,9 +124,7 @@ Tensor roll(const Tensor& x, const std::vector<std::int64_t>& shifts, const Axes
     const std::size_t axis = resolve_axis(list[i % list.size()], shape.size(), "roll");
     const std::int64_t size = shape[axis];
     const std::int64_t shift = size == 0 ? 0 : (shifts[i % shifts.size()] % size + size) % size;
-    if (shift == 0) continue;
-    result = joined({stretch(result, axis, size - shift, shift), stretch(result, axis, 0, size - shift)},
-                    static_cast<std::int64_t>(axis), "roll");
+    if (shift != 0 && x.size() > 0) result = wrap(bind_one(ir::Roll{axis, shift}, {node_of(result, "roll")}));
   }
   return result;
 }

@@ -21,7 +21,11 @@ Tensor filled(const Shape& shape, Scalar value, DType dtype, const std::optional
 
 Tensor filled_like(const Tensor& x, Scalar value, const MakeOptions& options, std::string_view function) {
   const schedule::Node& node = *node_of(x, function);
-  return filled(node.shape, value, options.dtype.value_or(node.dtype), options.device.value_or(x.device()), function);
+  const DType dtype = options.dtype.value_or(node.dtype);
+  // Its own back end, which is not its device's while a tape is recorded.
+  if (!options.device && node.backend->runtime().status() == DeviceStatus::open)
+    return wrap(prim::fill(node.backend, dtype, node.shape, value_as(value, dtype, function)));
+  return filled(node.shape, value, dtype, options.device.value_or(x.device()), function);
 }
 
 // start + i * step, in 32 bits if every value fits there.

@@ -13,10 +13,14 @@ namespace {
 
 using ir::Op;
 
-// The system's generator knows of no earlier call, and no parent process.
-std::uint64_t fresh_seed() {
-  std::random_device source;
-  return std::uint64_t{source()} << 32U | source();
+std::uint32_t low_word(std::uint64_t number) { return static_cast<std::uint32_t>(number); }
+
+std::array<Argument, 2> words_of(std::optional<std::uint64_t> seed, const BackendPtr& backend) {
+  Recorder* recorder = seed ? nullptr : Recorder::current();
+  if (const Nodes words = recorder != nullptr ? recorder->fresh_seed(backend) : Nodes(); !words.empty())
+    return {wrap(words[0]), wrap(words[1])};
+  const std::uint64_t number = seed ? *seed : fresh_seed();
+  return {low_word(number), low_word(number >> 32U)};
 }
 
 class Stream {
@@ -25,7 +29,7 @@ class Stream {
          const MakeOptions& options)
       : function_(function),
         dtype_(options.dtype.value_or(float32)),
-        seed_(seed ? *seed : fresh_seed()),
+        seed_(words_of(seed, open(options.device))),
         offset_(offset) {
     check_shape(shape, function);
     if (!is_floating(dtype_)) fail<DTypeError>(function, "gives floats, and {} was asked for", dtype_);
@@ -36,12 +40,11 @@ class Stream {
 
   // Each element takes `count` numbers of the stream, and this is op of one of them.
   [[nodiscard]] Tensor draw(Op op, std::uint32_t count = 1, std::uint32_t which = 0) const {
-    const auto low_word = [](std::uint64_t number) { return static_cast<std::uint32_t>(number); };
     const std::uint64_t first = offset_ * count + which;
     const Tensor low = (count == 1 ? numbers_ : numbers_ * count) + low_word(first);
     Tensor high = astype(low < low_word(first), uint32) + low_word(first >> 32U);
     if (count == 4) high += numbers_ >> 30;
-    return apply_to(op, function_, low, high, low_word(seed_), low_word(seed_ >> 32U));
+    return apply_to(op, function_, low, high, seed_[0], seed_[1]);
   }
 
   // 53 bits from two of those numbers, in [0, 1).
@@ -53,12 +56,17 @@ class Stream {
  private:
   std::string_view function_;
   DType dtype_;
-  std::uint64_t seed_;
+  std::array<Argument, 2> seed_;
   std::uint64_t offset_;
   Tensor numbers_;
 };
 
 }  // namespace
+
+std::uint64_t fresh_seed() {
+  std::random_device source;
+  return std::uint64_t{source()} << 32U | source();
+}
 
 Tensor uniform(const Shape& shape, std::optional<std::uint64_t> seed, std::uint64_t offset,
                const MakeOptions& options) {

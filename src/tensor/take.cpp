@@ -93,6 +93,11 @@ Tensor take_on_axis(const Tensor& vector, const Tensor& indices, std::string_vie
   return taken(node_of(vector, function), indices, {function, 0, true, axis});
 }
 
+Tensor checked_below(const Tensor& values, std::int64_t end, std::string_view function) {
+  return taken(prim::positions(node_of(values, function)->backend, Layout::dense({end})),
+               values.dtype() == bool_ ? astype(values, uint8) : values, {function, 0, false});
+}
+
 Tensor embedding(const Tensor& table, const Tensor& indices) {
   const NodePtr& node = node_of(table, "embedding");
   if (node->shape.size() != 2) fail<ShapeError>("embedding", "the table must be 2-d, and has shape {}", node->shape);

@@ -20,10 +20,8 @@ std::unique_ptr<std::byte[]> host_bytes(std::uint64_t bytes, std::string_view fu
 
 }  // namespace
 
-void refuse_tensor(const NodePtr& node, std::string_view function) {
-  if (!node) fail<ArgumentError>(function, "the tensor has no value: it was never assigned, or was moved from");
-  fail<ArgumentError>(function,
-                      "the size of the tensor depends on its values, which are not known while a function is traced");
+void refuse_tensor(std::string_view function) {
+  fail<ArgumentError>(function, "the tensor has no value: it was never assigned, or was moved from");
 }
 
 Shape Tensor::shape() const { return node_of(*this, "shape")->shape; }

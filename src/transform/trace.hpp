@@ -1,31 +1,48 @@
-// From a C++ function on tensors to an ir::Function, and back to results.
+// From calls of bind() to an ir::Function.
 #pragma once
 
-#include <functional>
+#include <unordered_map>
 
-#include "backend/backend.hpp"
 #include "ir/function.hpp"
-#include "wgx/tensor.hpp"
+#include "tensor/bind.hpp"
 
 namespace wgx::transform {
 
-using Tensors = std::vector<Tensor>;
-
-// A function, and what its numbers stand for.
+// A function, and what its caller does with its tensors.
 struct Traced {
   ir::Function function;
-  Tensors captured;
-  std::vector<backend::BackendPtr> devices;
-  // By input.
-  std::vector<std::size_t> input_devices;
+  // Those that its equations name.
+  std::vector<BackendPtr> devices;
+  // By output: the input whose place it takes, which it may be written over.
+  std::vector<std::optional<std::size_t>> replaces{};
+  // By input: whether the caller gives it up.
+  std::vector<bool> is_given{};
 };
 
-// Calls `body` once, with tensors that have the dtypes, shapes and devices of the examples, and no values. Nothing that
-// this thread binds meanwhile runs. Reading one of those tensors, or anything made of them, raises.
-Traced trace(const std::function<Tensors(const Tensors&)>& body, const Tensors& examples);
+// While one lives, nothing that this thread binds runs. Its results have types and no values, and reading one raises.
+class Tracer : public Recorder {
+ public:
+  Nodes record(const schedule::Call& call) override;
 
-// Binds each equation in turn, so it queues what `body` would have, and can be traced itself. The inputs must be like
-// the examples.
-Tensors interpret(const Traced& traced, const Tensors& inputs);
+  NodePtr add_input(const ir::Type& type, const BackendPtr& backend);
+  // A node that this has not made is captured: it becomes the next input.
+  ir::Variable variable_of(const NodePtr& node);
+
+  // What has been recorded, with no outputs, and by variable the node that stands for it or was captured as it.
+  struct Recorded {
+    Traced traced;
+    std::vector<NodePtr> nodes;
+  };
+  [[nodiscard]] const Recorded& recorded() const { return recorded_; }
+  // It then starts anew.
+  Recorded take();
+
+ private:
+  NodePtr placeholder(const ir::Type& type, const BackendPtr& backend);
+  ir::Variable add_variable(const NodePtr& node);
+
+  Recorded recorded_;
+  std::unordered_map<const schedule::Node*, ir::Variable> captured_;
+};
 
 }  // namespace wgx::transform

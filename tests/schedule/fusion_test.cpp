@@ -81,6 +81,33 @@ TEST_F(Fusion, WorkIsKeptBeforeALargeBroadcastAndForAStencil) {
   EXPECT_EQ(counted([&] { compute(y); }).dispatches, 0);
 }
 
+TEST_F(Fusion, ASumOverAShortAxisRunsInItsNeighboursKernel) {
+  const Tensor points = contiguous(reshape(arange(3000.0), {1000, 3}));
+  Tensor lengths;
+  const Counters counters = counted([&] { compute(lengths = sum(points * 2, -1) - max(points, -1)); });
+  EXPECT_EQ(counters.dispatches, 1);
+  EXPECT_EQ(counters.peak_bytes, 4 * 1000);
+  EXPECT_TRUE(matches(lengths, Array::generate({1000}, float32, [](const Shape& i) { return 15 * i[0] + 4; })));
+}
+
+TEST_F(Fusion, RollsRunInTheirNeighboursKernel) {
+  const Tensor x = contiguous(reshape(arange(35.0), {5, 7}));
+  Tensor y;
+  EXPECT_EQ(counted([&] { compute(y = (roll(x, 2, 0) * 100 + roll(x, -1, 1)).T()); }).dispatches, 1);
+  EXPECT_TRUE(matches(y, Array::generate({7, 5}, float32, [](const Shape& i) {
+                        return ((i[1] + 3) % 5 * 7 + i[0]) * 100 + i[1] * 7 + (i[0] + 1) % 7;
+                      })));
+}
+
+TEST_F(Fusion, NoKernelOutgrowsItsLimits) {
+  Tensor halves = ones(1 << 18, {int32}) + 0;
+  while (halves.size() > 1) halves = halves.index({Slice{0, {}, 2}}) + halves.index({Slice{1, {}, 2}});
+  EXPECT_TRUE(holds(halves, {1 << 18}));
+  Tensor x = zeros(1 << 18, {int64});
+  for (std::int64_t i = 0; i < 300; ++i) x = i + x;
+  EXPECT_EQ(x.index({5}).item<int>(), 299 * 150);
+}
+
 TEST_F(Fusion, ALoopThatReducesEachStepNeitherGrowsNorCompiles) {
   Tensor x = data(1000);
   const auto steps = [&](int count) {

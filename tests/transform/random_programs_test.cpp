@@ -1,4 +1,4 @@
-// Seeded random programs over every primitive give the same bits when they are traced and interpreted.
+// Seeded random programs over every primitive give the same bits when they are compiled.
 #include <set>
 
 #include "support/shaders.hpp"
@@ -9,12 +9,15 @@ namespace test {
 namespace {
 
 using namespace wgx;
-using transform::Tensors;
+using Tensors = std::vector<Tensor>;
 
 // Each step makes a float32 matrix of x and y, which have one shape.
 using Step = std::function<Tensor(const Tensor& x, const Tensor& y)>;
 
 Tensor indices_from(const Tensor& y, std::int64_t end) { return astype(abs(y) * 1000, int32) % end; }
+
+// The order of a sum follows what it is fused with, so its terms are ones that add up exactly.
+Tensor whole(const Tensor& x) { return round(tanh(x) * 9); }
 
 std::vector<Step> steps() {
   using X = const Tensor&;
@@ -46,7 +49,7 @@ std::vector<Step> steps() {
         return a * b;
       },
       [](X x, X) { return to_device(to_device(x, Device(DeviceOptions{.device = "cpu"})) / 3, x.device()); },
-      [](X x, X y) { return x - mean(y, 0) * var(x, 1, {.keepdims = true}); },
+      [](X x, X y) { return x - mean(whole(y), 0) * var(contiguous(x), 1, {.keepdims = true}); },
       [](X x, X y) { return cumsum(x.T(), 0).T() * 0.1 + cummax(y, 0); },
       [](X x, X y) { return x / (1 + max(histogram(y, {.bins = 7}).counts)); },
       [](X x, X y) { return sort(x) + argsort(y, 0) * 0.01; },
@@ -70,21 +73,35 @@ std::vector<Step> steps() {
         return imag(z * z) - real(z);
       },
       [](X x, X y) { return astype(cumsum(astype(x, float64) * y, 0), float32); },
+      [](X x, X y) { return x + sum(stack({x, y, x * y}, -1), -1) - max(stack({x, y}), 0); },
+      [](X x, X y) { return (x - min(y)) / (max(y) - min(y) + sqrt(1 + sum(square(whole(y))))); },
+      compile([](X x, X y) { return roll(x, -2, 0) * roll(y, 3, 1); }),
       [](X x, X) -> Tensor { return run(declared, {{"a", x}}); },
   };
 }
 
-// Its first step is the seed's own, so that few seeds reach them all.
-Tensors random_program(std::size_t seed, int length, Tensors values) {
+// Its first step is the seed's own, so that few seeds reach them all. It writes to its arguments too.
+Tensors random_program(std::size_t seed, int length, Tensors& arguments) {
   static const std::vector<Step> all = steps();
   Random random(seed);
+  Tensors made;
+  const auto any = [&]() -> Tensor& {
+    const auto number = static_cast<std::size_t>(pick(random, 0, std::ssize(arguments) + std::ssize(made) - 1));
+    return number < arguments.size() ? arguments[number] : made[number - arguments.size()];
+  };
   for (int i = 0; i < length; ++i) {
     const Step& step = all[i == 0 ? seed % all.size() : pick(random, 0, std::ssize(all) - 1)];
-    const Tensor x = values[pick(random, 0, 2) > 0 ? values.size() - 1 : pick(random, 0, std::ssize(values) - 1)];
-    values.push_back(step(x, Tensor(values[pick(random, 0, std::ssize(values) - 1)])));
+    const Tensor& x = i > 0 && pick(random, 0, 2) > 0 ? made.back() : any();
+    made.push_back(step(x, any()));
+    Tensor& target = any();
+    switch (pick(random, 0, 7)) {
+      case 0: target -= made.back(); break;
+      case 1: target.assign({Slice{1, 3}}, made.back().index({Slice{0, 2}})); break;
+      case 2: target = made.back(); break;
+      default: break;
+    }
   }
-  const Tensor& last = values.back();
-  return {last, sum(values[values.size() / 2]), masked_select(last, values[0] > 0)};
+  return {made.back(), sum(whole(made[made.size() / 2])), made[0].index({1})};
 }
 
 TEST(RandomPrograms, GiveTheBitsOfThePlainRun) {
@@ -95,20 +112,32 @@ TEST(RandomPrograms, GiveTheBitsOfThePlainRun) {
   for (std::size_t seed = 0; seed < steps().size() * (is_cpu ? 20 : is_slow ? 1 : 2); ++seed) {
     Random random(seed);
     const Shape shape{pick(random, 3, 40), pick(random, 3, 70)};
-    const auto inputs = [&] {
-      return Tensors{contiguous(normal(shape, seed)), contiguous(normal({shape[1], shape[0]}, seed + 1)).T()};
+    const auto inputs = [&](std::uint64_t call) {
+      Tensors both{contiguous(normal(shape, seed + call)), contiguous(normal({shape[1], shape[0]}, seed + 9)).T()};
+      if (seed % 5 == 0) both[1] = both[0];
+      return both;
     };
-    const auto body = [&](const Tensors& in) { return random_program(seed, is_slow ? 2 : 12, in); };
-    const transform::Traced traced = transform::trace(body, inputs());
-    for (const ir::Equation& equation : traced.function.equations) primitives.insert(equation.primitive.index());
-    const Tensors plain = body(inputs());
-    const Tensors replayed = interpret(traced, inputs());
-    ASSERT_EQ(replayed.size(), plain.size());
-    for (std::size_t i = 0; i < plain.size(); ++i)
-      ASSERT_TRUE(same_bits(plain[i], replayed[i])) << "seed " << seed << "\n" << to_string(traced.function);
+    const auto body = [&](Tensors& in) { return random_program(seed, is_slow ? 2 : 12, in); };
+    {
+      Tensors in = inputs(0);
+      transform::Tracer tracer;
+      body(in);
+      for (const ir::Equation& equation : tracer.take().traced.function.equations)
+        primitives.insert(equation.primitive.index());
+    }
+    // The second call prepares its launches, and the third uses them.
+    const auto fast = compile(body);
+    for (std::uint64_t call = 0; call < 3; ++call) {
+      Tensors plain = inputs(call);
+      Tensors replayed = inputs(call);
+      std::ranges::copy(body(plain), std::back_inserter(plain));
+      std::ranges::copy(fast(replayed), std::back_inserter(replayed));
+      for (std::size_t i = 0; i < plain.size(); ++i)
+        ASSERT_TRUE(same_bits(plain[i], replayed[i])) << "seed " << seed << ", call " << call << ", tensor " << i;
+    }
   }
-  // A CPU function gets zeros, and so never ir::Empty.
-  EXPECT_EQ(primitives.size(), std::variant_size_v<ir::Primitive> - (is_cpu ? 1 : 0));
+  // None has ir::Select. A CPU function gets zeros, and so never ir::Empty.
+  EXPECT_EQ(primitives.size(), std::variant_size_v<ir::Primitive> - (is_cpu ? 2 : 1));
 }
 
 }  // namespace

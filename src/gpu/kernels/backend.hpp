@@ -36,6 +36,9 @@ class Backend final : public backend::Backend {
 #define WGX_RUN(Routine) void run(const ir::Routine&, const Work&) override;
   WGX_ROUTINES(WGX_RUN)
 #undef WGX_RUN
+  void run(const backend::Reductions& reductions, const Work& work) override;
+  std::unique_ptr<backend::Prepared> prepare(std::span<const backend::Storage* const> buffers,
+                                             const std::function<void()>& launch) override;
   [[nodiscard]] bool supports(const ir::Normalize& how, const Work& work) const override;
   backend::Tally count_selected(const Expression& masked) override;
   void select(const Expression& masked, const backend::Tally& tally, std::span<const std::uint32_t> totals,

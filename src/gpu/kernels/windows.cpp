@@ -11,7 +11,7 @@ using backend::Operand;
 constexpr std::uint64_t alignment = 256;
 
 bool whole_buffer_fits(const Operand& operand, const DeviceLimits& limits) {
-  return operand.storage == nullptr || webgpu::Buffer::of(*operand.storage).padded_bytes() <= limits.max_binding_bytes;
+  return operand.storage == nullptr || round_up(operand.storage->bytes(), 16) <= limits.max_binding_bytes;
 }
 
 }  // namespace

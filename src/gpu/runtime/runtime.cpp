@@ -47,6 +47,7 @@ std::shared_ptr<backend::Storage> Runtime::allocate(std::uint64_t bytes) {
   };
   auto buffer = std::make_shared<PooledBuffer>(memory_, bytes, memory_->pool.take(bytes, make, settle));
   if (guard_) guard_->fill(*buffer, stream_);
+  if (observer != nullptr) observer->allocated(*buffer);
   return buffer;
 }
 
@@ -62,6 +63,7 @@ void Runtime::time(Work& work) {
 }
 
 void Runtime::dispatch(Stream::Dispatch dispatch) {
+  if (observer != nullptr) observer->dispatched(dispatch);
   time(dispatch);
   std::vector<Binding> guarded;
   if (guard_) dispatch.bindings = guarded = guard_->bindings(dispatch.bindings, dispatch.pipeline->signature.written);

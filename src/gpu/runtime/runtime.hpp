@@ -49,6 +49,14 @@ class Runtime final : public backend::Runtime {
   // See Transfers::download_from.
   backend::Readback write_to_host(std::uint64_t bytes, const std::function<void(const Buffer&)>& kernel);
 
+  // While one is set, it is told of each buffer that is allocated and each of our own kernels that is launched.
+  struct Observer {
+    virtual ~Observer() = default;
+    virtual void allocated(const backend::Storage& storage) = 0;
+    virtual void dispatched(const Stream::Dispatch& dispatch) = 0;
+  };
+  Observer* observer = nullptr;
+
  private:
   // For a profile, with either kind of dispatch.
   template <class Work>

@@ -87,7 +87,8 @@ void Backend::run(const ir::Matmul& /*matmul*/, const Work& work) {
   const bool has_tiles = itemsize(dtype) == 4 || (dtype == float64 && longs() != wgsl::Longs::lowered);
   if (suits_reduction(matrices) || !has_tiles) {
     if (!tail.is_plain() && itemsize(out.dtype) == itemsize(dtype) && matrices.can_sum_terms() &&
-        sum_with_tail(*this, matrices.terms(), tail, out))
+        reduce_with_tail(*this, {ir::Reduction::sum, 1U << (matrices.terms().shape.size() - 1)}, matrices.terms(), tail,
+                         out))
       return;
     return multiply_then_map(*this, dtype, tail, out,
                              [&](const Storage& product) { matrices.sum_terms(*this, product); });

@@ -31,6 +31,13 @@ class Reducer {
         tail_(tail),
         both_(tail != nullptr ? Expression::joined(input, *tail) : Expression()) {}
 
+  // With an output of the input for each. Their results lie alike, each in one binding.
+  void run_several(const backend::Reductions& reductions, std::span<const Operand> outputs) {
+    several_ = reductions.each;
+    outputs_ = outputs;
+    run(reduction_box(reduction_, input_, reductions.axes, outputs[0]));
+  }
+
   void run(const ReductionBox& whole) {
     const Shape block = fitting_block(whole);
     Shape kept_block = whole.box.shape();  // Spans all the reduced elements.
@@ -57,6 +64,7 @@ class Reducer {
   }
 
   [[nodiscard]] std::int64_t part_bytes() const {
+    if (!several_.empty()) return 4 * std::ssize(several_);
     return std::int64_t{4} *
            (total_words(reduction_, input_.program.result_lane()) + (gives_position(reduction_) ? 1 : 0));
   }
@@ -156,10 +164,15 @@ class Reducer {
     const Lane lane = input_.program.result_lane();
     const bool unrolls = (merges || input_.program.cost() <= cheap_program) && !backend_.is_emulated(lane);
     const int unroll = std::max(2, policy_.unroll / std::max<int>(1, (merges ? 0 : std::ssize(input_.operands)) / 2));
-    Launch launch(backend_, "gpu/kernels/reduce/reduce.wgsl", merges ? "merge parts" : name(reduction_), box.box,
-                  expression, {.stores = 0});
-    launch.set_total(reduction_, lane)
-        .set("THREADS", policy_.threads)
+    const std::string_view title = merges ? "merge parts" : several_.empty() ? name(reduction_) : "reductions";
+    Launch launch(backend_, "gpu/kernels/reduce/reduce.wgsl", title, box.box, expression, {.stores = 0});
+    launch.set_total(reduction_, lane).set("SEVERAL", std::ssize(several_));
+    launch.set("WORDS", several_.empty() ? total_words(reduction_, lane) : std::ssize(several_));
+    for (int i = 0; i < std::ssize(several_); ++i) {
+      launch.set("ADDS", several_[i] == Reduction::sum, i).set("IS_MIN", several_[i] == Reduction::min, i);
+      launch.set("RESULT", i == 0 ? 0 : launch.add_output(webgpu::Binding::whole(*outputs_[i].storage)), i);
+    }
+    launch.set("THREADS", policy_.threads)
         .set("UNROLL", unrolls ? unroll : 0)
         .set("ALONG_ROWS", box.along_rows)
         .set("MERGES_PARTS", merges)
@@ -183,6 +196,8 @@ class Reducer {
   const Expression& input_;
   const Expression* tail_;
   Expression both_;
+  std::span<const Reduction> several_;
+  std::span<const Operand> outputs_;
 };
 
 }  // namespace
@@ -192,14 +207,26 @@ void Backend::run(const ir::Reduce& reduce, const Work& work) {
       .run(reduction_box(reduce.reduction, work.expression, reduce.axes, work.outputs[0]));
 }
 
-bool sum_with_tail(Backend& backend, const Expression& terms, const Expression& tail, const Operand& out) {
-  const std::size_t axis = terms.shape.size() - 1;
-  std::optional<Expression> spread = tail.reshaped(std::span(terms.shape.begin(), axis));
+void Backend::run(const backend::Reductions& reductions, const Work& work) {
+  const Operand& out = work.outputs[0];
+  if (reductions.tail) {
+    if (reduce_with_tail(*this, {reductions.each[0], reductions.axes}, work.expression, *reductions.tail, out)) return;
+  } else if (round_up(out.storage->bytes(), 16) <= limits().max_binding_bytes) {
+    return Reducer(*this, Reduction::sum, work.expression).run_several(reductions, work.outputs);
+  }
+  backend::Backend::run(reductions, work);
+}
+
+bool reduce_with_tail(Backend& backend, const ir::Reduce& reduce, const Expression& terms, const Expression& tail,
+                      const Operand& out) {
+  Shape kept = terms.shape;
+  for (std::size_t axis = 0; axis < kept.size(); ++axis) kept[axis] = ir::has_axis(reduce.axes, axis) ? 1 : kept[axis];
+  std::optional<Expression> spread = tail.reshaped(kept);
   if (!spread) return false;
   spread->shape = terms.shape;
-  for (Operand& operand : spread->operands) operand.layout.add_axis(terms.shape[axis], 0);
-  Reducer(backend, Reduction::sum, terms, &*spread)
-      .run(reduction_box(Reduction::sum, terms, 1U << axis, out, spread->operands));
+  for (Operand& operand : spread->operands) operand.layout = operand.layout.broadcast(terms.shape);
+  Reducer(backend, reduce.reduction, terms, &*spread)
+      .run(reduction_box(reduce.reduction, terms, reduce.axes, out, spread->operands));
   return true;
 }
 

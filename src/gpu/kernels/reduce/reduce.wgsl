@@ -4,12 +4,16 @@
 #if MERGES_PARTS
 @group(0) @binding(${PARTS}) var<storage, read> parts: array<u32>;
 #end
+#if SEVERAL
+#include gpu/kernels/reduce/several.wgsl
+#else
 #include gpu/kernels/reduce/total.wgsl
+#end
 
 // A running result. In memory it takes PART_WORDS.
 #if POSITION
 struct One { total: Total, at: u32 }
-const PART_WORDS = ${TOTAL_WORDS}u + 1u;
+const PART_WORDS = ${WORDS}u + 1u;
 fn one_of(total: Total, at: u32) -> One { return One(total, at); }
 
 fn merge_one(a: One, b: One) -> One {
@@ -21,17 +25,17 @@ fn merge_one(a: One, b: One) -> One {
 fn extend(a: One, b: One) -> One { return One(combine(a.total, b.total), select(a.at, b.at, is_below(a.total, b.total))); }
 #else
 struct One { total: Total }
-const PART_WORDS = ${TOTAL_WORDS}u;
+const PART_WORDS = ${WORDS}u;
 fn one_of(total: Total, at: u32) -> One { return One(total); }
 fn merge_one(a: One, b: One) -> One { return One(combine(a.total, b.total)); }
 fn extend(a: One, b: One) -> One { return merge_one(a, b); }
 #end
 
 fn neutral() -> One {
-#if EXTREME
-  return one_of(Total(), 0u);
-#else
+#if PRODUCT
   return one_of(total_from(p.neutral0, p.neutral1), 0u);
+#else
+  return one_of(Total(), 0u);
 #end
 }
 
@@ -48,7 +52,7 @@ const WIDTH = 1u;
 #end
 
 #if TAIL
-// A sum with a tail is a thin matmul. The first dispatch has the terms and the tail as two outputs.
+// The first dispatch has the terms and the tail as two outputs.
 #if MERGES_PARTS
 fn tail(o: u32, i: u32, k: u32, sum: Value) -> Word { return bitcast<Word>(evaluate(o, i, Values(sum, sum, sum, sum))[k]); }
 #else
@@ -59,14 +63,27 @@ fn tail(o: u32, i: u32, k: u32, sum: Value) -> Word { return bitcast<Word>(evalu
 fn tail(o: u32, i: u32, k: u32, result: Value) -> Word { return bitcast<Word>(result); }
 #if MERGES_PARTS
 #else
+#if SEVERAL
+fn terms(o: u32, i: u32) -> array<Values, 4> {
+  var x = array<Values, 4>();
+#for j in SEVERAL
+  let quad${j} = evaluate${j}(o, i);
+#for k in 4
+  x[${k}][${j}] = quad${j}[${k}];
+#end
+#end
+  return x;
+}
+#else
 fn terms(o: u32, i: u32) -> Values { return evaluate(o, i); }
+#end
 #end
 #end
 
 #if MERGES_PARTS
 fn read_part(at: u32) -> One {
   var words = vec4u();
-#for w in TOTAL_WORDS
+#for w in WORDS
   words[${w}] = parts[at + ${w}u];
 #end
   return one_of(from_words(words), parts[at + PART_WORDS - 1u]);
@@ -107,6 +124,9 @@ fn put(kept: u32, split: u32, own: One) {
 #else
     let at = at${OUTPUT}(0u, kept);
 #end
+#if SEVERAL
+    put_each(at, own.total);
+#else
 #if POSITION
     out[at] = select(own.at, 0u, is_same(own.total, Total()));  // If nothing beat the lowest key, all are equal.
 #else
@@ -122,6 +142,7 @@ fn put(kept: u32, split: u32, own: One) {
     out[at] = result;
 #end
 #end
+#end
     return;
   }
   let at = (kept * p.splits + split) * PART_WORDS;
@@ -129,12 +150,12 @@ fn put(kept: u32, split: u32, own: One) {
   // An input that is larger than a binding comes in several dispatches.
   if (p.continues != 0u) {
     var words = vec4u();
-#for w in TOTAL_WORDS
+#for w in WORDS
     words[${w}] = out[at + ${w}u];
 #end
     part = merge_one(one_of(from_words(words), out[at + PART_WORDS - 1u]), own);
   }
-#for w in TOTAL_WORDS
+#for w in WORDS
   out[at + ${w}u] = to_words(part.total)[${w}];
 #end
 #if POSITION

@@ -1,0 +1,195 @@
+"""Taking a compiled function's arguments and results apart, and putting them together again."""
+
+from __future__ import annotations
+
+import enum
+import operator
+import types
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+
+import numpy
+
+from ._devices import Device
+from ._dtypes import NUMBER_OF
+from ._floats import Arithmetic, Float, is_float, pinned
+from ._tensor import Tensor
+
+_USUAL_CONSTANTS = frozenset({bool, int, str, bytes, type(None), type(...), range})
+_OTHER_CONSTANTS = (enum.Enum, numpy.dtype, numpy.integer, numpy.bool_, Device, frozenset)
+
+
+def _is_tuple(value: Any) -> bool:
+    return type(value) is tuple or (isinstance(value, tuple) and hasattr(value, "_make"))
+
+
+def _tuple_of(kind: Any, items: Iterable[Any]) -> Any:
+    return tuple(items) if kind is tuple else kind._make(items)
+
+
+def _contents(container: Any) -> list[Any]:
+    return [*container, *container.values()] if type(container) is dict else list(container)
+
+
+def _refill(container: Any, contents: list[Any]) -> Any:
+    container.clear()
+    half = len(contents) // 2
+    if type(container) is dict:
+        container.update(zip(contents[:half], contents[half:], strict=True))
+    else:
+        container.extend(contents)
+    return container
+
+
+class Arguments:
+    """The leaves of a call. `key` is equal for calls that differ only in which tensors and floats these are."""
+
+    __slots__ = ("_places", "containers", "floats", "key", "objects", "tensors")
+
+    def __init__(self, positional: tuple[Any, ...], named: dict[str, Any]) -> None:
+        # Some may be NumPy's arrays.
+        self.tensors: list[Any] = []
+        self.floats: list[Any] = []
+        # The lists and dicts, which the function may change.
+        self.containers: list[Any] = []
+        self.objects: list[Any] = []
+        self._places: dict[int, int] = {}
+        self.key = (*map(self._key, positional), named and (*named, *map(self._key, named.values())) or None)
+
+    def _place(self, value: Any, known: list[Any]) -> int:
+        place = self._places.setdefault(id(value), len(known))
+        if place == len(known):
+            known.append(value)
+        return place
+
+    def _key(self, value: Any) -> Any:
+        kind = type(value)
+        if kind is Tensor or (kind is numpy.ndarray and value.dtype in NUMBER_OF):
+            return self._place(value, self.tensors)
+        if kind is Float:
+            return self._key(pinned(value))
+        if is_float(value):
+            self.floats.append(value)
+            return kind
+        if kind in _USUAL_CONSTANTS:
+            return kind, value
+        if kind in (list, dict):
+            if id(value) in self._places:
+                return "again", self._places[id(value)]
+            self._place(value, self.containers)
+            return kind, *(value if kind is dict else ()), *map(self._key, value.values() if kind is dict else value)
+        if _is_tuple(value):
+            return kind, *map(self._key, value)
+        if isinstance(value, _OTHER_CONSTANTS):
+            return kind, value
+        if isinstance(value, (complex, numpy.complexfloating)) or (kind is slice and _is_plain_slice(value)):
+            return kind, repr(value)
+        self.objects.append(value)
+        return kind, value if kind is types.MethodType else id(value)
+
+    def place_of(self, value: Any) -> int | None:
+        return self._places.get(id(value))
+
+
+def _is_plain_slice(value: slice) -> bool:
+    return all(part is None or type(part) is int for part in (value.start, value.stop, value.step))
+
+
+class StandIns:
+    """What the function gets while it is traced: the same structure, with other tensors, floats, lists and dicts."""
+
+    def __init__(self, given: Arguments, tensors: Sequence[Any], arithmetic: Arithmetic) -> None:
+        self._given, self._tensors, self._arithmetic = given, tensors, arithmetic
+        self._floats = 0
+        self.containers: dict[int, Any] = {}
+        self._first_contents: dict[int, list[Any]] = {}
+
+    def of(self, value: Any) -> Any:
+        place = self._given.place_of(value)
+        if place is not None and type(value) not in (list, dict):
+            return self._tensors[place]
+        if place is not None:
+            if place not in self.containers:
+                own = self.containers[place] = type(value)()
+                keys, items = (list(value), value.values()) if type(value) is dict else ([], value)
+                self._first_contents[place] = _contents(_refill(own, keys + [self.of(item) for item in items]))
+            return self.containers[place]
+        if type(value) is Float or is_float(value):
+            self._floats += 1
+            return Float(self._arithmetic, self._floats - 1)
+        return _tuple_of(type(value), map(self.of, value)) if _is_tuple(value) else value
+
+    def changed(self) -> list[int]:
+        """The places of the lists and dicts that the function has changed."""
+        contents = {place: _contents(container) for place, container in self.containers.items()}
+        return [
+            place
+            for place, first in self._first_contents.items()
+            if len(first) != len(contents[place]) or any(map(operator.is_not, first, contents[place]))
+        ]
+
+
+class Made(NamedTuple):
+    """What a call has, to put its result together from."""
+
+    tensors: list[Any]
+    floats: list[Any]
+    containers: list[Any]
+
+
+Recipe = Callable[[Made], Any]
+
+
+def _constant(value: Any) -> Recipe:
+    return lambda _: value
+
+
+class _Recipes:
+    """Makes them, for values of one trace."""
+
+    def __init__(self, given: Arguments, stand_ins: StandIns, arithmetic: Arithmetic) -> None:
+        self.tensors: dict[int, tuple[int, Any]] = {}
+        self.is_opaque = False
+        self._objects, self._arithmetic = given.objects, arithmetic
+        self._containers = {id(container): place for place, container in stand_ins.containers.items()}
+
+    def of(self, value: Any) -> Recipe:
+        kind = type(value)
+        if kind is Tensor:
+            place = self.tensors.setdefault(id(value), (len(self.tensors), value))[0]
+            return lambda made: made.tensors[place]
+        if self._arithmetic.owns(value):
+            place = value.place
+            return lambda made: made.floats[place]
+        if id(value) in self._containers:
+            place = self._containers[id(value)]
+            return lambda made: made.containers[place]
+        if kind in (list, dict):
+            contents = list(map(self.of, _contents(value)))
+            return lambda made: _refill(kind(), [each(made) for each in contents])
+        if _is_tuple(value):
+            items = list(map(self.of, value))
+            return lambda made: _tuple_of(kind, [each(made) for each in items])
+        is_known = isinstance(value, (*_OTHER_CONSTANTS, float, complex, numpy.number, type, slice))
+        self.is_opaque |= not (kind in _USUAL_CONSTANTS or is_known or any(value is each for each in self._objects))
+        return _constant(value)
+
+
+class Outcome:
+    """A trace's result, and its changes to the lists and dicts among its arguments."""
+
+    def __init__(self, result: Any, given: Arguments, stand_ins: StandIns, arithmetic: Arithmetic) -> None:
+        recipes = _Recipes(given, stand_ins, arithmetic)
+        self._result = recipes.of(result)
+        self._changes = [
+            (place, list(map(recipes.of, _contents(stand_ins.containers[place])))) for place in stand_ins.changed()
+        ]
+        # The trace's own, which it takes away.
+        self.tensors = [tensor for _, tensor in recipes.tensors.values()]
+        # Whether it holds an object that cannot be made again.
+        self.is_opaque = recipes.is_opaque
+
+    def build(self, made: Made) -> Any:
+        for place, contents in self._changes:
+            _refill(made.containers[place], [each(made) for each in contents])
+        return self._result(made)

@@ -1,0 +1,103 @@
+"""The trace that this thread is in, and how its floats meet tensors."""
+
+from __future__ import annotations
+
+import math
+import threading
+from collections.abc import Sequence
+from typing import Any
+
+import numpy
+
+from . import _native
+from ._dtypes import DTYPES, NUMBER_OF
+from ._floats import Arithmetic, Float, is_weak, pinned
+from ._native import Cell
+
+_ARITHMETIC = ("add", "subtract", "multiply", "divide")
+
+
+class _Thread(threading.local):
+    trace: Trace | None = None
+
+
+thread = _Thread()
+
+
+def _fits(value: float, largest: float) -> bool:
+    """A larger one would make an operation work in a wider dtype."""
+    return abs(value) <= largest or not math.isfinite(value)
+
+
+def _is_small_power(value: float) -> bool:
+    """Those are multiplied out."""
+    return value in (2, 3)
+
+
+def default_float() -> numpy.dtype[Any]:
+    return numpy.dtype("float64" if _native.has_wide_defaults() else "float32")
+
+
+def _dtype_met(function: str, arguments: Sequence[Any]) -> numpy.dtype[Any] | None:
+    """That of a 0-d tensor which does just what a Python float would in this call, if there is one."""
+    others = arguments[1:] if function == "where" else arguments
+    if function.startswith("logical") or (function in ("where", "clip") and type(arguments[0]) is Float):
+        return None
+    if not all(isinstance(x, Cell) or is_weak(x) or x is None or type(x) in (bool, int, float) for x in others):
+        return None
+    dtypes = {DTYPES[_native.dtype_of(x)] for x in others if isinstance(x, Cell)}
+    if len(dtypes) != 1:
+        return None if dtypes else default_float()
+    (dtype,) = dtypes
+    if dtype.kind in "biu" and function in _ARITHMETIC:
+        return numpy.dtype("float64") if dtype.itemsize == 8 else default_float()
+    return dtype if dtype.kind == "f" or dtype.name == "bfloat16" else None
+
+
+class Trace:
+    def __init__(self, floats: Sequence[Any]) -> None:
+        self.arithmetic = Arithmetic(floats)
+        # Generators that it has made give the same numbers in each call.
+        self.own_generators: list[Any] = []
+        self.is_repeatable = True
+        self._numbers: dict[tuple[int, int, int], Any] = {}
+        self.native = _native.Tracing(_without_floats)
+        thread.trace = self
+
+    def stop(self, results: list[Any], keeps_writes: bool) -> None:
+        thread.trace = None
+        self.arithmetic.is_open = False
+        self._numbers.clear()
+        self.native.set_results(results, keeps_writes)
+
+    def as_tensor(self, value: Any, dtype: numpy.dtype[Any] | None, device: Any, beside: Any = None) -> Any:
+        """None unless a tensor of that dtype can stand for it. One that goes `beside` a tensor may be shared."""
+        if not self.arithmetic.owns(value) or dtype is None or (dtype.kind != "f" and dtype.name != "bfloat16"):
+            return None
+        largest = {"float16": 65504.0, "float64": math.inf}.get(dtype.name, 3e38)
+        if not self.arithmetic.decide(_fits, value, largest):
+            return None
+        if beside is None:
+            return self.native.add_number(value.place, NUMBER_OF[dtype], device)
+        key = value.place, NUMBER_OF[dtype], _native.opening_of(beside)
+        if key not in self._numbers:
+            self._numbers[key] = self.native.add_number(value.place, NUMBER_OF[dtype], _native.device_of(beside))
+        return self._numbers[key]
+
+
+def _without_floats(function: str, arguments: tuple[Any, ...]) -> tuple[Any, ...]:
+    trace = thread.trace
+    if trace is None or Float not in map(type, arguments):
+        return arguments
+    beside = next((x for x in arguments if isinstance(x, Cell)), None)
+    met = _dtype_met(function, arguments)
+    if function == "pow" and type(arguments[1]) is Float and trace.arithmetic.decide(_is_small_power, arguments[1]):
+        met = None
+
+    def stand_in(value: Any) -> Any:
+        if type(value) is not Float:
+            return value
+        tensor = trace.as_tensor(value, met if is_weak(value) else numpy.dtype(value.__class__), None, beside)
+        return pinned(value) if tensor is None else tensor
+
+    return tuple(map(stand_in, arguments))
