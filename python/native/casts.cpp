@@ -54,7 +54,7 @@ Cell& Cell::base() {
   return owner ? *nb::inst_ptr<Cell>(owner) : *this;
 }
 
-wgx::Tensor& Cell::own() { return Tracing::captures(*this) ? Tracing::current->stand_in(*this) : tensor; }
+wgx::Tensor& Cell::own() { return Tracing::current != nullptr ? Tracing::current->tensor_of(*this) : tensor; }
 
 const wgx::Tensor& Cell::base_tensor() const {
   while (writer != 0) {

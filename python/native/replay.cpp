@@ -17,8 +17,7 @@ bool writes_overlap(std::span<const Source> sources, std::span<const std::option
   for (std::size_t i = 0; i < sources.size(); ++i) {
     const std::optional<Span>& own = spans[i];
     const auto overlaps = [&](const std::optional<Span>& other) {
-      return &other != &own && own && other && other->base == own->base && other->first < own->first + own->count &&
-             own->first < other->first + other->count;
+      return &other != &own && own && other && own->overlaps(*other);
     };
     if (sources[i].is_written && std::ranges::any_of(spans, overlaps)) return true;
   }
@@ -87,13 +86,14 @@ nb::object Call::run(const nb::list& arguments, const std::vector<double>& numbe
       spans[i].emplace(
           *cell_of(source.kind == Source::Kind::argument ? nb::object(arguments[source.index]) : source.cell));
   }
-  if (writes_overlap(sources, spans)) return nb::none();
+  if (!is_careful && writes_overlap(sources, spans)) return nb::none();
   std::vector<std::optional<std::uint64_t>> keys;
   keys.reserve(seeds.size());
   for (const nb::object& seed : seeds)
     keys.push_back(seed.is_none() ? std::nullopt : nb::cast<std::optional<std::uint64_t>>(seed()));
 
   std::vector<wgx::Tensor> values;
+  std::exception_ptr failure;
   {
     std::vector<Cell*> written;
     for (std::size_t i = 0; i < sources.size(); ++i) {
@@ -112,17 +112,30 @@ nb::object Call::run(const nb::list& arguments, const std::vector<double>& numbe
       const Source& source = sources[i];
       const std::optional<Span>& span = spans[i];
       if (!span) held[i] = wgx::asarray(numbers.at(source.index), {source.dtype, source.device});
-      if (span && source.is_written && !span->is_all)
-        held[i] = wgx::detail::read_window(span->base->tensor, span->window());
-      inputs.push_back(span && source.is_written && span->is_all ? &span->base->tensor : &held[i]);
+      const bool is_in_place = span && source.is_written && span->is_all && !is_careful;
+      if (span && source.is_written && !is_in_place)
+        held[i] = span->is_all ? span->base->tensor : wgx::detail::read_window(span->base->tensor, span->window());
+      inputs.push_back(is_in_place ? &span->base->tensor : &held[i]);
     }
-    values = replay.run(inputs, keys);
+    // What the function has stored must not be left without a value.
+    std::vector<wgx::Tensor> first = is_careful ? held : std::vector<wgx::Tensor>();
+    try {
+      values = replay.run(inputs, keys);
+    } catch (const wgx::IndexError&) {
+      if (!is_careful) throw;
+      failure = std::current_exception();
+      held = std::move(first);
+      for (std::size_t i = 0; i < held.size(); ++i) inputs[i] = &held[i];
+      values = replay.without_checks().run(inputs, keys);
+    }
     for (std::size_t i = 0; i < sources.size(); ++i) {
       if (!sources[i].is_written) held[i] = {};
     }
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-      if (const std::optional<Span>& span = spans[i]; span && sources[i].is_written && !span->is_all)
-        wgx::detail::set_item(span->base->tensor, span->window(), wgx::ellipsis, held[i]);
+    for (std::size_t i = 0; i < sources.size() && !failure; ++i) {
+      if (const std::optional<Span>& span = spans[i]; span && sources[i].is_written && inputs[i] == &held[i]) {
+        wgx::detail::set_item(span->base->tensor, span->is_all ? Window::of_all(held[i].shape()) : span->window(),
+                              wgx::ellipsis, held[i]);
+      }
     }
   }
 
@@ -130,6 +143,7 @@ nb::object Call::run(const nb::list& arguments, const std::vector<double>& numbe
   std::vector<nb::object> made;
   made.reserve(values.size());
   for (std::size_t i = 0; i < values.size(); ++i) made.push_back(with_value(outputs[i], std::move(values[i])));
+  if (failure) std::rethrow_exception(failure);
   nb::list given;
   for (const auto& [kind, index, cell, window, is_read_only] : results) {
     const nb::object whole = kind == Result::Kind::argument   ? arguments[index]

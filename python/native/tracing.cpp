@@ -63,11 +63,54 @@ Tracing::Input& Tracing::add_input(const wgx::Tensor& like, Source source) {
   return inputs_.emplace_back(Input{input, input});
 }
 
-wgx::Tensor& Tracing::stand_in(Cell& base) {
-  if (const auto found = captured_.find(&base); found != captured_.end()) return inputs_[found->second].now;
-  Input& input = add_input(base.tensor, {.kind = Source::Kind::captured, .cell = nb::find(base)});
-  captured_.emplace(&base, inputs_.size() - 1);
-  return input.now;
+wgx::Tensor& Tracing::tensor_of(Cell& base) {
+  if (!captures(base) && !base.argument) return base.tensor;
+  if (captures(base) && captured_.try_emplace(&base, inputs_.size()).second) {
+    std::optional<Span> span;
+    outside([&] { span.emplace(base); });
+    find_overlaps(add_input(base.tensor, {.kind = Source::Kind::captured, .cell = nb::find(base)}), span.value());
+  }
+  Input& input = inputs_[captures(base) ? captured_.at(&base) : base.argument.value()];
+  for (Input* other : input.overlaps) share_writes(*other);
+  return input.value();
+}
+
+void Tracing::find_overlaps(Input& input, const Span& span) {
+  input.span = span;
+  for (auto [entry, end] = by_base_.equal_range(span.base); entry != end; ++entry) {
+    Input& other = *entry->second;
+    if (!span.overlaps(other.span.value())) continue;
+    share_writes(other);
+    if (!wgx::detail::is_same_tensor(other.before, other.value())) copy_overlap(other, input);
+    other.overlaps.push_back(&input);
+    other.shared = other.value();
+    input.overlaps.push_back(&other);
+  }
+  input.shared = input.value();
+  by_base_.emplace(span.base, &input);
+}
+
+void Tracing::share_writes(Input& input) {
+  if (input.overlaps.empty() || wgx::detail::is_same_tensor(input.shared, input.value())) return;
+  for (Input* other : input.overlaps) {
+    if (!wgx::detail::is_same_tensor(other->shared, other->value())) {
+      input.shared = input.value();
+      throw wgx::ArgumentError("[compile] one kernel cannot write to two overlapping inputs of a compiled function");
+    }
+    copy_overlap(input, *other);
+  }
+  input.shared = input.value();
+}
+
+void Tracing::copy_overlap(Input& from, Input& to) {
+  const Span& source = from.span.value();
+  const Span& target = to.span.value();
+  const std::int64_t first = std::max(source.first, target.first);
+  const std::int64_t count = std::min(source.first + source.count, target.first + target.count) - first;
+  wgx::detail::set_item(to.value(), {{count}, {1}, first - target.first}, wgx::ellipsis,
+                        wgx::detail::read_window(from.value(), {{count}, {1}, first - source.first}));
+  to.shared = to.value();
+  writes_overlap_ = true;
 }
 
 nb::tuple Tracing::without_floats(std::string_view function, nb::handle arguments) const {
@@ -76,19 +119,16 @@ nb::tuple Tracing::without_floats(std::string_view function, nb::handle argument
 
 nb::object Tracing::add_argument(Cell& cell) {
   wgx::Tensor like;
-  std::int64_t first = 0;
-  outside([&] {
-    const Span span(cell);
-    like = span.read();
-    first = span.first;
-  });
+  std::optional<Span> span;
+  outside([&] { like = span.emplace(cell).read(); });
   const std::size_t index = inputs_.size();
   Input& input = add_input(like, {Source::Kind::argument, index});
   input.proxy = input.proxy_base = to_python(input.now, cell.is_scalar);
   cell_of(input.proxy_base)->argument = index;
+  find_overlaps(input, span.value());
   if (cell.owner) {
     Window window = *cell.own_window;
-    window.offset -= first;
+    window.offset -= span.value().first;
     input.proxy = make_view(input.proxy_base, window, cell.is_read_only);
   }
   return input.proxy;
@@ -136,6 +176,9 @@ Result Tracing::result_for(nb::handle object) {
 }
 
 void Tracing::set_results(const nb::list& cells, bool keeps_writes) {
+  const auto stop_at_last = [](Tracing* tracing) { tracing->stop(); };
+  const std::unique_ptr<Tracing, decltype(stop_at_last)> guard(this);
+  for (Input& input : inputs_) share_writes(input);
   for (const nb::handle object : cells) call_.results.push_back(result_for(object));
   for (std::size_t i = 0; i < inputs_.size(); ++i) {
     Input& input = inputs_[i];
@@ -144,7 +187,6 @@ void Tracing::set_results(const nb::list& cells, bool keeps_writes) {
     call_.sources[i].is_written = keeps_writes && !wgx::detail::is_same_tensor(input.before, input.now);
     if (call_.sources[i].is_written) written_.emplace_back(i, input.now);
   }
-  stop();
 }
 
 bool Tracing::has_survivors() const {
@@ -163,7 +205,9 @@ Call Tracing::finish(wgx::detail::Plans& plans) {
     }
   }
   call_.seeds.resize(trace_->seeds(), nb::none());
-  call_.replay = unlocked([&] { return std::exchange(trace_, nullptr)->finish(plans, values_, written_); });
+  call_.is_careful = writes_overlap_ || has_survivors();
+  call_.replay =
+      unlocked([&] { return std::exchange(trace_, nullptr)->finish(plans, values_, written_, call_.is_careful); });
   return std::move(call_);
 }
 
@@ -181,6 +225,7 @@ void bind_tracing(nb::module_& module) {
       .def("set_next_seed", &Tracing::set_next_seed)
       .def("set_results", &Tracing::set_results)
       .def("has_survivors", &Tracing::has_survivors)
+      .def("writes_overlap", &Tracing::writes_overlap)
       .def("finish", [](Tracing& tracing, Plans& plans) { return tracing.finish(*plans.plans); });
   nb::class_<Call>(module, "Call")
       .def("run", &Call::run)

@@ -50,6 +50,9 @@ struct Span {
 
   [[nodiscard]] Window window() const { return {{count}, {1}, first}; }
   [[nodiscard]] wgx::Tensor read() const;
+  [[nodiscard]] bool overlaps(const Span& other) const {
+    return base == other.base && std::max(first, other.first) < std::min(first + count, other.first + other.count);
+  }
 
   Cell* base;
   std::int64_t first = 0;
@@ -59,7 +62,8 @@ struct Span {
 
 // What a trace has become. Any thread may run it.
 struct Call {
-  // Gives a tensor for each result; or None, with nothing done, if one that is written overlaps another input.
+  // Gives a tensor for each result; or None, with nothing done, if one that is written overlaps another input and the
+  // trace did not reckon with that.
   nb::object run(const nb::list& arguments, const std::vector<double>& numbers);
 
   wgx::detail::Replay replay;
@@ -70,6 +74,8 @@ struct Call {
   std::vector<nb::object> seeds;
   // Weak references to what is left of the proxies, which the first call ties to its arguments.
   std::vector<nb::object> left_proxies;
+  // For one that runs once. It writes its inputs only at the end, so they may overlap, and outlast a failure.
+  bool is_careful = false;
 };
 
 class Tracing {
@@ -87,7 +93,8 @@ class Tracing {
   ~Tracing() { stop(); }
 
   void note_birth(nb::handle object);
-  wgx::Tensor& stand_in(Cell& base);
+  // For a base: its tensor, or what stands for that, with the writes to other inputs that overlap it.
+  wgx::Tensor& tensor_of(Cell& base);
   [[nodiscard]] nb::tuple without_floats(std::string_view function, nb::handle arguments) const;
 
   // For Python, in this order.
@@ -97,6 +104,7 @@ class Tracing {
   // It then holds none of the tensors that it has made.
   void set_results(const nb::list& cells, bool keeps_writes);
   [[nodiscard]] bool has_survivors() const;
+  [[nodiscard]] bool writes_overlap() const { return writes_overlap_; }
   Call finish(wgx::detail::Plans& plans);
 
  private:
@@ -105,9 +113,18 @@ class Tracing {
     wgx::Tensor now;
     nb::object proxy{};
     nb::object proxy_base{};
+    std::optional<Span> span{};
+    // The inputs that it overlaps, and the value of it that those have seen.
+    std::vector<Input*> overlaps{};
+    wgx::Tensor shared{};
+
+    wgx::Tensor& value() { return proxy_base ? cell_of(proxy_base)->tensor : now; }
   };
 
   Input& add_input(const wgx::Tensor& like, Source source);
+  void find_overlaps(Input& input, const Span& span);
+  void share_writes(Input& input);
+  void copy_overlap(Input& from, Input& to);
   std::size_t output_of(nb::handle base);
   Result result_for(nb::handle object);
   void stop();
@@ -119,6 +136,8 @@ class Tracing {
   // By source.
   std::deque<Input> inputs_;
   std::unordered_map<const Cell*, std::size_t> captured_;
+  std::unordered_multimap<const Cell*, Input*> by_base_;
+  bool writes_overlap_ = false;
   std::vector<std::pair<std::size_t, wgx::Tensor>> written_;
   // By output.
   std::vector<wgx::Tensor> values_;

@@ -11,6 +11,7 @@ import os
 import threading
 import traceback
 import types
+import weakref
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import Any, Generic, ParamSpec, TypeVar
@@ -18,13 +19,13 @@ from typing import Any, Generic, ParamSpec, TypeVar
 import numpy
 
 from . import _native
-from ._convert import device_among, to_tensors
+from ._convert import call, device_among, to_tensors
 from ._devices import wrap
 from ._errors import ArgumentError, Error
 from ._floats import Arithmetic
 from ._structures import Arguments, Made, Outcome, StandIns
 from ._tensor import Tensor
-from ._trace import Trace, thread
+from ._trace import Trace, is_refusal, thread
 from ._tuning import profile
 from ._watch import Watch, shared_random_state
 
@@ -39,6 +40,10 @@ _log = logging.getLogger("wgx")
 _LIBRARIES = (os.path.dirname(__file__) + os.sep, os.path.dirname(numpy.__file__) + os.sep)
 
 
+_OVERLAP = "it writes to a tensor that overlaps another that it uses"
+_SECOND_NAME = "it reaches one of its arguments by another name too"
+
+
 @dataclass(eq=False)
 class _Entry:
     """A trace, and what must hold for it to serve a call."""
@@ -48,21 +53,55 @@ class _Entry:
     outcome: Outcome
     arithmetic: Arithmetic
     watch: Watch
-    # So that no other object gets an id that is in the key.
-    objects: list[Any]
+    # Each gives an object whose id is in the key, or None once that is gone.
+    objects: list[Callable[[], Any]]
     last_use: int = 0
+
+    def holds(self) -> bool:
+        return all(each() is not None for each in self.objects) and self.watch.holds() and self.call.is_usable()
+
+
+@dataclass
+class _Rest:
+    """For a key whose traces could not be kept. Each time it waits for more calls before it tries again."""
+
+    failures: int = 0
+    calls_left: int = 0
 
 
 def _name_the_line(error: BaseException) -> None:
     frames = [frame for frame in traceback.extract_tb(error.__traceback__) if not frame.filename.startswith(_LIBRARIES)]
-    if isinstance(error, ArgumentError) and "is traced" in str(error) and frames:
+    if is_refusal(error) and frames:
         error.args = (f"{error}\n  at {frames[-1].filename}, line {frames[-1].lineno}: {frames[-1].line}",)
 
 
 def _has_survivors(trace: Trace) -> bool:
-    if trace.native.has_survivors():
+    if trace.has_survivors():
         gc.collect()
-    return trace.native.has_survivors()
+    return trace.has_survivors()
+
+
+def _has_second_name(given: Arguments, watch: Watch) -> bool:
+    arrays = [each for each in given.tensors if type(each) is numpy.ndarray]
+    return given.has_any(watch.ids) or any(numpy.may_share_memory(a, b) for a in arrays for b in watch.arrays)
+
+
+def _arrays_overlap(given: list[Any]) -> bool:
+    arrays = [each for each in given if type(each) is numpy.ndarray]
+    return any(itertools.starmap(numpy.may_share_memory, itertools.combinations(arrays, 2)))
+
+
+def _run(plan: Any, given: list[Any], tensors: list[Any], floats: list[Any]) -> list[Any] | None:
+    """None, with nothing done, if it would write to a tensor that overlaps another."""
+    results = plan.run(tensors, list(map(float, floats)))
+    if tensors is given or results is None:
+        return results
+    for place in plan.written():
+        if type(given[place]) is numpy.ndarray:
+            given[place][...] = tensors[place].numpy()
+    # A write to a view of the copy would be lost.
+    arrays = {id(tensor): array for tensor, array in zip(tensors, given, strict=True) if tensor is not array}
+    return [call("broadcast_to", x, x.shape) if id(x.base) in arrays else arrays.get(id(x), x) for x in results]
 
 
 class Compiled(Generic[Parameters, Result]):
@@ -73,8 +112,7 @@ class Compiled(Generic[Parameters, Result]):
         self._function = function
         self._plans = _native.Plans()
         self._entries: dict[Hashable, tuple[_Entry, ...]] = {}
-        # How often in a row the trace for a key could not be kept.
-        self._failures: dict[Hashable, int] = {}
+        self._rests: dict[Hashable, _Rest] = {}
         self._clock = itertools.count()
         self._lock = threading.Lock()
         self._said: set[str] = set()
@@ -90,92 +128,121 @@ class Compiled(Generic[Parameters, Result]):
         if thread.trace:
             return self._function(*positional, **named)
         given = Arguments(positional, named)
-        tensors = to_tensors(given.tensors) if numpy.ndarray in map(type, given.tensors) else given.tensors
+        tensors = given.tensors
+        if numpy.ndarray in map(type, tensors):
+            if _arrays_overlap(tensors):
+                self._say_once("two of its arguments are NumPy arrays that overlap")
+                return self._function(*positional, **named)
+            tensors = to_tensors(tensors)
         key = given.key, _native.signature(tensors)
         for entry in self._entries.get(key, ()):
             floats = entry.arithmetic.repeat(given.floats)
-            if floats is not None and entry.watch.holds() and entry.call.is_usable():
+            if floats is not None and entry.holds():
                 entry.last_use = next(self._clock)
-                break
-        else:
-            if self._failures.get(key, 0) >= 2:
+                is_clear = not (entry.watch.ids or entry.watch.arrays) or not _has_second_name(given, entry.watch)
+                results = _run(entry.call, given.tensors, tensors, floats) if is_clear else None
+                if results is not None:
+                    return entry.outcome.build(Made(results, floats, given.containers))
+                self._say_once(_OVERLAP if is_clear else _SECOND_NAME)
                 return self._function(*positional, **named)
-            entry = self._trace(key, given, tensors, positional, named)
-            floats = entry.arithmetic.values
 
-        results = self._run(entry.call, given.tensors, tensors, floats)
-        if results is None:
-            self._say_once("it writes to a tensor that overlaps another that it uses")
+        if (rest := self._rests.get(key)) and rest.calls_left > 0:
+            rest.calls_left -= 1
             return self._function(*positional, **named)
-        return entry.outcome.build(Made(results, floats, given.containers))
+        watch = Watch(self._function, given.objects)
+        if obstacle := _SECOND_NAME if _has_second_name(given, watch) else watch.obstacle:
+            self._rest(key, obstacle)
+            return self._function(*positional, **named)
+        return self._trace(key, watch, given, tensors, positional, named)
 
-    @staticmethod
-    def _run(call: Any, given: list[Any], tensors: list[Any], floats: list[Any]) -> list[Any] | None:
-        if tensors is given:
-            return call.run(tensors, list(map(float, floats)))
-        written = [place for place in call.written() if type(given[place]) is numpy.ndarray]
-        arrays = [each for each in given if type(each) is numpy.ndarray]
-        if any(sum(numpy.may_share_memory(given[place], each) for each in arrays) > 1 for place in written):
-            return None
-        results = call.run(tensors, list(map(float, floats)))
-        for place in written if results is not None else ():
-            given[place][...] = tensors[place].numpy()
-        return results
-
-    def _trace(self, key: Hashable, given: Arguments, tensors: list[Any], positional: Any, named: Any) -> _Entry:
-        watch, random_state = Watch(self._function, given.objects), shared_random_state()
-        trace = Trace(given.floats)
+    def _trace(
+        self, key: Hashable, watch: Watch, given: Arguments, tensors: list[Any], positional: Any, named: Any
+    ) -> Any:
+        random_state, trace = shared_random_state(), Trace(given.floats)
         try:
-            outcome = self._record(trace, given, tensors, positional, named)
-        except BaseException as error:
+            outcome, error = self._record(trace, watch, given, tensors, positional, named)
+        except BaseException:
             trace.stop([], False)
-            _name_the_line(error)
-            # What it has stored by now must not be left without a value.
-            traceback.clear_frames(error.__traceback__)
-            is_needed, call = _has_survivors(trace), trace.native.finish(self._plans)
-            if is_needed:
-                with contextlib.suppress(Error):
-                    self._run(call, tensors, tensors, trace.arithmetic.values)
             raise
-        trace.stop(outcome.tensors, True)
+        # After a refusal the caller may well run the plain function, so nothing is written.
+        goes_on = error is None or not is_refusal(error)
+        trace.stop(outcome.tensors, goes_on)
         outcome.tensors.clear()
-        keeps_tensors = _has_survivors(trace)
-        entry = _Entry(key, trace.native.finish(self._plans), outcome, trace.arithmetic, watch, given.objects)
+        keeps_values, overlaps = _has_survivors(trace), trace.native.writes_overlap()
+        floats = trace.arithmetic.values
+        if error is not None:
+            with contextlib.suppress(Error):
+                results = _run(trace.native.finish(self._plans), given.tensors, tensors, floats)
+                if goes_on:
+                    outcome.build(Made(results or [], floats, given.containers))
+            raise error
 
-        watch.forget_logs()
+        plan = trace.native.finish(self._plans)
         reasons = {
+            _OVERLAP: overlaps,
             "it gives an object that is no tensor, number, tuple, list or dict": outcome.is_opaque,
-            "it stores a tensor outside; write in place, as in `state[...] = new`, or return it": keeps_tensors,
+            "it stores a result outside; write in place, as in `state[...] = new`, or return it": keeps_values,
             "it seeds or draws random numbers on the host": not trace.is_repeatable
             or random_state != shared_random_state(),
-            "it changes a name or an object that it reads": watch.has_iterator or not watch.holds(),
+            "it changes a name or an object that it reads": not watch.holds(),
         }
-        self._keep(entry, next((reason for reason, holds in reasons.items() if holds), None))
-        return entry
-
-    def _record(self, trace: Trace, given: Arguments, tensors: list[Any], positional: Any, named: Any) -> Outcome:
-        stand_ins = StandIns(given, [trace.native.add_argument(each) for each in tensors], trace.arithmetic)
-        arguments = list(map(stand_ins.of, positional))
-        result = self._function(*arguments, **{name: stand_ins.of(value) for name, value in named.items()})
-        return Outcome(result, given, stand_ins, trace.arithmetic)
-
-    def _keep(self, new: _Entry, why_not: str | None) -> None:
-        with self._lock:
-            # One whose names hold other things by now would only keep their old tensors alive.
-            kept = [each for entries in self._entries.values() for each in entries if each.watch.holds()]
-            failures = self._failures.pop(new.key, 0) + 1
+        if why_not := next((reason for reason, holds in reasons.items() if holds), None):
+            self._rest(key, why_not)
+        try:
+            results = _run(plan, given.tensors, tensors, floats)
+        finally:
             if why_not is None:
-                new.last_use = next(self._clock)
-                kept.append(new)
-            else:
-                self._failures = {**dict(list(self._failures.items())[-MOST_TRACES:]), new.key: failures}
+                objects = [self._reference(each, key) for each in given.objects]
+                self._keep(_Entry(key, plan, outcome, trace.arithmetic, watch, objects, next(self._clock)))
+        return outcome.build(Made(results or [], floats, given.containers))
+
+    def _record(
+        self, trace: Trace, watch: Watch, given: Arguments, tensors: list[Any], positional: Any, named: Any
+    ) -> tuple[Outcome, BaseException | None]:
+        proxies = [trace.native.add_argument(each) for each in tensors]
+        trace.arrays = [
+            weakref.ref(x) for x, own in zip(proxies, given.tensors, strict=True) if type(own) is not Tensor
+        ]
+        stand_ins = StandIns(given, proxies, trace.arithmetic, watch.asks_for_float_type)
+        arguments, options = list(map(stand_ins.of, positional)), {name: stand_ins.of(x) for name, x in named.items()}
+        result, error = None, None
+        try:
+            result = self._function(*arguments, **options)
+            # Had it got the value, it would not have caught that.
+            if trace.refusal is not None:
+                raise ArgumentError(trace.refusal)
+        except Exception as caught:
+            result, error = None, caught
+        outcome = Outcome(result, given, stand_ins, trace.arithmetic, watch.ids)
+        if error is not None:
+            _name_the_line(error)
+            traceback.clear_frames(error.__traceback__)
+        return outcome, error
+
+    def _reference(self, value: Any, key: Hashable) -> Callable[[], Any]:
+        """Its traces go with it. A bound method is made anew each time, and the key holds it."""
+        with contextlib.suppress(TypeError):
+            if type(value) is not types.MethodType:
+                return weakref.ref(value, lambda _: self._entries.pop(key, None))
+        return lambda: value
+
+    def _keep(self, new: _Entry) -> None:
+        with self._lock:
+            self._rests.pop(new.key, None)
+            kept = [each for entries in list(self._entries.values()) for each in entries if not each.watch.is_past()]
             entries: dict[Hashable, tuple[_Entry, ...]] = {}
-            for each in sorted(kept, key=lambda each: -each.last_use)[:MOST_TRACES]:
+            for each in sorted([new, *kept], key=lambda each: -each.last_use)[:MOST_TRACES]:
                 entries[each.key] = (*entries.get(each.key, ()), each)
             self._entries = entries
+
+    def _rest(self, key: Hashable, reason: str) -> None:
+        with self._lock:
+            failures = self._rests.pop(key, _Rest()).failures + 1
+            rest = _Rest(failures, 4 ** min(failures - 1, 5) - 1)
+            self._rests = {**dict(list(self._rests.items())[-MOST_TRACES:]), key: rest}
         # Once may be a table that it makes on first use.
-        if why_not is not None and failures == 2:
-            self._say_once(why_not)
+        if failures == 2:
+            self._say_once(reason)
 
     def _say_once(self, reason: str) -> None:
         if reason not in self._said:

@@ -19,6 +19,13 @@ class Error(Exception):
 class ArgumentError(Error, ValueError, TypeError):
     """An argument, a formula or an environment variable cannot work."""
 
+    def __init__(self, *details: object) -> None:
+        super().__init__(*details)
+        self._on_creation()
+
+    def _on_creation(self) -> None:
+        """compile learns here of a refusal that the function may go on to catch."""
+
 
 class ShapeError(Error, ValueError):
     """Shapes or axes do not fit together."""

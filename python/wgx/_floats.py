@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
+import weakref
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -30,10 +31,20 @@ class Arithmetic:
     def __init__(self, given: Sequence[Any]) -> None:
         self.values = list(given)
         self.is_open = True
+        self.made: list[weakref.ref[Float]] = []
         self._steps: list[tuple[Function, list[tuple[int | None, Any]], Any]] = []
 
+    def _evaluate(self, function: Function, operands: Sequence[Any]) -> Any:
+        try:
+            return function(*map(_value_of, operands))
+        except Exception:
+            # The function may catch it, and go another way.
+            for operand in operands:
+                pinned(operand)
+            raise
+
     def apply(self, function: Function, *operands: Any) -> Any:
-        result = function(*map(_value_of, operands))
+        result = self._evaluate(function, operands)
         if not self.is_open:
             return result
         if not is_float(result):
@@ -44,7 +55,7 @@ class Arithmetic:
 
     def decide(self, function: Function, *operands: Any) -> Any:
         """The trace then serves only calls in which this comes out the same."""
-        result = function(*map(_value_of, operands))
+        result = self._evaluate(function, operands)
         if self.is_open:
             self._note(function, operands, result)
         return result
@@ -120,10 +131,11 @@ def _on_value(function: Any) -> Function:
 class Float:
     """Stands for one while a function is traced. It is no subclass of float, whose value C code would read unseen."""
 
-    __slots__ = ("arithmetic", "place")
+    __slots__ = ("__weakref__", "arithmetic", "place")
 
     def __init__(self, arithmetic: Arithmetic, place: int) -> None:
         self.arithmetic, self.place = arithmetic, place
+        arithmetic.made.append(weakref.ref(self))
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:

@@ -12,8 +12,10 @@ from ._convert import NUMBERS, ShapeLike, TensorLike, as_tensor, laid_out_like, 
 from ._devices import DeviceLike, handle_of
 from ._dtypes import as_dtype, kind_of, optional_number
 from ._errors import ArgumentError
+from ._floats import pinned
 from ._methods import require_row_major
 from ._tensor import Tensor
+from ._trace import stands_for_array
 
 __all__ = [
     "array", "asarray", "ascontiguousarray", "astype", "copy", "empty", "empty_like", "eye", "full", "full_like",
@@ -53,6 +55,7 @@ def asarray(
     suits = (
         isinstance(x, Tensor)
         and not _native.is_scalar(x)
+        and not stands_for_array(x)
         and (dtype is None or as_dtype(dtype) == x.dtype)
         and (device is None or x.device == device)
         and (order != "C" or _native.is_dense(x))
@@ -143,8 +146,7 @@ def linspace(
     device: DeviceLike | None = None,
 ) -> Any:
     """Evenly spaced values, and with retstep their distance too."""
-    low: Any = start
-    high: Any = stop
+    low, high = pinned(start), pinned(stop)
     intervals = num.__index__() - bool(endpoint)
     if type(low) in (int, float) and type(high) in (int, float):
         values = f.linspace(low, high, num, endpoint, dtype, device=device)

@@ -109,6 +109,10 @@ def native_options(
     )
 
 
+# For compile, which watches what these read.
+defined: dict[str, Operation] = {}
+
+
 def define(
     name: str,
     operation: Operation,
@@ -130,10 +134,12 @@ def define(
     else:
         handle = native_operation(operation)
     _native.define(name, handle)
+    defined[name] = operation
 
 
 def undefine(name: str) -> bool:
     """Removes what define added, which brings back a built-in one that it replaced. Gives whether there was one."""
+    defined.pop(name, None)
     return _native.undefine(name)
 
 
@@ -169,6 +175,7 @@ class Pipe:
     def __init__(self, data: Any = None) -> None:
         self._data = data
         self._handle = _native.Pipe()
+        self._operations: tuple[Operation, ...] = ()
 
     def then(
         self,
@@ -186,6 +193,7 @@ class Pipe:
         """A pipe with one more step. Each output feeds its input of that name, else `data`, else the first free one."""
         longer = Pipe(self._data)
         options = native_options(dtype, shape, threads, workgroups, None, cpu)
+        longer._operations = (*self._operations, operation)
         longer._handle = self._handle.then(native_operation(operation), to_inputs(arguments, named), options)
         return longer
 

@@ -8,6 +8,8 @@ import numpy
 from numpy.typing import NDArray
 
 from . import _native
+from ._errors import ArgumentError
+from ._trace import thread
 
 __all__ = ["may_share_memory", "shares_memory"]
 
@@ -25,6 +27,8 @@ def _stand_in(memory: NDArray[Any], x: Any) -> NDArray[Any]:
 
 def shares_memory(a: object, b: object, /) -> bool:
     """Whether a write to some element of a would show in b."""
+    if thread.trace:
+        raise ArgumentError("[shares_memory] tensors have no memory while a compiled function is traced; ask outside")
     base = _base_of(a)
     if not isinstance(base, _native.Cell) or base is not _base_of(b):
         return isinstance(a, numpy.ndarray) and isinstance(b, numpy.ndarray) and numpy.shares_memory(a, b)

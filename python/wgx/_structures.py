@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import dataclasses
 import enum
+import math
 import operator
 import types
 from collections.abc import Callable, Iterable, Sequence
@@ -15,8 +17,31 @@ from ._dtypes import NUMBER_OF
 from ._floats import Arithmetic, Float, is_float, pinned
 from ._tensor import Tensor
 
-_USUAL_CONSTANTS = frozenset({bool, int, str, bytes, type(None), type(...), range})
-_OTHER_CONSTANTS = (enum.Enum, numpy.dtype, numpy.integer, numpy.bool_, Device, frozenset)
+_USUAL_CONSTANTS = frozenset({bool, int, str, bytes, type(None), type(...)})
+_OTHER_CONSTANTS = (enum.Enum, numpy.dtype, numpy.integer, numpy.bool_, Device)
+# Code may ask for these with `is`.
+_NAMED_FLOATS = {id(math.inf), id(math.nan), id(numpy.inf), id(numpy.nan)}
+
+
+def _is_variable(value: Any) -> bool:
+    return is_float(value) and id(value) not in _NAMED_FLOATS
+
+
+def _is_plain(value: Any) -> bool:
+    """Whether it never changes, and its repr tells it from any other."""
+    if type(value) in (tuple, frozenset):
+        return all(map(_is_plain, value))
+    if type(value) is slice:
+        return _is_plain((value.start, value.stop, value.step))
+    return type(value) in _USUAL_CONSTANTS or type(value) in (float, complex, range)
+
+
+def _fields_of(value: Any) -> tuple[Any, ...] | None:
+    """Those of a frozen dataclass that has nothing else."""
+    if not getattr(getattr(type(value), "__dataclass_params__", None), "frozen", False):
+        return None
+    names = [field.name for field in dataclasses.fields(value)]
+    return tuple(getattr(value, name) for name in names) if set(getattr(value, "__dict__", ())) <= set(names) else None
 
 
 def _is_tuple(value: Any) -> bool:
@@ -68,7 +93,7 @@ class Arguments:
             return self._place(value, self.tensors)
         if kind is Float:
             return self._key(pinned(value))
-        if is_float(value):
+        if _is_variable(value):
             self.floats.append(value)
             return kind
         if kind in _USUAL_CONSTANTS:
@@ -77,29 +102,37 @@ class Arguments:
             if id(value) in self._places:
                 return "again", self._places[id(value)]
             self._place(value, self.containers)
-            return kind, *(value if kind is dict else ()), *map(self._key, value.values() if kind is dict else value)
+            if kind is list:
+                return kind, *map(self._key, value)
+            # 2 and 2.0 are equal.
+            names = (
+                name if type(name) is str else (name, type(name), _is_plain(name) and repr(name)) for name in value
+            )
+            return kind, *names, *map(self._key, value.values())
         if _is_tuple(value):
             return kind, *map(self._key, value)
         if isinstance(value, _OTHER_CONSTANTS):
             return kind, value
-        if isinstance(value, (complex, numpy.complexfloating)) or (kind is slice and _is_plain_slice(value)):
-            return kind, repr(value)
+        if _is_plain(value) or isinstance(value, numpy.complexfloating):
+            return kind, repr(value), kind is float and id(value)
+        if (fields := _fields_of(value)) is not None and _is_plain(fields):
+            self.objects.append(kind)
+            return kind, repr(fields)
         self.objects.append(value)
         return kind, value if kind is types.MethodType else id(value)
 
     def place_of(self, value: Any) -> int | None:
         return self._places.get(id(value))
 
-
-def _is_plain_slice(value: slice) -> bool:
-    return all(part is None or type(part) is int for part in (value.start, value.stop, value.step))
+    def has_any(self, ids: set[int]) -> bool:
+        return not ids.isdisjoint(self._places)
 
 
 class StandIns:
     """What the function gets while it is traced: the same structure, with other tensors, floats, lists and dicts."""
 
-    def __init__(self, given: Arguments, tensors: Sequence[Any], arithmetic: Arithmetic) -> None:
-        self._given, self._tensors, self._arithmetic = given, tensors, arithmetic
+    def __init__(self, given: Arguments, tensors: Sequence[Any], arithmetic: Arithmetic, pins: bool) -> None:
+        self._given, self._tensors, self._arithmetic, self._pins = given, tensors, arithmetic, pins
         self._floats = 0
         self.containers: dict[int, Any] = {}
         self._first_contents: dict[int, list[Any]] = {}
@@ -114,9 +147,10 @@ class StandIns:
                 keys, items = (list(value), value.values()) if type(value) is dict else ([], value)
                 self._first_contents[place] = _contents(_refill(own, keys + [self.of(item) for item in items]))
             return self.containers[place]
-        if type(value) is Float or is_float(value):
+        if _is_variable(pinned(value)):
             self._floats += 1
-            return Float(self._arithmetic, self._floats - 1)
+            stand_in = Float(self._arithmetic, self._floats - 1)
+            return pinned(stand_in) if self._pins else stand_in
         return _tuple_of(type(value), map(self.of, value)) if _is_tuple(value) else value
 
     def changed(self) -> list[int]:
@@ -147,10 +181,10 @@ def _constant(value: Any) -> Recipe:
 class _Recipes:
     """Makes them, for values of one trace."""
 
-    def __init__(self, given: Arguments, stand_ins: StandIns, arithmetic: Arithmetic) -> None:
+    def __init__(self, given: Arguments, stand_ins: StandIns, arithmetic: Arithmetic, known: set[int]) -> None:
         self.tensors: dict[int, tuple[int, Any]] = {}
         self.is_opaque = False
-        self._objects, self._arithmetic = given.objects, arithmetic
+        self._objects, self._arithmetic, self._known = given.objects, arithmetic, known
         self._containers = {id(container): place for place, container in stand_ins.containers.items()}
 
     def of(self, value: Any) -> Recipe:
@@ -164,13 +198,15 @@ class _Recipes:
         if id(value) in self._containers:
             place = self._containers[id(value)]
             return lambda made: made.containers[place]
+        if id(value) in self._known:
+            return _constant(value)
         if kind in (list, dict):
             contents = list(map(self.of, _contents(value)))
             return lambda made: _refill(kind(), [each(made) for each in contents])
         if _is_tuple(value):
             items = list(map(self.of, value))
             return lambda made: _tuple_of(kind, [each(made) for each in items])
-        is_known = isinstance(value, (*_OTHER_CONSTANTS, float, complex, numpy.number, type, slice))
+        is_known = isinstance(value, (*_OTHER_CONSTANTS, float, complex, numpy.number, type)) or _is_plain(value)
         self.is_opaque |= not (kind in _USUAL_CONSTANTS or is_known or any(value is each for each in self._objects))
         return _constant(value)
 
@@ -178,8 +214,11 @@ class _Recipes:
 class Outcome:
     """A trace's result, and its changes to the lists and dicts among its arguments."""
 
-    def __init__(self, result: Any, given: Arguments, stand_ins: StandIns, arithmetic: Arithmetic) -> None:
-        recipes = _Recipes(given, stand_ins, arithmetic)
+    def __init__(
+        self, result: Any, given: Arguments, stand_ins: StandIns, arithmetic: Arithmetic, known: set[int]
+    ) -> None:
+        """`known` has the ids of the lists and dicts that it captures."""
+        recipes = _Recipes(given, stand_ins, arithmetic, known)
         self._result = recipes.of(result)
         self._changes = [
             (place, list(map(recipes.of, _contents(stand_ins.containers[place])))) for place in stand_ins.changed()

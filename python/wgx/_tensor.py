@@ -18,6 +18,7 @@ from ._convert import FUNCTIONS, TensorLike, call, described, is_array_like, to_
 from ._dtypes import DTYPES, NUMBER_OF, as_dtype, bfloat16, optional_number
 from ._errors import ArgumentError, DTypeError, Error, NoDeviceError, ShapeError
 from ._methods import Methods
+from ._trace import thread
 
 Operator = Callable[["Tensor", TensorLike], "Tensor"]
 
@@ -232,7 +233,7 @@ class Tensor(Methods):
 
     def __repr__(self) -> str:
         try:
-            values = textwrap.indent(str(self), " " * len("Tensor(")).lstrip()
+            values = "<traced>" if thread.trace else textwrap.indent(str(self), " " * len("Tensor(")).lstrip()
         except Error as error:
             values = f"<{error}>"
         return f"Tensor({values}, shape={self.shape}, dtype={self.dtype}, device='{self.device}')"

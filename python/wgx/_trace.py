@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import threading
+import weakref
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ import numpy
 
 from . import _native
 from ._dtypes import DTYPES, NUMBER_OF
+from ._errors import ArgumentError
 from ._floats import Arithmetic, Float, is_weak, pinned
 from ._native import Cell
 
@@ -22,6 +24,25 @@ class _Thread(threading.local):
 
 
 thread = _Thread()
+
+
+def is_refusal(error: BaseException) -> bool:
+    """Whether it says that a traced tensor has no value."""
+    return isinstance(error, ArgumentError) and "compiled function is traced" in str(error)
+
+
+def _note_refusal(error: ArgumentError) -> None:
+    if thread.trace and is_refusal(error):
+        thread.trace.refusal = str(error)
+
+
+ArgumentError._on_creation = _note_refusal  # type: ignore[assignment,method-assign]
+
+
+def stands_for_array(x: Any) -> bool:
+    """Whether the plain function would have one of NumPy's arrays in its place."""
+    trace = thread.trace
+    return trace is not None and any(each() is x or each() is x.base for each in trace.arrays)
 
 
 def _fits(value: float, largest: float) -> bool:
@@ -60,6 +81,8 @@ class Trace:
         # Generators that it has made give the same numbers in each call.
         self.own_generators: list[Any] = []
         self.is_repeatable = True
+        self.refusal: str | None = None
+        self.arrays: list[weakref.ref[Any]] = []
         self._numbers: dict[tuple[int, int, int], Any] = {}
         self.native = _native.Tracing(_without_floats)
         thread.trace = self
@@ -69,6 +92,10 @@ class Trace:
         self.arithmetic.is_open = False
         self._numbers.clear()
         self.native.set_results(results, keeps_writes)
+
+    def has_survivors(self) -> bool:
+        """Whether a tensor or a float of its own is still about."""
+        return self.native.has_survivors() or any(each() is not None for each in self.arithmetic.made)
 
     def as_tensor(self, value: Any, dtype: numpy.dtype[Any] | None, device: Any, beside: Any = None) -> Any:
         """None unless a tensor of that dtype can stand for it. One that goes `beside` a tensor may be shared."""

@@ -3,29 +3,41 @@
 from __future__ import annotations
 
 import array
-import collections
+import collections.abc
+import contextvars
 import functools
 import operator
+import os
 import random
 import sys
 import sysconfig
+import threading
 import types
+import weakref
 import zlib
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import Executor
 from typing import Any
 
 import numpy
 
 from ._floats import Float
+from ._names import Uses, names_in
 from ._native import Cell
+from ._operations import Pipe, defined
 
 Read = Callable[[], Sequence[Any]]
+Get = Callable[[str, Any], Any]
 
 _MISSING = object()
 _LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")})
 _PLAIN = (bool, int, float, complex, str, bytes, numpy.generic)
-_SEQUENCES = (list, set, collections.deque, bytearray, array.array)
+_SEQUENCES = (collections.abc.MutableSequence, collections.abc.MutableSet, array.array)
 _NOT_IN_A_CALL = {"__init__", "__post_init__", "__repr__", "__str__", "__eq__", "__hash__"}
+# These reach attributes whose names are not in the code.
+_REFLECTION = {"getattr", "hasattr", "vars", "globals", "__dict__", "astuple", "asdict", "attrgetter", "methodcaller"}
+_BY_NAME = {"run", "eval", "map", "then", "run_many", "run_batch"}
+_THREADS = {"Thread", "ThreadPool", "ThreadPoolExecutor"}
 
 
 def _is_same(a: Any, b: Any) -> bool:
@@ -36,21 +48,11 @@ def _are_same(now: Sequence[Any], then: Sequence[Any]) -> bool:
     return len(now) == len(then) and (all(map(operator.is_, now, then)) or all(map(_is_same, now, then)))
 
 
-def _names_in(code: types.CodeType) -> Iterator[str]:
-    """With its strings, which getattr may be given."""
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, types.CodeType):
-            yield from _names_in(constant)
-        elif isinstance(constant, str):
-            yield constant
-
-
-def _content_of(cell: types.CellType) -> Any:
+def _content_of(cell: types.CellType, missing: Any) -> Any:
     try:
         return cell.cell_contents
     except ValueError:
-        return _MISSING
+        return missing
 
 
 def _state_of(source: Any) -> str:
@@ -70,51 +72,89 @@ def shared_random_state() -> list[str]:
 
 
 class Watch:
-    """It follows names from the function's code into the user's other functions, objects and containers."""
+    """What the code of a function leads to, through the user's other functions, objects and containers."""
 
     def __init__(self, function: Any, objects: Iterable[Any]) -> None:
-        # Whether it has met something that changes when it is used, and shows no state.
-        self.has_iterator = False
-        self._reads: list[tuple[Read, Sequence[Any], bool]] = []
+        search = _Search(function, objects)
+        self._reads = search.reads
+        names = search.globals | search.attributes.read
+        met = search.seen.values()
+        obstacles = {
+            "it uses an iterator": any(isinstance(x, Iterator) and not hasattr(x, "write") for x in met),
+            "it uses other threads": names & _THREADS or any(isinstance(x, Executor) for x in met),
+            "it calls id(), and a trace has other tensors": "id" in search.globals,
+        }
+        # Why no trace could do what the function does.
+        self.obstacle = next((reason for reason, holds in obstacles.items() if holds), None)
+        self.asks_for_float_type = search.asks_for_float_type
+        # The function gets stand-ins for its arguments, which it could tell from these.
+        self.arrays = [x for x in met if type(x) is numpy.ndarray]
+        kinds = (list, dict, Cell) if search.compares_identity else (list, dict)
+        self.ids = {id(x) for x in met if isinstance(x, kinds)}
+
+    def holds(self) -> bool:
+        return all(_are_same(read(), then) for read, then in self._reads)
+
+    def is_past(self) -> bool:
+        """Whether it holds an object that has been replaced. A number or a flag may well come back."""
+        pairs = (pair for read, then in self._reads for pair in zip(then, [*read(), _MISSING], strict=False))
+        return any(old is not new and old is not None and not isinstance(old, _PLAIN) for old, new in pairs)
+
+
+class _Search:
+    def __init__(self, function: Any, objects: Iterable[Any]) -> None:
+        self.reads: list[tuple[Read, Sequence[Any]]] = []
+        self.globals: set[str] = set()
+        self.attributes = Uses()
+        self.compares_identity = self.asks_for_float_type = False
+        self.seen: dict[int, Any] = {}
         self._home = str(getattr(function, "__module__", "")).partition(".")[0]
-        self._names: set[str] = set()
         # Each has a way to get an attribute, and the names that it has and that are not yet watched.
-        self._holders: list[tuple[Callable[[str, Any], Any], set[str]]] = []
+        self._holders: list[tuple[Get, set[str]]] = []
+        self._namespaces: list[Mapping[str, Any]] = []
         self._pending = [function, *objects]
-        seen: dict[int, Any] = {}
         while self._pending:
             value = self._pending.pop()
-            if id(value) not in seen and type(value) is not Float and not isinstance(value, (Cell, *_PLAIN)):
-                seen[id(value)] = value
+            if id(value) not in self.seen and type(value) is not Float and not isinstance(value, _PLAIN):
+                self.seen[id(value)] = value
                 self._follow(value)
             if not self._pending:
                 self._add_attributes()
-        self._holders.clear()
+        self._add_absences()
 
-    def holds(self) -> bool:
-        return all(_are_same(read(), then) for read, then, _ in self._reads)
+    def _add(self, read: Read) -> None:
+        self.reads.append((read, list(read())))
+        self._pending += self.reads[-1][1]
 
-    def forget_logs(self) -> None:
-        """After the trace. A list that it has only added to is a log, which it will not add to again."""
-        self._reads = [
-            (read, then, is_list)
-            for read, then, is_list in self._reads
-            if not (is_list and len(read()) > len(then) and _are_same(read()[: len(then)], then))
-        ]
-
-    def _add(self, read: Read, is_list: bool = False) -> None:
-        self._reads.append((read, list(read()), is_list))
-        self._pending += self._reads[-1][1]
-
-    def _add_names(self, get: Callable[[str, Any], Any], names: Iterable[str]) -> None:
-        if wanted := list(names):
+    def _add_names(self, get: Get, names: Iterable[str], uses: Uses) -> set[str]:
+        """Those that are used, but for logs."""
+        wanted = {x for x in names if x in uses.read or (x in uses.appended and type(get(x, None)) is not list)}
+        if wanted:
             missing = [_MISSING] * len(wanted)
             self._add(lambda: list(map(get, wanted, missing)))
+        return wanted
 
     def _add_attributes(self) -> None:
+        names = self.globals | self.attributes.read
         for get, left in self._holders:
-            self._add_names(get, left & self._names)
-            left -= self._names
+            every = Uses({name for name in left if not name.startswith("__")}) if names & _REFLECTION else Uses()
+            left -= self._add_names(get, left, Uses(every.read | self.attributes.read, self.attributes.appended))
+        if names & _BY_NAME and id(defined) not in self.seen:
+            self._pending.append(defined)
+
+    def _add_absences(self) -> None:
+        """An attribute that is set later hides that of the class, or ends a default."""
+        if (self.globals | self.attributes.read) & _REFLECTION:
+            spaces = self._namespaces
+            self._add(lambda: [len(space) - ("__slotnames__" in space) for space in spaces])
+        else:
+            keys = [space.keys() for space in self._namespaces]
+            absent = [self.attributes.read - each for each in keys]
+            self._add(lambda: [all(own.isdisjoint(names) for own, names in zip(keys, absent, strict=True))])
+
+    def _add_namespace(self, space: Mapping[str, Any]) -> None:
+        self._holders.append((space.get, set(space)))
+        self._namespaces.append(space)
 
     def _is_users(self, module: str | None) -> bool:
         package = str(module).partition(".")[0]
@@ -129,36 +169,60 @@ class Watch:
         elif isinstance(value, types.MethodType):
             self._pending += [value.__func__, value.__self__]
         elif isinstance(value, functools.partial):
-            self._pending += [value.func, value.args, value.keywords]
+            self._pending += [value.func, *value.args, *value.keywords.values()]
         elif isinstance(value, (property, staticmethod, classmethod)):
             self._pending.append(value.fget if isinstance(value, property) else value.__func__)
+        elif isinstance(value, functools.cached_property):
+            self._pending.append(value.func)
+        elif isinstance(value, Pipe):
+            self._pending += [defined, *value._operations]
         elif isinstance(value, (numpy.ndarray, numpy.random.Generator, numpy.random.RandomState, random.Random)):
             self._add(lambda: [_state_of(value)])
+        elif isinstance(value, (weakref.ref, contextvars.ContextVar)):
+            self._add(lambda: [value() if isinstance(value, weakref.ref) else value.get(_MISSING)])
         elif isinstance(value, types.ModuleType):
             if self._is_users(value.__name__):
-                self._holders.append((vars(value).get, set(vars(value))))
+                self._add_namespace(vars(value))
         elif isinstance(value, type):
             self._follow_class(value)
             self._pending.append(vars(value).get("__init__"))
-        else:
+        elif not isinstance(value, Cell):
             self._follow_object(value)
 
     def _follow_function(self, function: types.FunctionType) -> None:
         self._pending.append(getattr(function, "__wrapped__", None))
         if not self._is_users(function.__module__):
             return
-        names = set(_names_in(function.__code__))
-        self._names |= names
-        self._add_names(function.__globals__.get, names & function.__globals__.keys())
-        if cells := function.__closure__:
-            self._add(lambda: list(map(_content_of, cells)))
+        code, space = function.__code__, function.__globals__
+        names = names_in(code)
+        own = names.globals.read | names.attributes.read
+        self.globals |= names.globals.read
+        self.attributes.read |= names.attributes.read | {x for x in names.strings if x.isidentifier()}
+        self.attributes.appended |= names.attributes.appended
+        self.compares_identity |= names.compares_identity
+        self.asks_for_float_type |= {"type", "float"} <= own
+        self._add_names(space.get, names.globals.read | names.globals.appended, names.globals)
+        if "globals" in own:
+            self._add_names(space.get, names.strings, Uses(names.strings))
+        if own & {"environ", "getenv"}:
+            self._add_names(os.environ.get, names.strings, Uses(names.strings))
+        cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
+        self._add_names(lambda name, missing: _content_of(cells[name], missing), cells, names.closure)
+        for name in names.imports:
+            self._add_import(name, space.get("__package__"))
         self._pending += [function.__defaults__, function.__kwdefaults__]
         self._holders.append((vars(function).get, set(vars(function))))
 
+    def _add_import(self, name: str, package: str | None) -> None:
+        """It may be relative, and may not have happened yet."""
+        found = {name, name.partition(".")[0], f"{package}.{name}".rstrip(".")}
+        self._add_names(sys.modules.get, found, Uses(found))
+
     def _follow_class(self, kind: type) -> None:
         for each in kind.__mro__:
-            if self._is_users(each.__module__):
-                self._holders.append((vars(each).get, set(vars(each))))
+            if self._is_users(each.__module__) and id(each.__mro__) not in self.seen:
+                self.seen[id(each.__mro__)] = each.__mro__
+                self._add_namespace(vars(each))
                 # Operators and calls reach these without their names.
                 special = {name for name in vars(each) if name.startswith("__")} - _NOT_IN_A_CALL
                 self._pending += [
@@ -166,21 +230,22 @@ class Watch:
                 ]
 
     def _follow_object(self, value: Any) -> None:
-        if isinstance(value, dict):
+        is_users = self._is_users(type(value).__module__)
+        # Reading one of an installed library's containers could mean reading a file.
+        is_known = is_users or type(value).__module__.partition(".")[0] in sys.stdlib_module_names
+        if isinstance(value, dict) or (isinstance(value, Mapping) and is_known):
             self._add(lambda: [*value, *value.values()])
-        elif isinstance(value, _SEQUENCES):
-            self._add(lambda: list(value), isinstance(value, list))
+        elif isinstance(value, list) or (isinstance(value, _SEQUENCES) and is_known):
+            self._add(lambda: list(value))
         elif isinstance(value, (tuple, frozenset)):
             self._pending += value
-        self.has_iterator |= isinstance(value, Iterator) and not hasattr(value, "write")
         self._follow_class(type(value))
-        members = {name: member for each in type(value).__mro__ for name, member in vars(each).items()}
-        if isinstance(own := getattr(value, "__dict__", None), dict):
-            # One of the class's numbers may yet be set on the object.
-            self._holders.append(
-                (own.get, {*own, *(name for name, member in members.items() if isinstance(member, (Cell, *_PLAIN)))})
-            )
+        if isinstance(value, threading.local):
+            self._add(lambda: [*vars(value), *vars(value).values()])
+        elif isinstance(own := getattr(value, "__dict__", None), dict):
+            self._add_namespace(own)
             self._pending.append(own.get("__wrapped__"))
-        if self._is_users(type(value).__module__):
-            slots = {name for name, member in members.items() if isinstance(member, types.MemberDescriptorType)}
-            self._holders.append((functools.partial(getattr, value), slots))
+        if is_users:
+            members = {name: member for each in type(value).__mro__ for name, member in vars(each).items()}
+            if slots := {name for name, member in members.items() if isinstance(member, types.MemberDescriptorType)}:
+                self._holders.append((functools.partial(getattr, value), slots))

@@ -89,6 +89,9 @@ class Backend {
   virtual void select(const Expression& masked, const Tally& tally, std::span<const std::uint32_t> totals,
                       const Operand& out) = 0;
 
+  // Whether a matmul with a few terms to each element, and a few rows or columns, is faster as elementwise work.
+  [[nodiscard]] virtual bool unrolls_thin_products() const { return false; }
+
   // The most operands of one Expression, for a kernel that has `others` buffers of its own. A product counts twice.
   [[nodiscard]] virtual std::size_t max_operands(std::size_t others) const = 0;
 

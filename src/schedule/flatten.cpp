@@ -68,7 +68,8 @@ Node* Flattener::flatten(std::span<Node* const> roots, Use use, std::size_t othe
   // A matmul is too dear to run twice, so whatever another pending tensor needs of it is kept.
   for (auto visit = visits_.rbegin(); product_ != nullptr && visit != visits_.rend(); ++visit) {
     const bool has_product = visit->operands.test(visit->operands.size() - 1);
-    if (has_product && visit->node != root_ && visit->edges < visit->node->consumers) return visit->node;
+    const bool is_needed = visit->edges < visit->node->consumers || (visit->is_held && root_->backend->looks_ahead);
+    if (has_product && visit->node != root_ && is_needed) return visit->node;
   }
   return nullptr;
 }
@@ -111,7 +112,7 @@ Flattener::Result Flattener::last_visit(const Node& node) const {
 }
 
 Flattener::Result Flattener::record(Node& node, const Path& path, ir::Value value, const Operands& operands) {
-  visits_.push_back({&node, path.view, value, operands, 1, last_visit(node)});
+  visits_.push_back({&node, path.view, value, operands, 1, path.is_held, last_visit(node)});
   return node.visit = static_cast<std::uint32_t>(visits_.size() - 1);
 }
 
@@ -186,7 +187,8 @@ Flattener::Result Flattener::visit_view(Node& node, const Path& path) {
   below.view = 0;
   below.viewed = &source;
   if (path.spread == nullptr && layout->count() > own_count) below.spread = &source;
-  if (has_handle(node.arguments[0]) || source.consumers > 1) below.shared = &source;
+  below.is_held = has_handle(node.arguments[0]);
+  if (below.is_held || source.consumers > 1) below.shared = &source;
   if (*layout != source.layout) {
     below.view = static_cast<std::size_t>(std::ranges::find(views_, *layout) - views_.begin()) + 1;
     if (below.view > views_.size()) views_.push_back(*layout);
@@ -203,9 +205,10 @@ Flattener::Result Flattener::visit_op(Node& node, const Path& path) {
   for (std::size_t i = 0; i < node.arity; ++i) {
     const NodePtr& argument = node.arguments[i];
     Path below = path;
+    below.is_held = has_handle(argument);
     if (argument->does_work()) {
-      has_held_work_ = has_held_work_ || has_handle(argument);
-      if (has_handle(argument) || argument->consumers > 1) below.shared = argument.get();
+      has_held_work_ = has_held_work_ || below.is_held;
+      if (below.is_held || argument->consumers > 1) below.shared = argument.get();
     }
     const Result result = visit(*argument, below);
     if (!result) return result;
@@ -250,7 +253,7 @@ Flattener::Result Flattener::visit_product(Node& node, const Path& path) {
     const Layout& layout = views_[path.view - 1];
     if (!layout.is_dense() || layout.count() != element_count(node.shape)) return blocked_by(path.viewed);
   }
-  if (use_ != Use::keep) return blocked_by(root_);
+  if (use_ != Use::keep) return blocked_by(path.shared);
   if (product_ != nullptr || expression_.has_loads()) return blocked_by(&node);
   product_ = &node;
   operand_values_.push_back(expression_.read(Operand::product(node.dtype, expression_.shape)));

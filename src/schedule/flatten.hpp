@@ -50,6 +50,7 @@ class Flattener {
     Node* spread = nullptr;  // The first source on the way down that has fewer elements than the root.
     Node* shared = nullptr;  // The last work on the way down that others may need too.
     bool under_fused = false;
+    bool is_held = false;  // Whether the node has a handle.
   };
 
   struct Visit {
@@ -58,6 +59,7 @@ class Flattener {
     ir::Value value = 0;
     Operands operands;
     int edges = 0;
+    bool is_held = false;
     // The node's visit before this, through another view.
     std::optional<std::size_t> earlier;
   };

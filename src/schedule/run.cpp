@@ -5,6 +5,7 @@
 #include "schedule/basics.hpp"
 #include "schedule/locked.hpp"
 #include "schedule/schedule.hpp"
+#include "schedule/unroll.hpp"
 
 namespace wgx::schedule {
 namespace {
@@ -68,30 +69,9 @@ Nodes rule(const Routine& routine, const Call& call) {
   return launch(routine, call);
 }
 
-// Over a few elements, as of points or pixels, it is elementwise work on slices, which fuses with its neighbours.
 Nodes rule(const ir::Reduce& reduce, const Call& call) {
-  using ir::Reduction;
-  const NodePtr& input = call.inputs[0];
-  const Layout all = Layout::dense(input->shape);
-  Layout kept;
-  Layout reduced;
-  for (std::size_t axis = 0; axis < all.rank(); ++axis)
-    (ir::has_axis(reduce.axes, axis) ? reduced : kept).add_axis(all.shape[axis], all.strides[axis]);
-  if (reduced.count() < 2 || reduced.count() > 4 || kept.count() < 256 || reduce.reduction == Reduction::prod ||
-      gives_position(reduce.reduction))
-    return launch(reduce, call);
-
-  const DType dtype = widened(input->dtype);
-  const bool adds = reduce.reduction == Reduction::sum;
-  const ir::Op op = adds ? ir::Op::add : reduce.reduction == Reduction::min ? ir::Op::minimum : ir::Op::maximum;
-  NodePtr total = adds ? scalar(call.backend, {dtype, kept.shape, 0}) : nullptr;
-  for (std::int64_t i = 0; i < reduced.count(); ++i) {
-    kept.offset = compose({.offset = i}, reduced).value_or(Layout()).offset;
-    NodePtr term = view(input, kept);
-    if (term->dtype != dtype) term = cast(term, dtype);
-    total = total ? apply(op, dtype, std::array<Input, 2>{total, term}) : term;
-  }
-  return total;
+  const NodePtr pending = unrolled(reduce, call.inputs[0]);
+  return pending ? pending : launch(reduce, call);
 }
 
 // The result lies in memory as the input does, so that both are walked in order.
@@ -222,7 +202,8 @@ Nodes rule(const ir::Matmul& /*matmul*/, const Call& call) {
   const ir::Type whole = call.results()[0];
   ir::Type type{whole.dtype, lhs->shape};
   type.shape[type.shape.size() - 1] = n;
-  NodePtr result = product(type, std::array<Input, 2>{lhs, rhs}, nullptr);
+  NodePtr result = unrolled_product(type, lhs, rhs);
+  if (!result) result = product(type, std::array<Input, 2>{lhs, rhs}, nullptr);
   return type.shape == whole.shape ? result : reshaped(result, whole.shape);
 }
 

@@ -117,15 +117,21 @@ Histogram counts_and_edges(const Tensor& x, const HistogramOptions& options) {
   return floats ? floats_in_range(x, even, bins) : integers_in_range(x, even, bins);
 }
 
-// It waits for the device. Without its sign, a negative value is the highest, so one look finds both.
+// Without its sign, a negative value is the highest, so one look finds both.
+Tensor highest_or_negative(const Tensor& x) {
+  const std::size_t bytes = itemsize(widened(x.dtype()));
+  const Tensor highest = extreme(Reduction::max, astype(x, dtype_of(DTypeKind::unsigned_, bytes)));
+  return kind_of(x.dtype()) == DTypeKind::signed_ ? astype(highest, dtype_of(DTypeKind::signed_, bytes)) : highest;
+}
+
+// It waits for the device.
 std::int64_t bins_needed(const Tensor& x) {
-  const DType unsigned_dtype = itemsize(x.dtype()) == 8 ? uint64 : uint32;
-  const auto highest = extreme(Reduction::max, astype(x, unsigned_dtype)).item<std::uint64_t>();
-  const std::int64_t with_sign =
-      unsigned_dtype == uint32 ? static_cast<std::int32_t>(highest) : static_cast<std::int64_t>(highest);
-  if (kind_of(x.dtype()) == DTypeKind::signed_ && with_sign < 0)
-    fail<ArgumentError>("bincount", "cannot count the negative value {}", with_sign);
-  return static_cast<std::int64_t>(std::min<std::uint64_t>(highest, INT64_MAX - 1)) + 1;
+  const Tensor highest = highest_or_negative(x);
+  if (highest.dtype() == uint64)
+    return static_cast<std::int64_t>(std::min<std::uint64_t>(highest.item<std::uint64_t>(), INT64_MAX - 1)) + 1;
+  const auto value = highest.item<std::int64_t>();
+  if (value < 0) fail<ArgumentError>("bincount", "cannot count the negative value {}", value);
+  return std::min(value, INT64_MAX - 1) + 1;
 }
 
 }  // namespace
@@ -164,10 +170,15 @@ Tensor bincount(const Tensor& x, const BincountOptions& options) {
   check_shape({bins}, "bincount");
   const DType dtype = options.weights ? promote(options.weights->dtype(), default_float()) : default_integer();
   if (x.size() == 0) return zeros(bins, {dtype, x.device()});
-  const Tensor values =
-      is_traced ? checked_below(x, bins, "bincount, whose size under compile is its minlength") : astype(x, uint32);
-  if (options.weights) return scatter_add(zeros(bins, {dtype, x.device()}), values, astype(*options.weights, dtype));
-  return astype(wrap(bind_one(ir::Count{bins}, {node_of(values, "bincount")})), dtype);
+  const Tensor check =
+      is_traced ? checked_below(highest_or_negative(x), bins, "bincount, whose size under compile is its minlength")
+                : Tensor();
+  const Tensor values = astype(x, uint32);
+  const Tensor totals = options.weights
+                            ? scatter_add(zeros(bins, {dtype, x.device()}), values, astype(*options.weights, dtype))
+                            : astype(wrap(bind_one(ir::Count{bins}, {node_of(values, "bincount")})), dtype);
+  // That only passes the check's ticket on.
+  return is_traced ? where(check, totals, totals) : totals;
 }
 
 }  // namespace wgx

@@ -94,8 +94,7 @@ Tensor take_on_axis(const Tensor& vector, const Tensor& indices, std::string_vie
 }
 
 Tensor checked_below(const Tensor& values, std::int64_t end, std::string_view function) {
-  return taken(prim::positions(node_of(values, function)->backend, Layout::dense({end})),
-               values.dtype() == bool_ ? astype(values, uint8) : values, {function, 0, false});
+  return taken(prim::positions(node_of(values, function)->backend, Layout::dense({end})), values, {function, 0, false});
 }
 
 Tensor embedding(const Tensor& table, const Tensor& indices) {

@@ -26,6 +26,14 @@ std::optional<std::size_t> to_write_over(const Tape& tape, const Tape::Step& ste
   return {};
 }
 
+// Whether one kernel makes all of an output, after the last use of the input that it replaces.
+bool can_take_place(const Tape& tape, const Tape::Output& output, std::size_t input, const Tape::Step& step) {
+  const Tape::Input& old = tape.inputs[input];
+  return old.role == Role::replaced && !old.is_written && !old.is_scalar && !step.inherits &&
+         step.allocates == std::vector{output.buffer} && output.layout.is_dense() &&
+         tape.buffers[output.buffer].bytes() == output.layout.count() * itemsize(output.dtype);
+}
+
 std::uint64_t peak_of(const Tape& tape) {
   const auto counted = [&](std::size_t buffer) {
     return buffer < tape.inputs.size() && tape.inputs[buffer].role == Role::borrowed ? 0 : tape.buffers[buffer].bytes();
@@ -67,15 +75,26 @@ void plan_buffers(Tape& tape) {
     is_result[output.buffer] = true;
     // An input's place is taken as soon as may be, which frees its memory.
     std::size_t when = tape.steps.size() - 1;
-    if (output.replaces)
-      when = last[*output.replaces] = std::max({last[*output.replaces], last_write[output.buffer], last_with_tickets});
+    if (const std::optional<std::size_t> input = output.replaces) {
+      const std::size_t writer = last_write[output.buffer];
+      const bool is_only_use = std::ranges::count(tape.outputs, output.buffer, &Tape::Output::buffer) == 1 &&
+                               std::ranges::count(tape.outputs, *input, &Tape::Output::buffer) == 0;
+      if (last[*input] < writer && last_with_tickets < writer && is_only_use &&
+          can_take_place(tape, output, *input, tape.steps[writer])) {
+        tape.steps[writer].inherits = input;
+        tape.inputs[*input].is_written = true;
+      }
+      when = last[*input] = std::max({last[*input], writer, last_with_tickets});
+    }
     tape.steps[when].commits.push_back(i);
   }
   for (std::size_t buffer = 0; buffer < last.size(); ++buffer) {
     if (!is_result[buffer] && (last[buffer] > 0 || buffer < tape.inputs.size()))
       tape.steps[last[buffer]].frees.push_back(buffer);
   }
-  for (Tape::Step& step : tape.steps) step.inherits = to_write_over(tape, step);
+  for (Tape::Step& step : tape.steps) {
+    if (!step.inherits) step.inherits = to_write_over(tape, step);
+  }
   tape.peak_bytes = peak_of(tape);
 }
 

@@ -183,6 +183,13 @@ class Executable::Builder {
       equation.device = 0;
       own.equations.push_back(std::move(equation));
     }
+    // The memory of an input that is written over unread is there to be used.
+    for (const Variable output : outputs) {
+      const std::size_t home = variables_[output].home;
+      if (home == none || variables_[version_[home]].seen_in == number) continue;
+      if (function_.types[version_[home]] == function_.types[output])
+        own.inputs.push_back(declare(inputs.emplace_back(version_[home])));
+    }
     Stage stage = stage_for(inputs, outputs, number);
     Stretch stretch{std::move(own), traced_.devices[group.device], stage.roles, {}};
     for (const std::size_t handle : stage.outputs) {

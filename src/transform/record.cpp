@@ -84,6 +84,7 @@ class PaperBackend final : public backend::Backend {
     for (Operand& operand : expression.operands) operand.storage = operand.storage != nullptr ? &largest : nullptr;
     return real_.supports(how, {expression, work.arrays, work.outputs});
   }
+  [[nodiscard]] bool unrolls_thin_products() const override { return real_.unrolls_thin_products(); }
   [[nodiscard]] std::size_t max_operands(std::size_t others) const override { return real_.max_operands(others); }
 
   backend::Tally count_selected(const Expression& /*masked*/) override { refuse(); }
@@ -140,7 +141,7 @@ class Recording {
       node->become_data(storage, layout);
     }
     if (role == Role::borrowed) borrowed_.push_back(node);
-    values_[variable] = std::move(node);
+    if (uses_[variable] > 0) values_[variable] = std::move(node);
     tape_.inputs.push_back({role, form.is_scalar, layout.offset});
     tickets_[variable] = add_set(0, 0);
   }

@@ -22,6 +22,7 @@ struct Replay::State {
   std::vector<NodePtr> constants;
   std::vector<BackendPtr> devices;
   std::size_t outputs;
+  std::optional<transform::Traced> traced{};
 };
 
 struct Trace::State final : transform::Tracer {
@@ -50,7 +51,7 @@ Tensor Trace::add_input(const Tensor& like) {
 std::size_t Trace::seeds() const { return state_->places.seeds.size(); }
 
 Replay Trace::finish(Plans& plans, const std::vector<Tensor>& outputs,
-                     const std::vector<std::pair<std::size_t, Tensor>>& written) {
+                     const std::vector<std::pair<std::size_t, Tensor>>& written, bool keeps_function) {
   const std::unique_ptr<State> state = std::move(state_);
   std::vector<ir::Variable> results;
   std::vector<std::optional<std::size_t>> replaces(outputs.size());
@@ -68,6 +69,7 @@ Replay Trace::finish(Plans& plans, const std::vector<Tensor>& outputs,
   Replay::State kept{{}, std::move(state->places), {}, traced.devices, outputs.size()};
   for (const ir::Variable input : traced.function.inputs)
     kept.constants.push_back(nodes[input]->is_traced ? nullptr : nodes[input]);
+  if (keeps_function) kept.traced = traced;
   kept.plan = plans.find(std::move(traced));
   Replay replay;
   replay.state_ = std::make_shared<const Replay::State>(std::move(kept));
@@ -101,6 +103,20 @@ std::vector<Tensor> Replay::run(std::span<Tensor* const> inputs,
   outputs.reserve(state_->outputs);
   for (std::size_t i = 0; i < state_->outputs; ++i) outputs.push_back(wrap(std::move(values[i])));
   return outputs;
+}
+
+Replay Replay::without_checks() const {
+  State state = *state_;
+  transform::Traced traced = std::exchange(state.traced, {}).value();
+  traced.function.outputs.resize(state.outputs);
+  traced.replaces.resize(state.outputs);
+  for (ir::Equation& equation : traced.function.equations) {
+    if (ir::is_one_of<ir::Check>(equation.primitive)) equation.primitive = ir::Compute();
+  }
+  state.plan = Plans().find(std::move(traced));
+  Replay replay;
+  replay.state_ = std::make_shared<const State>(std::move(state));
+  return replay;
 }
 
 bool Replay::is_usable() const {

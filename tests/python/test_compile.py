@@ -1,6 +1,7 @@
 """A compiled function gives what the plain one would, or raises."""
 
 import collections
+import dataclasses
 import functools
 import gc
 import logging
@@ -48,7 +49,7 @@ def test_it_traces_once_for_each_type_and_plain_value(device):
 
 def test_the_cache_is_bounded(device):
     fast = wgx.compile(lambda holder: holder.x + 1)
-    holders = [types.SimpleNamespace(x=wgx.ones(1)) for _ in range(40)]
+    holders = [types.SimpleNamespace(x=wgx.ones(1)) for _ in range(40)]  # They take no weak references.
     assert all(fast(holder).item() == 2 for holder in holders)
     tensors = [weakref.ref(holder.x) for holder in holders]
     del holders
@@ -237,6 +238,27 @@ def test_names_that_hold_something_else_trace_again(device, monkeypatch):
     check(6)
     model.table[0] = 8
     check(7)
+
+
+def test_flags_and_equal_settings_come_back_to_their_traces(device):
+    Settings = dataclasses.make_dataclass("Settings", ["k"], frozen=True)
+    model = types.SimpleNamespace(training=True)
+    fast, traces = counted(lambda x, settings: x * settings.k * model.training)
+    for model.training in (True, False) * 3:
+        assert fast(wgx.ones(1), Settings(2)).item() == 2 * model.training
+    assert len(traces) == 2
+
+
+def test_it_compiles_again_once_the_function_has_settled(device):
+    state = types.SimpleNamespace(warm_up=3)
+
+    def body(x):
+        state.warm_up = max(state.warm_up - 1, 0)
+        return x + state.warm_up
+
+    fast, traces = counted(body)
+    assert [fast(wgx.ones(1)).item() for _ in range(20)] == [3, 2] + [1] * 18
+    assert len(traces) == 6
 
 
 def test_methods_and_pickles(device):

@@ -72,6 +72,16 @@ TEST_F(Fusion, AMatmulThatTwoTensorsNeedRunsOnce) {
   EXPECT_EQ(launches, 1);
 }
 
+TEST_F(Fusion, AMatmulThatAReductionReadsIsKeptWhereItHasAName) {
+  const Tensor a = data({40, 40});
+  const Tensor named = matmul(a, a) + 1;
+  compute(sum(named * named));
+  default_device().start_profile();
+  compute(named * 2);
+  for (const KernelProfile& kernel : default_device().stop_profile().kernels)
+    EXPECT_FALSE(kernel.name.starts_with("matmul"));
+}
+
 TEST_F(Fusion, WorkIsKeptBeforeALargeBroadcastAndForAStencil) {
   const Tensor column = data({100, 1});
   const Tensor x = data({100, 100});

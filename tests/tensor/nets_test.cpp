@@ -83,7 +83,7 @@ INSTANTIATE_TEST_SUITE_P(Normalize, RowLength, testing::Values(1, 10, 33, 384, 1
 
 TEST_P(RowLength, Softmax) {
   Random random(2);
-  Array x = shifted(Array::random({1 + 9000 / GetParam(), GetParam()}, float32, random), 3, 1e4);
+  Array x = shifted(Array::random({GetParam() > 1100 ? 2 : 130, GetParam()}, float32, random), 3, 1e4);
   for (std::size_t i = 0; i < x.values.size(); ++i) x.values[i] = i % GetParam() % 7 == 3 ? -inf : x.values[i];
   const Tensor result = softmax(x.tensor());
   EXPECT_TRUE(matches(result, softened(x, 1, false), 32));
@@ -133,6 +133,15 @@ TEST(Normalize, SpecialValuesStayInTheirRow) {
 }
 
 using NetsCost = OnRoomyDevice;
+
+TEST_F(NetsCost, AFewRowsThatGrowCompileNothing) {
+  const auto step = [](std::int64_t length) {
+    return softmax(contiguous(ones({4, length}))).index({3, -1}).item<double>();
+  };
+  step(2);
+  for (std::int64_t length = 3; length <= 1024; length += 1 + length / 8)
+    EXPECT_EQ(counted([&] { EXPECT_NEAR(step(length) * static_cast<double>(length), 1, 1e-6); }).compiles, 0) << length;
+}
 
 TEST_F(NetsCost, OneKernelEach) {
   const Tensor x = contiguous(uniform({4, 50, 768}));

@@ -111,8 +111,21 @@ TEST(Compile, ABadIndexSpoilsOnlyWhatDependsOnIt) {
 TEST(Compile, BincountHasTheSizeOfItsMinlength) {
   const auto count = compile([](const Tensor& x) { return bincount(x, {.minlength = 3}); });
   EXPECT_TRUE(holds(count(asarray({2, 0, 2})), {1, 0, 2}));
+  EXPECT_TRUE(holds(count(asarray({true, true})), {0, 2, 0}));
   EXPECT_RAISES(IndexError, "its minlength", count(asarray({2, 3, 2})).to_vector<int>());
   EXPECT_RAISES(IndexError, "index -1", count(asarray({2, -1, 2})).to_vector<int>());
+}
+
+TEST_F(CompiledKernels, AMatmulThatIsUsedLaterRunsOnce) {
+  const Tensor a = data({40, 40});
+  default_device().start_profile();
+  compile([&] {
+    const Tensor product = matmul(a, a);
+    return matmul(a, relu(product)) + product;
+  })();
+  std::uint64_t launches = 0;
+  for (const KernelProfile& kernel : default_device().stop_profile().kernels) launches += kernel.launches;
+  EXPECT_EQ(launches, 3);
 }
 
 TEST(Compile, RunningOutOfMemoryKeepsWhatItWritesInPlace) {

@@ -13,6 +13,8 @@ class WGX_API Replay {
   // other outputs are the result. `seeds` are for its unseeded random tensors, and those that are unset are fresh.
   [[nodiscard]] std::vector<Tensor> run(std::span<Tensor* const> inputs,
                                         std::span<const std::optional<std::uint64_t>> seeds) const;
+  // The same outputs, with no writes and no waits: one that depends on a bad index raises when it is read.
+  [[nodiscard]] Replay without_checks() const;
   // False once one of its devices has been closed or lost.
   [[nodiscard]] bool is_usable() const;
 
@@ -36,9 +38,9 @@ class WGX_API Trace {
   // How many seeds a replay takes so far.
   [[nodiscard]] std::size_t seeds() const;
 
-  // `written` has an input's number and its new value.
+  // `written` has an input's number and its new value. Only one that `keeps_function` has without_checks().
   Replay finish(Plans& plans, const std::vector<Tensor>& outputs,
-                const std::vector<std::pair<std::size_t, Tensor>>& written);
+                const std::vector<std::pair<std::size_t, Tensor>>& written, bool keeps_function);
 
   // Runs it as if there were no trace.
   static void outside(const std::function<void()>& work);

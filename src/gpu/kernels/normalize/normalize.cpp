@@ -15,10 +15,13 @@ struct Plan {
       : length(work.expression.shape[how.axis]),
         across(work.outputs[0].layout.strides[how.axis] > 1),
         threads(backend.policy.normalize.threads),
+        has_spare_threads(!across && length <= 16 * threads &&
+                          element_count(work.expression.shape) <= length * backend.policy.normalize.few_rows),
         // Across, eight rows fill a cache sector.
-        lanes(std::min(across ? threads / 8 : threads,
-                       power_of_two_above(ceil_div(length, 4 * backend.policy.normalize.quads)))),
-        quads(ceil_div(length, 4 * lanes)),
+        lanes(has_spare_threads ? threads
+                                : std::min(across ? threads / 8 : threads,
+                                           power_of_two_above(ceil_div(length, 4 * backend.policy.normalize.quads)))),
+        quads(has_spare_threads ? power_of_two_above(ceil_div(length, 4 * lanes)) : ceil_div(length, 4 * lanes)),
         whole{work.expression.operands} {
     whole.operands.push_back(work.outputs[0]);
     Shape others;
@@ -32,6 +35,8 @@ struct Plan {
   std::int64_t length;
   bool across;
   std::int64_t threads;
+  // One kernel then serves all lengths up to a power of two, so a loop whose rows grow compiles few.
+  bool has_spare_threads;
   std::int64_t lanes;
   std::int64_t quads;
   backend::Box whole;
@@ -55,7 +60,7 @@ void Backend::run(const ir::Normalize& how, const Work& work) {
   for_each_block(plan.whole.shape(), plan.block, [&](const Block& rows) {
     backend::Box box = rows.of(plan.whole);
     // Where the output cannot take vectors, neighbouring threads take neighbouring elements instead.
-    const bool aligned = plan.across || wgsl::Walk::can_store_vectors(box);
+    const bool aligned = plan.across || (!plan.has_spare_threads && wgsl::Walk::can_store_vectors(box));
     const std::int64_t gap = aligned ? 1 : plan.lanes;
     Launch(*this, "gpu/kernels/normalize/normalize.wgsl", name(how.kind), box, input,
            {.aligned = aligned, .gap = static_cast<std::uint32_t>(gap)})

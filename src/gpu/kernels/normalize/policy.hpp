@@ -7,6 +7,8 @@ struct NormalizePolicy {
   int threads = 256;
   // For each thread, unless a row is too long for that.
   int quads = 4;
+  // Up to this many rows cannot fill the device, so each may as well have a whole workgroup.
+  int few_rows = 128;
 };
 
 }  // namespace wgx::gpu

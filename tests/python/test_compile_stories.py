@@ -1,0 +1,319 @@
+"""Ways in which Python code could tell a trace from a call. Each story is told plainly and compiled."""
+
+import collections
+import contextvars
+import functools
+import gc
+import math
+import os
+import sys
+import threading
+import types
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy
+import pytest
+
+import wgx
+
+STORIES = []
+
+
+def story(function):
+    STORIES.append(function)
+    return function
+
+
+def values(x):
+    return [values(each) for each in x] if isinstance(x, (list, tuple)) else x.tolist() if hasattr(x, "tolist") else x
+
+
+@story
+def overlapping_arguments(prepare):
+    state, a = types.SimpleNamespace(calls=0, last=wgx.zeros(3)), wgx.arange(9.0).reshape(3, 3)
+
+    @prepare
+    def step(left, right):
+        state.calls += 1
+        left += right
+        right *= left[::-1]
+        state.last = state.last + left
+        return left.sum()
+
+    for left, right in ((a[:, 0], a[:, 1]), (a[1], a[:, 2]), (a[0], a[0, ::-1]), (a[0], a[2])):
+        yield step(left, right), a, state.last, state.calls
+
+
+@story
+def an_argument_that_is_captured_too(prepare):
+    a = wgx.arange(4.0)
+
+    @prepare
+    def step(x):
+        x += 1
+        total = a.sum()
+        a[2] = total
+        return x * 2
+
+    for x in (a, a[1:3], wgx.ones(2), a[2:], a):
+        yield step(x), a
+
+
+@story
+def a_bad_index_after_a_store(prepare):
+    state, x = types.SimpleNamespace(v=wgx.ones(2)), wgx.zeros(2)
+
+    @prepare
+    def step(at):
+        state.v = state.v * 2
+        x[at] = 1
+
+    with pytest.raises(IndexError):
+        step(wgx.asarray([5]))
+    yield state.v, x
+
+
+@story
+def work_before_an_exception(prepare):
+    x, log, generator = wgx.zeros(2), {}, wgx.random.default_rng(1)
+
+    @prepare
+    def step(x, log):
+        x += generator.random(2)
+        log["x"] = x * 2
+        raise KeyError
+
+    with pytest.raises(KeyError):
+        step(x, log)
+    yield x, log["x"], generator.random(1)
+
+
+@story
+def attributes_that_come_later(prepare):
+    class Model:
+        bias, generator = None, None
+
+        def act(self, x):
+            return x
+
+        @functools.cached_property
+        def table(self):
+            return wgx.arange(2.0)
+
+        def __call__(self, x):
+            if self.generator is None:
+                self.generator = wgx.random.default_rng(3)
+            y = self.act(x) + self.table + self.generator.random(2)
+            return y if self.bias is None else y + self.bias
+
+    model = Model()
+    step = prepare(model)
+    for name, value in (("bias", 2), ("act", abs), ("table", wgx.ones(2)), ("other", 0)):
+        yield [step(wgx.full(2, -1.0)) for _ in range(6)]
+        setattr(model, name, value)
+
+
+@story
+def attributes_by_reflection(prepare):
+    options = types.SimpleNamespace(a=1)
+    step = prepare(lambda x, name: x * getattr(options, name, 7) + sum(vars(options).values()))
+    for name, value in (("a", 2), ("b", 3), ("b", 4), ("c", 5)):
+        yield step(wgx.ones(1), "b"), step(wgx.ones(1), "a")
+        setattr(options, name, value)
+
+
+@story
+def a_list_that_grows_and_is_read(prepare):
+    seen = []
+    step = prepare(lambda x: seen.append(1) or x * len(seen))
+    yield [step(wgx.ones(1)) for _ in range(4)]
+
+
+@story
+def a_log_of_floats(prepare):
+    rates = []
+    step = prepare(lambda x, rate: rates.append(rate / 2) or x * rate)
+    yield [step(wgx.ones(1), rate) for rate in (1.0, 2.0, 3.0)], list(map(float, rates))
+
+
+@story
+def numpys_arrays(prepare):
+    array = numpy.zeros(2)
+
+    def copies(a):
+        own = wgx.asarray(a)
+        own += 1
+        return own
+
+    def doubles(a):
+        a += 1
+        return wgx.asarray(array) * 2
+
+    for step in map(prepare, (copies, doubles)):
+        yield step(array), step(array), array
+    yield prepare(lambda a: a)(array) is array
+
+
+@story
+def floats(prepare):
+    def guarded(x, k):
+        try:
+            return x / (1 / k)
+        except ZeroDivisionError:
+            return x
+
+    steps = [
+        guarded,
+        lambda x, k: x + (type(k) is float),
+        lambda x, k: x + (k is math.inf),
+        lambda x, k: wgx.linspace(0, k, 7, dtype="float32") if k < 9 else x,
+    ]
+    for step in map(prepare, steps):
+        yield [step(wgx.ones(1), k) for k in (0.0, 0.7, math.inf, 2.0)]
+
+
+@story
+def identities(prepare):
+    weights, moments, layers = wgx.ones(1), {}, [1]
+
+    def by_id(p):
+        return moments.setdefault(id(p), len(moments)) + p
+
+    def appends(given):
+        given.append(1)
+        return weights * len(layers)
+
+    compares, by_id, appends = map(prepare, (lambda x: x + (x is weights), by_id, appends))
+    other = wgx.ones(1)
+    for x in (other, weights, other, weights):
+        yield compares(x), by_id(x), appends(layers)
+
+
+@story
+def other_holders(prepare):
+    class Box:
+        k = 1
+
+    box, local, variable, table = Box(), threading.local(), contextvars.ContextVar("k", default=1), {"k": 1}
+    user, chain, proxy = collections.UserDict(k=1), collections.ChainMap(table), types.MappingProxyType(table)
+    weak, module, local.k = weakref.ref(box), types.ModuleType("own_settings"), 1
+    module.k = 1
+
+    def imports(x):
+        from own_settings import k
+
+        return x * k
+
+    steps = [
+        imports,
+        lambda x: x * user["k"],
+        lambda x: x * chain["k"],
+        lambda x: x * proxy["k"],
+        lambda x: x * weak().k,
+        lambda x: x * local.k,
+        lambda x: x * variable.get(),
+        lambda x: x * int(os.environ.get("OWN_SETTING", 1)),
+    ]
+    steps = list(map(prepare, steps))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setitem(sys.modules, "own_settings", module)
+        for k in (2, 3):
+            yield [step(wgx.ones(1)) for step in steps]
+            box.k = local.k = table["k"] = user["k"] = module.k = k
+            variable.set(k)
+            patch.setenv("OWN_SETTING", str(k))
+
+
+@story
+def operations_by_name(prepare):
+    k = 2
+    steps = wgx.pipe().then(lambda data: data * k)
+    by_name, by_pipe = prepare(lambda x: wgx.run("own_scale", data=x)), prepare(lambda x: steps(x))
+    for operation in ("data * 2", lambda data: data * k, None):
+        if operation:
+            wgx.define("own_scale", operation)
+        yield by_name(wgx.ones(1)), by_pipe(wgx.ones(1))
+        k += 1
+    wgx.undefine("own_scale")
+
+
+@story
+def worker_threads(prepare):
+    x = wgx.ones(1)
+
+    @prepare
+    def step():
+        x[...] += 1
+        with ThreadPoolExecutor(1) as pool:
+            return pool.submit(lambda: x * 2).result()
+
+    yield step(), step(), step()
+
+
+@story
+def arguments_that_are_equal_and_not_the_same(prepare):
+    by_key, by_range = prepare(lambda d: wgx.asarray(next(iter(d)))), prepare(lambda r: wgx.asarray(r.start))
+    yield [by_key({key: 0}).dtype.name for key in (1, 1.0, True)], by_range(range(0)), by_range(range(5, 5))
+
+
+@story
+def a_captured_list_as_the_result(prepare):
+    layers = [wgx.ones(1)]
+    step = prepare(lambda: layers)
+    yield step() is layers, step() is layers
+
+
+@pytest.mark.parametrize("tell", STORIES)
+def test_it_goes_as_with_the_plain_function(device, tell):
+    plain, compiled = ([values(each) for each in tell(prepare)] for prepare in (lambda f: f, wgx.compile))
+    assert compiled == plain
+
+
+def test_a_refusal_that_the_function_catches_is_raised_all_the_same(device):
+    def body(x):
+        try:
+            return x * int(x)
+        except (TypeError, ValueError):
+            return x
+
+    with pytest.raises(wgx.ArgumentError, match="return the tensor"):
+        wgx.compile(body)(wgx.asarray(3))
+
+
+def test_a_view_of_numpys_array_cannot_be_written_in_vain(device):
+    with pytest.raises(wgx.ArgumentError, match="read-only"):
+        wgx.compile(lambda a: a[1:])(numpy.zeros(3))[0] = 1
+
+
+def test_a_model_takes_its_traces_with_it(device):
+    class Model:
+        def __init__(self):
+            self.weights = wgx.ones(2)
+
+        @wgx.compile
+        def __call__(self, x):
+            return x @ self.weights
+
+    model = Model()
+    assert model(wgx.ones(2)) == 2
+    weights = weakref.ref(model.weights)
+    del model
+    gc.collect()
+    assert weights() is None
+
+
+def test_what_is_written_over_whole_takes_no_second_buffer(device):
+    def peak(function):
+        a, b = wgx.compute(wgx.arange(1 << 18, dtype="float32") % 3, wgx.arange(1 << 18, dtype="float32"))
+        device.synchronize()
+        device.reset_counters()
+        live = device.counters()["live_bytes"]
+        function(a, b)
+        total = wgx.compute(a, b)[0].sum().item()
+        return device.counters()["peak_bytes"] - live, total
+
+    for function in (lambda a, b: a.fill(b * 2), lambda a, b: a.fill(3)):
+        (compiled, total), (plain, expected) = peak(wgx.compile(function)), peak(function)
+        assert total == expected
+        assert compiled <= plain + 8192
