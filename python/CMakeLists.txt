@@ -10,7 +10,7 @@ target_precompile_headers(_native PRIVATE <nanobind/nanobind.h> ../cmake/standar
 
 set(package "${CMAKE_CURRENT_BINARY_DIR}/wgx")
 file(MAKE_DIRECTORY "${package}")
-set(generated "${package}/_functions.py" )
+set(generated "${package}/_functions.py" "${package}/fft.py" "${package}/_linalg.py")
 add_custom_command(
   OUTPUT ${generated}
   COMMAND "${Python_EXECUTABLE}" "${CMAKE_CURRENT_SOURCE_DIR}/tools/write_functions.py" $<TARGET_FILE:_native> "${package}"

@@ -20,6 +20,12 @@ struct HistogramOptions {
   std::int64_t bins = 256;
   /// By default from the lowest to the highest finite value. One of no width grows by a half to either side.
   Range range{};
+  /// In place of those two, edges that rise. It then waits, and raises if they do not.
+  std::optional<Tensor> edges{};
+  /// What each element adds in place of 1. The counts then have their dtype.
+  std::optional<Tensor> weights{};
+  /// Divide by the total and by each bin's width.
+  bool density = false;
 };
 
 struct Histogram {
@@ -27,7 +33,7 @@ struct Histogram {
   Tensor edges;   ///< One more than there are bins. Floats keep their dtype, and integers give that of their mean.
 };
 
-/// NumPy's histogram of all elements, in equal bins. A bin holds its lower edge, and the last holds both.
+/// NumPy's histogram of all elements. A bin holds its lower edge, and the last holds both.
 /// NaN and values outside the range are left out. It does not wait for the device.
 WGX_API Histogram histogram(const Tensor& x, const HistogramOptions& options = {});
 

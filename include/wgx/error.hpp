@@ -37,6 +37,12 @@ class WGX_API IndexError : public Error {
   using Error::Error;
 };
 
+/// A matrix is singular, not positive definite or not square, or an iteration on it did not converge.
+class WGX_API LinAlgError : public Error {
+ public:
+  using Error::Error;
+};
+
 /// An `assert` in a shader failed.
 class WGX_API AssertionError : public Error {
  public:

@@ -50,7 +50,9 @@ struct CloseOptions {
   bool equal_nan = false;
 };
 
-/// Whether |a - b| <= atol + rtol * |b| everywhere, as a 0-d bool tensor. Read it with `.item<bool>()`.
+/// Whether |a - b| <= atol + rtol * |b|.
+WGX_API Tensor isclose(const Argument& a, const Argument& b, const CloseOptions& options = {});
+/// The same everywhere, as a 0-d bool tensor. Read it with `.item<bool>()`.
 WGX_API Tensor allclose(const Argument& a, const Argument& b, const CloseOptions& options = {});
 
 }  // namespace wgx

@@ -29,7 +29,7 @@ bool keeps_order(std::size_t function) {
     constexpr std::array<std::string_view, 4> others{"asarray", "astype", "zeros_like", "ones_like"};
     auto* flags = new std::vector<bool>;
     for (const wgx::detail::Signature& each : signatures())
-      flags->push_back(each.family == "operators" || each.family == "math" ||
+      flags->push_back(each.family == "operators" || each.family.ends_with("math") ||
                        std::ranges::count(others, each.name) > 0);
     return flags;
   }();
@@ -82,7 +82,8 @@ nb::object call_for_view(std::size_t function, const nb::args& arguments, std::v
   const std::optional<Window> window = unlocked([&, base = cell.base_tensor(), whole = cell.window()] {
     return wgx::detail::call_on_window(function, base, whole, values);
   });
-  if (window) return make_view(arguments[0], *window, signatures()[function].name == "broadcast_to");
+  constexpr std::array<std::string_view, 3> read_only{"broadcast_to", "diagonal", "sliding_window_view"};
+  if (window) return make_view(arguments[0], *window, std::ranges::count(read_only, signatures()[function].name) > 0);
   const wgx::Tensor x = cell.read();
   values[0] = x;
   return to_python(unlocked([&] { return std::get<wgx::Tensor>(wgx::detail::call(function, values, x.device())); }));

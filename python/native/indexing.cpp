@@ -70,7 +70,7 @@ Value value_for(Cell& target, std::string_view function, nb::handle given) {
   if (target.is_scalar)
     throw wgx::ArgumentError("[write] a scalar cannot be changed; make an array of it with array()");
   if (target.is_read_only)
-    throw wgx::ArgumentError("[write] this view is read-only, since it repeats elements; write to a copy()");
+    throw wgx::ArgumentError("[write] this view is read-only, as it is in NumPy; write to a copy()");
   nb::object object = nb::borrow(given);
   if (Tracing::current != nullptr)
     object = Tracing::current->without_floats(function, nb::make_tuple(nb::find(target), given))[1];
@@ -114,6 +114,21 @@ nb::object part(nb::handle z, bool imaginary) {
   return make_view(z, window);
 }
 
+// A view from the same first element, each of whose axes steps along some of those of x at once.
+nb::object restride(nb::handle x, const std::vector<Sizes>& axes) {
+  Cell& cell = nb::cast<Cell&>(x);
+  apply_order(cell);
+  const Window whole = cell.window();
+  Window window{.offset = whole.offset, .part = whole.part};
+  for (const Sizes& together : axes) {
+    window.shape.push_back(whole.shape[together.at(0)]);
+    std::int64_t stride = 0;
+    for (const std::int64_t axis : together) stride += whole.strides[axis];
+    window.strides.push_back(stride);
+  }
+  return make_view(x, window);
+}
+
 }  // namespace
 
 void bind_indexing(nb::module_& module) {
@@ -122,6 +137,7 @@ void bind_indexing(nb::module_& module) {
   module.def("set_item", set_item, nb::arg(), any, any);
   module.def("update", update, nb::arg(), nb::arg(), any);
   module.def("part", part);
+  module.def("restride", restride);
 }
 
 }  // namespace native

@@ -45,6 +45,7 @@ const char* class_name(const wgx::Error& error) {
   WGX_KIND(ShapeError)
   WGX_KIND(DTypeError)
   WGX_KIND(IndexError)
+  WGX_KIND(LinAlgError)
   WGX_KIND(AssertionError)
   WGX_KIND(ShaderError)
   WGX_KIND(FileError)

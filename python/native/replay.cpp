@@ -121,7 +121,7 @@ nb::object Call::run(const nb::list& arguments, const std::vector<double>& numbe
     std::vector<wgx::Tensor> first = is_careful ? held : std::vector<wgx::Tensor>();
     try {
       values = replay.run(inputs, keys);
-    } catch (const wgx::IndexError&) {
+    } catch (const wgx::Error&) {
       if (!is_careful) throw;
       failure = std::current_exception();
       held = std::move(first);

@@ -8,10 +8,14 @@ import sys
 from pathlib import Path
 from typing import NamedTuple
 
-# _makers.py and _numpy.py give these NumPy's forms, and Python has its own slice.
-NOT_EXPORTED = """all any argmax argmin argsort asarray astype clip compute concat cumprod cumsum eye full full_like
-histogram imag linspace max mean min normal prod real reciprocal reshape round slice sort stack std sum take uniform var
-where""".split()
+# Other modules give these NumPy's forms, and Python has its own slice.
+NOT_EXPORTED = """all angle any argmax argmin argsort array_equal array_split asarray astype atleast_1d atleast_2d
+atleast_3d average clip compute concat cumprod cumsum diag diff dot einsum eye full full_like gradient histogram
+histogram2d imag indices isin linspace max mean median meshgrid min nan_to_num nanargmax nanargmin nanmax nanmean
+nanmedian nanmin nanpercentile nanprod nanquantile nanstd nansum nanvar normal outer percentile polyfit prod ptp
+put_along_axis quantile real reciprocal reshape round slice sort split stack std sum take uniform var where""".split()
+# By the first part of a function's name.
+MODULES = {"": "_functions.py", "fft": "fft.py", "linalg": "_linalg.py"}
 
 UFUNC_PARAMETERS = [
     "out: Out = None",
@@ -24,7 +28,7 @@ UFUNC_PARAMETERS = [
 HEADER = """# Written by the build, from the library's registry.
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any, SupportsComplex, SupportsFloat, SupportsIndex
 
 from numpy.typing import DTypeLike
@@ -47,6 +51,8 @@ class Parameter(NamedTuple):
         return f"{self.name}: {self.annotation}" + (f" = {self.default}" if self.default else "")
 
     def argument(self) -> str:
+        if self.annotation.startswith("Sequence"):  # Its numbers stay plain.
+            return f"list({self.name})"
         return {"s": f"to_tensors({self.name})", "d": f"{self.name} is not None"}.get(self.form, self.name)
 
 
@@ -58,6 +64,10 @@ class Function(NamedTuple):
     positional: int
     result: str
     is_ufunc: bool
+
+    @property
+    def short_name(self) -> str:
+        return self.name.rpartition(".")[2]
 
     def source(self) -> str:
         declared = [parameter.declaration() for parameter in self.parameters]
@@ -73,7 +83,7 @@ class Function(NamedTuple):
             ]
         device = next((f"handle_of({each.name})" for each in self.parameters if each.form == "d"), "None")
         body.append(f"return call({self.number}, {device}, {arguments})")
-        return f"\n\ndef {self.name}({', '.join(declared)}) -> {self.result}:\n" + "".join(
+        return f"\n\ndef {self.short_name}({', '.join(declared)}) -> {self.result}:\n" + "".join(
             f"    {line}\n" for line in body
         )
 
@@ -91,11 +101,12 @@ def read_registry(module_path: str) -> list[Function]:
 
 def main(module_path: str, folder: Path) -> None:
     functions = read_registry(module_path)
-    exported = [function.name for function in functions if function.name not in NOT_EXPORTED]
-    (folder / "_functions.py").write_text(
-        f"{HEADER}\n__all__ = {exported}\n"
-        + "".join(function.source() for function in functions if function.name != "slice")
-    )
+    for prefix, file in MODULES.items():
+        own = [each for each in functions if each.name.rpartition(".")[0] == prefix and each.name != "slice"]
+        exported = [each.short_name for each in own if each.name not in NOT_EXPORTED]
+        ufuncs = {each.name: len(each.parameters) for each in own if each.is_ufunc}
+        lists = f"__all__ = {exported}\n" + (f"UFUNC_ARITIES = {ufuncs}\n" if ufuncs else "")
+        (folder / file).write_text(f"{HEADER}\n{lists}" + "".join(each.source() for each in own))
 
 
 if __name__ == "__main__":

@@ -7,12 +7,14 @@ numpy.asarray(y)
 
 import atexit as _atexit
 import logging as _logging
+import sys as _sys
 from math import e, inf, nan, pi
 
 import numpy as _np
 
 from . import (
     _array_api,
+    _arranging,
     _compile,
     _devices,
     _dtypes,
@@ -20,16 +22,24 @@ from . import (
     _files,
     _formulas,
     _functions,
+    _host,
     _kernels,
     _makers,
     _native,
+    _numerics,
     _numpy,
     _operations,
     _sharing,
+    _statistics,
     _tuning,
     _video,
+    fft,
+    lib,
+    linalg,
     random,
 )
+from . import _ufuncs as _ufuncs
+from ._arranging import *
 from ._array_api import *
 from ._array_api import __array_api_version__ as __array_api_version__
 from ._array_api import __array_namespace_info__ as __array_namespace_info__
@@ -40,11 +50,14 @@ from ._errors import *
 from ._files import *
 from ._formulas import *
 from ._functions import *
+from ._host import *
 from ._kernels import *
 from ._makers import *
+from ._numerics import *
 from ._numpy import *
 from ._operations import *
 from ._sharing import *
+from ._statistics import *
 from ._tensor import Tensor
 from ._tensor import _unpickle as _unpickle
 from ._tuning import *
@@ -54,7 +67,8 @@ __version__: str = _native.version
 bool = _np.bool_
 newaxis = None
 
-__all__ = ["Tensor", "bool", "e", "inf", "nan", "newaxis", "pi", "random"]
+__all__ = ["Tensor", "bool", "e", "fft", "inf", "lib", "linalg", "nan", "newaxis", "pi", "random"]
+__all__ += _arranging.__all__
 __all__ += _array_api.__all__
 __all__ += _compile.__all__
 __all__ += _devices.__all__
@@ -63,19 +77,30 @@ __all__ += _errors.__all__
 __all__ += _files.__all__
 __all__ += _formulas.__all__
 __all__ += _functions.__all__
+__all__ += _host.__all__
 __all__ += _kernels.__all__
 __all__ += _makers.__all__
+__all__ += _numerics.__all__
 __all__ += _numpy.__all__
 __all__ += _operations.__all__
 __all__ += _sharing.__all__
+__all__ += _statistics.__all__
 __all__ += _tuning.__all__
 __all__ += _video.__all__
 
 # Pickles name things by their module, and only this one is promised.
 for _name in __all__:
-    if getattr(globals()[_name], "__module__", "").startswith("wgx."):
+    if getattr(globals()[_name], "__module__", "").startswith("wgx.") and callable(globals()[_name]):
         globals()[_name].__module__ = "wgx"
 _unpickle.__module__ = "wgx"
+
+for _ours, _theirs in (
+    (_sys.modules[__name__], "numpy"),
+    (fft, "numpy.fft"),
+    (linalg, "numpy.linalg"),
+    (random, "numpy.random"),
+):
+    vars(_ours)["__getattr__"] = _host.advice_for(_ours.__name__, _theirs)
 
 _log = _logging.getLogger("wgx")
 _native.forward_log(lambda is_warning, text: (_log.warning if is_warning else _log.info)("%s", text))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import functools
-from typing import Any
+from typing import Any, NamedTuple
 
 import ml_dtypes
 import numpy
@@ -20,7 +20,8 @@ from ._tensor import Tensor
 
 __all__ = [
     "broadcast_arrays", "cumulative_prod", "cumulative_sum", "finfo", "from_dlpack", "iinfo", "isdtype",
-    "matrix_transpose", "positive", "result_type", "unstack",
+    "matrix_transpose", "positive", "result_type", "unique_all", "unique_counts", "unique_inverse",
+    "unique_values", "unstack",
 ]  # fmt: skip
 
 __array_api_version__ = "2024.12"
@@ -80,12 +81,12 @@ def positive(x: TensorLike, /) -> Tensor:
 
 def matrix_transpose(x: TensorLike, /) -> Tensor:
     """With the last two axes exchanged."""
-    return _numpy.swapaxes(x, -2, -1)
+    return f.swapaxes(x, -2, -1)
 
 
 def unstack(x: TensorLike, /, *, axis: int = 0) -> tuple[Tensor, ...]:
     """The slices along an axis."""
-    return tuple(_numpy.moveaxis(x, axis, 0))
+    return tuple(f.moveaxis(x, axis, 0))
 
 
 def broadcast_arrays(*arrays: TensorLike) -> list[Tensor]:
@@ -118,6 +119,43 @@ def cumulative_prod(
 ) -> Tensor:
     """The running product, with a 1 first if asked."""
     return _cumulative(_numpy.cumprod, 1, x, axis, dtype, include_initial)
+
+
+class UniqueAllResult(NamedTuple):
+    values: Tensor
+    indices: Tensor
+    inverse_indices: Tensor
+    counts: Tensor
+
+
+class UniqueCountsResult(NamedTuple):
+    values: Tensor
+    counts: Tensor
+
+
+class UniqueInverseResult(NamedTuple):
+    values: Tensor
+    inverse_indices: Tensor
+
+
+def unique_values(x: TensorLike, /) -> Tensor:
+    """The different values, sorted. Each NaN is one."""
+    return f.unique(x, equal_nan=False)
+
+
+def unique_counts(x: TensorLike, /) -> UniqueCountsResult:
+    """Those, and how often each occurs."""
+    return UniqueCountsResult(*f.unique(x, return_counts=True, equal_nan=False))
+
+
+def unique_inverse(x: TensorLike, /) -> UniqueInverseResult:
+    """Those, and each element's place among them."""
+    return UniqueInverseResult(*f.unique(x, return_inverse=True, equal_nan=False))
+
+
+def unique_all(x: TensorLike, /) -> UniqueAllResult:
+    """Those, where each is first, each element's place among them, and how often each occurs."""
+    return UniqueAllResult(*f.unique(x, True, True, True, equal_nan=False))
 
 
 class __array_namespace_info__:

@@ -25,8 +25,18 @@ def _counterparts() -> dict[Any, Callable[..., Any]]:
     """By NumPy's object, since another library's function may have the same name and another meaning."""
     wgx = sys.modules["wgx"]
     # These of NumPy's take or give something else.
-    names = set(wgx.__all__) & set(dir(numpy)) - {"load", "save", "result_type"}
-    return {getattr(numpy, name): getattr(wgx, name) for name in names if inspect.isfunction(getattr(wgx, name))}
+    others = {"load", "save", "result_type"}
+    return {
+        getattr(theirs, name): getattr(ours, name)
+        for ours, theirs in (
+            (wgx, numpy),
+            (wgx.fft, numpy.fft),
+            (wgx.linalg, numpy.linalg),
+            (wgx.lib, numpy.lib.stride_tricks),
+        )
+        for name in set(ours.__all__) & set(dir(theirs)) - others
+        if inspect.isfunction(getattr(ours, name))
+    }
 
 
 def _leaves(value: Any) -> Iterator[Any]:
@@ -49,9 +59,12 @@ def _signature(function: Callable[..., Any]) -> inspect.Signature:
     return inspect.signature(function)
 
 
-def _counterpart(function: Any, arguments: Sequence[Any], options: Mapping[str, Any]) -> Callable[..., Any] | None:
+def _counterpart(
+    function: Any, arguments: Sequence[Any], options: Mapping[str, Any], method: str = "__call__"
+) -> Callable[..., Any] | None:
     """wgx's function, if it has one that takes these."""
     ours = _counterparts().get(function)
+    ours = ours if method == "__call__" else getattr(ours, method, None)
     if ours is None or not all(map(_is_plain, _leaves([*arguments, *options.values()]))):
         return None
     try:
@@ -92,8 +105,8 @@ def _is_foreign(kind: type, protocol: str) -> bool:
 def array_ufunc(ufunc: Any, method: str, inputs: Sequence[Any], options: Mapping[str, Any]) -> Any:
     if any(_is_foreign(type(x), "__array_ufunc__") for x in inputs):
         return NotImplemented
-    ours = _counterpart(ufunc, inputs, options) if method == "__call__" else None
-    if ours is not None:
+    ours = _counterpart(ufunc, inputs, options, method)
+    if ours is not None and (method != "at" or isinstance(inputs[0], Cell)):
         return ours(*inputs, **options)
     # NumPy's `at` writes even to a read-only array.
     if method == "at" and isinstance(inputs[0], Cell):

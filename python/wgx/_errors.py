@@ -4,11 +4,13 @@ import builtins
 import concurrent.futures
 import sys
 
+import numpy
+
 from . import _native
 
 __all__ = [
     "ArgumentError", "AssertionError", "CancelledError", "DTypeError", "DeviceLostError", "Error", "FileError",
-    "IndexError", "LimitError", "NoDeviceError", "OutOfMemoryError", "ShaderError", "ShapeError",
+    "IndexError", "LimitError", "LinAlgError", "NoDeviceError", "OutOfMemoryError", "ShaderError", "ShapeError",
 ]  # fmt: skip
 
 
@@ -37,6 +39,10 @@ class DTypeError(Error, TypeError, OverflowError):
 
 class IndexError(Error, builtins.IndexError):
     """An index is out of range."""
+
+
+class LinAlgError(Error, numpy.linalg.LinAlgError):
+    """A matrix is singular, not positive definite or not square, or an iteration on it did not converge."""
 
 
 class AssertionError(Error, builtins.AssertionError):

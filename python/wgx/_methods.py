@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import operator
+from collections.abc import Iterator
 from typing import Any, SupportsIndex, TypeVar
 
 import numpy
 from numpy.typing import DTypeLike
 
 from . import _native
-from ._convert import Axes, TensorLike, call, laid_out_like, to_axes, to_tensors
+from ._convert import Axes, TensorLike, call, laid_out_like
 from ._dtypes import DTYPES, as_dtype, kind_of, require_cast
-from ._errors import ArgumentError, ShapeError
+from ._errors import ArgumentError
 from ._outputs import Out, deliver
 from ._reductions import Reductions
 
@@ -43,8 +44,42 @@ def _round_integers(x: Any, unit: int) -> Any:
     return call("astype", (below + (rest + (below & 1) > unit // 2)) * unit, x.dtype)
 
 
+class Flat:
+    """A tensor's elements in row-major order, to be read or written."""
+
+    def __init__(self, base: Any) -> None:
+        self.base = base
+
+    def __len__(self) -> int:
+        return self.base.size
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self.base.reshape(-1))
+
+    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Any:
+        return numpy.asarray(self.base, dtype).ravel()
+
+    def __getitem__(self, index: Any) -> Any:
+        return self.base.reshape(-1)[index].copy()
+
+    def __setitem__(self, index: Any, value: TensorLike) -> None:
+        row = self.base.reshape(-1)
+        row[index] = value
+        if row.base is None:
+            self.base.fill(row.reshape(self.base.shape))
+
+
 class Methods(Reductions):
     __slots__ = ()
+
+    @property
+    def flat(self) -> Flat:
+        """Its elements in row-major order."""
+        return Flat(self)
+
+    @flat.setter
+    def flat(self, value: TensorLike) -> None:
+        Flat(self)[:] = value
 
     @property
     def dtype(self) -> numpy.dtype[Any]:
@@ -125,8 +160,19 @@ class Methods(Reductions):
 
     def swapaxes(self: T, axis1: int, axis2: int) -> T:
         """A view with two axes exchanged."""
-        a, b = to_axes([operator.index(axis1), operator.index(axis2)], self.ndim)
-        return self.transpose([{a: b, b: a}.get(axis, axis) for axis in range(self.ndim)])
+        return call("swapaxes", self, axis1, axis2)
+
+    def diagonal(self: T, offset: int = 0, axis1: int = 0, axis2: int = 1) -> T:
+        """A read-only view of a diagonal of two axes."""
+        return call("diagonal", self, offset, axis1, axis2)
+
+    def trace(self: T, offset: int = 0, axis1: int = 0, axis2: int = 1, dtype: DTypeLike | None = None) -> T:
+        """Its sum."""
+        return call("trace", self, offset, axis1, axis2, dtype)
+
+    def repeat(self: T, repeats: TensorLike, axis: SupportsIndex | None = None) -> T:
+        """Each element repeated."""
+        return call("repeat", self, repeats, axis)
 
     def squeeze(self: T, axis: Axes = None) -> T:
         """A view without axes of size 1."""
@@ -145,11 +191,8 @@ class Methods(Reductions):
         return deliver("clip", call("clip", self, min, max), out)
 
     def dot(self: T, b: TensorLike, out: Out = None) -> T:
-        """NumPy's dot, where b has at most two dimensions."""
-        other = to_tensors([self, b])[1]
-        if other.ndim > 2:
-            raise ShapeError(f"[dot] the second array has shape {other.shape}; use matmul")
-        return deliver("dot", call("multiply" if self.ndim == 0 or other.ndim == 0 else "matmul", self, other), out)
+        """Sums over its last axis and the last but one of b."""
+        return deliver("dot", call("dot", self, b), out)
 
     def take(self: T, indices: TensorLike, axis: SupportsIndex | None = None, out: Out = None) -> T:
         """The slices of an axis at the indices."""
@@ -168,6 +211,14 @@ class Methods(Reductions):
     def sort(self, axis: SupportsIndex = -1, kind: str | None = None, *, stable: bool | None = None) -> None:
         """Sorts this tensor, stably, with NaN last."""
         self.fill(call("sort", self, operator.index(axis), False))
+
+    def partition(self, kth: Any, axis: SupportsIndex = -1) -> None:
+        """Puts the kth element in its sorted place, with no larger one before."""
+        self.fill(call("partition", self, kth, operator.index(axis)))
+
+    def argpartition(self: T, kth: Any, axis: SupportsIndex | None = -1) -> T:
+        """The indices that would."""
+        return call("argpartition", self, kth, axis)
 
     def argsort(
         self: T,

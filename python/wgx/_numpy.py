@@ -3,25 +3,25 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable
 from typing import Any, Concatenate, ParamSpec, SupportsIndex, TypeVar
 
 from numpy.typing import DTypeLike
 
 from . import _functions as f
 from . import _native
-from ._convert import ShapeLike, TensorLike, as_tensor, to_axes, to_tensors
+from ._convert import ShapeLike, TensorLike, as_tensor, to_tensors
 from ._dtypes import as_dtype, kind_of, require_cast
-from ._errors import ArgumentError, ShapeError
+from ._errors import ArgumentError
 from ._outputs import Out, deliver
 from ._tensor import Tensor
 
 __all__ = [
     "absolute", "all", "amax", "amin", "any", "arccos", "arccosh", "arcsin", "arcsinh", "arctan", "arctan2", "arctanh",
-    "argmax", "argmin", "argsort", "around", "array_equal", "clip", "compute", "concat", "concatenate", "conjugate",
-    "copyto", "cumprod", "cumsum", "dot", "histogram", "hstack", "imag", "invert", "left_shift", "max", "mean", "min",
-    "mod", "moveaxis", "outer", "power", "prod", "ravel", "real", "reciprocal", "reshape", "right_shift", "rint",
-    "round", "sort", "stack", "std", "sum", "swapaxes", "take", "transpose", "true_divide", "var", "vstack", "where",
+    "argmax", "argmin", "argsort", "around", "bitwise_not", "clip", "compute", "concat", "concatenate", "conjugate",
+    "copyto", "cumprod", "cumsum", "imag", "invert", "left_shift", "max", "mean", "min",
+    "mod", "power", "prod", "ravel", "real", "reciprocal", "reshape", "right_shift", "rint",
+    "round", "sort", "stack", "std", "sum", "take", "transpose", "true_divide", "var", "where",
 ]  # fmt: skip
 
 P = ParamSpec("P")
@@ -144,11 +144,6 @@ def copyto(dst: Any, src: TensorLike, casting: str = "same_kind", where: TensorL
     dst[...] = src if where is True else f.masked_fill(dst, where, src)
 
 
-def histogram(x: TensorLike, bins: SupportsIndex = 10, range: Sequence[float] | None = None) -> tuple[Tensor, Tensor]:
-    """(counts, edges) of equal bins; NaN and values outside are left out."""
-    return f.histogram(x, bins, range)
-
-
 def where(c: TensorLike, a: TensorLike | None = None, b: TensorLike | None = None) -> Any:
     """a where c is not zero, else b. With c alone it is nonzero(c)."""
     if a is None and b is None:
@@ -158,56 +153,16 @@ def where(c: TensorLike, a: TensorLike | None = None, b: TensorLike | None = Non
     return f.where(c, a, b)
 
 
-def moveaxis(x: TensorLike, source: ShapeLike, destination: ShapeLike) -> Tensor:
-    """With these axes in new places, and the others in their order."""
-    x = as_tensor(x)
-    moved, places = to_axes(source, x.ndim), to_axes(destination, x.ndim)
-    if not len(set(moved)) == len(moved) == len(places) == len(set(places)):
-        raise ShapeError(f"[moveaxis] {source} and {destination} must be as many different axes")
-    order = [axis for axis in range(x.ndim) if axis not in moved]
-    for place, axis in sorted(zip(places, moved, strict=True)):
-        order.insert(place, axis)
-    return f.permute_dims(x, order)
-
-
-def dot(a: TensorLike, b: TensorLike, out: Out = None) -> Tensor:
-    """NumPy's dot, where b has at most two dimensions."""
-    a, b = to_tensors([a, b])
-    return as_tensor(a).dot(b, out)
-
-
-def outer(a: TensorLike, b: TensorLike, out: Out = None) -> Tensor:
-    """Each element of a times each of b."""
-    a, b = to_tensors([a, b])
-    return f.multiply(reshape(a, (-1, 1)), ravel(b), out)
-
-
-def vstack(tensors: Iterable[TensorLike]) -> Tensor:
-    """Joined along the first axis, with vectors as rows."""
-    return concat([x if x.ndim > 1 else reshape(x, (1, x.size)) for x in to_tensors(tensors)])
-
-
-def hstack(tensors: Iterable[TensorLike]) -> Tensor:
-    """Joined along the second axis, or vectors along their only one."""
-    parts = [x if x.ndim > 0 else ravel(x) for x in to_tensors(tensors)]
-    return concat(parts, 1 if parts and parts[0].ndim > 1 else 0)
-
-
-def array_equal(a: TensorLike, b: TensorLike) -> bool:
-    """Whether shapes and elements are the same. It waits for the device."""
-    x, y = to_tensors([a, b])
-    return x.shape == y.shape and bool(f.all(x == y))
-
-
 sum, prod, mean = _function(Tensor.sum), _function(Tensor.prod), _function(Tensor.mean)
 min, max, var, std = _function(Tensor.min), _function(Tensor.max), _function(Tensor.var), _function(Tensor.std)
 any, all = _function(Tensor.any), _function(Tensor.all)
 argmin, argmax, argsort = _function(Tensor.argmin), _function(Tensor.argmax), _function(Tensor.argsort)
 cumsum, cumprod, take = _function(Tensor.cumsum), _function(Tensor.cumprod), _function(Tensor.take)
-round, ravel, swapaxes = _function(Tensor.round), _function(Tensor.ravel), _function(Tensor.swapaxes)
+round, ravel = _function(Tensor.round), _function(Tensor.ravel)
 
 concatenate, transpose, conjugate, around = concat, f.permute_dims, f.conj, round
 absolute, power, mod, true_divide, amin, amax = f.abs, f.pow, f.remainder, f.divide, min, max
 invert, left_shift, right_shift = f.bitwise_invert, f.bitwise_left_shift, f.bitwise_right_shift
+bitwise_not = invert
 arcsin, arccos, arctan, arctan2 = f.asin, f.acos, f.atan, f.atan2
 arcsinh, arccosh, arctanh = f.asinh, f.acosh, f.atanh

@@ -29,6 +29,7 @@ def deliver(function: str, result: Any, out: Any, casting: str = "same_kind") ->
     """The result, or `out` with the result in it."""
     if out is None:
         return result
+    (out,) = out if isinstance(out, tuple) else (out,)
     if not isinstance(out, (Cell, numpy.ndarray)):
         raise ArgumentError(f"[{function}] `out` is a tensor or a NumPy array, not {type(out).__name__}")
     target: Any = out

@@ -18,7 +18,6 @@ from ._dtypes import as_dtype
 from ._errors import ArgumentError, DTypeError, ShapeError
 from ._floats import is_weak, pinned
 from ._makers import asarray
-from ._numpy import moveaxis
 from ._tensor import Tensor
 from ._trace import thread
 
@@ -220,7 +219,7 @@ class Generator:
         if numpy.ndim(x) == 0:
             return self._order(operator.index(x))
         x = as_tensor(x)
-        return x.take(self._order(len(moveaxis(x, axis, 0)), x), axis)
+        return x.take(self._order(len(f.moveaxis(x, axis, 0)), x), axis)
 
     def shuffle(self, x: Any, axis: int = 0) -> None:
         """Puts the slices of a tensor or an array, or the items of a list, in a random order."""

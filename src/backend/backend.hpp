@@ -110,6 +110,8 @@ class Backend {
   std::uint64_t effort = 0;
   // Whether it only records a whole function, in which a tensor that has a handle is sure to be used again.
   bool looks_ahead = false;
+  // Constants that were worked out on the host, with the last used last. See composed/roots.cpp.
+  std::vector<std::pair<std::array<std::int64_t, 3>, std::shared_ptr<Storage>>> tables;
   // Where the next ticket comes from.
   std::shared_ptr<TicketPage> ticket_page;
 };

@@ -13,6 +13,15 @@ void blas_memory_free(void* area);
 extern int blas_cpu_number;
 extern int blas_num_threads;
 extern int blas_server_avail;
+
+#ifdef WGX_OWN_BLAS
+// All that its LAPACK needs of Fortran's runtime: `a // b`, padded with blanks.
+// NOLINTNEXTLINE(bugprone-reserved-identifier, readability-identifier-naming)
+void _gfortran_concat_string(std::size_t size, char* out, std::size_t a_size, const char* a, std::size_t b_size,
+                             const char* b) {
+  for (std::size_t i = 0; i < size; ++i) out[i] = i < a_size ? a[i] : i - a_size < b_size ? b[i - a_size] : ' ';
+}
+#endif
 }
 
 namespace wgx::cpu {

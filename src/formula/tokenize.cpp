@@ -6,6 +6,7 @@
 
 #include "core/strings.hpp"
 #include "formula/syntax.hpp"
+#include "registry/registry.hpp"
 
 namespace wgx::formula {
 namespace {
@@ -69,7 +70,7 @@ class Tokenizer {
     }
     std::size_t length = 0;
     while (is_word(peek(length))) ++length;
-    if (length > 0) return token(Token::Kind::name, length);
+    if (length > 0) return token(Token::Kind::name, with_member(length));
     if (c == '(' || c == '[') ++brackets_;
     if (c == ')' || c == ']') --brackets_;
     for (const std::string_view symbol : symbols) {
@@ -77,6 +78,14 @@ class Tokenizer {
     }
     for (length = 1; continues_character(peek(length));) ++length;
     fail_at(source_, at_, text("the character {} has no meaning in a formula", quote(source_.substr(at_, length))));
+  }
+
+  // `fft.rfft` is one name. A tensor may still be called `fft`, since none has such a method.
+  [[nodiscard]] std::size_t with_member(std::size_t length) const {
+    if (peek(length) != '.') return length;
+    std::size_t end = length + 1;
+    while (is_word(peek(end))) ++end;
+    return registry::find_function(source_.substr(at_, end)) != nullptr ? end : length;
   }
 
   Token number() {

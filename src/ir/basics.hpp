@@ -133,6 +133,16 @@ struct Check {
   [[nodiscard]] static Types infer(InputTypes in) { return *in[0]; }
 };
 
+// Its input, a 0-d bool. It waits for that, and raises unless it is true.
+struct Require {
+  std::string message;
+  // Or else an ArgumentError.
+  bool is_linalg_error = false;
+
+  WGX_PRIMITIVE(Require, "require", message);
+  [[nodiscard]] static Types infer(InputTypes in) { return *in[0]; }
+};
+
 // Between the CPU back end and another device. It is the one primitive whose input is not on the device of the call.
 struct Transfer {
   WGX_PRIMITIVE(Transfer, "transfer");

@@ -14,7 +14,7 @@ namespace wgx::ir {
 
 #define WGX_ALTERNATIVE(Routine) Routine,
 using Primitive = std::variant<Fill, Empty, Positions, Elementwise, Part, View, Concat, Roll, Gather, Update, Combine,
-                               Compute, Check, Transfer, WGX_ROUTINES(WGX_ALTERNATIVE) Select, Shader>;
+                               Compute, Check, Require, Transfer, WGX_ROUTINES(WGX_ALTERNATIVE) Select, Shader>;
 #undef WGX_ALTERNATIVE
 
 template <class... Kinds>

@@ -5,10 +5,11 @@
 #pragma once
 
 #include "core/numbers.hpp"
-#include "ir/type.hpp"
+#include "ir/science.hpp"
 
 // Each back end defines run() for these. Select has two halves instead, with a wait between them.
-#define WGX_ROUTINES(X) X(Reduce) X(Scan) X(Count) X(Sort) X(Search) X(Scatter) X(Put) X(Normalize) X(Matmul) X(Conv)
+#define WGX_ROUTINES(X) \
+  X(Reduce) X(Scan) X(Count) X(Sort) X(Search) X(Scatter) X(Put) X(Normalize) X(Matmul) X(Conv) X(Fourier) X(Factor)
 
 namespace wgx::ir {
 

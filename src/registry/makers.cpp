@@ -5,7 +5,6 @@
 namespace wgx::registry {
 
 void add_makers(Table& t) {
-  using MaybeDType = std::optional<DType>;
   using MaybeDevice = std::optional<Device>;
   t.family = "make";
   t.add("asarray", "x, dtype=None", "A tensor from a number or from nested lists",

@@ -31,7 +31,9 @@ void Table::add(std::string_view name, std::string_view parameters, std::string_
 const std::vector<Function>& all_functions() {
   static const auto* const functions = [] {
     Table table;
-    for (const auto add : {add_makers, add_shapes, add_math, add_routines, add_nets}) add(table);
+    for (const auto add : {add_makers, add_shapes, add_arrangements, add_math, add_routines, add_statistics,
+                           add_numerics, add_science, add_nets})
+      add(table);
     return new auto(std::move(table.functions));
   }();
   return *functions;

@@ -38,6 +38,11 @@ class Table {
     add_typed(name, parameters, summary, lambda, &Lambda::operator());
   }
 
+  template <class Result, class... T>
+  void add(std::string_view name, std::string_view parameters, std::string_view summary, Result (*function)(T...)) {
+    add(name, parameters, summary, [function](T... arguments) { return function(arguments...); });
+  }
+
   void add(std::string_view name, std::string_view parameters, std::string_view summary,
            const std::vector<ParameterType>& types, std::string_view result, std::function<Value(const Call&)> run);
 
@@ -64,8 +69,12 @@ class Table {
 // Each adds some families. They are listed in this order.
 void add_makers(Table& t);
 void add_shapes(Table& t);
+void add_arrangements(Table& t);
 void add_math(Table& t);
 void add_routines(Table& t);
+void add_statistics(Table& t);
+void add_numerics(Table& t);
+void add_science(Table& t);
 void add_nets(Table& t);
 
 const std::vector<Function>& all_functions();

@@ -1,6 +1,5 @@
-// The functions that reduce, scan, count, sort, mask, index and multiply.
+// The functions that reduce, scan, sort, mask, index and multiply.
 #include "registry/registry.hpp"
-#include "wgx/count.hpp"
 #include "wgx/linear.hpp"
 #include "wgx/mask.hpp"
 #include "wgx/order.hpp"
@@ -11,22 +10,6 @@
 
 namespace wgx::registry {
 namespace {
-
-HistogramOptions::Range histogram_range(const Converter& given) {
-  if (given.value().is_none()) return {};
-  const std::vector<Converter> ends = given.items();
-  if (ends.size() != 2) given.refuse("(low, high) or None");
-  return {ends[0].real(), ends[1].real()};
-}
-
-}  // namespace
-
-WGX_TAKES(HistogramOptions::Range, "Any", plain, histogram_range(given));
-
-namespace {
-
-using MaybeAxis = std::optional<int>;
-using MaybeDType = std::optional<DType>;
 
 void add_reductions(Table& t) {
   t.family = "reduce";
@@ -85,16 +68,6 @@ void add_scans(Table& t) {
   extreme("cummax", "The largest so far; NaN wins", cummax);
 }
 
-void add_counts(Table& t) {
-  t.family = "count";
-  t.add("histogram", "x, bins=256, range=None", "(counts, edges) of equal bins; NaN and values outside are left out",
-        [](const Tensor& x, std::int64_t bins, HistogramOptions::Range range) { return histogram(x, {bins, range}); });
-  t.add("bincount", "x, weights=None, minlength=0", "How often each of 0, 1, 2, ... occurs, or the sum of its weights",
-        [](const Tensor& x, const std::optional<Tensor>& weights, std::int64_t minlength) {
-          return bincount(x, {weights, minlength});
-        });
-}
-
 void add_sorts(Table& t) {
   t.family = "order";
   const auto add = [&](std::string_view name, std::string_view summary, auto* function) {
@@ -146,7 +119,7 @@ void add_linear(Table& t) {
 }  // namespace
 
 void add_routines(Table& t) {
-  for (const auto add : {add_reductions, add_scans, add_counts, add_sorts, add_masks, add_lookups, add_linear}) add(t);
+  for (const auto add : {add_reductions, add_scans, add_sorts, add_masks, add_lookups, add_linear}) add(t);
 }
 
 }  // namespace wgx::registry

@@ -39,6 +39,7 @@ WGX_TAKES(double, "SupportsFloat", plain, given.real());
 WGX_TAKES(Scalar, "SupportsFloat | SupportsComplex", plain, given.scalar());
 WGX_TAKES(bool, "bool", plain, given.flag());
 WGX_TAKES(std::string, "str", plain, given.string());
+WGX_TAKES(std::string_view, "str", plain, given.string());
 
 template <class T>
 struct Takes<std::optional<T>> {
@@ -58,6 +59,10 @@ struct Gives {
   }
 };
 
+using MaybeAxis = std::optional<int>;
+using MaybeDType = std::optional<DType>;
+using MaybeTensor = std::optional<Tensor>;
+
 template <>
 struct Gives<Tensor> {
   static constexpr std::string_view annotation = "Tensor";
@@ -68,6 +73,12 @@ template <>
 struct Gives<std::vector<Tensor>> {
   static constexpr std::string_view annotation = "tuple[Tensor, ...]";
   static Value value(const std::vector<Tensor>& all) { return Sequence({all.begin(), all.end()}, true); }
+};
+
+template <>
+struct Gives<Value> {
+  static constexpr std::string_view annotation = "Any";
+  static Value value(Value value) { return value; }
 };
 
 template <>

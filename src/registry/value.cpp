@@ -80,7 +80,7 @@ bool Converter::flag() const {
   return real() != 0;
 }
 
-std::string Converter::string() const {
+const std::string& Converter::string() const {
   if (value_.as<std::string>() == nullptr) refuse("a string");
   return *value_.as<std::string>();
 }

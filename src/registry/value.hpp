@@ -27,7 +27,7 @@ class Converter {
   [[nodiscard]] int axis() const;
   [[nodiscard]] std::uint64_t unsigned_integer() const;
   [[nodiscard]] bool flag() const;
-  [[nodiscard]] std::string string() const;
+  [[nodiscard]] const std::string& string() const;
   [[nodiscard]] DType dtype() const;
   // From a tensor, a number, or nested lists.
   [[nodiscard]] Tensor tensor(std::optional<DType> dtype = {}) const;

@@ -2,6 +2,7 @@
 
 #include "schedule/locked.hpp"
 #include "schedule/schedule.hpp"
+#include "wgx/error.hpp"
 
 namespace wgx::schedule {
 namespace {
@@ -129,6 +130,14 @@ Nodes rule(const ir::Check& /*check*/, const Call& call) {
   });
   tickets.check();
   return NodePtr(call.inputs[0]);
+}
+
+Nodes rule(const ir::Require& require, const Call& call) {
+  std::uint8_t holds = 0;
+  read(call.inputs[0], &holds);
+  if (holds != 0) return NodePtr(call.inputs[0]);
+  if (require.is_linalg_error) throw LinAlgError(require.message);
+  throw ArgumentError(require.message);
 }
 
 // The CPU back end's memory is the host's, so it needs no copy between.

@@ -18,6 +18,7 @@ Nodes rule(const ir::Update& update, const Call& call);
 Nodes rule(const ir::Combine& combine, const Call& call);
 Nodes rule(const ir::Compute& how, const Call& call);
 Nodes rule(const ir::Check& /*check*/, const Call& call);
+Nodes rule(const ir::Require& require, const Call& call);
 Nodes rule(const ir::Transfer& /*transfer*/, const Call& call);
 
 // What the ticket of a gather is about.

@@ -41,7 +41,6 @@ Nodes launch(const Routine& routine, const Call& call) {
   Nodes data;
   for (const NodePtr& input : call.inputs.subspan(fused)) data.push_back(dense(input));
   with_device(*call.backend, [&] {
-    Flattener& flattener = flattened(nodes_of(call.inputs.first(fused)), Use::consume, buffers_of<Routine>());
     Operands arrays;
     Operands outputs;
     for (const NodePtr& array : data) arrays.push_back(array->operand());
@@ -49,6 +48,8 @@ Nodes launch(const Routine& routine, const Call& call) {
       inherit_tickets(*result, call.inputs);
       outputs.push_back(result->operand());
     }
+    if (fused == 0) return call.backend->run(routine, {Expression(), arrays, outputs});
+    Flattener& flattener = flattened(nodes_of(call.inputs.first(fused)), Use::consume, buffers_of<Routine>());
     const backend::Work work{flattener.expression(), arrays, outputs};
     if constexpr (requires { call.backend->supports(routine, work); }) {
       if (!call.backend->supports(routine, work)) return static_cast<void>(results = {});
@@ -68,6 +69,8 @@ template <class Routine>
 Nodes rule(const Routine& routine, const Call& call) {
   return launch(routine, call);
 }
+
+Nodes rule(const ir::Factor& factor, const Call& call) { return factor.through_host ? Nodes() : launch(factor, call); }
 
 Nodes rule(const ir::Reduce& reduce, const Call& call) {
   const NodePtr pending = unrolled(reduce, call.inputs[0]);

@@ -1,4 +1,4 @@
-// Primitives on complex numbers, as primitives on reals. No back end sees a complex number.
+// Primitives on complex numbers, as primitives on reals. Only those of ir/science.hpp keep them.
 #include "tensor/complex_math.hpp"
 #include "tensor/elementwise.hpp"
 #include "tensor/rules.hpp"

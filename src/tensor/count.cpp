@@ -1,4 +1,4 @@
-#include "wgx/count.hpp"
+#include "tensor/count.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -136,13 +136,18 @@ std::int64_t bins_needed(const Tensor& x) {
 
 }  // namespace
 
-Histogram histogram(const Tensor& x, const HistogramOptions& options) {
+Histogram even_histogram(const Tensor& x, const HistogramOptions& options) {
   refuse_inside_map("histogram");
   const DType dtype = node_of(x, "histogram")->dtype;
   require_real(dtype, "histogram");
   // As in NumPy, 64-bit integers are compared with the edges as floats.
   const auto [counts, edges] = counts_and_edges(itemsize(dtype) == 8 ? astype(x, float64) : x, options);
   return {astype(counts, default_integer()), edges};
+}
+
+Tensor count_below(const Tensor& values, std::int64_t end) {
+  if (values.size() == 0 || end == 0) return zeros(end, {default_integer(), values.device()});
+  return astype(wrap(bind_one(ir::Count{end}, {node_of(astype(values, uint32), "histogram")})), default_integer());
 }
 
 Tensor bincount(const Tensor& x, const BincountOptions& options) {
@@ -176,7 +181,7 @@ Tensor bincount(const Tensor& x, const BincountOptions& options) {
   const Tensor values = astype(x, uint32);
   const Tensor totals = options.weights
                             ? scatter_add(zeros(bins, {dtype, x.device()}), values, astype(*options.weights, dtype))
-                            : astype(wrap(bind_one(ir::Count{bins}, {node_of(values, "bincount")})), dtype);
+                            : count_below(values, bins);
   // That only passes the check's ticket on.
   return is_traced ? where(check, totals, totals) : totals;
 }

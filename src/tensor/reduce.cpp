@@ -164,8 +164,8 @@ Tensor count_nonzero(const Tensor& x, const Axes& axes, const ReduceOptions& opt
   return astype(count_where(true, x, axes, options, "count_nonzero"), default_integer());
 }
 
-Tensor allclose(const Argument& a, const Argument& b, const CloseOptions& options) {
-  const auto call = [](ir::Op op, const auto&... arguments) { return apply_to(op, "allclose", arguments...); };
+Tensor isclose(const Argument& a, const Argument& b, const CloseOptions& options) {
+  const auto call = [](ir::Op op, const auto&... arguments) { return apply_to(op, "isclose", arguments...); };
   const Tensor larger = call(ir::Op::maximum, a, b);
   const Tensor smaller = call(ir::Op::minimum, a, b);
   // Integers are subtracted as integers, so that no digit is lost first.
@@ -176,7 +176,11 @@ Tensor allclose(const Argument& a, const Argument& b, const CloseOptions& option
   const Tensor x = asarray(a, {working, gap.device()});
   const Tensor y = asarray(b, {working, gap.device()});
   const Tensor close = (larger == smaller) | (isfinite(y) & (gap <= abs(y) * options.rtol + options.atol));
-  return all(options.equal_nan ? close | (isnan(x) & isnan(y)) : close);
+  return options.equal_nan ? close | (isnan(x) & isnan(y)) : close;
+}
+
+Tensor allclose(const Argument& a, const Argument& b, const CloseOptions& options) {
+  return all(isclose(a, b, options));
 }
 
 }  // namespace wgx

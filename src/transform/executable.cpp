@@ -11,7 +11,8 @@ using ir::Variable;
 constexpr std::size_t none = SIZE_MAX;
 
 bool needs_host(const Equation& equation) {
-  return ir::is_one_of<ir::Shader, ir::Transfer, ir::Empty>(equation.primitive);
+  if (const auto* factor = std::get_if<ir::Factor>(&equation.primitive)) return factor->through_host;
+  return ir::is_one_of<ir::Shader, ir::Transfer, ir::Empty, ir::Require>(equation.primitive);
 }
 // Each stage that needs one makes its own, which takes no memory.
 bool is_generator(const Equation& equation) { return ir::is_one_of<ir::Fill, ir::Positions>(equation.primitive); }

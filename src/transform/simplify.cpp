@@ -16,7 +16,7 @@ using ir::Variable;
 
 // They may raise, or print.
 bool has_effect(const Equation& equation) {
-  return ir::is_one_of<ir::Check, ir::Transfer, ir::Shader>(equation.primitive);
+  return ir::is_one_of<ir::Check, ir::Require, ir::Transfer, ir::Shader>(equation.primitive);
 }
 
 // Only ops that every device rounds alike are folded.

@@ -111,7 +111,7 @@ Replay Replay::without_checks() const {
   traced.function.outputs.resize(state.outputs);
   traced.replaces.resize(state.outputs);
   for (ir::Equation& equation : traced.function.equations) {
-    if (ir::is_one_of<ir::Check>(equation.primitive)) equation.primitive = ir::Compute();
+    if (ir::is_one_of<ir::Check, ir::Require>(equation.primitive)) equation.primitive = ir::Compute();
   }
   state.plan = Plans().find(std::move(traced));
   Replay replay;

@@ -1,0 +1,104 @@
+"""NumPy's names that need no device: questions about types and shapes, and readers that run on the host."""
+
+from __future__ import annotations
+
+import functools
+import importlib
+from collections.abc import Callable
+from typing import Any
+
+import numpy
+from numpy import (
+    broadcast_shapes,
+    cdouble,
+    complexfloating,
+    csingle,
+    double,
+    errstate,
+    euler_gamma,
+    floating,
+    generic,
+    half,
+    index_exp,
+    inexact,
+    int_,
+    intc,
+    integer,
+    intp,
+    issubdtype,
+    ndindex,
+    number,
+    promote_types,
+    s_,
+    seterr,
+    signedinteger,
+    single,
+    uint,
+    uintp,
+    unsignedinteger,
+)
+
+from . import _native
+from ._makers import asarray
+from ._tensor import Tensor
+
+__all__ = [
+    "asanyarray", "broadcast_shapes", "can_cast", "cdouble", "complexfloating", "csingle", "double", "errstate",
+    "euler_gamma", "floating", "frombuffer", "fromiter", "generic", "genfromtxt", "half", "index_exp", "inexact", "int_",
+    "intc", "integer", "intp", "iscomplexobj", "isrealobj", "isscalar", "issubdtype", "loadtxt", "ndim", "ndindex",
+    "number", "promote_types", "s_", "savetxt", "seterr", "shape", "signedinteger", "single", "size", "uint", "uintp",
+    "unsignedinteger",
+]  # fmt: skip
+
+asanyarray = asarray
+
+
+def _stand_in(x: Any) -> Any:
+    """An array of a tensor's shape and dtype, which takes no memory."""
+    return numpy.broadcast_to(numpy.zeros((), x.dtype), x.shape) if isinstance(x, Tensor) else x
+
+
+def _question(function: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(function, updated=())
+    def ask(x: Any, /, *more: Any, **options: Any) -> Any:
+        return function(_stand_in(x), *more, **options)
+
+    return ask
+
+
+def _reader(function: Callable[..., Any]) -> Callable[..., Tensor]:
+    @functools.wraps(function, updated=())
+    def read(*arguments: Any, **options: Any) -> Tensor:
+        return asarray(function(*arguments, **options))
+
+    return read
+
+
+shape, ndim, size, can_cast = map(_question, (numpy.shape, numpy.ndim, numpy.size, numpy.can_cast))
+iscomplexobj, isrealobj = _question(numpy.iscomplexobj), _question(numpy.isrealobj)
+frombuffer, fromiter = _reader(numpy.frombuffer), _reader(numpy.fromiter)
+loadtxt, genfromtxt = _reader(numpy.loadtxt), _reader(numpy.genfromtxt)
+
+
+def advice_for(ours: str, theirs: str) -> Callable[[str], Any]:
+    """A module's __getattr__."""
+
+    def missing(name: str) -> Any:
+        if name.startswith("_") or name not in dir(importlib.import_module(theirs)):
+            raise AttributeError(f"module {ours!r} has no attribute {name!r}")
+        raise AttributeError(
+            f"{ours} has no {name} yet. Use {theirs}.{name}, which runs on the host: give it x.numpy() for a tensor x, "
+            "and take its result back with wgx.asarray"
+        )
+
+    return missing
+
+
+def savetxt(fname: Any, X: Any, *arguments: Any, **options: Any) -> None:
+    """NumPy's, of a copy."""
+    numpy.savetxt(fname, numpy.asarray(X), *arguments, **options)
+
+
+def isscalar(element: Any) -> bool:
+    """Whether it is a number, or a tensor that stands for one of NumPy's scalars."""
+    return _native.is_scalar(element) if isinstance(element, Tensor) else numpy.isscalar(element)

@@ -1,0 +1,142 @@
+"""The methods of NumPy's ufuncs: reduce, accumulate, outer and at."""
+
+from __future__ import annotations
+
+import functools
+import itertools
+from collections.abc import Callable
+from typing import Any
+
+from numpy.typing import DTypeLike
+
+from . import _functions as f
+from ._convert import Axes, TensorLike, as_tensor, to_axes, to_tensors
+from ._errors import ArgumentError, ShapeError
+from ._makers import asarray
+from ._outputs import Out, deliver
+from ._tensor import Tensor
+
+Ufunc = Callable[..., Tensor]
+
+# Those whose operands may be grouped in any way, and their results for none.
+_IDENTITIES: dict[Ufunc, Any] = {
+    f.add: 0, f.multiply: 1, f.logical_and: True, f.logical_or: False, f.logical_xor: False, f.bitwise_and: -1,
+    f.bitwise_or: 0, f.bitwise_xor: 0, f.hypot: 0, f.logaddexp: float("-inf"),
+    f.maximum: None, f.minimum: None, f.fmax: None, f.fmin: None,
+}  # fmt: skip
+_REDUCTIONS: dict[Ufunc, Ufunc] = {
+    f.add: f.sum, f.multiply: f.prod, f.maximum: f.max, f.minimum: f.min, f.fmax: f.nanmax, f.fmin: f.nanmin,
+    f.logical_and: f.all, f.logical_or: f.any,
+}  # fmt: skip
+_SCANS: dict[Ufunc, Ufunc] = {f.add: f.cumsum, f.multiply: f.cumprod, f.maximum: f.cummax, f.minimum: f.cummin}
+
+
+def _operand(ufunc: Ufunc, array: TensorLike, dtype: DTypeLike | None) -> Tensor:
+    """In the dtype that it works in."""
+    x = as_tensor(array)
+    if dtype is None:
+        nothing = f.zeros(0, x.dtype, device=x.device)
+        dtype = (f.cumsum(nothing) if ufunc in (f.add, f.multiply) else ufunc(nothing, nothing)).dtype
+    return x.astype(dtype, copy=False)
+
+
+def _folded(ufunc: Ufunc, rows: Tensor) -> Tensor:
+    if ufunc not in _IDENTITIES:
+        return functools.reduce(ufunc, rows)
+    while len(rows) > 1:
+        half = len(rows) // 2
+        rows = f.concat([ufunc(rows[:half], rows[half : 2 * half]), rows[2 * half :]])
+    return rows[0]
+
+
+def reduce(
+    ufunc: Ufunc,
+    array: TensorLike,
+    axis: Axes = 0,
+    dtype: DTypeLike | None = None,
+    out: Out = None,
+    keepdims: bool = False,
+    initial: Any = None,
+) -> Tensor:
+    """Applies it along axes, until one value is left."""
+    x = _operand(ufunc, array, getattr(out, "dtype", None) if dtype is None else dtype)
+    axes = to_axes(range(x.ndim) if axis is None or x.ndim == 0 else axis, x.ndim)
+    kept = [size for each, size in enumerate(x.shape) if each not in axes]
+    if len(axes) > 1 and ufunc not in _IDENTITIES:
+        raise ArgumentError(f"[{ufunc.__name__}.reduce] the order matters, so it takes one axis")
+    is_empty = any(x.shape[each] == 0 for each in axes)
+    first = _IDENTITIES.get(ufunc) if is_empty and initial is None else initial
+    if is_empty and first is None:
+        raise ShapeError(f"[{ufunc.__name__}.reduce] there are no elements; give `initial`")
+    start = None if first is None else f.broadcast_to(asarray(first, device=x.device).astype(x.dtype), kept)
+    if is_empty and start is not None:
+        result = start.copy()
+    elif ufunc in _REDUCTIONS:
+        result = f.astype(_REDUCTIONS[ufunc](x, tuple(axes)), x.dtype)
+        result = result if start is None else ufunc(start, result)
+    else:
+        count = functools.reduce(lambda total, each: total * x.shape[each], axes, 1)
+        rows = f.moveaxis(x, tuple(axes), tuple(range(len(axes)))).reshape(count, *kept)
+        result = _folded(ufunc, rows if start is None else f.concat([start[None], rows])).copy()
+    return deliver("reduce", f.expand_dims(result, tuple(axes)) if keepdims else result[()], out, "unsafe")
+
+
+def accumulate(
+    ufunc: Ufunc, array: TensorLike, axis: int = 0, dtype: DTypeLike | None = None, out: Out = None
+) -> Tensor:
+    """The result so far, at each place along an axis."""
+    x = _operand(ufunc, array, getattr(out, "dtype", None) if dtype is None else dtype)
+    if ufunc in _SCANS:
+        return deliver("accumulate", _SCANS[ufunc](x, axis).astype(x.dtype, copy=False), out, "unsafe")
+    rows = f.moveaxis(x, axis, 0).copy()
+    if ufunc in _IDENTITIES:
+        for back in _doublings(len(rows)):
+            rows = f.concat([rows[:back], ufunc(rows[:-back], rows[back:])])
+    elif len(rows) > 0:
+        rows = f.stack(list(itertools.accumulate(rows, ufunc)))
+    return deliver("accumulate", f.moveaxis(rows, 0, axis), out, "unsafe")
+
+
+def _doublings(count: int) -> list[int]:
+    return [1 << power for power in range(max(count - 1, 0).bit_length())]
+
+
+def outer(ufunc: Ufunc, a: TensorLike, b: TensorLike, /, **options: Any) -> Tensor:
+    """Applies it to each element of a with each of b."""
+    x, y = to_tensors([a, b])
+    return ufunc(x[(..., *[None] * y.ndim)], y, **options)
+
+
+def at(ufunc: Ufunc, a: Tensor, indices: Any, b: TensorLike | None = None, /) -> None:
+    """a[indices] = ufunc(a[indices], b), in place, and once for each time that an index occurs."""
+    if not isinstance(a, Tensor):
+        raise ArgumentError(f"[{ufunc.__name__}.at] it changes a tensor, not {type(a).__name__}")
+    picked = f.arange(a.size, dtype="int32", device=a.device).reshape(a.shape)[indices]
+    places, target = picked.reshape(-1), a.flatten()
+    given = [] if b is None else [f.broadcast_to(asarray(b, device=a.device), picked.shape).reshape(-1)]
+    if ufunc in (f.add, f.subtract) and a.dtype.kind in "fc":
+        target = f.scatter_add(target, places, given[0] if ufunc is f.add else -(given[0] * 1.0))
+    elif ufunc is f.add and given[0].dtype.kind in "biu" and a.dtype != bool:
+        target = f.scatter_add(target, places, given[0].astype(a.dtype))
+    elif places.size > 0:
+        order = f.argsort(places)
+        places, given = places[order], [values[order] for values in given]
+        if ufunc in _IDENTITIES:
+            # The last of each run of one place has them all, and the last write stays.
+            (values,) = given
+            values = values.astype(ufunc(target[:0], values[:0]).dtype)
+            for back in _doublings(places.size):
+                joined = f.where(places[back:] == places[:-back], ufunc(values[:-back], values[back:]), values[back:])
+                values = f.concat([values[:back], joined])
+            target[places] = ufunc(target[places], values).astype(a.dtype)
+        else:
+            turns = f.arange(places.size, device=a.device) - f.searchsorted(places, places)
+            for turn in range(int(turns.max()) + 1):
+                now = f.flatnonzero(turns == turn)
+                target[places[now]] = ufunc(target[places[now]], *(each[now] for each in given)).astype(a.dtype)
+    a[...] = target.reshape(a.shape)
+
+
+for _name, _arity in f.UFUNC_ARITIES.items():
+    for _method in () if _name == "matmul" else (reduce, accumulate, outer, at) if _arity == 2 else (at,):
+        setattr(getattr(f, _name), _method.__name__, functools.partial(_method, getattr(f, _name)))
