@@ -67,8 +67,6 @@ nb::object get_item(nb::handle x, nb::handle index) {
 // What is about to be written to `target`. If it is a view of the same base, it must not keep that from being written
 // in place.
 Value value_for(Cell& target, std::string_view function, nb::handle given) {
-  if (target.is_scalar)
-    throw wgx::ArgumentError("[write] a scalar cannot be changed; make an array of it with array()");
   if (target.is_read_only)
     throw wgx::ArgumentError("[write] this view is read-only, as it is in NumPy; write to a copy()");
   nb::object object = nb::borrow(given);
@@ -81,6 +79,10 @@ Value value_for(Cell& target, std::string_view function, nb::handle given) {
 }
 
 void set_item(Cell& cell, nb::handle index, nb::handle object) {
+  // The array API has no scalars, and libraries that follow it mend a 0-d result with a mask.
+  const Cell* mask = cell_of(index);
+  if (cell.is_scalar && (mask == nullptr || mask->base_tensor().dtype() != wgx::bool_))
+    throw wgx::ArgumentError("[write] a scalar cannot be changed; make an array of it with array()");
   const Key key(index, cell, true);
   // `x[1:] += 1` ends by assigning the view to itself.
   Cell* source = cell_of(object);

@@ -179,4 +179,5 @@ class __array_namespace_info__:
         }
 
     def dtypes(self, *, device: DeviceLike | None = None, kind: Any = None) -> dict[str, numpy.dtype[Any]]:
-        return {dtype.name: dtype for dtype in DTYPES if kind is None or isdtype(dtype, kind)}
+        standard = [dtype for dtype in DTYPES if not dtype.name.endswith("float16")]
+        return {dtype.name: dtype for dtype in standard if kind is None or isdtype(dtype, kind)}

@@ -13,6 +13,8 @@ namespace {
 
 using ir::Op;
 
+constexpr double right_angle = std::numbers::pi / 2;
+
 struct Parts {
   Parts(Tensor x, Tensor y) : x(std::move(x)), y(std::move(y)) {}
   explicit Parts(const Tensor& z) : x(real(z)), y(imag(z)) {}
@@ -20,6 +22,7 @@ struct Parts {
   [[nodiscard]] Parts times_i() const { return {-y, x}; }
   [[nodiscard]] Parts over_i() const { return {y, -x}; }
   [[nodiscard]] Tensor is_nan() const { return isnan(x) | isnan(y); }
+  [[nodiscard]] Tensor is_infinite() const { return isinf(x) | isinf(y); }
 
   Tensor x, y;
 };
@@ -51,9 +54,16 @@ Parts root(const Parts& z) {
 // A real argument stays real, even where the factor is infinite.
 Tensor times_sine(const Tensor& factor, const Tensor& angle) { return where(angle == 0, angle, factor * sin(angle)); }
 
+// Where a part is infinite or NaN, this and the following give what Annex G of the C standard says.
 Parts exponential(const Parts& z) {
   const Tensor size = exp(z.x);
-  return {size * cos(z.y), times_sine(size, z.y)};
+  const Tensor has_no_angle = isinf(z.x) & ~isfinite(z.y);
+  return {where(has_no_angle, size, size * cos(z.y)), where(has_no_angle & (z.x < 0), 0, times_sine(size, z.y))};
+}
+
+Parts exponential_less_one(const Parts& z) {
+  const Parts far = exponential(z);
+  return {where(isinf(z.x), far.x - 1, expm1(z.x) * cos(z.y) - square(sin(z.y * 0.5)) * 2 + 0.0), far.y};
 }
 
 // Near the unit circle, the size's own rounding would be all that is left.
@@ -73,39 +83,51 @@ Parts power(const Parts& a, const Parts& b) {
   return {where(is_plain, gives_one, usual.x), where(is_plain, 0, usual.y)};
 }
 
-Parts hyperbolic_sine(const Parts& z) { return {sinh(z.x) * cos(z.y), times_sine(cosh(z.x), z.y)}; }
-Parts hyperbolic_cosine(const Parts& z) { return {cosh(z.x) * cos(z.y), times_sine(sinh(z.x), z.y)}; }
+Parts hyperbolic_sine(const Parts& z) {
+  return {where(((z.x == 0) | isinf(z.x)) & ~isfinite(z.y), z.x, sinh(z.x) * cos(z.y)), times_sine(cosh(z.x), z.y)};
+}
+
+Parts hyperbolic_cosine(const Parts& z) {
+  const Tensor has_no_angle = ~isfinite(z.y);
+  return {where(isinf(z.x) & has_no_angle, abs(z.x), cosh(z.x) * cos(z.y)),
+          where((z.x == 0) & has_no_angle, 0, times_sine(sinh(z.x), z.y))};
+}
 
 Parts hyperbolic_tangent(const Parts& z) {
   const Tensor across = tanh(z.x);
   const Tensor up = tan(z.y);
   const Tensor below = square(across * up) + 1;
-  return {across * (square(up) + 1) / below, up * square(reciprocal(cosh(z.x))) / below};
+  return {where((z.x == 0) | isinf(z.x), across, across * (square(up) + 1) / below),
+          where((z.y == 0) | isinf(z.x), copysign(0, z.y), up * square(reciprocal(cosh(z.x))) / below)};
 }
 
 // The inverse functions follow Kahan's "Branch cuts for complex elementary functions".
 Parts arc_sine(const Parts& z) {
   const Parts a = root({1 - z.x, -z.y});
   const Parts b = root({1 + z.x, z.y});
-  return {atan2(z.x, a.x * b.x - a.y * b.y), asinh(a.x * b.y - a.y * b.x)};
+  return choose(z.is_infinite(), {atan2(z.x, abs(z.y)), copysign(HUGE_VAL, z.y)},
+                {where(z.x == 0, z.x, atan2(z.x, a.x * b.x - a.y * b.y)), asinh(a.x * b.y - a.y * b.x)});
 }
 
 Parts arc_cosine(const Parts& z) {
   const Parts a = root({1 - z.x, -z.y});
   const Parts b = root({1 + z.x, z.y});
-  return {atan2(a.x, b.x) * 2, asinh(b.x * a.y - b.y * a.x)};
+  return choose(z.is_infinite(), {atan2(abs(z.y), z.x), -copysign(HUGE_VAL, z.y)},
+                {where(z.x == 0, right_angle, atan2(a.x, b.x) * 2), asinh(b.x * a.y - b.y * a.x)});
 }
 
 Parts area_cosine(const Parts& z) {
   const Parts a = root({z.x - 1, z.y});
   const Parts b = root({z.x + 1, z.y});
-  return {asinh(a.x * b.x + a.y * b.y), atan2(a.y, b.x) * 2};
+  return choose(z.is_infinite(), {full_like(z.x, HUGE_VAL), atan2(z.y, z.x)},
+                {asinh(a.x * b.x + a.y * b.y), where(z.x == 0, copysign(right_angle, z.y), atan2(a.y, b.x) * 2)});
 }
 
 Parts area_tangent(const Parts& z) {
   const Tensor gap = hypot(1 - abs(z.x), z.y);
-  return {copysign(log1p(abs(z.x) / gap / gap * 4) * 0.25, z.x),
-          atan2(z.y * 2, (1 - z.x) * (1 + z.x) - square(z.y)) * 0.5};
+  return {copysign(where(z.is_infinite() | (z.x == 0), 0, log1p(abs(z.x) / gap / gap * 4) * 0.25), z.x),
+          where(z.is_infinite() & ~isnan(z.y), copysign(right_angle, z.y),
+                atan2(z.y * 2, (1 - z.x) * (1 + z.x) - square(z.y)) * 0.5)};
 }
 
 // As in NumPy, by the real parts first.
@@ -123,7 +145,7 @@ std::optional<Parts> of_one(Op op, const Parts& z) {
     case Op::exp: return exponential(z);
     case Op::exp2:
       return product({exp2(z.x), zeros_like(z.x)}, exponential({zeros_like(z.x), z.y * std::numbers::ln2}));
-    case Op::expm1: return Parts(expm1(z.x) * cos(z.y) - square(sin(z.y * 0.5)) * 2, times_sine(exp(z.x), z.y));
+    case Op::expm1: return exponential_less_one(z);
     case Op::log: return logarithm(z);
     case Op::log2: return scaled(logarithm(z), std::numbers::log2e);
     case Op::log10: return scaled(logarithm(z), std::numbers::log10e);
@@ -182,7 +204,7 @@ Tensor complex_op(Op op, std::span<const Tensor> arguments) {
   switch (op) {
     case Op::abs: return hypot(z.x, z.y);
     case Op::isnan: return z.is_nan();
-    case Op::isinf: return isinf(z.x) | isinf(z.y);
+    case Op::isinf: return z.is_infinite();
     case Op::isfinite: return isfinite(z.x) & isfinite(z.y);
     default: break;
   }

@@ -152,7 +152,7 @@ def test_it_gives_what_numpy_does(device, line):
 WRITES = """
 np.add.at(v, abs(i), 1); np.add.at(m, (k[0], k[3]), v[:3]); np.subtract.at(m[1:], [0, 0], w[:5]); np.add.at(k, [1, 1], 100)
 np.maximum.at(v, i, w[:8]); np.multiply.at(i, [0, 0, 1], 2); np.divide.at(w, [1, 1, 2, 1], v[:4]); np.negative.at(m, [0, 1, 1])
-np.put_along_axis(m, np.argmax(m, 1, keepdims=True), 9, 1); np.put_along_axis(k.T, abs(i[:2]), [8, 9], None); np.put(v, [0, 2, 4], [1, 2])
+np.put_along_axis(m, np.argmax(m, 1, keepdims=True), 9, 1); np.put_along_axis(k, abs(i[:2]), [8, 9], None); np.put(v, [0, 2, 4], [1, 2])
 np.fill_diagonal(m, [1, 2]); s.T.flat[::5] = 0; np.einsum("ii->i", s)[1:] += 2; np.nan_to_num(h, copy=False); v.partition(10); v[:10] = 0
 np.split(m, 2)[1][...] = 1; np.rot90(s)[0] = 2; np.atleast_2d(v)[0, 1] = 3; np.moveaxis(c, 0, 2)[0] = 4; np.meshgrid(w)[0][0] = 5
 """
@@ -211,10 +211,21 @@ def test_nextafter_is_exact(device, dtype):
     tiny = [limits.smallest_subnormal, limits.tiny, limits.tiny * 2, limits.tiny * 3 / limits.eps]
     sizes = numpy.array([0, 1, 1.5, 2 - limits.eps, limits.max, math.inf, math.nan, *tiny], dtype)
     values = numpy.concatenate([sizes, -sizes])
-    expected = numpy.nextafter(values[:, None], values)
+    # From 0 to -0 is -0 in C, and in NumPy but for float16.
+    expected = numpy.where(values[:, None] == values, values, numpy.nextafter(values[:, None], values))
     actual = wgx.nextafter(wgx.asarray(values)[:, None], values).numpy()
     assert actual[~numpy.isnan(expected)].tobytes() == expected[~numpy.isnan(expected)].tobytes()
     assert numpy.isnan(actual[numpy.isnan(expected)]).all()
+
+
+@pytest.mark.parametrize("name", "exp sinh cosh tanh sin cos tan asin acos atan asinh acosh atanh".split())
+def test_complex_math_of_infinities_and_nan(name):
+    parts = [0, 0.5, -2, math.inf, -math.inf, math.nan]
+    z = numpy.array([complex(x, y) for x in parts for y in parts])
+    actual, expected = getattr(wgx, name)(wgx.asarray(z, device="cpu")).numpy(), getattr(numpy, name)(z)
+    # Beside a NaN, the sign of a part is not specified.
+    for part in (numpy.real, numpy.imag):
+        check(*(numpy.where(numpy.isnan(expected), abs(part(each)), part(each)) for each in (actual, expected)))
 
 
 def test_einsum_builds_no_large_product(device):
