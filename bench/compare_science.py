@@ -67,9 +67,14 @@ def main() -> int:
     for name in arguments.only:
         make, run = ROWS[name]
         inputs = make(64 if arguments.check else 4096)
-        ours, theirs = (measure(each, with_one_result(run), inputs, arguments.check) for each in (own_libraries()[0], peer))
+        ours, theirs = (
+            measure(each, with_one_result(run), inputs, arguments.check) for each in (own_libraries()[0], peer)
+        )
         wrong += [] if agree(ours.results, theirs.results) else [name]
-        print(f"| `{name}` | {ours.steady * 1e3:.3g} | {theirs.steady * 1e3:.3g} | {theirs.steady / ours.steady:.2f} |", flush=True)
+        print(
+            f"| `{name}` | {ours.steady * 1e3:.3g} | {theirs.steady * 1e3:.3g} | {theirs.steady / ours.steady:.2f} |",
+            flush=True,
+        )
     if wrong:
         print("These results differ:", ", ".join(wrong), file=sys.stderr)
     return 1 if wrong else 0

@@ -13,8 +13,8 @@ from math import e, inf, nan, pi
 import numpy as _np
 
 from . import (
-    _array_api,
     _arranging,
+    _array_api,
     _compile,
     _devices,
     _dtypes,

@@ -44,8 +44,8 @@ from ._tensor import Tensor
 
 __all__ = [
     "asanyarray", "broadcast_shapes", "can_cast", "cdouble", "complexfloating", "csingle", "double", "errstate",
-    "euler_gamma", "floating", "frombuffer", "fromiter", "generic", "genfromtxt", "half", "index_exp", "inexact", "int_",
-    "intc", "integer", "intp", "iscomplexobj", "isrealobj", "isscalar", "issubdtype", "loadtxt", "ndim", "ndindex",
+    "euler_gamma", "floating", "frombuffer", "fromiter", "generic", "genfromtxt", "half", "index_exp", "inexact",
+    "int_", "intc", "integer", "intp", "iscomplexobj", "isrealobj", "isscalar", "issubdtype", "loadtxt", "ndim", "ndindex",
     "number", "promote_types", "s_", "savetxt", "seterr", "shape", "signedinteger", "single", "size", "uint", "uintp",
     "unsignedinteger",
 ]  # fmt: skip
@@ -74,7 +74,8 @@ def _reader(function: Callable[..., Any]) -> Callable[..., Tensor]:
     return read
 
 
-shape, ndim, size, can_cast = map(_question, (numpy.shape, numpy.ndim, numpy.size, numpy.can_cast))
+shape, ndim, size = _question(numpy.shape), _question(numpy.ndim), _question(numpy.size)
+can_cast = _question(numpy.can_cast)
 iscomplexobj, isrealobj = _question(numpy.iscomplexobj), _question(numpy.isrealobj)
 frombuffer, fromiter = _reader(numpy.frombuffer), _reader(numpy.fromiter)
 loadtxt, genfromtxt = _reader(numpy.loadtxt), _reader(numpy.genfromtxt)

@@ -104,8 +104,9 @@ class Pass {
     }
     walk(columns_ == 1, count, how_.radix, [&, step = parts * columns_](std::int64_t v, std::int64_t r) {
       const T* const* own = &from[v * Cell::count];
-      const Cell cell = is_real_ ? Cell::of([&](std::int64_t i) { return Number(own[i][r * step]); })
-                                 : Cell::of([&](std::int64_t i) { return Number(own[i][r * step], own[i][r * step + 1]); });
+      const Cell cell = is_real_
+                            ? Cell::of([&](std::int64_t i) { return Number(own[i][r * step]); })
+                            : Cell::of([&](std::int64_t i) { return Number(own[i][r * step], own[i][r * step + 1]); });
       cells[v * (how_.radix + 1) + r] = how_.inverse ? Cell{cell.im, cell.re} : cell;
     });
   }

@@ -86,10 +86,26 @@ void multiply_vector(const Side& matrix, bool vector_first, const T* entries, in
 }
 
 template <class T>
+void multiply_tiny(const Side& a, const Side& b, const Block& block, const T* left, const T* right, T* out) {
+  const std::int64_t terms = a.size(1);
+  const std::array<std::int64_t, 4> steps{a.step(0), a.step(1), b.step(0), b.step(1)};
+  for (std::int64_t i = 0; i < block.rows; ++i) {
+    for (std::int64_t j = 0; j < block.columns; ++j) {
+      T total = 0;
+      for (std::int64_t k = 0; k < terms; ++k)
+        total += left[i * steps[0] + k * steps[1]] * right[k * steps[2] + j * steps[3]];
+      out[i * block.pitch + j] = total;
+    }
+  }
+}
+
+template <class T>
 void multiply_floats(const Side& a, const Side& b, const Block& block) {
   const T* left = a.matrix<T>(block.batch) + block.top * a.step(0);
   const T* right = b.matrix<T>(block.batch) + block.left * b.step(1);
   auto* out = reinterpret_cast<T*>(block.out);
+  // For so few terms, a call of BLAS would take longer, and it takes a lock that the threads share.
+  if (std::int64_t{block.rows} * block.columns * a.size(1) <= 128) return multiply_tiny(a, b, block, left, right, out);
   if (b.size(1) == 1) return multiply_vector(a, false, left, block.rows, right, b.step(0), out);
   if (a.size(0) == 1) return multiply_vector(b, true, right, block.columns, left, a.step(1), out);
   sized_for<T>(cblas_sgemm, cblas_dgemm)(CblasRowMajor, a.transpose(), b.transpose(), block.rows, block.columns,

@@ -158,11 +158,12 @@ def test_the_examples(wgx, root):
     assert subprocess.check_output(root / "build/bin/example_one_call", text=True).split() == ["10", "20", "30", "40"]
 
 
-def test_the_whole_programs_agree_with_numpy(wgx, root):
-    command = [sys.executable, root / "bench/compare_programs.py", "--check", "--device", "cpu"]
+@pytest.mark.parametrize(("script", "rows"), [("compare_programs.py", 16), ("compare_science.py", 7)])
+def test_the_benchmarks_agree_with_numpy(wgx, root, script, rows):
+    command = [sys.executable, root / "bench" / script, "--check", "--device", "cpu"]
     assert (
         subprocess.check_output(
             command, text=True, env=wgx.environment({"PYTHONPATH": str(root / "build/python")})
         ).count("\n| `")
-        >= 16
+        >= rows
     )

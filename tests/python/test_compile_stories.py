@@ -230,7 +230,8 @@ def operations_by_name(prepare):
     k = 2
     steps = wgx.pipe().then(lambda data: data * k)
     by_name, by_pipe = prepare(lambda x: wgx.run("own_scale", data=x)), prepare(lambda x: steps(x))
-    for operation in ("data * 2", lambda data: data * k, None):
+    operations = ["data * 2", lambda data: data * k, None]
+    for operation in operations:
         if operation:
             wgx.define("own_scale", operation)
         yield by_name(wgx.ones(1)), by_pipe(wgx.ones(1))

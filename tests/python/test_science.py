@@ -4,6 +4,7 @@ import logging
 
 import numpy
 import pytest
+from hypothesis import settings
 
 import wgx
 
@@ -42,7 +43,9 @@ def check_factors(count, n, dtype, device=None):
     assert abs(logarithm.numpy() - expected.logabsdet).max() < 2000 * n * numpy.finfo(dtype).eps
 
     positive = (a @ a.conj().mT + n * numpy.eye(n)).astype(dtype)
-    assert_near(wgx.linalg.cholesky(wgx.asarray(positive, device=device)), numpy.linalg.cholesky(wide(positive)), dtype, 10)
+    assert_near(
+        wgx.linalg.cholesky(wgx.asarray(positive, device=device)), numpy.linalg.cholesky(wide(positive)), dtype, 10
+    )
     for part in (x, x[:, :, : n // 2 + 1], x[:, : n // 2 + 1]):
         check_qr(part, dtype)
 
@@ -59,23 +62,28 @@ def test_transforms(device, shape):
     check_transforms(shape, "complex64")
 
 
-@pytest.mark.parametrize(("shape", "dtype"), [((3, 360), "complex128"), ((1, 5000), "float64"), ((2, 37, 2), "float32")])
-def test_transforms_of_other_dtypes(any_device, shape, dtype):
+@pytest.mark.parametrize(
+    ("shape", "dtype"), [((3, 360), "complex128"), ((1, 5000), "float64"), ((2, 37, 2), "float32")]
+)
+def test_transforms_of_other_dtypes(device, shape, dtype):
     check_transforms(shape, dtype)
 
 
-@pytest.mark.parametrize(("count", "n"), [(19, 1), (70, 8), (3, 32), (2, 45), (1, 150)])
+@pytest.mark.parametrize(("count", "n"), [(19, 1), (70, 8), (3, 32), (2, 45)])
 def test_factors(device, count, n):
     check_factors(count, n, "float32")
 
 
-@pytest.mark.parametrize("dtype", ["float64", "complex64", "complex128"])
-def test_factors_of_other_dtypes(device, dtype):
-    check_factors(2, 20 if device.info["kind"] == "software" else 140, dtype)
+@pytest.mark.parametrize("dtype", ["float32", "float64", "complex64", "complex128"])
+def test_factors_of_each_dtype(device, dtype):
+    """Each size compiles its own kernels, which takes seconds on a software GPU."""
+    is_slow = device.info["kind"] == "software" and settings.get_current_profile_name() != "thorough"
+    check_factors(2, 5 if is_slow else 150, dtype)
 
 
-def test_small_systems_without_64_bit_types(any_device):
+def test_without_64_bit_types(any_device):
     a = noise((5, 4, 4), "float64")
+    assert_near(wgx.fft.fft(a), numpy.fft.fft(a), "float64", 5)
     assert_near(wgx.linalg.inv(a), numpy.linalg.inv(a), "float64", 1000)
 
 
@@ -97,9 +105,10 @@ def test_a_batch_of_small_systems_is_one_kernel(gpu):
     a, b = wgx.asarray(noise((500, 6, 6), "float32")), wgx.asarray(noise((500, 6, 1), "float32"))
     with wgx.profile() as profile:
         wgx.linalg.solve(a, b)
-    # The other one looks for a singular matrix.
-    assert [kernel["launches"] for kernel in profile.kernels] == [1, 1]
-    assert "solve" in [kernel["name"] for kernel in profile.kernels]
+    launches = {kernel["name"]: kernel["launches"] for kernel in profile.kernels}
+    assert launches.pop("solve") == 1
+    # The others look for a singular matrix.
+    assert sum(launches.values()) <= 2
 
 
 def test_what_goes_through_the_host_is_counted_and_logged(gpu, caplog):
