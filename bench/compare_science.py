@@ -1,6 +1,6 @@
-"""Times fft and linalg in single precision beside CuPy, or on the CPU back end beside NumPy, and prints a Markdown table.
+"""Times fft and linalg in single precision beside CuPy, and prints a Markdown table.
 
-A wrong result gives status 1.
+The peer of the CPU back end is NumPy. A wrong result gives status 1.
 """
 
 import argparse

@@ -17,6 +17,8 @@ using wgx::detail::Form;
 
 // Python's, for what is not yet a value: convert(object, form, device).
 nb::handle convert;
+// And its with_digits_for(list, arguments).
+nb::handle with_digits_for;
 
 const std::vector<wgx::detail::Signature>& signatures() {
   static const auto* const all = new auto(wgx::detail::signatures());
@@ -111,9 +113,12 @@ nb::object call(std::size_t function, const MaybeDevice& asked, const nb::args& 
   values.reserve(arguments.size());
   const Cell* viewed = signature.gives_view ? cell_of(arguments[0]) : nullptr;
   const bool as_view = viewed != nullptr && !viewed->is_scalar;
-  for (const nb::handle argument : arguments)
-    values.push_back(as_view && values.empty() ? Value()
-                                               : to_value(argument, parameters.at(values.size()).type.form, device));
+  for (const nb::handle argument : arguments) {
+    const Form form = parameters.at(values.size()).type.form;
+    const bool is_list = form == Form::array && (PyList_Check(argument.ptr()) || PyTuple_Check(argument.ptr()));
+    const nb::object own = is_list && !has_wide_defaults ? with_digits_for(argument, arguments) : nb::borrow(argument);
+    values.push_back(as_view && values.empty() ? Value() : to_value(own, form, device));
+  }
   if (as_view) return call_for_view(function, arguments, values);
   const Value result = as_numpy([&] { return wgx::detail::call(function, values, device); });
   nb::object object = from_value(result, signature.family != "make");
@@ -188,7 +193,10 @@ void bind_functions(nb::module_& module) {
   using Path = std::filesystem::path;
   using Tensors = std::vector<wgx::Tensor>;
   const auto any = nb::arg().none();
-  module.def("set_conversion", [](nb::object function) { convert = function.release(); });
+  module.def("set_conversion", [](nb::object for_any, nb::object for_lists) {
+    convert = for_any.release();
+    with_digits_for = for_lists.release();
+  });
   module.def("signatures", list_signatures);
   module.def("call", call, nb::arg(), any, nb::arg());
   module.def("compute", compute);

@@ -22,6 +22,7 @@ from . import (
     _files,
     _formulas,
     _functions,
+    _grids,
     _host,
     _kernels,
     _makers,
@@ -29,6 +30,7 @@ from . import (
     _numerics,
     _numpy,
     _operations,
+    _polynomials,
     _sharing,
     _statistics,
     _tuning,
@@ -50,12 +52,14 @@ from ._errors import *
 from ._files import *
 from ._formulas import *
 from ._functions import *
+from ._grids import *
 from ._host import *
 from ._kernels import *
 from ._makers import *
 from ._numerics import *
 from ._numpy import *
 from ._operations import *
+from ._polynomials import *
 from ._sharing import *
 from ._statistics import *
 from ._tensor import Tensor
@@ -77,12 +81,14 @@ __all__ += _errors.__all__
 __all__ += _files.__all__
 __all__ += _formulas.__all__
 __all__ += _functions.__all__
+__all__ += _grids.__all__
 __all__ += _host.__all__
 __all__ += _kernels.__all__
 __all__ += _makers.__all__
 __all__ += _numerics.__all__
 __all__ += _numpy.__all__
 __all__ += _operations.__all__
+__all__ += _polynomials.__all__
 __all__ += _sharing.__all__
 __all__ += _statistics.__all__
 __all__ += _tuning.__all__

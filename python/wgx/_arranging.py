@@ -1,26 +1,25 @@
-"""NumPy's forms of the functions that rearrange elements, and its helpers for indices."""
+"""NumPy's forms of the functions that rearrange elements."""
 
 from __future__ import annotations
 
 import itertools
 import math
-import operator
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, SupportsIndex
 
-from numpy.typing import DTypeLike
+import numpy
 
 from . import _functions as f
-from ._convert import ShapeLike, TensorLike, as_tensor, to_axes, to_sizes, to_tensors
+from ._convert import ShapeLike, TensorLike, as_tensor, device_among, to_axes, to_sizes, to_tensor, to_tensors
+from ._dtypes import number_of
 from ._errors import ArgumentError, ShapeError
-from ._makers import asarray, linspace
+from ._flat import cycled
 from ._tensor import Tensor
 
 __all__ = [
-    "apply_along_axis", "array_split", "atleast_1d", "atleast_2d", "atleast_3d", "block", "c_", "compress", "diag",
-    "diag_indices", "extract", "fill_diagonal", "fliplr", "flipud", "fromfunction", "hsplit", "identity", "indices",
-    "ix_", "meshgrid", "mgrid", "ogrid", "put", "put_along_axis", "r_", "split", "tri", "tril_indices", "triu_indices",
-    "vsplit",
+    "apply_along_axis", "array_split", "atleast_1d", "atleast_2d", "atleast_3d", "block", "choose", "compress",
+    "delete", "diag", "dsplit", "extract", "fill_diagonal", "fliplr", "flipud", "hsplit", "insert", "pad", "put",
+    "put_along_axis", "putmask", "repeat", "resize", "split", "vsplit",
 ]  # fmt: skip
 
 
@@ -37,13 +36,19 @@ def _of_each(function: Callable[[TensorLike], Tensor], least: int) -> Callable[.
 atleast_1d, atleast_2d, atleast_3d = _of_each(f.atleast_1d, 1), _of_each(f.atleast_2d, 2), _of_each(f.atleast_3d, 3)
 
 
+def _whole(parts: Any) -> int:
+    if parts != int(parts):
+        raise ArgumentError(f"[split] there cannot be {parts} parts")
+    return int(parts)
+
+
 def _views(cut: Callable[..., tuple[Tensor, ...]], x: TensorLike, how: Any, axis: int) -> list[Tensor]:
     x = as_tensor(x)
     (axis,) = to_axes(axis, x.ndim)
     if hasattr(how, "__len__") and getattr(how, "ndim", 1) > 0:
         ends = [*to_sizes(how.tolist() if hasattr(how, "tolist") else how), None]
     else:
-        ends = list(itertools.accumulate(part.size for part in cut(f.zeros(x.shape[axis]), int(how))))
+        ends = list(itertools.accumulate(part.size for part in cut(f.zeros(x.shape[axis]), _whole(how))))
     return [x[(*[slice(None)] * axis, slice(start, end))] for start, end in itertools.pairwise([0, *ends])]
 
 
@@ -63,8 +68,14 @@ def hsplit(ary: TensorLike, indices_or_sections: Any) -> list[Tensor]:
 
 
 def vsplit(ary: TensorLike, indices_or_sections: Any) -> list[Tensor]:
-    """split along the first axis."""
+    """split along the first axis of two or more."""
+    to_axes(1, (ary := as_tensor(ary)).ndim)
     return split(ary, indices_or_sections)
+
+
+def dsplit(ary: TensorLike, indices_or_sections: Any) -> list[Tensor]:
+    """split along the third axis."""
+    return split(ary, indices_or_sections, 2)
 
 
 def fliplr(m: TensorLike) -> Tensor:
@@ -99,47 +110,74 @@ def block(arrays: Any) -> Tensor:
     return join(arrays, depth(arrays))
 
 
-def identity(n: SupportsIndex, dtype: DTypeLike | None = None) -> Tensor:
-    """eye(n)"""
-    return f.eye(n, dtype=dtype)
+def _by_places(function: Callable[..., Any], x: TensorLike, how: Any, axis: int | None) -> Tensor:
+    """NumPy says on the host which slices there are, so the size is known, to a compiled function too."""
+    x = as_tensor(x)
+    size = x.size if axis is None else x.shape[to_axes(axis, x.ndim)[0]]
+    return f.take(x, function(numpy.arange(size, dtype="int32"), how), axis)
 
 
-def tri(N: SupportsIndex, M: SupportsIndex | None = None, k: SupportsIndex = 0, dtype: DTypeLike = float) -> Tensor:
-    """Ones up to a diagonal."""
-    return f.tril(f.ones((N, N if M is None else M), dtype), k)
+def delete(arr: TensorLike, obj: Any, axis: int | None = None) -> Tensor:
+    """Without what an index picks."""
+    is_on_host = isinstance(obj, (list, tuple, range, numpy.ndarray))
+    return _by_places(numpy.delete, arr, obj, axis) if is_on_host else f.delete(arr, obj, axis)
 
 
-def tril_indices(n: SupportsIndex, k: SupportsIndex = 0, m: SupportsIndex | None = None) -> tuple[Tensor, ...]:
-    """The rows and the columns of a lower triangle."""
-    return f.nonzero(tri(n, m, k, bool))
+def repeat(a: TensorLike, repeats: TensorLike, axis: int | None = None) -> Tensor:
+    """Each element repeated."""
+    is_on_host = isinstance(repeats, (list, tuple, range, numpy.ndarray, numpy.generic))
+    return _by_places(numpy.repeat, a, repeats, axis) if is_on_host else f.repeat(a, repeats, axis)
 
 
-def triu_indices(n: SupportsIndex, k: SupportsIndex = 0, m: SupportsIndex | None = None) -> tuple[Tensor, ...]:
-    """The rows and the columns of an upper triangle."""
-    return f.nonzero(~tri(n, m, operator.index(k) - 1, bool))
+def insert(arr: TensorLike, obj: Any, values: TensorLike, axis: int | None = None) -> Tensor:
+    """With values before an index, or before each of several."""
+    arr = as_tensor(arr)
+    return f.insert(arr, obj, to_tensor(values, number_of(arr.dtype), device_among([arr])), axis)
 
 
-def diag_indices(n: int, ndim: int = 2) -> tuple[Tensor, ...]:
-    """Those of the main diagonal."""
-    return (f.arange(n),) * ndim
+def pad(array: TensorLike, pad_width: Any, mode: str = "constant", constant_values: Any = 0) -> Tensor:
+    """With margins: "constant", "edge", "reflect", "symmetric" or "wrap". Each may have its own constant."""
+    if mode != "symmetric" and not isinstance(constant_values, (list, tuple, numpy.ndarray)):
+        return f.pad(array, pad_width, mode, constant_values)
+    x = as_tensor(array)
+    widths, values = (numpy.broadcast_to(each, (x.ndim, 2)).tolist() for each in (pad_width, constant_values))
+    for axis, (width, value) in enumerate(zip(widths, values, strict=True)):
+        if mode == "symmetric":
+            x = _by_places(lambda places, width: numpy.pad(places, width, "symmetric"), x, width, axis)
+            continue
+        for own, constant in zip(((width[0], 0), (0, width[1])), value, strict=True):
+            x = f.pad(x, [own if each == axis else (0, 0) for each in range(x.ndim)], mode, constant)
+    return x
 
 
-def _cycled(values: TensorLike, count: int, like: Tensor) -> Tensor:
-    row = asarray(values, like.dtype, device=like.device).reshape(-1)
-    return f.tile(row, -(-count // max(row.size, 1)))[:count]
+def resize(a: TensorLike, new_shape: ShapeLike) -> Tensor:
+    """Its elements, repeated or cut to fill a shape."""
+    a, sizes = as_tensor(a), to_sizes(new_shape)
+    return cycled(a, math.prod(sizes), a).reshape(sizes) if a.size else f.zeros(sizes, a.dtype, device=a.device)
+
+
+def choose(a: TensorLike, choices: Iterable[TensorLike]) -> Tensor:
+    """For each element, that of the choice with its number."""
+    options = list(choices)
+    (checked,) = f.unravel_index(f.astype(a, int) if as_tensor(a).dtype == bool else a, len(options))
+    return f.select([checked == number for number in range(len(options))], options, False)
+
+
+def putmask(a: Tensor, mask: TensorLike, values: TensorLike) -> None:
+    """Where the mask is set, an element gets the value at its own place, with the values repeated as needed."""
+    a[...] = f.where(as_tensor(mask).reshape(a.shape), cycled(values, a.size, as_tensor(a)).reshape(a.shape), a)
 
 
 def fill_diagonal(a: Tensor, val: TensorLike) -> None:
     """Sets the main diagonal, in place."""
     if a.ndim < 2 or (a.ndim > 2 and len(set(a.shape)) > 1):
         raise ShapeError(f"[fill_diagonal] shape {a.shape} has no main diagonal")
-    a[(f.arange(min(a.shape), device=a.device),) * a.ndim] = _cycled(val, min(a.shape), a)
+    a[(f.arange(min(a.shape), device=as_tensor(a).device),) * a.ndim] = cycled(val, min(a.shape), as_tensor(a))
 
 
 def put(a: Tensor, ind: TensorLike, v: TensorLike) -> None:
     """a.flat[ind] = v, with v repeated as needed."""
-    places = asarray(ind, device=a.device).reshape(-1)
-    a.flat[places] = _cycled(v, places.size, a)
+    a.flat[to_tensors([a, ind])[1].reshape(-1)] = v
 
 
 def put_along_axis(arr: Tensor, indices: TensorLike, values: TensorLike, axis: int | None) -> None:
@@ -168,70 +206,3 @@ def apply_along_axis(func1d: Callable[..., Any], axis: int, arr: TensorLike, *ar
     results = results.reshape(rows.shape[:-1] + results.shape[1:])
     own = range(rows.ndim - 1, results.ndim)
     return f.moveaxis(results, tuple(own), tuple(range(axis, axis + len(own))))
-
-
-def meshgrid(*xi: TensorLike, copy: bool = True, sparse: bool = False, indexing: str = "xy") -> tuple[Tensor, ...]:
-    """Each vector repeated along the others' axes."""
-    return f.meshgrid(xi, indexing, sparse)
-
-
-def indices(dimensions: ShapeLike, dtype: DTypeLike = int, sparse: bool = False) -> Any:
-    """For each axis, each element's position along it."""
-    if not sparse:
-        return f.indices(dimensions, dtype)
-    return f.meshgrid([f.arange(size, dtype=dtype) for size in to_sizes(dimensions)], "ij", True)
-
-
-def fromfunction(function: Callable[..., Any], shape: ShapeLike, *, dtype: DTypeLike = float, **options: Any) -> Any:
-    """Calls it once, with each element's position along each axis."""
-    return function(*f.meshgrid([f.arange(size, dtype=dtype) for size in to_sizes(shape)], "ij"), **options)
-
-
-def ix_(*vectors: TensorLike) -> tuple[Tensor, ...]:
-    """An index that picks each combination of these positions."""
-    places = [f.flatnonzero(x) if x.dtype == bool else x if x.size else x.astype(int) for x in to_tensors(vectors)]
-    return f.meshgrid(places, "ij", True)
-
-
-def _range_of(item: slice) -> Tensor:
-    """An imaginary step is a count, and then the end is included."""
-    start, step = item.start or 0, 1 if item.step is None else item.step
-    if isinstance(step, complex):
-        return linspace(start, item.stop, math.floor(abs(step)))
-    return f.arange(start, item.stop, step)
-
-
-class _Grid:
-    def __init__(self, sparse: bool) -> None:
-        self._sparse = sparse
-
-    def __getitem__(self, key: Any) -> Any:
-        if isinstance(key, slice):
-            return _range_of(key)
-        vectors = list(map(_range_of, key))
-        dtype = f.concat(vectors).dtype
-        grids = f.meshgrid([x.astype(dtype) for x in vectors], "ij", self._sparse)
-        return grids if self._sparse else f.stack(grids)
-
-
-class _Joiner:
-    def __init__(self, join: Callable[[list[Tensor]], Tensor]) -> None:
-        self._join = join
-
-    def __getitem__(self, key: Any) -> Tensor:
-        items = [
-            _range_of(item) if isinstance(item, slice) else item for item in (key if type(key) is tuple else [key])
-        ]
-        if any(isinstance(item, str) for item in items):
-            raise ArgumentError("[r_] it takes no string; use concatenate")
-        parts = to_tensors(items)
-        # Plain numbers take the dtype of the arrays.
-        model: Any = False
-        for item, part in sorted(zip(items, parts, strict=True), key=lambda pair: isinstance(pair[0], (int, float))):
-            model = model + (item if isinstance(item, (int, float)) else f.zeros(0, part.dtype, device=part.device))
-        return self._join([f.atleast_1d(part.astype(as_tensor(model).dtype)) for part in parts])
-
-
-mgrid, ogrid = _Grid(False), _Grid(True)
-r_ = _Joiner(f.concat)
-c_ = _Joiner(lambda parts: f.concat([x[:, None] if x.ndim == 1 else x for x in parts], -1))

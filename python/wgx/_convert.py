@@ -137,11 +137,24 @@ def as_tensor(value: Any) -> Any:
     return value if isinstance(value, Cell) else to_tensor(value)
 
 
+def with_digits_for(value: Any, others: Iterable[Any]) -> Any:
+    """Under the narrow defaults too, Python's floats keep 64 bits beside a tensor that has them."""
+    if _native.has_wide_defaults() or not isinstance(value, (list, tuple, float, complex)) or _holds_tensors(value):
+        return value
+    if not any(isinstance(x, Cell) and NAMES[_native.dtype_of(x)] in ("float64", "complex128") for x in others):
+        return value
+    array = host_array(value)
+    return array if array.dtype.kind in "fc" else value
+
+
 def to_tensors(values: Iterable[Any]) -> list[Any]:
     """Those that are not yet tensors go where the others are."""
     values = list(values)
     device = device_among(values)
-    return [value if isinstance(value, Cell) else to_tensor(value, None, device) for value in values]
+    return [
+        value if isinstance(value, Cell) else to_tensor(with_digits_for(value, values), None, device)
+        for value in values
+    ]
 
 
 def convert(value: Any, form: str, device: Any) -> Any:
@@ -205,4 +218,4 @@ def to_axes(axes: ShapeLike, ndim: int) -> list[int]:
     return [axis % ndim for axis in to_sizes(axes)]
 
 
-_native.set_conversion(convert)
+_native.set_conversion(convert, with_digits_for)

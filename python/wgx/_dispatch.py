@@ -25,7 +25,7 @@ def _counterparts() -> dict[Any, Callable[..., Any]]:
     """By NumPy's object, since another library's function may have the same name and another meaning."""
     wgx = sys.modules["wgx"]
     # These of NumPy's take or give something else.
-    others = {"load", "save", "result_type"}
+    others = {"load", "save", "savez", "savetxt", "result_type", "can_cast", "ndenumerate"}
     return {
         getattr(theirs, name): getattr(ours, name)
         for ours, theirs in (
@@ -88,7 +88,7 @@ def _refuse_write(name: str) -> ArgumentError:
     return ArgumentError(f"[{name}] wgx lacks this, and NumPy would only write to a copy; assign a result instead")
 
 
-def _on_copies(name: str, function: Callable[..., Any], arguments: Sequence[Any], options: Mapping[str, Any]) -> Any:
+def on_copies(name: str, function: Callable[..., Any], arguments: Sequence[Any], options: Mapping[str, Any]) -> Any:
     _log.info("%s runs in NumPy, on a copy", name)
     try:
         return function(*_on_host(arguments), **{key: _on_host(value) for key, value in options.items()})
@@ -111,7 +111,7 @@ def array_ufunc(ufunc: Any, method: str, inputs: Sequence[Any], options: Mapping
     # NumPy's `at` writes even to a read-only array.
     if method == "at" and isinstance(inputs[0], Cell):
         raise _refuse_write(f"{ufunc.__name__}.at")
-    return _on_copies(ufunc.__name__, getattr(ufunc, method), inputs, options)
+    return on_copies(ufunc.__name__, getattr(ufunc, method), inputs, options)
 
 
 def array_function(function: Any, kinds: Sequence[type], arguments: Sequence[Any], options: Mapping[str, Any]) -> Any:
@@ -122,4 +122,4 @@ def array_function(function: Any, kinds: Sequence[type], arguments: Sequence[Any
         # NumPy may take an argument that wgx refuses, and otherwise raises its own error.
         with contextlib.suppress(ArgumentError, ShapeError):
             return ours(*arguments, **options)
-    return _on_copies(function.__name__, function, arguments, options)
+    return on_copies(function.__name__, function, arguments, options)

@@ -11,7 +11,7 @@ from ._devices import DeviceLike, handle_of
 from ._errors import ArgumentError
 from ._tensor import Tensor
 
-__all__ = ["load", "load_all", "load_metadata", "save"]
+__all__ = ["load", "load_all", "load_metadata", "save", "savez"]
 
 
 def load(path: str | os.PathLike[str], key: str | None = None, *, device: DeviceLike | None = None) -> Tensor:
@@ -47,3 +47,11 @@ def save(
     if not all(isinstance(each, str) for each in (*(names or ()), *(notes or ()), *(notes or {}).values())):
         raise ArgumentError("[save] the names of arrays, and the keys and values of metadata, are strings")
     _native.save(path, list(to_tensors(arrays)), names, keep_others, notes, like)
+
+
+def savez(file: str | os.PathLike[str], *arrays: TensorLike, **named: TensorLike) -> None:
+    """NumPy's form of save, for .npz. Arrays with no name are arr_0, arr_1 and so on."""
+    path, unnamed = os.fspath(file), {f"arr_{number}": x for number, x in enumerate(arrays)}
+    if unnamed.keys() & named.keys():
+        raise ArgumentError(f"[savez] the name {min(unnamed.keys() & named.keys())} is given twice")
+    save(path if path.endswith(".npz") else f"{path}.npz", unnamed | named)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import importlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy
@@ -28,8 +28,10 @@ from numpy import (
     issubdtype,
     ndindex,
     number,
+    printoptions,
     promote_types,
     s_,
+    set_printoptions,
     seterr,
     signedinteger,
     single,
@@ -39,15 +41,16 @@ from numpy import (
 )
 
 from . import _native
+from ._dispatch import on_copies
 from ._makers import asarray
 from ._tensor import Tensor
 
 __all__ = [
     "asanyarray", "broadcast_shapes", "can_cast", "cdouble", "complexfloating", "csingle", "double", "errstate",
-    "euler_gamma", "floating", "frombuffer", "fromiter", "generic", "genfromtxt", "half", "index_exp", "inexact",
-    "int_", "intc", "integer", "intp", "iscomplexobj", "isrealobj", "isscalar", "issubdtype", "loadtxt", "ndim", "ndindex",
-    "number", "promote_types", "s_", "savetxt", "seterr", "shape", "signedinteger", "single", "size", "uint", "uintp",
-    "unsignedinteger",
+    "euler_gamma", "floating", "frombuffer", "fromfile", "fromiter", "generic", "genfromtxt", "half", "index_exp",
+    "inexact", "int_", "intc", "integer", "intp", "iscomplexobj", "isrealobj", "isscalar", "issubdtype", "loadtxt",
+    "ndenumerate", "ndim", "ndindex", "number", "printoptions", "promote_types", "s_", "savetxt", "set_printoptions",
+    "seterr", "shape", "signedinteger", "single", "size", "uint", "uintp", "unsignedinteger", "vectorize",
 ]  # fmt: skip
 
 asanyarray = asarray
@@ -59,7 +62,7 @@ def _stand_in(x: Any) -> Any:
 
 
 def _question(function: Callable[..., Any]) -> Callable[..., Any]:
-    @functools.wraps(function, updated=())
+    @functools.wraps(function, ("__name__", "__qualname__", "__doc__"), ())
     def ask(x: Any, /, *more: Any, **options: Any) -> Any:
         return function(_stand_in(x), *more, **options)
 
@@ -67,7 +70,7 @@ def _question(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def _reader(function: Callable[..., Any]) -> Callable[..., Tensor]:
-    @functools.wraps(function, updated=())
+    @functools.wraps(function, ("__name__", "__qualname__", "__doc__"), ())
     def read(*arguments: Any, **options: Any) -> Tensor:
         return asarray(function(*arguments, **options))
 
@@ -77,6 +80,7 @@ def _reader(function: Callable[..., Any]) -> Callable[..., Tensor]:
 shape, ndim, size = _question(numpy.shape), _question(numpy.ndim), _question(numpy.size)
 can_cast = _question(numpy.can_cast)
 iscomplexobj, isrealobj = _question(numpy.iscomplexobj), _question(numpy.isrealobj)
+fromfile = _reader(numpy.fromfile)
 frombuffer, fromiter = _reader(numpy.frombuffer), _reader(numpy.fromiter)
 loadtxt, genfromtxt = _reader(numpy.loadtxt), _reader(numpy.genfromtxt)
 
@@ -85,6 +89,8 @@ def advice_for(ours: str, theirs: str) -> Callable[[str], Any]:
     """A module's __getattr__."""
 
     def missing(name: str) -> Any:
+        if (theirs, name) == ("numpy", "testing"):  # It is slow to load, and takes tensors as they are.
+            return importlib.import_module("numpy.testing")
         if name.startswith("_") or name not in dir(importlib.import_module(theirs)):
             raise AttributeError(f"module {ours!r} has no attribute {name!r}")
         raise AttributeError(
@@ -98,6 +104,23 @@ def advice_for(ours: str, theirs: str) -> Callable[[str], Any]:
 def savetxt(fname: Any, X: Any, *arguments: Any, **options: Any) -> None:
     """NumPy's, of a copy."""
     numpy.savetxt(fname, numpy.asarray(X), *arguments, **options)
+
+
+def ndenumerate(arr: Any) -> Iterator[tuple[tuple[int, ...], Any]]:
+    """Each index, with its element."""
+    x = asarray(arr)
+    return ((index, x[index]) for index in ndindex(x.shape))
+
+
+def vectorize(pyfunc: Callable[..., Any], *arguments: Any, **options: Any) -> Callable[..., Any]:
+    """NumPy's: it calls the function for each element, on the host. wgx.map makes a kernel of one."""
+    on_host = numpy.vectorize(pyfunc, *arguments, **options)
+
+    def vectorized(*given: Any, **named: Any) -> Any:
+        result = on_copies("vectorize", on_host, given, named)
+        return tuple(map(asarray, result)) if isinstance(result, tuple) else asarray(result)
+
+    return vectorized
 
 
 def isscalar(element: Any) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator
 from typing import Any, SupportsIndex, TypeVar
 
 import numpy
@@ -13,6 +12,7 @@ from . import _native
 from ._convert import Axes, TensorLike, call, laid_out_like
 from ._dtypes import DTYPES, as_dtype, kind_of, require_cast
 from ._errors import ArgumentError
+from ._flat import Flat
 from ._outputs import Out, deliver
 from ._reductions import Reductions
 
@@ -44,31 +44,6 @@ def _round_integers(x: Any, unit: int) -> Any:
     return call("astype", (below + (rest + (below & 1) > unit // 2)) * unit, x.dtype)
 
 
-class Flat:
-    """A tensor's elements in row-major order, to be read or written."""
-
-    def __init__(self, base: Any) -> None:
-        self.base = base
-
-    def __len__(self) -> int:
-        return self.base.size
-
-    def __iter__(self) -> Iterator[Any]:
-        return iter(self.base.reshape(-1))
-
-    def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> Any:
-        return numpy.asarray(self.base, dtype).ravel()
-
-    def __getitem__(self, index: Any) -> Any:
-        return self.base.reshape(-1)[index].copy()
-
-    def __setitem__(self, index: Any, value: TensorLike) -> None:
-        row = self.base.reshape(-1)
-        row[index] = value
-        if row.base is None:
-            self.base.fill(row.reshape(self.base.shape))
-
-
 class Methods(Reductions):
     __slots__ = ()
 
@@ -80,6 +55,12 @@ class Methods(Reductions):
     @flat.setter
     def flat(self, value: TensorLike) -> None:
         Flat(self)[:] = value
+
+    @property
+    def strides(self) -> tuple[int, ...]:
+        """The bytes from each element to the next along each axis, as NumPy would have them."""
+        halves = 2 if _native.place_of(self)[2] else 1
+        return tuple(stride * halves * self.dtype.itemsize for stride in _native.strides_of(self))
 
     @property
     def dtype(self) -> numpy.dtype[Any]:

@@ -18,11 +18,12 @@ from ._outputs import Out, deliver
 from ._tensor import Tensor
 
 __all__ = [
-    "angle", "degrees", "diff", "divmod", "dot", "einsum", "fabs", "geomspace", "gradient", "iscomplex", "isneginf",
-    "isposinf", "isreal", "modf", "outer", "polyfit", "radians", "unwrap", "vdot",
+    "angle", "degrees", "diff", "divmod", "dot", "ediff1d", "einsum", "fabs", "fix", "float_power", "gcd", "geomspace",
+    "gradient", "iscomplex", "isneginf", "isposinf", "isreal", "lcm", "matvec", "modf", "outer", "piecewise", "radians",
+    "unwrap", "vdot", "vecmat",
 ]  # fmt: skip
 
-degrees, radians = f.rad2deg, f.deg2rad
+degrees, radians, fix = f.rad2deg, f.deg2rad, f.trunc
 
 
 def dot(a: TensorLike, b: TensorLike, out: Out = None) -> Tensor:
@@ -42,6 +43,8 @@ def outer(a: TensorLike, b: TensorLike, out: Out = None) -> Tensor:
 
 def _spelt(labels: Sequence[Any]) -> str:
     letters = string.ascii_uppercase + string.ascii_lowercase
+    if not all(label is ... or 0 <= label < len(letters) for label in labels):
+        raise ArgumentError(f"[einsum] subscripts are from 0 to {len(letters) - 1}, and these are {labels}")
     return "".join("..." if label is ... else letters[label] for label in labels)
 
 
@@ -99,11 +102,6 @@ def gradient(y: TensorLike, /, *spacings: TensorLike, axis: Axes = None, edge_or
     return slopes[0] if len(slopes) == 1 else slopes
 
 
-def polyfit(x: TensorLike, y: TensorLike, deg: SupportsIndex, *, w: TensorLike | None = None) -> Tensor:
-    """The coefficients that fit best, from the highest power down."""
-    return f.polyfit(x, y, deg, w)
-
-
 def angle(z: TensorLike, deg: bool = False) -> Tensor:
     """The angle of a complex number."""
     radian = f.angle(as_tensor(z))
@@ -113,6 +111,8 @@ def angle(z: TensorLike, deg: bool = False) -> Tensor:
 def unwrap(p: TensorLike, discont: float | None = None, axis: int = -1, *, period: float = 2 * math.pi) -> Tensor:
     """With whole periods added, so that no step is larger than half of one."""
     p = as_tensor(p)
+    if p.dtype.kind == "u":
+        raise DTypeError(f"[unwrap] steps of {p.dtype} cannot be negative; cast it to a signed dtype")
     half, steps = period / 2, f.diff(p, 1, axis)
     wrapped = (steps + half) % period - half
     changes = f.where((wrapped == -half) & (steps > 0), half, wrapped) - steps
@@ -127,13 +127,64 @@ def geomspace(
     start: float, stop: float, num: int = 50, endpoint: bool = True, dtype: DTypeLike | None = None
 ) -> Tensor:
     """Values with one ratio between neighbours."""
-    if not start * stop > 0:
+    if not (min(start, stop) > 0 or max(start, stop) < 0):
         raise ArgumentError(f"[geomspace] {start} and {stop} must have one sign, and neither be 0")
     powers = linspace(math.log10(abs(start)), math.log10(abs(stop)), num, endpoint, dtype="float64")
     values = f.copysign(10.0**powers, start)
     values[num - 1 if endpoint else num :] = stop
     values[:1] = start
     return asarray(values, float if dtype is None else dtype)
+
+
+def ediff1d(ary: TensorLike) -> Tensor:
+    """diff of all the elements."""
+    return f.diff(as_tensor(ary).reshape(-1))
+
+
+def matvec(x1: TensorLike, x2: TensorLike, /) -> Tensor:
+    """Each matrix times each vector."""
+    a, b = to_tensors([x1, x2])
+    return (a @ b[..., None]).squeeze(-1).copy()
+
+
+def vecmat(x1: TensorLike, x2: TensorLike, /) -> Tensor:
+    """The conjugate of each vector times each matrix."""
+    a, b = to_tensors([x1, x2])
+    return matvec(b.mT, a.conj())
+
+
+def piecewise(x: TensorLike, condlist: Any, funclist: Sequence[Any]) -> Tensor:
+    """Where a condition holds, its constant, or its function of those elements. One more is for the rest."""
+    x = as_tensor(x)
+    masks = [mask.astype(bool) for mask in to_tensors(condlist if isinstance(condlist, (list, tuple)) else [condlist])]
+    if len(funclist) == len(masks) + 1:
+        masks.append(~f.any(f.stack(masks), 0))
+    if len(funclist) != len(masks):
+        raise ArgumentError(f"[piecewise] there are {len(funclist)} pieces for {len(masks)} conditions")
+    result = f.zeros_like(x)
+    for mask, piece in zip(masks, funclist, strict=True):
+        result[mask] = piece(x[mask]) if callable(piece) else piece
+    return result
+
+
+def float_power(x1: TensorLike, x2: TensorLike, /) -> Tensor:
+    """x1 ** x2, with 64 bits."""
+    return f.pow(*(x.astype("complex128" if x.dtype.kind == "c" else "float64") for x in to_tensors([x1, x2])))
+
+
+def gcd(x1: TensorLike, x2: TensorLike, /) -> Tensor:
+    """The greatest common divisor."""
+    nothing = f.bitwise_and(f.bitwise_and(x1, x2), 0)
+    a, b = f.compute(nothing + x1), f.compute(nothing + x2)
+    # Euclid's takes no more steps than this, so nothing waits.
+    for _ in range(12 * a.itemsize + 2):
+        a, b = f.compute(f.where(b == 0, a, b)), f.compute(a % b)
+    return abs(a)
+
+
+def lcm(x1: TensorLike, x2: TensorLike, /) -> Tensor:
+    """The least common multiple."""
+    return abs(f.floor_divide(x1, gcd(x1, x2)) * x2)
 
 
 def fabs(x: TensorLike, out: Out = None) -> Tensor:

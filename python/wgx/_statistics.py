@@ -9,16 +9,17 @@ import numpy
 from numpy.typing import DTypeLike
 
 from . import _functions as f
-from ._convert import NUMBERS, Axes, TensorLike, as_tensor
+from ._convert import NUMBERS, Axes, TensorLike, as_tensor, to_tensors
+from ._dispatch import on_copies
 from ._errors import ArgumentError
 from ._floats import pinned
 from ._outputs import Out, deliver
 from ._tensor import Tensor
 
 __all__ = [
-    "array_equal", "average", "histogram", "histogram2d", "isin", "median", "nan_to_num", "nanargmax", "nanargmin",
-    "nancumsum", "nanmax", "nanmean", "nanmedian", "nanmin", "nanpercentile", "nanprod", "nanquantile", "nanstd",
-    "nansum", "nanvar", "percentile", "ptp", "quantile",
+    "array_equal", "average", "histogram", "histogram2d", "histogram_bin_edges", "isin", "median", "nan_to_num",
+    "nanargmax", "nanargmin", "nancumsum", "nanmax", "nanmean", "nanmedian", "nanmin", "nanpercentile", "nanprod",
+    "nanquantile", "nanstd", "nansum", "nanvar", "percentile", "ptp", "quantile",
 ]  # fmt: skip
 
 Reduction = Callable[..., Tensor]
@@ -83,11 +84,17 @@ def _ranked(inner: Reduction, unit: int) -> Reduction:
         method: str = "linear",
         keepdims: bool = False,
     ) -> Tensor:
-        if not isinstance(q, Tensor) and type(pinned(q)) not in NUMBERS:
-            shares = numpy.asarray(q)
-            if not numpy.all((shares >= 0) & (shares <= unit)):
-                raise ArgumentError(f"[{inner.__name__}] q must be from 0 to {unit}")
-        return deliver(inner.__name__, inner(a, q, axis, method, keepdims), out, "unsafe")
+        a = as_tensor(a)
+        if isinstance(q, Tensor) or type(pinned(q)) in NUMBERS:
+            return deliver(inner.__name__, inner(a, q, axis, method, keepdims), out, "unsafe")
+        shares = numpy.asarray(q)
+        if not numpy.all((shares >= 0) & (shares <= unit)):
+            raise ArgumentError(f"[{inner.__name__}] q must be from 0 to {unit}")
+        # A list's digits choose the elements, whatever the defaults.
+        result = inner(a, shares, axis, method, keepdims)
+        if result.dtype == "float64" and a.itemsize < 8 and not isinstance(q, (numpy.ndarray, numpy.generic)):
+            result = result.astype(float)
+        return deliver(inner.__name__, result, out, "unsafe")
 
     return _named_as(inner, outer)
 
@@ -134,11 +141,15 @@ def average(
 
 
 def _bins(bins: Any) -> Any:
-    if isinstance(bins, str):
-        raise ArgumentError(
-            f"[histogram] wgx has no rule {bins!r}; give numpy.histogram_bin_edges(x.numpy(), {bins!r})"
-        )
-    return bins.__index__() if numpy.ndim(bins) == 0 and hasattr(bins, "__index__") else bins
+    return bins.__index__() if not hasattr(bins, "__len__") or getattr(bins, "ndim", 1) == 0 else bins
+
+
+def histogram_bin_edges(a: TensorLike, bins: Any = 10, range: Sequence[float] | None = None) -> Tensor:
+    """Those that histogram takes. A rule such as "auto" is NumPy's, on a copy."""
+    if not isinstance(bins, str):
+        return histogram(a, bins, range)[1]
+    a = as_tensor(a)
+    return to_tensors([a, on_copies("histogram_bin_edges", numpy.histogram_bin_edges, [a, bins, range], {})])[1]
 
 
 def histogram(
@@ -149,6 +160,7 @@ def histogram(
     weights: TensorLike | None = None,
 ) -> tuple[Tensor, Tensor]:
     """(counts, edges) of equal bins, or between edges; NaN and values outside are left out."""
+    bins = histogram_bin_edges(x, bins, range) if isinstance(bins, str) else bins
     return f.histogram(x, _bins(bins), range, bool(density), weights)
 
 

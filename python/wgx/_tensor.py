@@ -22,6 +22,7 @@ from ._trace import thread
 
 Operator = Callable[["Tensor", TensorLike], "Tensor"]
 
+_USUAL_PRINTING = numpy.get_printoptions()
 _USUAL_OPERANDS: set[type] = {bool, int, float, complex, numpy.ndarray}
 
 
@@ -226,7 +227,8 @@ class Tensor(Methods):
         return int(self)
 
     def __str__(self) -> str:
-        return _native.to_string(self)
+        # The library knows only NumPy's usual options, and reads no more than it shows.
+        return _native.to_string(self) if numpy.get_printoptions() == _USUAL_PRINTING else str(self.numpy())
 
     def __format__(self, spec: str) -> str:
         return format(self.item(), spec) if spec else str(self)

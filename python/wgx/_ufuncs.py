@@ -11,8 +11,8 @@ from numpy.typing import DTypeLike
 
 from . import _functions as f
 from ._convert import Axes, TensorLike, as_tensor, to_axes, to_tensors
+from ._dtypes import kind_of
 from ._errors import ArgumentError, ShapeError
-from ._makers import asarray
 from ._outputs import Out, deliver
 from ._tensor import Tensor
 
@@ -65,10 +65,10 @@ def reduce(
     if len(axes) > 1 and ufunc not in _IDENTITIES:
         raise ArgumentError(f"[{ufunc.__name__}.reduce] the order matters, so it takes one axis")
     is_empty = any(x.shape[each] == 0 for each in axes)
-    first = _IDENTITIES.get(ufunc) if is_empty and initial is None else initial
+    first = _IDENTITIES.get(ufunc) if (is_empty or ufunc is f.hypot) and initial is None else initial
     if is_empty and first is None:
         raise ShapeError(f"[{ufunc.__name__}.reduce] there are no elements; give `initial`")
-    start = None if first is None else f.broadcast_to(asarray(first, device=x.device).astype(x.dtype), kept)
+    start = None if first is None else f.broadcast_to(to_tensors([x, first])[1].astype(x.dtype), kept)
     if is_empty and start is not None:
         result = start.copy()
     elif ufunc in _REDUCTIONS:
@@ -107,21 +107,28 @@ def outer(ufunc: Ufunc, a: TensorLike, b: TensorLike, /, **options: Any) -> Tens
     return ufunc(x[(..., *[None] * y.ndim)], y, **options)
 
 
+def _rank(dtype: Any) -> str:
+    return kind_of(dtype).replace("u", "i")
+
+
 def at(ufunc: Ufunc, a: Tensor, indices: Any, b: TensorLike | None = None, /) -> None:
     """a[indices] = ufunc(a[indices], b), in place, and once for each time that an index occurs."""
     if not isinstance(a, Tensor):
         raise ArgumentError(f"[{ufunc.__name__}.at] it changes a tensor, not {type(a).__name__}")
+    if (b is None) != (f.UFUNC_ARITIES[ufunc.__name__] == 1):
+        raise ArgumentError(f"[{ufunc.__name__}.at] it takes {'a' if b is None else 'no'} second operand")
     picked = f.arange(a.size, dtype="int32", device=a.device).reshape(a.shape)[indices]
     places, target = picked.reshape(-1), a.flatten()
-    given = [] if b is None else [f.broadcast_to(asarray(b, device=a.device), picked.shape).reshape(-1)]
-    if ufunc in (f.add, f.subtract) and a.dtype.kind in "fc":
-        target = f.scatter_add(target, places, given[0] if ufunc is f.add else -(given[0] * 1.0))
-    elif ufunc is f.add and given[0].dtype.kind in "biu" and a.dtype != bool:
-        target = f.scatter_add(target, places, given[0].astype(a.dtype))
+    given = [] if b is None else [f.broadcast_to(to_tensors([a, b])[1], picked.shape).reshape(-1)]
+    # Otherwise each step's result is cast, and they cannot be joined first.
+    keeps_kind = _rank(ufunc(target[:0], *(values[:0] for values in given)).dtype) == _rank(a.dtype)
+    if ufunc in (f.add, f.subtract) and keeps_kind and a.dtype != bool:
+        values = given[0].astype(a.dtype)
+        target = f.scatter_add(target, places, values if ufunc is f.add else -values)
     elif places.size > 0:
         order = f.argsort(places)
         places, given = places[order], [values[order] for values in given]
-        if ufunc in _IDENTITIES:
+        if ufunc in _IDENTITIES and keeps_kind:
             # The last of each run of one place has them all, and the last write stays.
             (values,) = given
             values = values.astype(ufunc(target[:0], values[:0]).dtype)

@@ -11,8 +11,8 @@ import numpy
 from numpy.typing import DTypeLike
 
 from . import _functions as f
-from . import _sampling
-from ._convert import NUMBERS, ShapeLike, TensorLike, as_tensor, to_sizes
+from . import _linalg, _sampling
+from ._convert import NUMBERS, ShapeLike, TensorLike, as_tensor, to_sizes, to_tensors
 from ._devices import Device, default_device
 from ._dtypes import as_dtype
 from ._errors import ArgumentError, DTypeError, ShapeError
@@ -22,8 +22,9 @@ from ._tensor import Tensor
 from ._trace import thread
 
 __all__ = [
-    "Generator", "beta", "binomial", "choice", "default_rng", "exponential", "gamma", "integers", "lognormal", "normal",
-    "permutation", "poisson", "rand", "randint", "randn", "random", "seed", "shuffle", "standard_normal", "uniform",
+    "Generator", "RandomState", "beta", "binomial", "chisquare", "choice", "default_rng", "dirichlet", "exponential",
+    "gamma", "integers", "lognormal", "multivariate_normal", "normal", "permutation", "poisson", "rand", "randint",
+    "randn", "random", "random_sample", "seed", "shuffle", "standard_normal", "uniform",
 ]  # fmt: skip
 
 Size = ShapeLike | None
@@ -176,6 +177,28 @@ class Generator:
         request.require((chance >= 0) & (chance <= 1), "p must be from 0 to 1")
         return request.give(_sampling.binomial(request.uniform, trials, chance), int)
 
+    def chisquare(self, df: Any, size: Size = None) -> Any:
+        """Sums of that many squares of normal numbers."""
+        return self.gamma(numpy.multiply(df, 0.5), 2.0, size)
+
+    def dirichlet(self, alpha: TensorLike, size: Size = None) -> Tensor:
+        """Shares that add up to 1, along a new last axis."""
+        k = asarray(alpha, "float64")
+        request = self._request("dirichlet", (*to_sizes(size), k.size), k)
+        request.require(k.ndim == 1 and (k > 0).all(), "alpha must be a vector of positive numbers")
+        return request.give(f.softmax(_sampling.gamma_logarithm(request.uniform, request.normal, k), -1))
+
+    def multivariate_normal(self, mean: TensorLike, cov: TensorLike, size: Size = None) -> Tensor:
+        """Vectors with that mean and covariance, along a new last axis."""
+        centre, matrix = to_tensors([mean, cov])
+        request = self._request("multivariate_normal", (*to_sizes(size), centre.size), centre)
+        request.require(
+            matrix.shape == centre.shape * 2 and centre.ndim == 1, "cov must be square, and as long as mean"
+        )
+        values, vectors = _linalg.eigh(matrix)
+        request.require(values >= -1e-6 * abs(values).max(), "cov must be positive semidefinite")
+        return request.give(request.normal(float) @ (vectors * f.sqrt(f.maximum(values, 0))).T + centre)
+
     def integers(
         self,
         low: TensorLike,
@@ -275,29 +298,35 @@ def default_rng(seed: Any = None) -> Generator:
     return seed if isinstance(seed, Generator) else Generator(seed)
 
 
-_shared = Generator()
+class RandomState(Generator):
+    """A Generator that has NumPy's older names too."""
 
+    def seed(self, seed: Any = None) -> None:
+        """Starts it anew."""
+        self._reseed(seed)
+
+    def rand(self, *shape: int) -> Any:
+        """Floats in [0, 1)."""
+        return self.random(shape or None)
+
+    def randn(self, *shape: int) -> Any:
+        """Floats with mean 0 and deviation 1."""
+        return self.standard_normal(shape or None)
+
+    def randint(
+        self, low: TensorLike, high: TensorLike | None = None, size: Size = None, dtype: DTypeLike = int
+    ) -> Any:
+        """From low up to high, or from 0 up to low."""
+        return self.integers(low, high, size, dtype)
+
+    random_sample = Generator.random
+
+
+_shared = RandomState()
+
+seed, rand, randn, randint, random_sample = _shared.seed, _shared.rand, _shared.randn, _shared.randint, _shared.random
 random, standard_normal, uniform, normal = _shared.random, _shared.standard_normal, _shared.uniform, _shared.normal
 lognormal, exponential, gamma, beta = _shared.lognormal, _shared.exponential, _shared.gamma, _shared.beta
+chisquare, dirichlet, multivariate_normal = _shared.chisquare, _shared.dirichlet, _shared.multivariate_normal
 poisson, binomial, integers = _shared.poisson, _shared.binomial, _shared.integers
 choice, permutation, shuffle = _shared.choice, _shared.permutation, _shared.shuffle
-
-
-def seed(seed: Any = None) -> None:
-    """Seeds the functions of this module."""
-    _shared._reseed(seed)
-
-
-def rand(*shape: int) -> Any:
-    """Floats in [0, 1)."""
-    return random(shape or None)
-
-
-def randn(*shape: int) -> Any:
-    """Floats with mean 0 and deviation 1."""
-    return standard_normal(shape or None)
-
-
-def randint(low: TensorLike, high: TensorLike | None = None, size: Size = None, dtype: DTypeLike = int) -> Any:
-    """From low up to high, or from 0 up to low."""
-    return integers(low, high, size, dtype)

@@ -179,14 +179,15 @@ Tensor polyfit(const Tensor& x, const Tensor& y, std::int64_t degree, const std:
   if (degree < 0) fail<ArgumentError>("polyfit", "the degree is {}, and cannot be negative", degree);
   if (x.size() == 0 || x.size() != y.shape(0) || (weights && weights->shape() != x.shape()))
     fail<ShapeError>("polyfit", "x, y and the weights must be as long, and not empty");
-  const Tensor places = as_inexact(x);
+  // Powers are so badly conditioned that 32 bits would lose whole terms.
+  const Tensor places = astype(x, promoted(x.dtype(), float64));
   const Tensor importance = weights.value_or(ones_like(places));
   const Tensor powers = vander(places, degree + 1) * expand_dims(importance, 1);
   // Columns of one length are better conditioned.
   const Tensor lengths = linalg::vector_norm(powers, 0);
   const double cutoff = static_cast<double>(x.size()) * format_of(places.dtype()).epsilon();
   const Tensor scaled = matmul(linalg::pinv(powers / lengths, cutoff), y * stood_along(importance, 0, y.ndim()));
-  return scaled / stood_along(lengths, 0, y.ndim());
+  return astype(scaled / stood_along(lengths, 0, y.ndim()), promote(promote(x.dtype(), y.dtype()), default_float()));
 }
 
 Tensor logspace(double start, double stop, std::int64_t num, double base, const LinspaceOptions& options) {

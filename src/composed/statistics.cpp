@@ -71,6 +71,7 @@ Tensor cov(const Tensor& x, const CovarianceOptions& options) {
                    std::max(static_cast<double>(rows.shape(1)) - options.correction, 0.0));
   }
   const Tensor one = ones(rows.shape(1), like(rows, real_dtype(rows.dtype())));
+  if (options.fweights) require_all(*options.fweights == floor(*options.fweights), "cov", "fweights must be whole");
   const Tensor importance = options.aweights ? checked_weights(*options.aweights, rows, "aweights") : one;
   const Tensor weights = importance * (options.fweights ? checked_weights(*options.fweights, rows, "fweights") : one);
   rows = contiguous(rows - average(rows, 1, {true, weights}));

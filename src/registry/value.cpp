@@ -141,7 +141,10 @@ Tensor Converter::from_sequence(std::optional<DType> dtype) const {
 
 Tensor Converter::tensor(std::optional<DType> dtype) const {
   if (const auto* tensor = value_.as<Tensor>()) return astype(*tensor, dtype.value_or(tensor->dtype()));
-  if (value_.is_number()) return asarray(scalar(), {dtype, device_});
+  if (value_.is_number()) {
+    const detail::Defaults defaults(detail::Defaults::are_wide() || std::ranges::any_of(others_, holds_doubles));
+    return asarray(scalar(), {dtype, device_});
+  }
   if (value_.as<Sequence>() == nullptr) refuse("a tensor, a number or a list");
   return from_sequence(dtype);
 }

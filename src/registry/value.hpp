@@ -13,7 +13,7 @@ using Integer = detail::WideInteger;
 // Conversions. Their errors say "[function] `what` must be ...".
 class Converter {
  public:
-  // `others` are the call's values. Beside a float64 tensor among them, a list keeps 64 bits.
+  // `others` are the call's values. Beside a float64 tensor among them, a list or a number keeps 64 bits.
   Converter(const Value& value, const Device& device, std::string_view function, std::string_view what,
             std::span<const Value> others = {})
       : value_(value), device_(device), function_(function), what_(what), others_(others) {}

@@ -66,14 +66,13 @@ def test_what_cannot_go_into_out_is_refused():
 
 def test_what_wgx_lacks_runs_in_numpy_and_cannot_write():
     x = wgx.asarray([[4.0, 1], [2, 3]])
-    assert (numpy.median(x), numpy.linalg.det(x), numpy.fmod(x, 3)[0, 0]) == (2.5, pytest.approx(10), 1)
-    assert numpy.histogram(x, 2, density=True)[0].tolist() == pytest.approx([1 / 3, 1 / 3])
+    assert (numpy.ldexp(x, 1).tolist(), numpy.diagflat(x)[3, 3]) == ([[8, 2], [4, 6]], 3)
+    assert numpy.quantile(x, 0.5, method="hazen") == 2.5
     for write in [
-        lambda: numpy.fill_diagonal(x, 0),
-        lambda: numpy.put(x, [0], 0),
-        lambda: numpy.add.at(x, 0, 1),
-        lambda: numpy.fmod(x, 3, out=x),
-        lambda: numpy.nan_to_num(x, copy=False),
+        lambda: numpy.fill_diagonal(x, 0, wrap=True),
+        lambda: numpy.place(x, numpy.eye(2), 0),
+        lambda: numpy.ldexp.at(x, 0, 1),
+        lambda: numpy.ldexp(x, 3, out=x),
     ]:
         with pytest.raises(wgx.ArgumentError, match="copy"):
             write()

@@ -86,6 +86,9 @@ def test_it_writes_what_numpy_does(device, line):
         ("np.diagonal(m).fill(0)", ValueError, "read-only"),
         ("np.delete(v, [11])", IndexError, "11"),
         ("np.insert(v, [12], 0)", IndexError, "12"),
+        ("np.insert(k, 1, 300)", OverflowError, "300"),
+        ("np.add.at(v, [0])", TypeError, "second operand"),
+        ("np.cov(m, fweights=w[:5])", ValueError, "whole"),
         ("np.repeat(v[:8], i)", ValueError, "negative"),
         ("np.tile(v, 2**40)", ValueError, "limit"),
         ("np.unravel_index(i, (2, 4))[0]", IndexError, "-1"),
@@ -138,6 +141,48 @@ def test_complex_math_of_infinities_and_nan(name):
     # Beside a NaN, the sign of a part is not specified.
     for part in (numpy.real, numpy.imag):
         check(*(numpy.where(numpy.isnan(expected), abs(part(each)), part(each)) for each in (actual, expected)))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "np.digitize(d, [0.1, 0.2, 0.3]), np.histogram(d, [0.1, 0.2, 0.3, 0.4])[0], np.isin(d, [0.1])",
+        "np.append(d, 0.1), np.insert(d, 0, 0.1), np.r_[d, 0.1]",
+        "np.add.outer(d, 0.1), np.maximum.reduce(d, initial=0.7), d == [0.1, 0.2, 0]",
+        "np.quantile(np.arange(11, dtype='float32'), [0.1, 0.3, 0.7], method='higher')",
+    ],
+)
+def test_plain_floats_keep_their_digits_under_the_narrow_defaults(narrow_defaults, line):
+    wgx.set_default_device("cpu")
+    ours, theirs = (
+        eval(line, {"np": module, "d": module.asarray(numpy.array([0.1, 0.2, 0.3]))}) for module in (wgx, numpy)
+    )
+    assert [each.tolist() for each in ours] == [each.tolist() for each in theirs]
+
+
+def test_a_fit_far_from_zero_is_right_in_32_bits(narrow_defaults):
+    fit = wgx.polyfit(wgx.arange(2000, 2020, device="cpu"), wgx.arange(20.0, device="cpu") ** 2, 2)
+    check(fit, numpy.float32([1, -4000, 4e6]))
+
+
+def test_printing_and_archives_as_in_numpy(tmp_path):
+    x = wgx.asarray(INPUTS["s"], device="cpu")
+    with wgx.printoptions(precision=2):
+        assert str(x) == str(INPUTS["s"])
+    wgx.savez(tmp_path / "a", x, b=[1])
+    with numpy.load(tmp_path / "a.npz") as stored:
+        wgx.testing.assert_array_equal(x, stored["arr_0"])
+        assert stored["b"].tolist() == [1]
+
+
+def test_the_moments_of_more_distributions():
+    wgx.set_default_device("cpu")
+    generator, cov = wgx.random.RandomState(1), [[2, -1], [-1, 1]]
+    points = generator.multivariate_normal([1, 5], cov, 40000)
+    assert points.mean(0).tolist() == pytest.approx([1, 5], abs=0.03)
+    assert wgx.cov(points.T).numpy() == pytest.approx(numpy.array(cov), abs=0.06)
+    assert generator.dirichlet([1, 3], 40000).mean(0).tolist() == pytest.approx([0.25, 0.75], abs=0.005)
+    assert generator.chisquare(3, 40000).var().item() == pytest.approx(6, abs=0.3)
 
 
 def test_einsum_builds_no_large_product(device):

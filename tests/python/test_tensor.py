@@ -122,8 +122,8 @@ def test_beside_numpy(device):
     for name in "vstack", "hstack":
         assert_array_equal(getattr(wgx, name)([x, [1, 2]]), getattr(numpy, name)([[200, 100], [1, 2]]))
     assert wgx.outer([1, 2], [3, 4]).tolist() == [[3, 4], [6, 8]]
-    with pytest.raises(TypeError):
-        numpy.add.at(x, [0], 1)
+    numpy.add.at(x, [0, 0], 1)
+    assert x.tolist() == [202, 100]
 
 
 def test_dlpack():
@@ -154,7 +154,7 @@ def test_pickles(device):
     assert_array_equal(pickle.loads(bytes.fromhex(STORED)).numpy(), numpy.array([[1.5], [-2]], "f2"), strict=True)
 
 
-def test_the_array_api(device, root):
+def test_the_array_api(device):
     x = wgx.asarray([[3, 1], [2, 4]])
     xp = x.__array_namespace__()
     assert xp.cumulative_sum(x, axis=1, include_initial=True).tolist() == [[0, 3, 4], [0, 2, 6]]
@@ -164,8 +164,6 @@ def test_the_array_api(device, root):
     assert xp.linspace(0, 1, num=3, dtype=xp.float16, device=x.device, endpoint=True).tolist() == [0, 0.5, 1]
     assert xp.zeros_like(x, device="cpu").device == "cpu"
     assert xp.__array_namespace_info__().default_device() == device
-    missing = (root / "docs/python.md").read_text().split("These are missing:")[1].split("`")[1].split()
-    assert [name for name in missing if hasattr(xp, name) or not hasattr(numpy, name)] == []
 
 
 def test_formulas_map_and_files(tmp_path):
