@@ -66,11 +66,11 @@ Tracing::Input& Tracing::add_input(const wgx::Tensor& like, Source source) {
 wgx::Tensor& Tracing::tensor_of(Cell& base) {
   if (!captures(base) && !base.argument) return base.tensor;
   if (captures(base) && captured_.try_emplace(&base, inputs_.size()).second) {
-    std::optional<Span> span;
-    outside([&] { span.emplace(base); });
-    find_overlaps(add_input(base.tensor, {.kind = Source::Kind::captured, .cell = nb::find(base)}), span.value());
+    Span span;
+    outside([&] { span = Span(base); });
+    find_overlaps(add_input(base.tensor, {.kind = Source::Kind::captured, .cell = nb::find(base)}), span);
   }
-  Input& input = inputs_[captures(base) ? captured_.at(&base) : base.argument.value()];
+  Input& input = inputs_[captures(base) ? captured_.at(&base) : base.argument.value_or(0)];
   for (Input* other : input.overlaps) share_writes(*other);
   return input.value();
 }
@@ -79,7 +79,7 @@ void Tracing::find_overlaps(Input& input, const Span& span) {
   input.span = span;
   for (auto [entry, end] = by_base_.equal_range(span.base); entry != end; ++entry) {
     Input& other = *entry->second;
-    if (!span.overlaps(other.span.value())) continue;
+    if (!span.overlaps(other.span)) continue;
     share_writes(other);
     if (!wgx::detail::is_same_tensor(other.before, other.value())) copy_overlap(other, input);
     other.overlaps.push_back(&input);
@@ -103,8 +103,8 @@ void Tracing::share_writes(Input& input) {
 }
 
 void Tracing::copy_overlap(Input& from, Input& to) {
-  const Span& source = from.span.value();
-  const Span& target = to.span.value();
+  const Span& source = from.span;
+  const Span& target = to.span;
   const std::int64_t first = std::max(source.first, target.first);
   const std::int64_t count = std::min(source.first + source.count, target.first + target.count) - first;
   wgx::detail::set_item(to.value(), {{count}, {1}, first - target.first}, wgx::ellipsis,
@@ -119,16 +119,19 @@ nb::tuple Tracing::without_floats(std::string_view function, nb::handle argument
 
 nb::object Tracing::add_argument(Cell& cell) {
   wgx::Tensor like;
-  std::optional<Span> span;
-  outside([&] { like = span.emplace(cell).read(); });
+  Span span;
+  outside([&] {
+    span = Span(cell);
+    like = span.read();
+  });
   const std::size_t index = inputs_.size();
   Input& input = add_input(like, {Source::Kind::argument, index});
   input.proxy = input.proxy_base = to_python(input.now, cell.is_scalar);
   cell_of(input.proxy_base)->argument = index;
-  find_overlaps(input, span.value());
+  find_overlaps(input, span);
   if (cell.owner) {
     Window window = *cell.own_window;
-    window.offset -= span.value().first;
+    window.offset -= span.first;
     input.proxy = make_view(input.proxy_base, window, cell.is_read_only);
   }
   return input.proxy;

@@ -46,6 +46,7 @@ struct Result {
 // The part of its base that an argument reaches, which is what a trace takes in. So views that differ only in where
 // they start share a trace.
 struct Span {
+  Span() = default;
   explicit Span(Cell& cell);
 
   [[nodiscard]] Window window() const { return {{count}, {1}, first}; }
@@ -54,7 +55,7 @@ struct Span {
     return base == other.base && std::max(first, other.first) < std::min(first + count, other.first + other.count);
   }
 
-  Cell* base;
+  Cell* base = nullptr;
   std::int64_t first = 0;
   std::int64_t count = 0;
   bool is_all = true;
@@ -113,7 +114,7 @@ class Tracing {
     wgx::Tensor now;
     nb::object proxy{};
     nb::object proxy_base{};
-    std::optional<Span> span{};
+    Span span{};
     // The inputs that it overlaps, and the value of it that those have seen.
     std::vector<Input*> overlaps{};
     wgx::Tensor shared{};

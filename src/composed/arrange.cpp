@@ -184,6 +184,7 @@ std::vector<Tensor> unravel_index(const Tensor& numbers, const Shape& shape) {
   const Tensor checked = checked_below(numbers, element_count(shape), "unravel_index");
   const Shape strides = Layout::dense(shape).strides;
   std::vector<Tensor> positions;
+  positions.reserve(shape.size());
   for (std::size_t axis = 0; axis < shape.size(); ++axis)
     positions.push_back(astype(floor_divide(checked, strides[axis]) % shape[axis], default_integer()));
   return positions;

@@ -19,7 +19,7 @@ struct Term {
 
 bool has(const Labels& labels, char label) { return labels.find(label) != Labels::npos; }
 
-Labels filtered(const Labels& labels, auto keeps) {
+Labels filtered(const Labels& labels, const auto& keeps) {
   Labels kept;
   std::ranges::copy_if(labels, std::back_inserter(kept), keeps);
   return kept;
@@ -35,7 +35,7 @@ Labels labels_of(std::string subscripts, std::int64_t unnamed) {
     fail<ArgumentError>(function, "the subscripts {} are not letters with at most one '...'", quote(subscripts));
   if (dots == Labels::npos) return subscripts;
   subscripts.erase(dots, 3);
-  for (char label = 1; label <= unnamed; ++label) subscripts.insert(dots, 1, label);
+  for (std::int64_t label = 1; label <= unnamed; ++label) subscripts.insert(dots, 1, static_cast<char>(label));
   return subscripts;
 }
 

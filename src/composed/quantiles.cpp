@@ -81,7 +81,7 @@ Tensor quantiles(const Tensor& x, const Argument& q, double unit, const Axes& ax
   const auto method = static_cast<Method>(
       choice_of(options.method, {"linear", "lower", "higher", "nearest", "midpoint"}, function, "method"));
   const Scalar* number = q.number();
-  if (number != nullptr && !(number->value() >= 0 && number->value() <= unit))
+  if (number != nullptr && (std::isnan(number->value()) || number->value() < 0 || number->value() > unit))
     fail<ArgumentError>(function, "q is {}, and must be from 0 to {}", number->value(), unit);
   const Sorted sorted(x, axes, options.keepdims, skips_nan, function);
   const DType dtype =

@@ -11,9 +11,9 @@ namespace wgx::ir {
 
 // One real value everywhere, given as its lane holds it.
 struct Fill {
-  DType dtype;
+  DType dtype{};
   Shape shape;
-  std::uint64_t bits;
+  std::uint64_t bits = 0;
 
   WGX_PRIMITIVE(Fill, "fill", bits);
   [[nodiscard]] Types infer(InputTypes /*in*/) const { return Type{dtype, shape}; }

@@ -11,7 +11,7 @@ std::vector<std::int64_t> Fourier::butterflies(std::int64_t widest) const {
     for (; left % size == 0; left /= size) found.push_back(size);
   };
   for (std::int64_t size = widest; size > 1; size /= 2) take(size);
-  for (std::int64_t size = 3; left > 1; size += 2) take(size);
+  for (std::int64_t size = 3; size <= largest_prime; size += 2) take(size);
   return found;
 }
 

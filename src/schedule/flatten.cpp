@@ -29,8 +29,8 @@ bool is_cheap_to_repeat(const Node& node) {
   for (std::size_t i = 0; i < nodes.size(); ++i) {
     const Node& below = *nodes[i];
     if (below.kind == Kind::data) read += std::min(below.bytes(), below.storage->bytes());
-    if (below.does_work() && (below.kind != Kind::op || --ops < 0 || (cost -= ir::info(below.op).cost) < 0))
-      return false;
+    if (below.kind == Kind::op && below.does_work()) cost -= ir::info(below.op).cost;
+    if (below.does_work() && (below.kind != Kind::op || --ops < 0 || cost < 0)) return false;
     for (const NodePtr& input : below.inputs()) {
       if (std::ranges::count(nodes, input.get()) == 0) nodes.push_back(input.get());
     }

@@ -43,7 +43,8 @@ std::uint64_t peak_of(const Tape& tape) {
   std::uint64_t peak = live;
   for (const Tape::Step& step : tape.steps) {
     for (const std::size_t buffer : step.allocates) live += counted(buffer);
-    peak = std::max(peak, live - (step.inherits ? counted(*step.inherits) : 0));
+    const std::optional<std::size_t> taken = step.inherits;
+    peak = std::max(peak, live - (taken ? counted(*taken) : 0));
     for (const std::size_t buffer : step.frees) live -= counted(buffer);
   }
   return peak;

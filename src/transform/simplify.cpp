@@ -134,11 +134,12 @@ ir::Function without_dead_work(ir::Function function) {
   std::vector<bool> needed(function.types.size());
   for (const Variable output : function.outputs) needed[output] = true;
   std::vector<Equation> kept;
-  for (auto equation = function.equations.rbegin(); equation != function.equations.rend(); ++equation) {
-    if (!has_effect(*equation) && std::ranges::none_of(equation->outputs, [&](Variable v) { return needed[v]; }))
+  std::ranges::reverse(function.equations);
+  for (Equation& equation : function.equations) {
+    if (!has_effect(equation) && std::ranges::none_of(equation.outputs, [&](Variable v) { return needed[v]; }))
       continue;
-    for (const Variable input : equation->inputs) needed[input] = true;
-    kept.push_back(std::move(*equation));
+    for (const Variable input : equation.inputs) needed[input] = true;
+    kept.push_back(std::move(equation));
   }
   std::ranges::reverse(kept);
   function.equations = std::move(kept);

@@ -73,17 +73,17 @@ struct Tape {
   };
 
   struct Input {
-    Role role;
-    bool is_scalar;
-    std::int64_t offset;  // That it was recorded with.
+    Role role{};
+    bool is_scalar = false;
+    std::int64_t offset = 0;  // That it was recorded with.
     bool is_written = false;
   };
 
   struct Output {
-    DType dtype;
+    DType dtype{};
     Layout layout;
-    std::size_t buffer;
-    std::size_t tickets;
+    std::size_t buffer = 0;
+    std::size_t tickets = 0;
     std::optional<std::size_t> replaces;
   };
 

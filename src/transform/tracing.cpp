@@ -22,7 +22,8 @@ struct Replay::State {
   std::vector<NodePtr> constants;
   std::vector<BackendPtr> devices;
   std::size_t outputs;
-  std::optional<transform::Traced> traced{};
+  // Empty unless it was asked for.
+  transform::Traced traced{};
 };
 
 struct Trace::State final : transform::Tracer {
@@ -107,7 +108,7 @@ std::vector<Tensor> Replay::run(std::span<Tensor* const> inputs,
 
 Replay Replay::without_checks() const {
   State state = *state_;
-  transform::Traced traced = std::exchange(state.traced, {}).value();
+  transform::Traced traced = std::exchange(state.traced, {});
   traced.function.outputs.resize(state.outputs);
   traced.replaces.resize(state.outputs);
   for (ir::Equation& equation : traced.function.equations) {
