@@ -19,7 +19,7 @@ from typing import Any, Generic, ParamSpec, TypeVar
 import numpy
 
 from . import _native
-from ._convert import call, device_among, to_tensors
+from ._convert import device_among, to_tensors
 from ._devices import wrap
 from ._errors import ArgumentError, Error
 from ._floats import Arithmetic
@@ -41,6 +41,7 @@ _LIBRARIES = (os.path.dirname(__file__) + os.sep, os.path.dirname(numpy.__file__
 
 
 _OVERLAP = "it writes to a tensor that overlaps another that it uses"
+_ONLY_A_COPY = "[compile] a compiled function cannot {}, since it gets a copy; pass wgx.asarray(array)"
 _SECOND_NAME = "it reaches one of its arguments by another name too"
 
 
@@ -91,17 +92,35 @@ def _arrays_overlap(given: list[Any]) -> bool:
     return any(itertools.starmap(numpy.may_share_memory, itertools.combinations(arrays, 2)))
 
 
+def _in_array(x: Any, array: Any) -> Any:
+    """The same view of the array that x's base is a copy of."""
+    offset, strides, part = _native.place_of(x)
+    if not array.flags.c_contiguous:
+        raise ArgumentError(_ONLY_A_COPY.format("give a view of a NumPy array that is not dense"))
+    start = offset * array.itemsize + (x.itemsize if part == 2 else 0)
+    return numpy.ndarray(x.shape, x.dtype, array, start, [stride * array.itemsize for stride in strides])
+
+
 def _run(plan: Any, given: list[Any], tensors: list[Any], floats: list[Any]) -> list[Any] | None:
     """None, with nothing done, if it would write to a tensor that overlaps another."""
+    if tensors is given:
+        return plan.run(tensors, list(map(float, floats)))
+    written = [place for place in plan.written() if type(given[place]) is numpy.ndarray]
+    # NumPy's ravel of such an array is a copy, and that of its stand-in a view.
+    if not all(given[place].flags.c_contiguous for place in written):
+        raise ArgumentError(_ONLY_A_COPY.format("write to a NumPy array that is not dense"))
     results = plan.run(tensors, list(map(float, floats)))
-    if tensors is given or results is None:
-        return results
-    for place in plan.written():
-        if type(given[place]) is numpy.ndarray:
-            given[place][...] = tensors[place].numpy()
-    # A write to a view of the copy would be lost.
-    arrays = {id(tensor): array for tensor, array in zip(tensors, given, strict=True) if tensor is not array}
-    return [call("broadcast_to", x, x.shape) if id(x.base) in arrays else arrays.get(id(x), x) for x in results]
+    if results is None:
+        return None
+    for place in written:
+        given[place][...] = tensors[place].numpy()
+    arrays = {
+        id(x if x.base is None else x.base): array for x, array in zip(tensors, given, strict=True) if x is not array
+    }
+    own = {id(x): array for x, array in zip(tensors, given, strict=True)}
+    return [
+        own[id(x)] if id(x) in own else _in_array(x, arrays[id(x.base)]) if id(x.base) in arrays else x for x in results
+    ]
 
 
 class Compiled(Generic[Parameters, Result]):
@@ -113,6 +132,8 @@ class Compiled(Generic[Parameters, Result]):
         self._plans = _native.Plans()
         self._entries: dict[Hashable, tuple[_Entry, ...]] = {}
         self._rests: dict[Hashable, _Rest] = {}
+        # How many calls in a row no trace has served.
+        self._misses = 0
         self._clock = itertools.count()
         self._lock = threading.Lock()
         self._said: set[str] = set()
@@ -138,7 +159,7 @@ class Compiled(Generic[Parameters, Result]):
         for entry in self._entries.get(key, ()):
             floats = entry.arithmetic.repeat(given.floats)
             if floats is not None and entry.holds():
-                entry.last_use = next(self._clock)
+                entry.last_use, self._misses = next(self._clock), 0
                 is_clear = not (entry.watch.ids or entry.watch.arrays) or not _has_second_name(given, entry.watch)
                 results = _run(entry.call, given.tensors, tensors, floats) if is_clear else None
                 if results is not None:
@@ -146,6 +167,14 @@ class Compiled(Generic[Parameters, Result]):
                 self._say_once(_OVERLAP if is_clear else _SECOND_NAME)
                 return self._function(*positional, **named)
 
+        self._misses += 1
+        # Tracing costs far more than a plain call.
+        if self._misses > MOST_TRACES and self._misses % 16 != 0:
+            if key not in self._rests:
+                self._say_once(
+                    "each call needs a new trace: an integer, an object or a name that it reads keeps changing"
+                )
+            return self._function(*positional, **named)
         if (rest := self._rests.get(key)) and rest.calls_left > 0:
             rest.calls_left -= 1
             return self._function(*positional, **named)
@@ -194,6 +223,8 @@ class Compiled(Generic[Parameters, Result]):
             if why_not is None:
                 objects = [self._reference(each, key) for each in given.objects]
                 self._keep(_Entry(key, plan, outcome, trace.arithmetic, watch, objects, next(self._clock)))
+        if keeps_values and any(each() is not None for each in trace.arrays):
+            raise ArgumentError(_ONLY_A_COPY.format("keep a NumPy array that it is given"))
         return outcome.build(Made(results or [], floats, given.containers))
 
     def _record(
@@ -229,7 +260,12 @@ class Compiled(Generic[Parameters, Result]):
     def _keep(self, new: _Entry) -> None:
         with self._lock:
             self._rests.pop(new.key, None)
-            kept = [each for entries in list(self._entries.values()) for each in entries if not each.watch.is_past()]
+            kept = [
+                each
+                for entries in list(self._entries.values())
+                for each in entries
+                if not each.watch.is_past(new.watch)
+            ]
             entries: dict[Hashable, tuple[_Entry, ...]] = {}
             for each in sorted([new, *kept], key=lambda each: -each.last_use)[:MOST_TRACES]:
                 entries[each.key] = (*entries.get(each.key, ()), each)

@@ -11,10 +11,32 @@ from dataclasses import dataclass, field
 
 @dataclass
 class Uses:
-    """Names of one kind. Those that are only appended to are apart, since such a list is a log."""
+    """Names of one kind, by what is done with them."""
 
     read: set[str] = field(default_factory=set)
-    appended: set[str] = field(default_factory=set)
+    # A list that only gets constants is a log, as one that counts traces is.
+    logged_to: set[str] = field(default_factory=set)
+    # A number that shares a method's name is not meant.
+    called: set[str] = field(default_factory=set)
+
+    def add(self, other: Uses) -> None:
+        self.read |= other.read
+        self.logged_to |= other.logged_to
+        self.called |= other.called
+
+    def mean(self, name: str, value: object) -> bool:
+        is_logged_to = name in self.logged_to and type(value) is not list
+        return name in self.read or is_logged_to or (name in self.called and not isinstance(value, (int, float, str)))
+
+
+def _is_method(step: dis.Instruction) -> bool:
+    return step.opname == "LOAD_METHOD" or (step.opname == "LOAD_ATTR" and "NULL|self" in step.argrepr)
+
+
+def _appends_constant(steps: list[dis.Instruction]) -> bool:
+    if len(steps) < 3 or not _is_method(steps[0]) or steps[0].argval != "append":
+        return False
+    return steps[1].opname in ("LOAD_CONST", "LOAD_SMALL_INT") and "CALL" in steps[2].opname
 
 
 @dataclass
@@ -35,13 +57,13 @@ class Names:
 
     def add(self, code: types.CodeType) -> None:
         steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
-        for step, following in itertools.pairwise(steps):
+        for at, (step, following) in enumerate(itertools.pairwise(steps)):
             self.compares_identity |= following.opname == "IS_OP" and step.opname != "LOAD_CONST"
             if step.opname == "IMPORT_NAME":
                 self.imports.add(step.argval)
             elif isinstance(step.argval, str) and (uses := self._uses_for(step.opname)) is not None:
-                is_append = following.opname in ("LOAD_ATTR", "LOAD_METHOD") and following.argval == "append"
-                (uses.appended if is_append else uses.read).add(step.argval)
+                is_log = _appends_constant(steps[at + 1 : at + 4])
+                (uses.logged_to if is_log else uses.called if _is_method(step) else uses.read).add(step.argval)
         for constant in code.co_consts:
             if isinstance(constant, types.CodeType):
                 self.add(constant)

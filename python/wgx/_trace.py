@@ -72,6 +72,8 @@ def _dtype_met(function: str, arguments: Sequence[Any]) -> numpy.dtype[Any] | No
     (dtype,) = dtypes
     if dtype.kind in "biu" and function in _ARITHMETIC:
         return numpy.dtype("float64") if dtype.itemsize == 8 else default_float()
+    if dtype.kind == "c" and function in _ARITHMETIC:
+        return numpy.finfo(dtype).dtype
     return dtype if dtype.kind == "f" or dtype.name == "bfloat16" else None
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import array
 import collections.abc
 import contextvars
+import dataclasses
 import functools
 import operator
 import os
@@ -35,7 +36,7 @@ _PLAIN = (bool, int, float, complex, str, bytes, numpy.generic)
 _SEQUENCES = (collections.abc.MutableSequence, collections.abc.MutableSet, array.array)
 _NOT_IN_A_CALL = {"__init__", "__post_init__", "__repr__", "__str__", "__eq__", "__hash__"}
 # These reach attributes whose names are not in the code.
-_REFLECTION = {"getattr", "hasattr", "vars", "globals", "__dict__", "astuple", "asdict", "attrgetter", "methodcaller"}
+_REFLECTION = set("getattr setattr hasattr vars globals __dict__ astuple asdict attrgetter methodcaller".split())
 _BY_NAME = {"run", "eval", "map", "then", "run_many", "run_batch"}
 _THREADS = {"Thread", "ThreadPool", "ThreadPoolExecutor"}
 
@@ -77,11 +78,12 @@ class Watch:
     def __init__(self, function: Any, objects: Iterable[Any]) -> None:
         search = _Search(function, objects)
         self._reads = search.reads
-        names = search.globals | search.attributes.read
+        names = search.names
         met = search.seen.values()
         obstacles = {
             "it uses an iterator": any(isinstance(x, Iterator) and not hasattr(x, "write") for x in met),
             "it uses other threads": names & _THREADS or any(isinstance(x, Executor) for x in met),
+            "it catches LinAlgError, which a replay raises only at its end": "LinAlgError" in names,
             "it calls id(), and a trace has other tensors": "id" in search.globals,
         }
         # Why no trace could do what the function does.
@@ -90,15 +92,17 @@ class Watch:
         # The function gets stand-ins for its arguments, which it could tell from these.
         self.arrays = [x for x in met if type(x) is numpy.ndarray]
         kinds = (list, dict, Cell) if search.compares_identity else (list, dict)
+        self._reached = set(search.seen)
         self.ids = {id(x) for x in met if isinstance(x, kinds)}
 
     def holds(self) -> bool:
         return all(_are_same(read(), then) for read, then in self._reads)
 
-    def is_past(self) -> bool:
-        """Whether it holds an object that has been replaced. A number or a flag may well come back."""
+    def is_past(self, newer: Watch) -> bool:
+        """Whether it holds an object that has been replaced. A flag, a function or a swapped buffer may come back."""
         pairs = (pair for read, then in self._reads for pair in zip(then, [*read(), _MISSING], strict=False))
-        return any(old is not new and old is not None and not isinstance(old, _PLAIN) for old, new in pairs)
+        replaced = (old for old, new in pairs if old is not new and id(old) not in newer._reached)
+        return not all(old is None or isinstance(old, (*_PLAIN, types.FunctionType)) for old in replaced)
 
 
 class _Search:
@@ -112,6 +116,7 @@ class _Search:
         # Each has a way to get an attribute, and the names that it has and that are not yet watched.
         self._holders: list[tuple[Get, set[str]]] = []
         self._namespaces: list[Mapping[str, Any]] = []
+        self._dataclasses: collections.Counter[type] = collections.Counter()
         self._pending = [function, *objects]
         while self._pending:
             value = self._pending.pop()
@@ -128,28 +133,37 @@ class _Search:
 
     def _add_names(self, get: Get, names: Iterable[str], uses: Uses) -> set[str]:
         """Those that are used, but for logs."""
-        wanted = {x for x in names if x in uses.read or (x in uses.appended and type(get(x, None)) is not list)}
+        wanted = {name for name in names if uses.mean(name, get(name, None))}
         if wanted:
             missing = [_MISSING] * len(wanted)
             self._add(lambda: list(map(get, wanted, missing)))
         return wanted
 
+    @property
+    def names(self) -> set[str]:
+        return self.globals | self.attributes.read | self.attributes.called
+
     def _add_attributes(self) -> None:
-        names = self.globals | self.attributes.read
+        names = self.names
+        # Two dataclasses may be compared, field by field.
+        for kind, count in self._dataclasses.items():
+            if count + (id(kind) in self.seen) > 1:
+                self.attributes.read.update(field.name for field in dataclasses.fields(kind))
         for get, left in self._holders:
-            every = Uses({name for name in left if not name.startswith("__")}) if names & _REFLECTION else Uses()
-            left -= self._add_names(get, left, Uses(every.read | self.attributes.read, self.attributes.appended))
+            if names & _REFLECTION:
+                left -= self._add_names(get, left, Uses({name for name in left if not name.startswith("__")}))
+            left -= self._add_names(get, left, self.attributes)
         if names & _BY_NAME and id(defined) not in self.seen:
             self._pending.append(defined)
 
     def _add_absences(self) -> None:
         """An attribute that is set later hides that of the class, or ends a default."""
-        if (self.globals | self.attributes.read) & _REFLECTION:
+        if self.names & _REFLECTION:
             spaces = self._namespaces
             self._add(lambda: [len(space) - ("__slotnames__" in space) for space in spaces])
         else:
             keys = [space.keys() for space in self._namespaces]
-            absent = [self.attributes.read - each for each in keys]
+            absent = [(self.attributes.read | self.attributes.called) - each for each in keys]
             self._add(lambda: [all(own.isdisjoint(names) for own, names in zip(keys, absent, strict=True))])
 
     def _add_namespace(self, space: Mapping[str, Any]) -> None:
@@ -168,10 +182,18 @@ class _Search:
             self._follow_function(value)
         elif isinstance(value, types.MethodType):
             self._pending += [value.__func__, value.__self__]
-        elif isinstance(value, functools.partial):
+        elif isinstance(value, (types.BuiltinMethodType, types.MethodWrapperType)):
+            self._pending.append(value.__self__)
+        elif isinstance(value, (operator.attrgetter, operator.methodcaller)):
+            self.globals.add("getattr")
+        elif isinstance(value, (functools.partial, functools.partialmethod)):
             self._pending += [value.func, *value.args, *value.keywords.values()]
-        elif isinstance(value, (property, staticmethod, classmethod)):
-            self._pending.append(value.fget if isinstance(value, property) else value.__func__)
+        elif isinstance(value, property):
+            self._pending += [value.fget, value.fset, value.fdel]
+        elif isinstance(value, (staticmethod, classmethod)):
+            self._pending.append(value.__func__)
+        elif isinstance(value, functools.singledispatchmethod):
+            self._pending.append(value.dispatcher)
         elif isinstance(value, functools.cached_property):
             self._pending.append(value.func)
         elif isinstance(value, Pipe):
@@ -185,23 +207,23 @@ class _Search:
                 self._add_namespace(vars(value))
         elif isinstance(value, type):
             self._follow_class(value)
-            self._pending.append(vars(value).get("__init__"))
+            self._pending += [vars(each).get(name) for each in value.__mro__ for name in ("__init__", "__post_init__")]
         elif not isinstance(value, Cell):
             self._follow_object(value)
 
     def _follow_function(self, function: types.FunctionType) -> None:
-        self._pending.append(getattr(function, "__wrapped__", None))
+        # The second is that of singledispatch.
+        self._pending += [vars(function).get(name) for name in ("__wrapped__", "registry")]
         if not self._is_users(function.__module__):
             return
         code, space = function.__code__, function.__globals__
         names = names_in(code)
-        own = names.globals.read | names.attributes.read
+        own = names.globals.read | names.attributes.read | names.attributes.called
         self.globals |= names.globals.read
-        self.attributes.read |= names.attributes.read | {x for x in names.strings if x.isidentifier()}
-        self.attributes.appended |= names.attributes.appended
+        self.attributes.add(names.attributes)
         self.compares_identity |= names.compares_identity
         self.asks_for_float_type |= {"type", "float"} <= own
-        self._add_names(space.get, names.globals.read | names.globals.appended, names.globals)
+        self._add_names(space.get, names.globals.read | names.globals.logged_to, names.globals)
         if "globals" in own:
             self._add_names(space.get, names.strings, Uses(names.strings))
         if own & {"environ", "getenv"}:
@@ -237,8 +259,14 @@ class _Search:
             self._add(lambda: [*value, *value.values()])
         elif isinstance(value, list) or (isinstance(value, _SEQUENCES) and is_known):
             self._add(lambda: list(value))
+        elif isinstance(value, collections.abc.ItemsView):
+            self._add(lambda: [part for item in value for part in item])
+        elif isinstance(value, collections.abc.MappingView):
+            self._add(lambda: [*value])  # type: ignore[misc]
         elif isinstance(value, (tuple, frozenset)):
             self._pending += value
+        if dataclasses.is_dataclass(value):
+            self._dataclasses[type(value)] += 1
         self._follow_class(type(value))
         if isinstance(value, threading.local):
             self._add(lambda: [*vars(value), *vars(value).values()])

@@ -249,6 +249,26 @@ def test_flags_and_equal_settings_come_back_to_their_traces(device):
     assert len(traces) == 2
 
 
+def test_swapped_buffers_and_a_counter_with_a_methods_name_keep_their_traces(device):
+    class Optimiser:
+        def step(self, x, rate):
+            return x * rate
+
+    state = types.SimpleNamespace(a=wgx.ones(1, "complex64"), b=wgx.zeros(1, "complex64"), step=0, inner=Optimiser())
+    fast, traces = counted(lambda rate: state.b.fill(state.inner.step(state.a, rate)))
+    for state.step in range(1, 7):
+        fast(float(state.step))
+        state.a, state.b = state.b, state.a
+    assert (state.a.item(), len(traces)) == (720, 2)
+
+
+def test_one_that_would_trace_in_each_call_runs_plainly_and_says_so(device, caplog):
+    fast = wgx.compile(lambda x, k: x * k)
+    with caplog.at_level(logging.WARNING, "wgx"):
+        assert [fast(wgx.ones(1), k).item() for k in range(40)] == list(range(40))
+    assert caplog.text.count("each call needs a new trace") == 1
+
+
 def test_it_compiles_again_once_the_function_has_settled(device):
     state = types.SimpleNamespace(warm_up=3)
 

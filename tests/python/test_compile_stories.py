@@ -2,6 +2,7 @@
 
 import collections
 import contextvars
+import dataclasses
 import functools
 import gc
 import math
@@ -153,6 +154,69 @@ def numpys_arrays(prepare):
     for step in map(prepare, (copies, doubles)):
         yield step(array), step(array), array
     yield prepare(lambda a: a)(array) is array
+    grid = numpy.arange(6).reshape(2, 3) * 1j
+    view = prepare(lambda a: a.T[1:, ::-1].imag)(grid)
+    view += 1
+    grid *= 2
+    yield view, grid
+
+
+@story
+def code_that_is_reached_without_its_name(prepare):
+    settings, queue = {"k": 1}, collections.deque(range(9))
+    Point = dataclasses.make_dataclass("Point", ["z"])
+    get, take, view, first, second = settings.get, queue.popleft, settings.values(), Point(1), Point(1)
+
+    class Base:
+        def __init__(self, x):
+            self.x = x * settings["k"]
+
+    class Derived(Base):
+        pass
+
+    class Holder:
+        store = wgx.zeros(1)
+        w = property(None, lambda self, x: self.store.fill(x * settings["k"]))
+
+    holder, scale = Holder(), functools.singledispatch(lambda x: x)
+    scale.register(wgx.Tensor, lambda x: x * settings["k"])
+
+    def sets(x):
+        holder.w = x
+        return holder.store + 0
+
+    steps = [
+        sets,
+        scale,
+        lambda x: Derived(x).x,
+        lambda x: x * get("k"),
+        lambda x: x * take(),
+        lambda x: x * sum(view),
+        lambda x: x * (first == second),
+    ]
+    steps = list(map(prepare, steps))
+    for k in (2, 3):
+        yield [step(wgx.ones(1)) for step in steps]
+        settings["k"] = first.z = k
+
+
+@story
+def a_list_that_gets_what_it_captures(prepare):
+    state = types.SimpleNamespace(cache=[], current=wgx.ones(1))
+    step = prepare(lambda: state.cache.append(state.current))
+    yield [step() for _ in range(4)], state.cache
+
+
+@story
+def a_retry_after_a_failed_factorisation(prepare):
+    @prepare
+    def factor(a):
+        try:
+            return wgx.linalg.cholesky(a)
+        except wgx.LinAlgError:
+            return a
+
+    yield factor(wgx.eye(2) * 4), factor(-wgx.eye(2))
 
 
 @story
@@ -282,9 +346,18 @@ def test_a_refusal_that_the_function_catches_is_raised_all_the_same(device):
         wgx.compile(body)(wgx.asarray(3))
 
 
-def test_a_view_of_numpys_array_cannot_be_written_in_vain(device):
-    with pytest.raises(wgx.ArgumentError, match="read-only"):
-        wgx.compile(lambda a: a[1:])(numpy.zeros(3))[0] = 1
+@pytest.mark.parametrize(
+    "body", [lambda a, kept: a.ravel().fill(1), lambda a, kept: a[1:], lambda a, kept: kept.add(a)]
+)
+def test_what_a_copy_of_numpys_array_cannot_do_raises(device, body):
+    class Kept:
+        def add(self, a):
+            self.a = a
+
+    array = numpy.zeros((3, 2))
+    with pytest.raises(wgx.ArgumentError, match=r"pass wgx\.asarray"):
+        wgx.compile(body)(array[:, 0], Kept())
+    assert not array.any()
 
 
 def test_a_model_takes_its_traces_with_it(device):
