@@ -75,6 +75,11 @@ std::vector<Step> steps() {
       [](X x, X y) { return astype(cumsum(astype(x, float64) * y, 0), float32); },
       [](X x, X y) { return x + sum(stack({x, y, x * y}, -1), -1) - max(stack({x, y}), 0); },
       [](X x, X y) { return (x - min(y)) / (max(y) - min(y) + sqrt(1 + sum(square(whole(y))))); },
+      [](X x, X y) { return real(fft::fft(x, {.n = 8})).index({Slice{}, Slice{1, 2}}) * 0.1 + y; },
+      [](X x, X y) {
+        const Tensor three = tanh(y.index({Slice{0, 3}, Slice{0, 3}})) + 4 * eye(3);
+        return slice_update(x, {Slice{0, 3}}, linalg::solve(three, x.index({Slice{0, 3}})));
+      },
       compile([](X x, X y) { return roll(x, -2, 0) * roll(y, 3, 1); }),
       [](X x, X) -> Tensor { return run(declared, {{"a", x}}); },
   };
