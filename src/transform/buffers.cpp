@@ -29,7 +29,7 @@ std::optional<std::size_t> to_write_over(const Tape& tape, const Tape::Step& ste
 // Whether one kernel makes all of an output, after the last use of the input that it replaces.
 bool can_take_place(const Tape& tape, const Tape::Output& output, std::size_t input, const Tape::Step& step) {
   const Tape::Input& old = tape.inputs[input];
-  return old.role == Role::replaced && !old.is_written && !old.is_scalar && !step.inherits &&
+  return old.role == Role::replaced && !old.is_written && !old.is_scalar && old.is_dense && !step.inherits &&
          step.allocates == std::vector{output.buffer} && output.layout.is_dense() &&
          tape.buffers[output.buffer].bytes() == output.layout.count() * itemsize(output.dtype);
 }

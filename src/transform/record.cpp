@@ -142,7 +142,7 @@ class Recording {
     }
     if (role == Role::borrowed) borrowed_.push_back(node);
     if (uses_[variable] > 0) values_[variable] = std::move(node);
-    tape_.inputs.push_back({role, form.is_scalar, layout.offset});
+    tape_.inputs.push_back({role, form.is_scalar, layout.offset, !form.strides});
     tickets_[variable] = add_set(0, 0);
   }
 

@@ -76,6 +76,8 @@ struct Tape {
     Role role{};
     bool is_scalar = false;
     std::int64_t offset = 0;  // That it was recorded with.
+    bool is_dense = true;
+    // It is then made dense, and the caller's alone, before the first step.
     bool is_written = false;
   };
 
