@@ -137,11 +137,15 @@ def as_tensor(value: Any) -> Any:
     return value if isinstance(value, Cell) else to_tensor(value)
 
 
+def _holds_doubles(x: Any) -> bool:
+    return isinstance(x, Cell) and NAMES[_native.dtype_of(x)] in ("float64", "complex128")
+
+
 def with_digits_for(value: Any, others: Iterable[Any]) -> Any:
     """Under the narrow defaults too, Python's floats keep 64 bits beside a tensor that has them."""
     if _native.has_wide_defaults() or not isinstance(value, (list, tuple, float, complex)) or _holds_tensors(value):
         return value
-    if not any(isinstance(x, Cell) and NAMES[_native.dtype_of(x)] in ("float64", "complex128") for x in others):
+    if not any(map(_holds_doubles, others)):
         return value
     array = host_array(value)
     return array if array.dtype.kind in "fc" else value
@@ -151,8 +155,9 @@ def to_tensors(values: Iterable[Any]) -> list[Any]:
     """Those that are not yet tensors go where the others are."""
     values = list(values)
     device = device_among(values)
+    doubles = [] if _native.has_wide_defaults() else list(filter(_holds_doubles, values))
     return [
-        value if isinstance(value, Cell) else to_tensor(with_digits_for(value, values), None, device)
+        value if isinstance(value, Cell) else to_tensor(with_digits_for(value, doubles), None, device)
         for value in values
     ]
 

@@ -66,10 +66,10 @@ def diag_indices_from(arr: Tensor) -> tuple[Tensor, ...]:
 
 def meshgrid(*xi: TensorLike, copy: bool = True, sparse: bool = False, indexing: str = "xy") -> tuple[Tensor, ...]:
     """Each vector repeated along the others' axes."""
-    grids = f.meshgrid(xi, indexing, sparse)
     if copy:
-        return grids
-    views = [x.reshape(own.shape) for x, own in zip(to_tensors(xi), f.meshgrid(xi, indexing, True), strict=True)]
+        return f.meshgrid(xi, indexing, sparse)
+    vectors = to_tensors(xi)
+    views = [x.reshape(own.shape) for x, own in zip(vectors, f.meshgrid(vectors, indexing, True), strict=True)]
     return tuple(views if sparse else broadcast_arrays(*views))
 
 

@@ -207,7 +207,7 @@ class _Recipes:
             items = list(map(self.of, value))
             return lambda made: _tuple_of(kind, [each(made) for each in items])
         is_known = isinstance(value, (*_OTHER_CONSTANTS, float, complex, numpy.number, type)) or _is_plain(value)
-        self.is_opaque |= not (kind in _USUAL_CONSTANTS or is_known or any(value is each for each in self._objects))
+        self.is_opaque |= not (is_known or any(value is each for each in self._objects))
         return _constant(value)
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
+import math
 from collections.abc import Callable
 from typing import Any
 
@@ -75,7 +76,7 @@ def reduce(
         result = f.astype(_REDUCTIONS[ufunc](x, tuple(axes)), x.dtype)
         result = result if start is None else ufunc(start, result)
     else:
-        count = functools.reduce(lambda total, each: total * x.shape[each], axes, 1)
+        count = math.prod(x.shape[each] for each in axes)
         rows = f.moveaxis(x, tuple(axes), tuple(range(len(axes)))).reshape(count, *kept)
         result = _folded(ufunc, rows if start is None else f.concat([start[None], rows])).copy()
     return deliver("reduce", f.expand_dims(result, tuple(axes)) if keepdims else result[()], out, "unsafe")
@@ -120,8 +121,9 @@ def at(ufunc: Ufunc, a: Tensor, indices: Any, b: TensorLike | None = None, /) ->
     picked = f.arange(a.size, dtype="int32", device=a.device).reshape(a.shape)[indices]
     places, target = picked.reshape(-1), a.flatten()
     given = [] if b is None else [f.broadcast_to(to_tensors([a, b])[1], picked.shape).reshape(-1)]
+    dtype = ufunc(target[:0], *(values[:0] for values in given)).dtype
     # Otherwise each step's result is cast, and they cannot be joined first.
-    keeps_kind = _rank(ufunc(target[:0], *(values[:0] for values in given)).dtype) == _rank(a.dtype)
+    keeps_kind = _rank(dtype) == _rank(a.dtype)
     if ufunc in (f.add, f.subtract) and keeps_kind and a.dtype != bool:
         values = given[0].astype(a.dtype)
         target = f.scatter_add(target, places, values if ufunc is f.add else -values)
@@ -130,8 +132,7 @@ def at(ufunc: Ufunc, a: Tensor, indices: Any, b: TensorLike | None = None, /) ->
         places, given = places[order], [values[order] for values in given]
         if ufunc in _IDENTITIES and keeps_kind:
             # The last of each run of one place has them all, and the last write stays.
-            (values,) = given
-            values = values.astype(ufunc(target[:0], values[:0]).dtype)
+            values = given[0].astype(dtype)
             for back in _doublings(places.size):
                 joined = f.where(places[back:] == places[:-back], ufunc(values[:-back], values[back:]), values[back:])
                 values = f.concat([values[:back], joined])

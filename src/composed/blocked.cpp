@@ -26,10 +26,7 @@ Tensor quarters(const Tensor& a, const Tensor& b, const Tensor& c, const Tensor&
 
 Tensor rows_in_order(const Tensor& a, const Tensor& order) { return take_along_axis(a, expand_dims(order, 2), 1); }
 
-bool fits_binding(const Tensor& a) {
-  const std::uint64_t limit = a.device().info().limits.max_binding_bytes;
-  return limit == 0 || a.shape(1) * a.shape(2) * itemsize(a.dtype()) + 1024 <= limit;
-}
+bool each_fits(const Tensor& a) { return fits_binding(a, a.shape(1) * a.shape(2) * itemsize(a.dtype())); }
 
 // Of one column, with all of the device, as reflectors.wgsl does it.
 Reflectors one_reflector(const Tensor& column) {
@@ -46,8 +43,7 @@ Reflectors one_reflector(const Tensor& column) {
 }  // namespace
 
 std::vector<Tensor> factor(ir::Factor how, const std::vector<Tensor>& inputs) {
-  how.through_host =
-      !is_cpu(inputs[0].device()) && (how.kind >= Kind::eigh || !std::ranges::all_of(inputs, fits_binding));
+  how.through_host = !is_cpu(inputs[0].device()) && (how.kind >= Kind::eigh || !std::ranges::all_of(inputs, each_fits));
   std::vector<schedule::Input> nodes;
   nodes.reserve(inputs.size());
   for (const Tensor& input : inputs) nodes.emplace_back(node_of(input, "linalg"));
@@ -58,7 +54,7 @@ std::vector<Tensor> factor(ir::Factor how, const std::vector<Tensor>& inputs) {
 
 Tensor solve_triangular(const Tensor& a, const Tensor& b, bool upper, bool unit_diagonal) {
   const std::int64_t n = a.shape(1);
-  if (n > leaf_of(a) || (!fits_binding(a) && n > 1)) {
+  if (n > leaf_of(a) || (!each_fits(a) && n > 1)) {
     const Slice low{0, half_of(n)};
     const Slice high{half_of(n)};
     const Slice& first = upper ? high : low;
@@ -68,14 +64,14 @@ Tensor solve_triangular(const Tensor& a, const Tensor& b, bool upper, bool unit_
                                          part(b, second) - matmul(part(a, second, first), known), upper, unit_diagonal);
     return upper ? concat({rest, known}, 1) : concat({known, rest}, 1);
   }
-  if (fits_binding(b) || b.shape(2) == 1) return factor({Kind::triangular, upper, unit_diagonal}, {a, b})[1];
+  if (each_fits(b) || b.shape(2) == 1) return factor({Kind::triangular, upper, unit_diagonal}, {a, b})[1];
   return concat({solve_triangular(a, part(b, {}, {0, b.shape(2) / 2}), upper, unit_diagonal),
                  solve_triangular(a, part(b, {}, {b.shape(2) / 2}), upper, unit_diagonal)},
                 2);
 }
 
 Checked cholesky(const Tensor& a) {
-  if (a.shape(1) <= leaf_of(a) && fits_binding(a)) {
+  if (a.shape(1) <= leaf_of(a) && each_fits(a)) {
     const std::vector<Tensor> outputs = factor({Kind::cholesky}, {a});
     return {outputs[1], outputs[0]};
   }
@@ -89,7 +85,7 @@ Checked cholesky(const Tensor& a) {
 
 LU lu(const Tensor& a) {
   const std::int64_t n = a.shape(2);
-  if (n <= leaf_of(a) && (fits_binding(a) || n == 1)) {
+  if (n <= leaf_of(a) && (each_fits(a) || n == 1)) {
     const std::vector<Tensor> outputs = factor({Kind::lu}, {a});
     return {outputs[1], outputs[2], outputs[0]};
   }
@@ -105,7 +101,7 @@ LU lu(const Tensor& a) {
 }
 
 Checked solve(const Tensor& a, const std::optional<Tensor>& b) {
-  if (a.shape(1) <= leaf_of(a) && fits_binding(a) && (!b || (b->shape(2) <= leaf_of(a) && fits_binding(*b)))) {
+  if (a.shape(1) <= leaf_of(a) && each_fits(a) && (!b || (b->shape(2) <= leaf_of(a) && each_fits(*b)))) {
     const std::vector<Tensor> outputs = factor({Kind::solve}, b ? std::vector{a, *b} : std::vector{a});
     return {outputs[1], outputs[0]};
   }
@@ -130,7 +126,7 @@ Reflectors reflectors(const Tensor& a) {
   const std::int64_t m = a.shape(1);
   const std::int64_t n = a.shape(2);
   // One workgroup is too few for a longer panel.
-  const bool suits_kernel = is_cpu(a.device()) || (m <= 8192 && fits_binding(a));
+  const bool suits_kernel = is_cpu(a.device()) || (m <= 8192 && each_fits(a));
   if (n <= leaf_of(a) && suits_kernel) {
     const std::vector<Tensor> outputs = factor({Kind::reflectors}, {a});
     return {outputs[1], outputs[2]};

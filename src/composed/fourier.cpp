@@ -48,9 +48,7 @@ Tensor by_passes(Tensor x, const Transform& how, const std::vector<std::int64_t>
   const DeviceLimits limits = x.device().info().limits;
   const DType dtype = complex_dtype(x);
   const std::int64_t n = x.shape(1);
-  const auto fits = [&](std::int64_t count) {
-    return limits.max_binding_bytes == 0 || count * itemsize(dtype) + 1024 <= limits.max_binding_bytes;
-  };
+  const auto fits = [&](std::int64_t count) { return fits_binding(x, count * itemsize(dtype)); };
   std::int64_t longest = 4096;
   if (limits.max_workgroup_bytes > 0) {
     // A workgroup holds one row, with gaps, or eight columns.

@@ -63,6 +63,11 @@ Rows::Rows(const Tensor& x, const Axes& axes, bool keepdims, std::string_view fu
   matrix = reshape(permute_dims(x, order[0]), sizes);
 }
 
+bool fits_binding(const Tensor& x, std::uint64_t bytes) {
+  const std::uint64_t limit = x.device().info().limits.max_binding_bytes;
+  return limit == 0 || bytes + 1024 <= limit;
+}
+
 void require_ndim(const Tensor& x, int least, int most, std::string_view function) {
   const Shape& shape = node_of(x, function)->shape;
   if (x.ndim() >= least && x.ndim() <= most) return;

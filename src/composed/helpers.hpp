@@ -66,6 +66,9 @@ struct Rows {
   Shape result;
 };
 
+// Whether a kernel on the device of x can reach so many bytes at once, wherever they start.
+bool fits_binding(const Tensor& x, std::uint64_t bytes);
+
 void require_ndim(const Tensor& x, int least, int most, std::string_view function);
 void require_integers(const Tensor& x, std::string_view function);
 // These wait, and raise unless all are true. In a compiled function they do so in each call.

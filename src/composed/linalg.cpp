@@ -10,11 +10,6 @@ namespace {
 
 using Kind = ir::Factor::Kind;
 
-Shape batch_of(const Tensor& x) {
-  const Shape shape = x.shape();
-  return std::span(shape).first(shape.size() - 2);
-}
-
 // Matrices as (b, m, n), and the way back.
 class Batch {
  public:
@@ -23,7 +18,8 @@ class Batch {
     if (shape.size() < 2 || (is_square && a.shape(-1) != a.shape(-2)))
       fail<LinAlgError>(function, "takes {}matrices, and was given shape {}", is_square ? "square " : "", shape);
     if (other) require_same_device(*node_of(a, function), *node_of(*other, function), function);
-    shape_ = other ? broadcast_shapes(batch_of(a), batch_of(*other), function) : batch_of(a);
+    shape_ =
+        other ? broadcast_shapes(ir::batch_of(shape), ir::batch_of(other->shape()), function) : ir::batch_of(shape);
     dtype_ = promote(quotient_dtype(a.dtype()), quotient_dtype(other.value_or(a).dtype()));
     matrices = of(a);
   }

@@ -1,5 +1,5 @@
 // The functions that reduce, scan, sort, mask, index and multiply.
-#include "registry/registry.hpp"
+#include "registry/reductions.hpp"
 #include "wgx/linear.hpp"
 #include "wgx/mask.hpp"
 #include "wgx/order.hpp"
@@ -13,34 +13,24 @@ namespace {
 
 void add_reductions(Table& t) {
   t.family = "reduce";
-  const auto total = [&](std::string_view name, std::string_view summary, auto* function) {
-    t.add(name, "x, axis=None, keepdims=False, dtype=None", summary,
-          [=](const Tensor& x, const Axes& axes, bool keepdims, MaybeDType dtype) {
-            return function(x, axes, {keepdims, dtype});
-          });
-  };
-  const auto plain = [&](std::string_view name, std::string_view summary, auto* function) {
-    t.add(name, "x, axis=None, keepdims=False", summary,
-          [=](const Tensor& x, const Axes& axes, bool keepdims) { return function(x, axes, {keepdims}); });
-  };
   const auto spread = [&](std::string_view name, std::string_view summary, auto* function) {
     t.add(name, "x, axis=None, correction=0, keepdims=False", summary,
           [=](const Tensor& x, const Axes& axes, std::optional<double> correction, bool keepdims) {
             return function(x, axes, {keepdims, correction.value_or(0)});
           });
   };
-  total("sum", "The sum; integers give 64 bits", sum);
-  total("prod", "The product", prod);
-  plain("min", "The smallest; NaN wins", min);
-  plain("max", "The largest; NaN wins", max);
-  total("mean", "The mean; integers are added exactly", mean);
+  add_total(t, "sum", "The sum; integers give 64 bits", sum);
+  add_total(t, "prod", "The product", prod);
+  add_reduction(t, "min", "The smallest; NaN wins", min);
+  add_reduction(t, "max", "The largest; NaN wins", max);
+  add_total(t, "mean", "The mean; integers are added exactly", mean);
   spread("var", "The variance; correction=1 gives that of a sample", var);
   spread("std", "The standard deviation", wgx::std);
-  plain("any", "Whether any is not zero", any);
-  plain("all", "Whether all are not zero", all);
-  plain("count_nonzero", "How many are not zero", count_nonzero);
-  plain("argmin", "The position of the first NaN, else of the first smallest", argmin);
-  plain("argmax", "The position of the first NaN, else of the first largest", argmax);
+  add_reduction(t, "any", "Whether any is not zero", any);
+  add_reduction(t, "all", "Whether all are not zero", all);
+  add_reduction(t, "count_nonzero", "How many are not zero", count_nonzero);
+  add_reduction(t, "argmin", "The position of the first NaN, else of the first smallest", argmin);
+  add_reduction(t, "argmax", "The position of the first NaN, else of the first largest", argmax);
   t.add("allclose", "a, b, rtol=1e-5, atol=1e-8, equal_nan=False",
         "Whether abs(a - b) <= atol + rtol * abs(b) everywhere",
         [](const Tensor& a, const Argument& b, double rtol, double atol, bool equal_nan) {

@@ -1,7 +1,7 @@
 // The functions that count, describe and search.
 #include "wgx/statistics.hpp"
 
-#include "registry/registry.hpp"
+#include "registry/reductions.hpp"
 #include "wgx/search.hpp"
 
 namespace wgx::registry {
@@ -64,16 +64,6 @@ void add_counts(Table& t) {
 
 void add_descriptions(Table& t) {
   t.family = "statistics";
-  const auto plain = [&](std::string_view name, std::string_view summary, auto* function) {
-    t.add(name, "x, axis=None, keepdims=False", summary,
-          [=](const Tensor& x, const Axes& axes, bool keepdims) { return function(x, axes, {keepdims}); });
-  };
-  const auto total = [&](std::string_view name, std::string_view summary, auto* function) {
-    t.add(name, "x, axis=None, keepdims=False, dtype=None", summary,
-          [=](const Tensor& x, const Axes& axes, bool keepdims, MaybeDType dtype) {
-            return function(x, axes, {keepdims, dtype});
-          });
-  };
   const auto spread = [&](std::string_view name, std::string_view summary, auto* function) {
     t.add(name, "x, axis=None, correction=0, keepdims=False", summary,
           [=](const Tensor& x, const Axes& axes, double correction, bool keepdims) {
@@ -86,10 +76,10 @@ void add_descriptions(Table& t) {
             return function(x, q, axes, {keepdims, method});
           });
   };
-  plain("median", "The middle element, or the mean of the middle two; NaN wins", median);
+  add_reduction(t, "median", "The middle element, or the mean of the middle two; NaN wins", median);
   ranked("quantile", "What a share q of the elements lie below", quantile);
   ranked("percentile", "The same, for q in percent", percentile);
-  plain("ptp", "The largest less the smallest", ptp);
+  add_reduction(t, "ptp", "The largest less the smallest", ptp);
   t.add("average", "x, axis=None, weights=None, keepdims=False", "The weighted mean",
         [](const Tensor& x, const Axes& axes, const MaybeTensor& weights, bool keepdims) {
           return average(x, axes, {keepdims, weights});
@@ -103,16 +93,16 @@ void add_descriptions(Table& t) {
         [](const Tensor& x, const MaybeTensor& y, bool rowvar, MaybeDType dtype) {
           return corrcoef(x, {.y = y, .rowvar = rowvar, .dtype = dtype});
         });
-  total("nansum", "The sum without NaN", nansum);
-  total("nanprod", "The product without NaN", nanprod);
-  total("nanmean", "The mean without NaN", nanmean);
+  add_total(t, "nansum", "The sum without NaN", nansum);
+  add_total(t, "nanprod", "The product without NaN", nanprod);
+  add_total(t, "nanmean", "The mean without NaN", nanmean);
   spread("nanvar", "The variance without NaN", nanvar);
   spread("nanstd", "The standard deviation without NaN", nanstd);
-  plain("nanmin", "The smallest without NaN", nanmin);
-  plain("nanmax", "The largest without NaN", nanmax);
-  plain("nanargmin", "The position of the first smallest without NaN", nanargmin);
-  plain("nanargmax", "The position of the first largest without NaN", nanargmax);
-  plain("nanmedian", "The median without NaN", nanmedian);
+  add_reduction(t, "nanmin", "The smallest without NaN", nanmin);
+  add_reduction(t, "nanmax", "The largest without NaN", nanmax);
+  add_reduction(t, "nanargmin", "The position of the first smallest without NaN", nanargmin);
+  add_reduction(t, "nanargmax", "The position of the first largest without NaN", nanargmax);
+  add_reduction(t, "nanmedian", "The median without NaN", nanmedian);
   ranked("nanquantile", "A quantile without NaN", nanquantile);
   ranked("nanpercentile", "A percentile without NaN", nanpercentile);
   t.add("nan_to_num", "x, nan=0.0, posinf=None, neginf=None", "With finite numbers for NaN and the infinities",
