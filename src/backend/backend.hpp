@@ -11,7 +11,7 @@ struct Work {
   // It has an output for each input that is fused. For a product it is the tail, which has any shape with the
   // product's number of elements, as has the output.
   const Expression& expression;
-  // The other inputs. They are dense, but for a product's.
+  // The other inputs. They are dense, but for a product's and a factorisation's.
   std::span<const Operand> arrays;
   // They are dense.
   std::span<const Operand> outputs;
@@ -89,6 +89,9 @@ class Backend {
   virtual void select(const Expression& masked, const Tally& tally, std::span<const std::uint32_t> totals,
                       const Operand& out) = 0;
 
+  // Whether Reductions take one pass, in which the work that their inputs share is done once.
+  [[nodiscard]] virtual bool shares_work_of_outputs() const { return false; }
+
   // Whether a matmul with a few terms to each element, and a few rows or columns, is faster as elementwise work.
   [[nodiscard]] virtual bool unrolls_thin_products() const { return false; }
 
@@ -119,12 +122,7 @@ class Backend {
 using BackendPtr = std::shared_ptr<Backend>;
 
 // `storage` gets what keeps the copy.
-inline Operand dense_copy(Backend& backend, const Operand& operand, DType dtype, std::shared_ptr<Storage>& storage) {
-  storage = backend.allocate(operand.layout.count() * itemsize(dtype));
-  const Operand copy = Operand::dense(*storage, dtype, operand.layout.shape);
-  backend.map(Expression::of(operand), copy);
-  return copy;
-}
+Operand dense_copy(Backend& backend, Operand operand, DType dtype, std::shared_ptr<Storage>& storage);
 
 // Runs a product's tail as a kernel of its own. multiply(storage) writes the dense product.
 template <class Multiply>

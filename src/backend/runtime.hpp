@@ -40,6 +40,8 @@ class Runtime {
   virtual void synchronize() = 0;
   // Waits if too much is queued, so that a loop that never reads cannot queue without bound.
   virtual void throttle() = 0;
+  // Lets the device start on what has been queued. The caller holds the mutex.
+  virtual void flush() {}
   // Called without the mutex, by one who is about to submit and then wait.
   virtual void await_turn() {}
   virtual void close() = 0;

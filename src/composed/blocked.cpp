@@ -10,9 +10,15 @@ namespace {
 using Kind = ir::Factor::Kind;
 
 // The most columns that a kernel gets: LAPACK blocks for itself, and is only cut so that our threads share the work.
-std::int64_t leaf_of(const Tensor& a) { return is_cpu(a.device()) ? 128 : a.shape(1) <= 32 ? 32 : 16; }
+std::int64_t leaf_of(const Tensor& a, Kind kind) {
+  if (is_cpu(a.device()) || kind == Kind::triangular) return 128;
+  if (kind == Kind::cholesky) return 64;
+  if (kind == Kind::lu) return std::clamp<std::int64_t>(131072 / power_of_two_above(a.shape(1)), 4, 32);
+  return a.shape(1) <= 32 ? 32 : 16;
+}
 
-std::int64_t half_of(std::int64_t n) { return n > 32 ? round_up<std::int64_t>(n / 2, 16) : n / 2; }
+// All leaves but one are full.
+std::int64_t half_of(std::int64_t n, std::int64_t leaf) { return n > leaf ? round_up(n / 2, leaf) : n / 2; }
 
 Tensor part(const Tensor& a, const Slice& rows, const Slice& columns = {}) { return a.index({Slice{}, rows, columns}); }
 
@@ -53,10 +59,11 @@ std::vector<Tensor> factor(ir::Factor how, const std::vector<Tensor>& inputs) {
 }
 
 Tensor solve_triangular(const Tensor& a, const Tensor& b, bool upper, bool unit_diagonal) {
+  const std::int64_t leaf = leaf_of(a, Kind::triangular);
   const std::int64_t n = a.shape(1);
-  if (n > leaf_of(a) || (!each_fits(a) && n > 1)) {
-    const Slice low{0, half_of(n)};
-    const Slice high{half_of(n)};
+  if (n > leaf || (!each_fits(a) && n > 1)) {
+    const Slice low{0, half_of(n, leaf)};
+    const Slice high{half_of(n, leaf)};
     const Slice& first = upper ? high : low;
     const Slice& second = upper ? low : high;
     const Tensor known = solve_triangular(part(a, first, first), part(b, first), upper, unit_diagonal);
@@ -71,12 +78,13 @@ Tensor solve_triangular(const Tensor& a, const Tensor& b, bool upper, bool unit_
 }
 
 Checked cholesky(const Tensor& a) {
-  if (a.shape(1) <= leaf_of(a) && each_fits(a)) {
+  const std::int64_t leaf = leaf_of(a, Kind::cholesky);
+  if (a.shape(1) <= leaf && each_fits(a)) {
     const std::vector<Tensor> outputs = factor({Kind::cholesky}, {a});
     return {outputs[1], outputs[0]};
   }
-  const Slice low{0, half_of(a.shape(1))};
-  const Slice high{half_of(a.shape(1))};
+  const Slice low{0, half_of(a.shape(1), leaf)};
+  const Slice high{half_of(a.shape(1), leaf)};
   const Checked first = cholesky(part(a, low, low));
   const Tensor right = solve_triangular(first.values, adjoint(part(a, high, low)), false, false);
   const Checked second = cholesky(contiguous(part(a, high, high) - matmul(adjoint(right), right)));
@@ -84,13 +92,14 @@ Checked cholesky(const Tensor& a) {
 }
 
 LU lu(const Tensor& a) {
+  const std::int64_t leaf = leaf_of(a, Kind::lu);
   const std::int64_t n = a.shape(2);
-  if (n <= leaf_of(a) && (each_fits(a) || n == 1)) {
-    const std::vector<Tensor> outputs = factor({Kind::lu}, {a});
-    return {outputs[1], outputs[2], outputs[0]};
+  if (n <= leaf && (each_fits(a) || n == 1)) {
+    const std::vector<Tensor> outputs = factor({Kind::lu}, {contiguous(moveaxis(a, 1, 2))});
+    return {moveaxis(outputs[1], 1, 2), outputs[2], outputs[0]};
   }
-  const Slice low{0, half_of(n)};
-  const Slice high{half_of(n)};
+  const Slice low{0, half_of(n, leaf)};
+  const Slice high{half_of(n, leaf)};
   const LU left = lu(part(a, {}, low));
   const Tensor right = rows_in_order(part(a, {}, high), left.order);
   const Tensor top = solve_triangular(part(left.packed, low), part(right, low), false, true);
@@ -101,7 +110,8 @@ LU lu(const Tensor& a) {
 }
 
 Checked solve(const Tensor& a, const std::optional<Tensor>& b) {
-  if (a.shape(1) <= leaf_of(a) && each_fits(a) && (!b || (b->shape(2) <= leaf_of(a) && each_fits(*b)))) {
+  const std::int64_t leaf = leaf_of(a, Kind::solve);
+  if (a.shape(1) <= leaf && each_fits(a) && (!b || (b->shape(2) <= leaf && each_fits(*b)))) {
     const std::vector<Tensor> outputs = factor({Kind::solve}, b ? std::vector{a, *b} : std::vector{a});
     return {outputs[1], outputs[0]};
   }
@@ -123,16 +133,17 @@ Tensor Reflectors::applied_to(const Tensor& x, bool as_adjoint) const {
 }
 
 Reflectors reflectors(const Tensor& a) {
+  const std::int64_t leaf = leaf_of(a, Kind::reflectors);
   const std::int64_t m = a.shape(1);
   const std::int64_t n = a.shape(2);
   // One workgroup is too few for a longer panel.
   const bool suits_kernel = is_cpu(a.device()) || (m <= 8192 && each_fits(a));
-  if (n <= leaf_of(a) && suits_kernel) {
+  if (n <= leaf && suits_kernel) {
     const std::vector<Tensor> outputs = factor({Kind::reflectors}, {a});
     return {outputs[1], outputs[2]};
   }
   if (n == 1) return one_reflector(a);
-  const std::int64_t half = std::min(half_of(n), m);
+  const std::int64_t half = std::min(half_of(n, leaf), m);
   const Reflectors left = reflectors(part(a, {}, {0, half}));
   const Tensor right = contiguous(left.applied_to(part(a, {}, {half}), true));
   if (half == m) return {concat({left.packed, right}, 2), left.factors};

@@ -52,7 +52,16 @@ Tensor table(std::int64_t first_key, std::int64_t second_key, std::int64_t count
 }  // namespace
 
 Tensor roots_for(const ir::Fourier& pass, DType dtype, const Device& device) {
+  const std::vector<std::int64_t> stages = pass.stages(dtype);
+  const auto staged = [&](std::int64_t i) {
+    for (std::int64_t s = 0, block = pass.radix;; block /= stages[s++]) {
+      const std::int64_t part = block / stages[s];
+      if (i < block - part) return root((i / part + 1) * (i % part), block);
+      i -= block - part;
+    }
+  };
   return table(pass.radix, pass.done, pass.root_count(), dtype, device, [&](std::int64_t i) {
+    if (i >= pass.ordered_root_count()) return staged(i - pass.ordered_root_count());
     constexpr std::int64_t fine = ir::Fourier::fine_roots;
     const std::int64_t rest = i - pass.radix;
     return rest < 0 ? root(i, pass.radix) : root(rest < fine ? rest : (rest - fine) * fine, pass.radix * pass.done);

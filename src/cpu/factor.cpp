@@ -38,7 +38,7 @@ class Solver {
   void run(std::int64_t matrix) {
     matrix_ = matrix;
     info_ = 0;
-    if (how_.kind != Kind::triangular) transpose(in(0), m_, n_, a_.data());
+    if (how_.kind != Kind::triangular && how_.kind != Kind::lu) transpose(in(0), m_, n_, a_.data());
     if (how_.kind >= Kind::eigh && !is_finite()) {
       info_ = 1;
     } else {
@@ -101,12 +101,12 @@ class Solver {
   }
 
   void lu() {
-    pick(dgetrf_, zgetrf_)(&m_, &n_, a_.data(), &m_, integers_.data(), &info_);
-    transpose(a_.data(), n_, m_, out(1));
+    std::copy_n(in(0), a_.size(), out(1));
+    pick(dgetrf_, zgetrf_)(&n_, &m_, out(1), &n_, integers_.data(), &info_);
     int* order = out<int>(2);
-    std::iota(order, order + m_, 0);
+    std::iota(order, order + n_, 0);
     info_ = 0;
-    for (int j = 0; j < n_; ++j) {
+    for (int j = 0; j < m_; ++j) {
       std::swap(order[j], order[integers_[j] - 1]);
       info_ += integers_[j] - 1 != j ? 1 : 0;
     }
@@ -241,7 +241,13 @@ void run_batch(const ir::Factor& how, const Work& work) {
 
 }  // namespace
 
-void Backend::run(const ir::Factor& how, const Work& work) {
+void Backend::run(const ir::Factor& how, const Work& given) {
+  std::vector<Operand> arrays(given.arrays.begin(), given.arrays.end());
+  std::array<std::shared_ptr<backend::Storage>, 2> copies;
+  for (std::size_t i = 0; i < arrays.size(); ++i) {
+    if (!arrays[i].layout.is_dense()) arrays[i] = dense_copy(*this, arrays[i], arrays[i].dtype, copies.at(i));
+  }
+  const Work work{given.expression, arrays, given.outputs};
   runtime().launch(name(how.kind), work.expression, {work.arrays[0].storage, work.outputs[1].storage}, [&] {
     is_complex(work.arrays[0].dtype) ? run_batch<Complex>(how, work) : run_batch<double>(how, work);
   });

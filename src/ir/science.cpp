@@ -24,7 +24,7 @@ Types Factor::infer(InputTypes in) const {
   const DType of_values = kind == Kind::eig ? promoted(a.dtype, complex64) : real_dtype(a.dtype);
   Types types = Type{int32, {count}};
   types.push_back(kind >= Kind::eigh ? Type{of_values, {count, least}} : *in.back());
-  if (kind == Kind::lu) types.push_back({int32, {count, m}});
+  if (kind == Kind::lu) types.push_back({int32, {count, n}});
   if (kind == Kind::solve) types.push_back(a);
   if (kind == Kind::reflectors) types.push_back({a.dtype, {count, least}});
   if (with_vectors) types.push_back({kind == Kind::eig ? of_values : a.dtype, {count, m, full ? m : least}});

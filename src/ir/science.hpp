@@ -29,8 +29,14 @@ struct Fourier {
 
   // First come those of order `radix`. Unless `done` is 1, there follow the first `fine_roots` of order radix * done,
   // and then every `fine_roots`th of them, so that any other is one product. They turn clockwise.
-  [[nodiscard]] std::int64_t root_count() const {
+  [[nodiscard]] std::int64_t ordered_root_count() const {
     return radix + (done == 1 ? 0 : fine_roots + (radix * done - 1) / fine_roots + 1);
+  }
+  // Then come the first ones again, in the order in which a GPU's threads read them. A stage that parts blocks in
+  // `size` has those of order size * part, to the powers q * j, for q from 1 to below size and then j below part.
+  [[nodiscard]] std::int64_t root_count() const { return ordered_root_count() + radix - 1; }
+  [[nodiscard]] std::vector<std::int64_t> stages(DType dtype) const {
+    return butterflies(dtype == complex128 ? 8 : 16);
   }
   // The radix as a product of primes, and of powers of two up to `widest`.
   [[nodiscard]] std::vector<std::int64_t> butterflies(std::int64_t widest) const;
@@ -40,8 +46,9 @@ struct Fourier {
 // Each kind's first output is an int32 for each matrix, which is 0 unless it says otherwise.
 struct Factor {
   static constexpr std::size_t fused = 0;
+  static constexpr bool takes_views = true;
   enum class Kind : std::uint8_t {
-    lu,          // For m >= n: how often rows were swapped; L and U in one; the row that each row came from.
+    lu,          // Of a transpose, for m <= n: how often rows were swapped; L and U, transposed; each row's origin.
     solve,       // Of A and B, or of A alone for its inverse: 1 if it is singular; X; scratch.
     cholesky,    // From the lower triangle: 1 if it is not positive definite; L.
     triangular,  // Of one triangle of T, and B: 0; X.

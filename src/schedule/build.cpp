@@ -53,6 +53,7 @@ void estimate(Node& node) {
   node.born = node.oldest = std::exchange(node.backend->effort, node.backend->effort + node.effort);
   for (const NodePtr& input : node.inputs()) {
     node.ops += input->ops;
+    node.has_short_reduction = node.has_short_reduction || input->has_short_reduction;
     node.effort += input->effort;
     if (!input->is_leaf()) node.oldest = std::min(node.oldest, input->oldest);
     const std::uint64_t both = node.pinned_set | input->pinned_set;

@@ -1,4 +1,5 @@
 // Launching kernels for pending nodes.
+#include "schedule/components.hpp"
 #include "schedule/flatten.hpp"
 #include "schedule/leftovers.hpp"
 #include "schedule/locked.hpp"
@@ -66,6 +67,7 @@ void compute_locked(Node& node, const Occasion& occasion) {
     write_parts(*node.backend, {node.arguments[0].get(), node.arguments[1].get()}, Use::replace, out);
     return node.become_data(std::move(storage), out.layout);
   }
+  if (node.has_short_reduction && compute_by_components(node)) return;
   Flattener& flattener = flattened(node, Use::keep);
   if (node.kind == Kind::data) return;
   if (node.kind == Kind::view && node.arguments[0]->kind == Kind::data) {

@@ -38,16 +38,17 @@ bool is_cheap_to_repeat(const Node& node) {
   return element_count(node.shape) == 1 || read <= (looks_ahead ? node.bytes() + node.bytes() / 8 : node.bytes() / 4);
 }
 
-Node* Flattener::flatten(std::span<Node* const> roots, Use use, std::size_t other_buffers) {
+Node* Flattener::flatten(std::span<Node* const> roots, Use use, std::size_t other_buffers,
+                         std::span<const Layout> views) {
   max_operands_ = roots[0]->backend->max_operands(other_buffers);
   expression_.program.clear();
   expression_.operands.clear();
   expression_.scalars.clear();
   expression_.parameters.clear();
-  expression_.shape = roots[0]->shape;
+  expression_.shape = views.empty() ? roots[0]->shape : views[0].shape;
   operand_values_.clear();
   visits_.clear();
-  views_.clear();
+  views_.assign(views.begin(), views.end());
   product_ = nullptr;
   use_ = use;
   has_held_work_ = false;
@@ -55,7 +56,9 @@ Node* Flattener::flatten(std::span<Node* const> roots, Use use, std::size_t othe
   Operands operands;
   for (std::size_t i = 0; i < roots.size(); ++i) {
     root_ = roots[i];
-    const Result result = visit(*root_, {.shared = root_, .under_fused = use <= Use::replace});
+    const Result result = visit(
+        *root_,
+        {.view = views.empty() ? 0 : i + 1, .viewed = root_, .shared = root_, .under_fused = use <= Use::replace});
     if (!result) return blocker_;
     places[i] = *result;
     if (roots.size() == 1) break;
@@ -129,7 +132,8 @@ Flattener::Result Flattener::visit(Node& node, Path path) {
   }
   if (node.does_work()) {
     // Through several views, as by a stencil, it would be worked out more than once.
-    if (views > 1 && (node.kind == Kind::product || views * element_count(root_->shape) > element_count(node.shape)))
+    if (views > 1 &&
+        (node.kind == Kind::product || views * element_count(expression_.shape) > element_count(node.shape)))
       return blocked_by(path.spread != nullptr ? path.spread : &node);
     if (node.fused && !path.under_fused && can_be_kept(node) && !is_cheap_to_repeat(node)) return blocked_by(&node);
     path.under_fused = node.fused;

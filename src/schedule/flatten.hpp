@@ -22,8 +22,9 @@ class Flattener {
   };
 
   // Gives null if expression() is ready. Otherwise gives a node that must be computed first.
-  // It has an output for each root. The kernel binds `other_buffers` beside the operands.
-  Node* flatten(std::span<Node* const> roots, Use use, std::size_t other_buffers);
+  // It has an output for each root. The kernel binds `other_buffers` beside the operands. With `views`, each root is
+  // seen through its own.
+  Node* flatten(std::span<Node* const> roots, Use use, std::size_t other_buffers, std::span<const Layout> views = {});
 
   [[nodiscard]] const backend::Expression& expression() const { return expression_; }
   // The matmul whose tail the expression is, if there is one.

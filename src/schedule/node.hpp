@@ -47,6 +47,7 @@ struct Node : ir::Type {
     storage = std::move(data);
     layout = where;
     ops = effort = 0;
+    has_short_reduction = false;
     largest_pinned = pinned_bytes = storage->bytes();
     pinned_set = std::uint64_t{1} << (storage->serial % 64);
     drop_arguments();
@@ -67,6 +68,8 @@ struct Node : ir::Type {
   ir::Op op{};
   // Whether a kernel has already run it inline. The next one that needs it computes and keeps it.
   bool fused = false;
+  // Whether a reduction was unrolled into it, or into a node that was pending below it. See components.hpp.
+  bool has_short_reduction = false;
   std::uint8_t axis = 0;
   std::uint64_t bits = 0;
   // For a scalar: see backend::Parameter.

@@ -3,6 +3,7 @@
 
 #include "backend/box.hpp"
 #include "schedule/basics.hpp"
+#include "schedule/components.hpp"
 #include "schedule/locked.hpp"
 #include "schedule/schedule.hpp"
 #include "schedule/unroll.hpp"
@@ -39,7 +40,14 @@ Nodes launch(const Routine& routine, const Call& call) {
   Nodes results;
   for (const ir::Type& type : call.results()) results.push_back(empty(call.backend, type));
   Nodes data;
-  for (const NodePtr& input : call.inputs.subspan(fused)) data.push_back(dense(input));
+  for (const NodePtr& input : call.inputs.subspan(fused)) {
+    if constexpr (requires { Routine::takes_views; }) {
+      compute(input);
+      data.push_back(input);
+    } else {
+      data.push_back(dense(input));
+    }
+  }
   with_device(*call.backend, [&] {
     Operands arrays;
     Operands outputs;
@@ -73,8 +81,9 @@ Nodes rule(const Routine& routine, const Call& call) {
 Nodes rule(const ir::Factor& factor, const Call& call) { return factor.through_host ? Nodes() : launch(factor, call); }
 
 Nodes rule(const ir::Reduce& reduce, const Call& call) {
-  const NodePtr pending = unrolled(reduce, call.inputs[0]);
-  return pending ? pending : launch(reduce, call);
+  NodePtr result = unrolled(reduce, call.inputs[0]);
+  if (!result) result = reduced_by_components(reduce, *call.inputs[0], call.results()[0]);
+  return result ? result : launch(reduce, call);
 }
 
 // The result lies in memory as the input does, so that both are walked in order.

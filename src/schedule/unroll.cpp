@@ -39,6 +39,8 @@ NodePtr unrolled(const ir::Reduce& reduce, const NodePtr& input) {
     const NodePtr term = widened_view(input, kept);
     total = total ? combined(op, total, term) : term;
   }
+  const std::scoped_lock lock(input->backend->runtime().mutex);
+  total->has_short_reduction = total->kind == Node::Kind::op;
   return total;
 }
 

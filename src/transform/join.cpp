@@ -101,6 +101,7 @@ class Joiner {
       return own && takes_one_word(*own, step.expression);
     };
     move_back(suits, [&](Step& earlier, const Step& step) {
+      if (!std::holds_alternative<ir::Reduce>(step.action)) return false;
       std::optional<Reductions> both = suits(earlier) ? reductions_of(earlier) : std::nullopt;
       const auto& own = std::get<ir::Reduce>(step.action);
       const Expression& input = earlier.expression;

@@ -76,6 +76,7 @@ class PaperBackend final : public backend::Backend {
   void run(const ir::Routine& routine, const Work& work) override { note(routine, work); }
   WGX_ROUTINES(WGX_RUN)
 #undef WGX_RUN
+  void run(const backend::Reductions& reductions, const Work& work) override { note(reductions, work); }
 
   // An operand may turn out to lie in a buffer of any size.
   [[nodiscard]] bool supports(const ir::Normalize& how, const Work& work) const override {
@@ -84,6 +85,7 @@ class PaperBackend final : public backend::Backend {
     for (Operand& operand : expression.operands) operand.storage = operand.storage != nullptr ? &largest : nullptr;
     return real_.supports(how, {expression, work.arrays, work.outputs});
   }
+  [[nodiscard]] bool shares_work_of_outputs() const override { return real_.shares_work_of_outputs(); }
   [[nodiscard]] bool unrolls_thin_products() const override { return real_.unrolls_thin_products(); }
   [[nodiscard]] std::size_t max_operands(std::size_t others) const override { return real_.max_operands(others); }
 

@@ -69,7 +69,7 @@ def test_transforms_of_other_dtypes(device, shape, dtype):
     check_transforms(shape, dtype)
 
 
-@pytest.mark.parametrize(("count", "n"), [(19, 1), (70, 8), (3, 32), (2, 45)])
+@pytest.mark.parametrize(("count", "n"), [(19, 1), (70, 8), (3, 32), (2, 45), (1, 140)])
 def test_factors(device, count, n):
     check_factors(count, n, "float32")
 
@@ -79,6 +79,14 @@ def test_factors_of_each_dtype(device, dtype):
     """Each size compiles its own kernels, which takes seconds on a software GPU."""
     is_slow = device.info["kind"] == "software" and settings.get_current_profile_name() != "thorough"
     check_factors(2, 5 if is_slow else 150, dtype)
+
+
+def test_a_large_system(device):
+    """Its panels have several rows for each thread, and several strips."""
+    n = 300 if device.info["kind"] == "software" else 2500
+    a, b = noise((n, n), "float32"), noise((n, 2), "float32")
+    found = wgx.linalg.solve(a, b).numpy()
+    assert abs(wide(a) @ found - b).max() <= 20 * n * numpy.finfo("float32").eps * abs(found).max()
 
 
 def test_without_64_bit_types(any_device):

@@ -50,7 +50,7 @@ std::vector<Step> steps() {
       },
       [](X x, X) { return to_device(to_device(x, Device(DeviceOptions{.device = "cpu"})) / 3, x.device()); },
       [](X x, X y) { return x - mean(whole(y), 0) * var(contiguous(x), 1, {.keepdims = true}); },
-      [](X x, X y) { return cumsum(x.T(), 0).T() * 0.1 + cummax(y, 0); },
+      [](X x, X y) { return cumsum(whole(x).T(), 0).T() * 0.1 + cummax(y, 0); },
       [](X x, X y) { return x / (1 + max(histogram(y, {.bins = 7}).counts)); },
       [](X x, X y) { return sort(x) + argsort(y, 0) * 0.01; },
       [](X x, X y) { return x + searchsorted(sort(y.index({0})), x) * 0.01; },
@@ -72,7 +72,7 @@ std::vector<Step> steps() {
         const Tensor z = contiguous(x + y * std::complex(0.0, 1.0));
         return imag(z * z) - real(z);
       },
-      [](X x, X y) { return astype(cumsum(astype(x, float64) * y, 0), float32); },
+      [](X x, X y) { return astype(cumsum(astype(whole(x), float64) * whole(y), 0) / 7, float32); },
       [](X x, X y) { return x + sum(stack({x, y, x * y}, -1), -1) - max(stack({x, y}), 0); },
       [](X x, X y) { return (x - min(y)) / (max(y) - min(y) + sqrt(1 + sum(square(whole(y))))); },
       [](X x, X y) { return real(fft::fft(x, {.n = 8})).index({Slice{}, Slice{1, 2}}) * 0.1 + y; },

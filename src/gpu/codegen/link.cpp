@@ -2,6 +2,7 @@
 #include <bit>
 #include <cctype>
 #include <charconv>
+#include <mutex>
 #include <set>
 
 #include "core/fail.hpp"
@@ -68,15 +69,16 @@ void add_items(std::string_view rest, Longs longs, Library& items) {
   }
 }
 
-Library read_library(Longs longs) {
-  constexpr std::string_view native = "gpu/codegen/math/native/";
-  constexpr std::string_view flushing = "gpu/codegen/math/flushing/";
+Library read_library(Arithmetic arithmetic) {
+  const Longs longs = arithmetic.longs;
+  const std::map<std::string_view, bool> replaces{{"gpu/codegen/math/native/", longs != Longs::lowered},
+                                                  {"gpu/codegen/math/flushing/", longs == Longs::flushing},
+                                                  {"gpu/codegen/math/fused/", arithmetic.fused}};
   Library items;
   Library replacements;
   for (const auto& [path, source] : files()) {
-    if (path.starts_with(native) || path.starts_with(flushing)) {
-      if (path.starts_with(native) ? longs != Longs::lowered : longs == Longs::flushing)
-        add_items(source, longs, replacements);
+    if (const auto folder = replaces.find(path.substr(0, path.rfind('/') + 1)); folder != replaces.end()) {
+      if (folder->second) add_items(source, longs, replacements);
     } else if (path.starts_with("gpu/codegen/")) {
       add_items(source, longs, items);
     }
@@ -85,12 +87,18 @@ Library read_library(Longs longs) {
   return replacements;
 }
 
+const Library& library_for(Arithmetic arithmetic) {
+  static std::mutex mutex;
+  static auto* const libraries = new std::map<Arithmetic, Library>;
+  const std::scoped_lock lock(mutex);
+  const auto [found, is_new] = libraries->try_emplace(arithmetic);
+  return is_new ? found->second = read_library(arithmetic) : found->second;
+}
+
 }  // namespace
 
-std::string link(std::string source, Longs longs) {
-  static const auto* const libraries =
-      new std::array{read_library(Longs::lowered), read_library(Longs::flushing), read_library(Longs::native)};
-  const Library* library = &libraries->at(static_cast<std::size_t>(longs));
+std::string link(std::string source, Arithmetic arithmetic) {
+  const Library* library = &library_for(arithmetic);
   std::set<std::string_view> added;
   for (std::size_t at = 0; at < source.size();) {
     const std::string_view word = next_word(source, at);

@@ -40,7 +40,16 @@ enum class Longs : std::uint8_t {
   native,
 };
 
+// What the math library may count on.
+struct Arithmetic {
+  Longs longs{};
+  // Whether fma of f32 rounds once.
+  bool fused = false;
+
+  friend auto operator<=>(const Arithmetic&, const Arithmetic&) = default;
+};
+
 // Appends the items of the library (src/gpu/codegen/) that `source` uses, and those that they use.
-std::string link(std::string source, Longs longs);
+std::string link(std::string source, Arithmetic arithmetic);
 
 }  // namespace wgx::wgsl

@@ -95,7 +95,7 @@ void Walk::add_key(std::string& key) const {
   for (const std::size_t number :
        {box_.outer_rank, box_.rank(), output(), expression_.scalars.size(), expression_.scalars.size() >> 8U,
         options_.stores, std::size_t{expression_.report != nullptr}, std::size_t{options_.rolled},
-        std::size_t{options_.gap}, std::size_t{options_.gap >> 8U}}) {
+        std::size_t{options_.together}, std::size_t{options_.gap}, std::size_t{options_.gap >> 8U}}) {
     key += static_cast<char>(number);
   }
   for (std::size_t i = 0; i <= output(); ++i) {

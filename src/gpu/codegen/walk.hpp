@@ -8,7 +8,7 @@
 // and for the whole
 //   element(...)             the Program
 //   evaluate(o, i)           the Program for a quad; in a tail it takes the product's quad as well
-//   evaluateN(o, i)          in its place, each output of a Program that has several, unless the Walk stores them all
+//   evaluateN(o, i)          in its place, each output of a Program that has several, unless they come together
 //   store(o, i, end, quad)   writes those elements of a quad that lie before `end`
 //   write(at, value)         writes one element, unless the output is written in vectors
 //   report_bad_indices()     for a Program with loads, after the last evaluate(); it needs the parameter `count`
@@ -30,6 +30,8 @@ class Walk {
     std::uint32_t gap = 1;
     // How many of the box's last operands store() writes. With none, the output has only its atN.
     std::size_t stores = 1;
+    // Whether one evaluate() gives all the outputs, as it does where they are all stored.
+    bool together = false;
     // Whether a quad's elements take turns in one copy of the Program. Launch decides that.
     bool rolled = false;
   };

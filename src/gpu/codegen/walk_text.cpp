@@ -178,7 +178,7 @@ std::string Walk::evaluate_text(std::string_view suffix, std::span<const ir::Val
 std::string Walk::outputs_text() const {
   std::vector<ir::Value> values;
   for (const ir::Step& step : expression_.program.outputs()) values.push_back(step.arguments[0]);
-  if (values.size() == 1 || options_.stores > 1) return evaluate_text("", values);
+  if (values.size() == 1 || options_.stores > 1 || options_.together) return evaluate_text("", values);
   std::string result;
   for (std::size_t k = 0; k < values.size(); ++k) result += evaluate_text(std::to_string(k), {&values[k], 1});
   return result;

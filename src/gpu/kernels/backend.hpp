@@ -44,6 +44,7 @@ class Backend final : public backend::Backend {
   void select(const Expression& masked, const backend::Tally& tally, std::span<const std::uint32_t> totals,
               const Operand& out) override;
 
+  [[nodiscard]] bool shares_work_of_outputs() const override { return true; }
   [[nodiscard]] bool unrolls_thin_products() const override { return true; }
   [[nodiscard]] std::size_t max_operands(std::size_t others) const override {
     return std::min<std::size_t>(16, limits().max_storage_buffers - others);
@@ -56,6 +57,8 @@ class Backend final : public backend::Backend {
     std::unique_ptr<webgpu::Buffer> buffer;
     std::uint16_t stamp = 0;  // The last that was used.
   } scan_states;
+  // See ReducePolicy::meeting_words. It is zeros between dispatches.
+  std::unique_ptr<webgpu::Buffer> meeting_place;
 };
 
 }  // namespace wgx::gpu

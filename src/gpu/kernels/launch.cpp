@@ -96,8 +96,9 @@ std::shared_ptr<const webgpu::Pipeline> Launch::pipeline() {
     settings.set(name + (index < 0 ? "" : std::to_string(index)), value);
   return backend_.runtime().pipelines().compile(
       key, walk_ ? expression_->program.title(name_) : std::string(name_),
-      wgsl::link(wgsl::expand(path_, settings) + "\n" + (walk_ ? walk_->source() : ""), backend_.longs()) + "\n" +
-          parameters_.declaration(),
+      wgsl::link(wgsl::expand(path_, settings) + "\n" + (walk_ ? walk_->source() : ""),
+                 {backend_.longs(), backend_.runtime().context().capabilities().fuses}) +
+          "\n" + parameters_.declaration(),
       bindings_.size(), parameters_.words().size(), written_);
 }
 

@@ -46,6 +46,7 @@ fn product_of(a: Number, b: Number) -> Number {
   return Number(real_sum(real_product(re(a), re(b)), real_negative(real_product(im(a), im(b)))),
                 real_sum(real_product(re(a), im(b)), real_product(im(a), re(b))));
 }
+fn times_real(a: Number, b: Real) -> Number { return Number(real_product(re(a), b), real_product(im(a), b)); }
 fn over_real(a: Number, b: Real) -> Number { return Number(real_quotient(re(a), b), real_quotient(im(a), b)); }
 // The larger part's. It will do for a pivot or a scale.
 fn rough_size(a: Number) -> Real { return real_size(select(re(a), im(a), is_larger(im(a), re(a)))); }

@@ -3,11 +3,13 @@
 #pragma once
 
 #include "gpu/kernels/count/policy.hpp"
+#include "gpu/kernels/factor/policy.hpp"
 #include "gpu/kernels/map/policy.hpp"
 #include "gpu/kernels/normalize/policy.hpp"
 #include "gpu/kernels/product/policy.hpp"
 #include "gpu/kernels/reduce/policy.hpp"
 #include "gpu/kernels/scan/policy.hpp"
+#include "gpu/kernels/scatter/policy.hpp"
 #include "gpu/kernels/select/policy.hpp"
 #include "gpu/kernels/sort/policy.hpp"
 
@@ -29,6 +31,8 @@ struct Policy {
   CountPolicy count;
   GatherPolicy gather;
   SortPolicy sort;
+  ScatterPolicy scatter;
+  FactorPolicy factor;
 
   // A software adapter takes seconds to compile long unrolled kernels, and gains nothing from them.
   static Policy for_software() {
@@ -44,6 +48,8 @@ struct Policy {
     policy.matmul.double_tiles = {{32, 32, 8, 1, 1, 2}};
     policy.conv.tiles = {{32, 64, 12, 1, 1, 2}};
     policy.unrolls_tails = false;
+    policy.reduce.meeting_words = 0;
+    policy.factor = {.panel_threads = 64, .panel_words = 4};
     return policy;
   }
 };

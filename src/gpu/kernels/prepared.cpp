@@ -24,14 +24,18 @@ class Dispatches final : public backend::Prepared, webgpu::Runtime::Observer {
   void launch(std::span<const Storage* const> buffers) const override {
     const auto scratch = scratch_bytes_.empty() ? nullptr : runtime_.allocate(scratch_bytes_[0]);
     for (const Dispatch& each : dispatches_) {
-      for (std::size_t i = 0; i < each.bindings.size(); ++i)
-        each.bindings[i].buffer =
-            &webgpu::Buffer::of(each.buffers[i] < buffers.size() ? *buffers[each.buffers[i]] : *scratch);
+      for (std::size_t i = 0; i < each.bindings.size(); ++i) {
+        if (const std::size_t number = each.buffers[i]; number != lasting)
+          each.bindings[i].buffer = &webgpu::Buffer::of(number < buffers.size() ? *buffers[number] : *scratch);
+      }
       runtime_.dispatch({each.pipeline, each.bindings, each.parameters, each.workgroups, each.weight});
     }
   }
 
  private:
+  // In place of a number, for a buffer that the back end keeps.
+  static constexpr std::size_t lasting = SIZE_MAX;
+
   struct Dispatch {
     std::shared_ptr<const webgpu::Pipeline> pipeline;
     mutable std::vector<webgpu::Binding> bindings;  // The device's mutex guards them.
@@ -42,7 +46,10 @@ class Dispatches final : public backend::Prepared, webgpu::Runtime::Observer {
     std::vector<std::size_t> buffers{};
   };
 
-  void allocated(const Storage& storage) override { scratch_bytes_.push_back(storage.bytes()); }
+  void allocated(const Storage& storage) override {
+    scratch_bytes_.push_back(storage.bytes());
+    buffers_.push_back(&storage);
+  }
 
   void dispatched(const webgpu::Stream::Dispatch& seen) override {
     Dispatch kept{seen.pipeline,
@@ -50,8 +57,10 @@ class Dispatches final : public backend::Prepared, webgpu::Runtime::Observer {
                   {seen.parameters.begin(), seen.parameters.end()},
                   seen.workgroups,
                   seen.weight};
-    for (const webgpu::Binding& binding : seen.bindings)
-      kept.buffers.push_back(std::ranges::find(buffers_, binding.buffer) - buffers_.begin());
+    for (const webgpu::Binding& binding : seen.bindings) {
+      const auto found = std::ranges::find(buffers_, binding.buffer);
+      kept.buffers.push_back(found != buffers_.end() ? found - buffers_.begin() : lasting);
+    }
     dispatches_.push_back(std::move(kept));
   }
 

@@ -149,7 +149,7 @@ Capabilities capabilities(const Adapter& adapter, const DeviceOptions& options) 
     const bool doubles = take(WGPUNativeFeature_ShaderF64, "shader-f64");
     result.longs = take(WGPUNativeFeature_ShaderInt64, "shader-int64") && doubles;
     // Vulkan lets a driver flush them, and lavapipe does.
-    result.keeps_subnormals = adapter.info.driver.starts_with("NVIDIA");
+    result.fuses = result.keeps_subnormals = adapter.info.driver.starts_with("NVIDIA");
     // These are for users' shaders.
     take(WGPUFeatureName_ShaderF16, "shader-f16");
     take(WGPUFeatureName_Float32Filterable, "float32-filterable");

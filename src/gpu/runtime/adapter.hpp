@@ -51,6 +51,8 @@ struct Capabilities {
   // Whether shaders have f64 and u64, and whether that f64 is known to keep subnormal numbers.
   bool longs = false;
   bool keeps_subnormals = false;
+  // Whether fma of f32 is known to round once.
+  bool fuses = false;
   // Whether kernels can write to buffers that the host maps.
   bool mappable_storage = false;
   std::vector<WGPUFeatureName> features{};

@@ -40,7 +40,7 @@ class Runtime final : public backend::Runtime {
   [[nodiscard]] Pipelines& pipelines() { return pipelines_; }
   void dispatch(Stream::Dispatch dispatch);
   void dispatch(Stream::Launch launch);
-  void flush() { stream_.flush(); }
+  void flush() override { stream_.flush(); }
   // The caller's own buffer as storage for a tensor. Raises if it cannot be that.
   std::shared_ptr<backend::Storage> wrap(WGPUBuffer buffer, DType dtype, const Shape& shape);
   // A kernel's own, which starts as zeros and is no part of the pool.

@@ -68,7 +68,7 @@ Rewritten Writer::guarded(const std::array<std::uint32_t, 3>& workgroup_size) {
     if (node->kind == Kind::variable) code += item(*node);
   }
   Rewritten result = finished(std::move(code));
-  result.text = wgsl::link(std::move(result.text), adapter_.longs);
+  result.text = wgsl::link(std::move(result.text), {adapter_.longs});
   return result;
 }
 

@@ -1,7 +1,11 @@
 // Division and roots. The built-ins may be off by a few ULP, which would make 6 / 3 less than 2, so each result is
 // corrected by its exact remainder. Subnormals count as zero.
 
-fn divide(a: f32, b: f32) -> f32 {
+fn divide(a: f32, b: f32) -> f32 { return any_quotient(a, b); }
+
+fn sqrt_f32(x: f32) -> f32 { return any_root(x); }
+
+fn any_quotient(a: f32, b: f32) -> f32 {
   let inverse = 1.0 / significand(b);
   let guess = u32(significand(a) * inverse * 0x1p24f) & ~3u;
   let rest = bitcast<i32>((mantissa(a) << 24u) - guess * mantissa(b));
@@ -15,7 +19,7 @@ fn divide(a: f32, b: f32) -> f32 {
   return from_bits(select(size | ((bits(a) ^ bits(b)) & SIGN), NAN, (zero & infinite) | !ordered(a, b)));
 }
 
-fn sqrt_f32(x: f32) -> f32 {
+fn any_root(x: f32) -> f32 {
   let odd = u32(exponent(x) & 1);
   let m = bitcast<f32>(bits(significand(x)) + (odd << 23u));
   let inverse = inverseSqrt(m);

@@ -28,16 +28,44 @@ void multiply_tiles(Backend& backend, const Matrices& matrices, const TilePlan& 
   run_tiles(backend, launch, plan, matrices.a.dtype, matrices.batch_rank());
 }
 
-// Everything fits a binding.
+// Many short rows times a few columns. A tile would be nearly empty.
+bool is_narrow(const Matrices& matrices) {
+  return matrices.batch_rank() == 0 && matrices.m() >= 1024 && matrices.n() <= 8 && matrices.k() <= 16 &&
+         itemsize(matrices.a.dtype) == 4;
+}
+
+void multiply_narrow(Backend& backend, const Matrices& matrices, const Expression& tail, const Operand& out) {
+  constexpr std::int64_t threads = 128;
+  const std::int64_t quads = ceil_div(matrices.n(), 4);
+  TailLaunch tail_launch(backend, "gpu/kernels/product/narrow.wgsl", "narrow matmul", tail, out, matrices.n());
+  Launch& launch = tail_launch.launch();
+  for (int side = 0; side < 2; ++side) {
+    Operand operand = side == 0 ? matrices.a : matrices.b;
+    launch.set("BINDING", launch.add_input(bind(operand, backend.limits())), side)
+        .pass("start", operand.layout.offset, side)
+        .pass("row_step", operand.layout.strides[0], side)
+        .pass("column_step", operand.layout.strides[1], side);
+  }
+  launch.set_value(lane_of(matrices.a.dtype))
+      .set("THREADS", threads)
+      .set("QUADS", quads)
+      .pass("m", matrices.m())
+      .pass("k", matrices.k())
+      .run(ceil_div(matrices.m() * quads, threads), 4 * matrices.m() * (matrices.k() + matrices.n()));
+}
+
+// Everything fits a binding, and so do the parts that a long k needs.
 void multiply_fitting(Backend& backend, const Matrices& matrices, const Expression& tail, const Operand& out) {
+  if (is_narrow(matrices)) return multiply_narrow(backend, matrices, tail, out);
   constexpr std::int64_t shortest_chunk = 256;
   const std::int64_t count = out.layout.count();
   const DType dtype = matrices.product_dtype();
   const std::int64_t most_splits = std::max<std::int64_t>(
       1, std::min(matrices.k() / shortest_chunk, binding_words(backend.limits(), dtype) / count));
-  const TilePlan plan = choose_tile(backend, {{}, matrices.batches(), matrices.m(), matrices.n(), matrices.k()},
-                                    dtype == float64 ? backend.policy.matmul.double_tiles : backend.policy.matmul.tiles,
-                                    most_splits, words_in(lane_of(dtype)));
+  const TilePlan plan = choose_tile(
+      backend, {{}, matrices.batches(), matrices.m(), matrices.n(), matrices.k(), ceil_div(matrices.k(), longest_k)},
+      dtype == float64 ? backend.policy.matmul.double_tiles : backend.policy.matmul.tiles, most_splits,
+      words_in(lane_of(dtype)));
   if (plan.splits == 1) return multiply_tiles(backend, matrices, plan, tail, out);
 
   const auto parts = backend.allocate(itemsize(dtype) * plan.splits * count);
@@ -94,8 +122,9 @@ void Backend::run(const ir::Matmul& /*matmul*/, const Work& work) {
                              [&](const Storage& product) { matrices.sum_terms(*this, product); });
   }
   const auto fit = [&](const Operand& operand) { return fits(operand, limits()); };
+  const std::int64_t parts = out.layout.count() * ceil_div(matrices.k(), longest_k);
   if (fit(matrices.a) && fit(matrices.b) && fit(out) && std::ranges::all_of(tail.operands, fit) &&
-      matrices.k() <= longest_k) {
+      (matrices.k() <= longest_k || parts <= std::min<std::int64_t>(1 << 20, binding_words(limits(), dtype)))) {
     return multiply_fitting(*this, matrices, tail, out);
   }
   multiply_then_map(*this, dtype, tail, out,

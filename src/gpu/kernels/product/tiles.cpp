@@ -49,6 +49,7 @@ int vector_width(const Operand& operand, std::size_t dense_axis, int most, int l
 TilePlan choose_tile(const Backend& backend, TilePlan sizes, std::span<const Tile> tiles, std::int64_t most_splits,
                      int words) {
   const TileCosts& costs = backend.policy.tile_costs;
+  const std::int64_t fewest_splits = sizes.splits;
   TilePlan best = sizes;
   double least = std::numeric_limits<double>::infinity();
   for (const Tile& tile : tiles) {
@@ -57,7 +58,7 @@ TilePlan choose_tile(const Backend& backend, TilePlan sizes, std::span<const Til
         std::cmp_greater(tile.threads(), backend.limits().max_workgroup_threads))
       continue;
     sizes.tile = tile;
-    for (std::int64_t splits = 1; splits <= most_splits; splits += 1 + splits / 4) {
+    for (std::int64_t splits = fewest_splits; splits <= most_splits; splits += 1 + splits / 4) {
       sizes.chunk = round_up(ceil_div(sizes.k, splits), tile.k);
       sizes.splits = ceil_div(sizes.k, sizes.chunk);
       if (const double time = estimated_time(sizes, costs); time < least)

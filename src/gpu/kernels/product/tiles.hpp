@@ -15,8 +15,8 @@ struct TilePlan {
   [[nodiscard]] std::int64_t workgroups() const { return batches * splits * ceil_div(m, tile.m) * ceil_div(n, tile.n); }
 };
 
-// Takes the tile that should be fastest for the plan's sizes, and splits k up to `most_splits` ways if that pays.
-// A value has that many words.
+// Takes the tile that should be fastest for the plan's sizes, and splits k further, up to `most_splits` ways, if that
+// pays. A value has that many words.
 TilePlan choose_tile(const Backend& backend, TilePlan sizes, std::span<const Tile> tiles, std::int64_t most_splits,
                      int words = 1);
 

@@ -9,10 +9,12 @@ struct ReducePolicy {
   int unroll = 4;
   // Long reductions are split until there are about this many workgroups...
   int workgroups = 512;
-  // ...but no thread gets fewer quads than this.
+  // ...but only where a thread would get more quads than this.
   int min_steps = 16;
   // Threads side by side, when neighbouring outputs are neighbours in memory.
   int columns = 32;
+  // Where the workgroups of a split reduction hand over their parts. Those that need more take a second dispatch.
+  int meeting_words = 1 << 18;
 };
 
 }  // namespace wgx::gpu

@@ -98,8 +98,9 @@ class Reducer {
   [[nodiscard]] Split choose_split(const ReductionBox& box) const {
     const std::int64_t width = box.along_rows ? 4 : 1;
     const std::int64_t steps = ceil_div(box.reduced_count(), width);
-    const std::int64_t beside =
-        box.along_rows ? 1 : std::min<std::int64_t>(policy_.columns, power_of_two_above(ceil_div(box.kept_count(), 4)));
+    const std::int64_t quads = power_of_two_above(ceil_div(box.kept_count(), 4));
+    // Short rows are cut at cache lines, which leaves each output more lanes and fewer parts.
+    const std::int64_t beside = box.along_rows ? 1 : std::min<std::int64_t>(quads > 32 ? policy_.columns : 8, quads);
     const std::int64_t most_lanes = std::min(policy_.threads / beside, power_of_two_above(steps));
     // Eight lanes read a cache line between them. More only add rounds of merging, unless the GPU would be idle.
     std::int64_t lanes = std::min(
@@ -111,16 +112,29 @@ class Reducer {
     const std::int64_t wanted =
         ceil_div(steps, lanes * std::max<std::int64_t>(1, policy_.workgroups / tiles(box, lanes)));
     // With 512 elements to a part, the parts take under 2% of even a bool input.
-    const std::int64_t fewest = std::max<std::int64_t>(policy_.min_steps, ceil_div<std::int64_t>(512, lanes * width));
+    const bool is_split_anyway = steps > lanes * policy_.min_steps && policy_.meeting_words > 0;
+    const std::int64_t fewest =
+        std::max<std::int64_t>(is_split_anyway ? 1 : policy_.min_steps, ceil_div<std::int64_t>(512, lanes * width));
     const std::int64_t chunk = std::min(round_up(std::max(wanted, fewest), policy_.unroll), most_steps) * lanes * width;
     return {lanes, ceil_div(box.reduced_count(), chunk), chunk};
+  }
+
+  [[nodiscard]] std::int64_t meeting_words() const {
+    return std::min<std::int64_t>(policy_.meeting_words, binding_words(backend_.limits()) / 4 * 4);
+  }
+
+  // Whether the last workgroup of each tile can merge its parts, and in few turns.
+  [[nodiscard]] bool can_meet(const ReductionBox& box, const Split& split) const {
+    return tiles(box, split.lanes) + (box.kept_count() * split.splits + policy_.threads) * part_bytes() / 2 <=
+               meeting_words() &&
+           split.splits <= 8 * split.lanes;
   }
 
   // Reduces everything for a set of outputs, a block at a time.
   void reduce_outputs(const ReductionBox& box, const Shape& block) {
     const ReductionBox first = first_part(box, block);
     const Split split = choose_split(first);
-    const bool direct = split.splits == 1 && first.reduced_count() == box.reduced_count();
+    const bool direct = (split.splits == 1 || can_meet(first, split)) && first.reduced_count() == box.reduced_count();
     const auto parts = direct ? nullptr : backend_.allocate(box.kept_count() * split.splits * part_bytes());
     bool continues = false;
     for_each_block(box.box.shape(), block, [&](const Block& elements) {
@@ -165,7 +179,11 @@ class Reducer {
     const bool unrolls = (merges || input_.program.cost() <= cheap_program) && !backend_.is_emulated(lane);
     const int unroll = std::max(2, policy_.unroll / std::max<int>(1, (merges ? 0 : std::ssize(input_.operands)) / 2));
     const std::string_view title = merges ? "merge parts" : several_.empty() ? name(reduction_) : "reductions";
-    Launch launch(backend_, "gpu/kernels/reduce/reduce.wgsl", title, box.box, expression, {.stores = 0});
+    Launch launch(backend_, "gpu/kernels/reduce/reduce.wgsl", title, box.box, expression,
+                  {.stores = 0, .together = !merges && !several_.empty()});
+    const bool meets = !merges && meeting_words() > 0;
+    if (meets && !backend_.meeting_place) backend_.meeting_place = backend_.runtime().new_state(4 * meeting_words());
+    launch.set("MEETING", meets ? launch.add_output(webgpu::Binding::whole(*backend_.meeting_place)) : 0);
     launch.set_total(reduction_, lane).set("SEVERAL", std::ssize(several_));
     launch.set("WORDS", several_.empty() ? total_words(reduction_, lane) : std::ssize(several_));
     for (int i = 0; i < std::ssize(several_); ++i) {

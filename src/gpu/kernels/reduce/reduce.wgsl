@@ -1,5 +1,5 @@
 // A reduction. `lanes` threads share an output, or a quad of outputs where those lie side by side in memory. A long
-// reduction is split among workgroups, which write parts; a second dispatch of this kernel merges them.
+// reduction is split among workgroups, whose parts the last of them merges, or else a second dispatch of this kernel.
 @group(0) @binding(0) var<storage, read_write> out: array<u32>;
 #if MERGES_PARTS
 @group(0) @binding(${PARTS}) var<storage, read> parts: array<u32>;
@@ -66,10 +66,10 @@ fn tail(o: u32, i: u32, k: u32, result: Value) -> Word { return bitcast<Word>(re
 #if SEVERAL
 fn terms(o: u32, i: u32) -> array<Values, 4> {
   var x = array<Values, 4>();
+  let quads = evaluate(o, i);
 #for j in SEVERAL
-  let quad${j} = evaluate${j}(o, i);
 #for k in 4
-  x[${k}][${j}] = quad${j}[${k}];
+  x[${k}][${j}] = quads.r${j}[${k}];
 #end
 #end
   return x;
@@ -165,6 +165,24 @@ fn put(kept: u32, split: u32, own: One) {
 
 var<workgroup> handed: array<Part, ${THREADS}>;
 
+// Lane 0 gets the result. Each round writes slots of its own, so one barrier does.
+fn merge_lanes(own: Part, t: u32, lane: u32, lane_step: u32) -> Part {
+  var part = own;
+  for (var half = (1u << p.lane_bits) / 2u; half > 0u; half /= 2u) {
+    if (lane >= half && lane < 2u * half) { handed[t] = part; }
+    workgroupBarrier();
+    if (lane < half) { part = merge(part, handed[t + half * lane_step]); }
+  }
+#if ALONG_ROWS
+  part.r0 = merge_one(merge_one(part.r0, part.r1), merge_one(part.r2, part.r3));
+#end
+  return part;
+}
+
+#if MEETING
+#include gpu/kernels/reduce/meeting.wgsl
+#end
+
 @compute @workgroup_size(${THREADS})
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, @builtin(local_invocation_index) t: u32) {
   let group = group_number(id, grid);
@@ -215,15 +233,18 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
 #end
 #end
 
-  // Each round writes slots of its own, so one barrier does.
-  for (var half = lanes / 2u; half > 0u; half /= 2u) {
-    if (lane >= half && lane < 2u * half) { handed[t] = part; }
-    workgroupBarrier();
-    if (lane < half) { part = merge(part, handed[t + half * lane_step]); }
+  part = merge_lanes(part, t, lane, lane_step);
+#if MEETING
+  if (p.is_last != 0u && p.splits > 1u) {
+    if (split >= p.splits) { return; }
+    if (lane == 0u) { hand_over(kept, split, part); }
+    if (!is_last_to_arrive(group - split * p.tiles, t)) { return; }
+    part = merge_lanes(take_over(kept, t, lane), t, lane, lane_step);
   }
+#end
   if (lane != 0u || !live) { return; }
 #if ALONG_ROWS
-  put(kept, split, merge_one(merge_one(part.r0, part.r1), merge_one(part.r2, part.r3)));
+  put(kept, split, part.r0);
 #else
 #for k in 4
   put(kept + ${k}u, split, part.r${k});

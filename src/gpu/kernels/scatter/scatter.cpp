@@ -1,8 +1,9 @@
-// Adding rows by index. They are sorted by it first: floats have no atomic add, and its imitations crawl where many
-// indices are equal.
+// Adding rows by index. Unless the target is small, they are sorted by it first: floats have no atomic add, and its
+// imitations crawl where many indices are equal.
 #include <algorithm>
 
 #include "gpu/kernels/launch.hpp"
+#include "gpu/kernels/scatter/tally.hpp"
 #include "gpu/kernels/windows.hpp"
 
 namespace wgx::gpu {
@@ -68,6 +69,7 @@ void add_rows(Backend& backend, const SortedIndices& sorted, Expression values, 
 }  // namespace
 
 void Backend::run(const ir::Scatter& /*scatter*/, const Work& work) {
+  if (tally(*this, work)) return;
   const Expression& values = work.expression;
   const backend::Storage& indices = *work.arrays[0].storage;
   const Operand& out = work.outputs[0];
