@@ -4,6 +4,7 @@ project(wgx VERSION 0.1.0 DESCRIPTION "Array math on any GPU" LANGUAGES CXX)
 option(WGX_BUILD_TOOL "Build the wgx command" ${PROJECT_IS_TOP_LEVEL})
 option(WGX_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(WGX_BUILD_PYTHON "Build the Python module" OFF)
+option(WGX_DAWN "Fetch Dawn, and prefer it as the runtime" OFF)
 option(WGX_BUILD_TESTS "Build the tests" OFF)
 set(WGX_SANITIZE "" CACHE STRING "What -fsanitize gets, such as address,undefined")
 option(WGX_WERROR "Treat compiler warnings as errors" OFF)
@@ -62,6 +63,9 @@ target_link_libraries(wgx_objects PUBLIC wgx_dep::wgpu wgx_dep::vulkan wgx_dep::
 target_precompile_headers(wgx_objects PRIVATE cmake/standard.hpp <fmt/base.h>)
 set_source_files_properties(src/core/version.cpp src/cpu/simd.cpp src/formula/tokenize.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 set_source_files_properties(src/core/version.cpp PROPERTIES COMPILE_DEFINITIONS WGX_VERSION="${PROJECT_VERSION}")
+
+set_source_files_properties(src/gpu/runtime/choice.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
+                            COMPILE_DEFINITIONS WGX_DAWN_LIBRARY="$<$<BOOL:${WGX_DAWN}>:${wgx_dawn_library}>")
 
 if(openblas IN_LIST wgx_missing)
   set_source_files_properties(src/cpu/blas.cpp PROPERTIES COMPILE_DEFINITIONS WGX_OWN_BLAS SKIP_PRECOMPILE_HEADERS ON)

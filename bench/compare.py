@@ -32,6 +32,14 @@ WIDE_TARGETS = {
     "matmul_f64": 0.3,
     "scale_f64_soft": 0.4,
 }
+# These count where there are matrix units, and those in float64 where it is native.
+HALF_TARGETS = {
+    "matmul_f16": 0.28,
+    "attention_f16": 0.15,
+    "conv2d_f16": 0.45,
+    "resnet18_32_f16": 0.6,
+    "minilm_f16": 0.45,
+}
 CPU_TARGETS = {row: 4 if row == "chain" else 0.9 for row in GPU_TARGETS | WIDE_TARGETS}
 MEAN_TARGET = 1.15
 # Rows with no peer: another of our rows, and its time over theirs.
@@ -43,8 +51,8 @@ NEAR_TARGET = 0.75
 # As in cli/bench.cpp.
 WARM_UP_SECONDS = 0.5
 SAMPLES = 9
-NO_CEILING = {"tiny", "round_trip", "upload", "download", "matmul_f64"}
-ALWAYS_PYTORCH = {"conv2d", "conv1d", "depthwise", "resnet18_1", "resnet18_32", "minilm"}
+NO_CEILING = {"tiny", "round_trip", "upload", "download", "matmul_f64", *HALF_TARGETS}
+ALWAYS_PYTORCH = {*HALF_TARGETS, "conv2d", "conv1d", "depthwise", "resnet18_1", "resnet18_32", "minilm"}
 
 Work = Callable[[], object]
 Result = dict[str, Any]
@@ -242,7 +250,14 @@ def main() -> int:
     on_cpu = ours["backend"] == "cpu"
     peer = NumPy() if on_cpu else PyTorch()
     targets = {
-        row: target for row, target in (CPU_TARGETS if on_cpu else GPU_TARGETS | WIDE_TARGETS).items() if row in results
+        row: target
+        for row, target in (CPU_TARGETS if on_cpu else GPU_TARGETS | WIDE_TARGETS | HALF_TARGETS).items()
+        if row in results
+    }
+
+    without_target = {
+        *(() if ours["has_matrix_units"] else HALF_TARGETS),
+        *(() if ours["has_native_float64"] else WIDE_TARGETS),
     }
 
     theirs = {}
@@ -259,7 +274,7 @@ def main() -> int:
     bandwidth = results["scale"]["bytes"] / time_peer(peer, "copy", results["scale"])
     arithmetic = results["matmul"]["flops"] / theirs["matmul"]
     lines = [
-        f"{ours['device']}, beside {peer.name}.",
+        f"{ours['device']}{ours['runtime'] and ' on ' + ours['runtime']}, beside {peer.name}.",
         f"Ceilings: the peer's copy, {bandwidth / 1e9:.0f} GB/s, and its matmul, {arithmetic / 1e12:.2f} TFLOP/s.",
     ]
     if not on_cpu and "chain" in results:
@@ -269,7 +284,8 @@ def main() -> int:
         result = results[row]
         ratio = theirs[row] / result["seconds"]
         share = throughput(result) / (arithmetic if result["flops"] else bandwidth)
-        cells = [f"`{row}`", micros(result["seconds"]), micros(theirs[row]), f"{ratio:.2f}", verdict(ratio, target)]
+        cells = [f"`{row}`", micros(result["seconds"]), micros(theirs[row]), f"{ratio:.2f}"]
+        cells.append("" if row in without_target else verdict(ratio, target))
         cells += [rate(result), "" if row in NO_CEILING else f"{share:.0%}"]
         cells.append(f"{result['peak_bytes'] / 2**20:.1f}")
         lines.append(f"| {' | '.join(cells)} |")
@@ -280,7 +296,7 @@ def main() -> int:
         )
         lines += [
             "",
-            f"Without `chain` and `float64`, the geometric mean is {mean:.2f}. Target: {verdict(mean, MEAN_TARGET)}.",
+            f"In `float32` and without `chain`, the geometric mean is {mean:.2f}. Target: {verdict(mean, MEAN_TARGET)}.",
         ]
     if arguments.chart:
         arguments.chart.write_text(

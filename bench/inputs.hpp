@@ -15,8 +15,11 @@ using Floats = std::vector<float>;
 enum class Form : std::uint8_t { dense, transposed, offset };
 
 // From -1 to 1.
-inline Tensor input(const Shape& shape, Form form = Form::dense, std::uint64_t seed = 1) {
-  const auto random = [&](const Shape& stored) { return wgx::contiguous(wgx::uniform(stored, seed) * 2 - 1); };
+inline Tensor input(const Shape& shape, Form form = Form::dense, std::uint64_t seed = 1,
+                    wgx::DType dtype = wgx::float32) {
+  const auto random = [&](const Shape& stored) {
+    return wgx::contiguous(wgx::astype(wgx::uniform(stored, seed) * 2 - 1, dtype));
+  };
   if (form == Form::transposed) return random({shape[1], shape[0]}).T();
   return form == Form::offset ? random(shape[0] + 1).index({wgx::Slice{1}}) : random(shape);
 }

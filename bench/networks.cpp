@@ -13,10 +13,11 @@ namespace {
 using Doubles = std::vector<double>;
 
 struct Weights {
-  std::map<std::string, Tensor> tensors;
+  wgx::DType dtype;
+  std::map<std::string, Tensor> tensors{};
 
   void add(const std::string& name, const Shape& shape, double spread, double middle = 0) {
-    tensors[name] = wgx::contiguous(input(shape, Form::dense, tensors.size()) * spread + middle);
+    tensors[name] = wgx::contiguous(wgx::astype(input(shape, Form::dense, tensors.size()) * spread + middle, dtype));
   }
   void add_linear(const std::string& name, std::int64_t outputs, std::int64_t inputs) {
     add(name + ".weight", {outputs, inputs}, std::sqrt(3.0 / static_cast<double>(inputs)));
@@ -44,6 +45,13 @@ struct Weights {
 
 bool last_agrees(const Tensor& result, const Doubles& expected, double tolerance) {
   return agrees(result.index({-1}), tolerance, [&](std::int64_t i) { return expected[i]; });
+}
+
+// In float16 it is compiled, as its peer is.
+std::function<void()> calling(const auto& model, const Tensor& x, wgx::DType dtype) {
+  const auto plain = [=](const Tensor& given) { return model(given); };
+  if (dtype != wgx::float16) return [=] { wgx::compute(plain(x)); };
+  return [x, fast = wgx::compile(plain)] { wgx::compute(fast(x)); };
 }
 
 // Square planes, with a convolution and its batch norm.
@@ -115,8 +123,8 @@ Doubles resnet_on_host(const Weights& weights, const Planes& image) {
 }
 
 // Of (images, side).
-Job resnet(const Shape& shape) {
-  Weights weights;
+Job resnet(const Shape& shape, wgx::DType dtype) {
+  Weights weights{dtype};
   double products = 512 * 1000;
   const auto add = [&](const std::string& conv, const std::string& norm, std::int64_t filters, std::int64_t channels,
                        int taps, std::int64_t side) {
@@ -139,12 +147,12 @@ Job resnet(const Shape& shape) {
   }
   weights.add_linear("fc", 1000, 512);
   const ResNet18 model(weights.tensors);
-  const Tensor images = input({shape[0], 3, shape[1], shape[1]});
+  const Tensor images = input({shape[0], 3, shape[1], shape[1]}, Form::dense, 1, dtype);
   const auto check = [=] {
     return last_agrees(model(images), resnet_on_host(weights, {shape[1], images.index({-1}).to_vector<double>()}),
-                       1e-3);
+                       dtype == wgx::float16 ? 0.03 : 1e-3);
   };
-  return {[=] { wgx::compute(model(images)); }, check, 0, 2 * products * static_cast<double>(shape[0])};
+  return {calling(model, images, dtype), check, 0, 2 * products * static_cast<double>(shape[0])};
 }
 
 constexpr std::size_t features = 384;
@@ -203,8 +211,8 @@ Doubles minilm_on_host(const Weights& weights, const std::vector<std::size_t>& i
 }
 
 // Of (texts, tokens). The last quarter of each text is padding.
-Job minilm(const Shape& shape) {
-  Weights weights;
+Job minilm(const Shape& shape, wgx::DType dtype) {
+  Weights weights{dtype};
   weights.add("embeddings.word_embeddings.weight", {30522, features}, 1);
   weights.add("embeddings.position_embeddings.weight", {512, features}, 1);
   weights.add("embeddings.token_type_embeddings.weight", {2, features}, 1);
@@ -223,22 +231,26 @@ Job minilm(const Shape& shape) {
       wgx::slice_update(wgx::astype(input(shape) * 15000 + 15002, wgx::int32), {wgx::Slice{}, wgx::Slice{used}}, 0);
   const auto check = [=] {
     return last_agrees(model(ids),
-                       minilm_on_host(weights, ids.index({-1, wgx::Slice{0, used}}).to_vector<std::size_t>()), 1e-4);
+                       minilm_on_host(weights, ids.index({-1, wgx::Slice{0, used}}).to_vector<std::size_t>()),
+                       dtype == wgx::float16 ? 2e-3 : 1e-4);
   };
   const auto products = static_cast<double>(ids.size() * layers * features * (12 * features + 2 * shape[1]));
-  return {[=] { wgx::compute(model(ids)); }, check, 0, 2 * products};
+  return {calling(model, ids, dtype), check, 0, 2 * products};
 }
 
 }  // namespace
 
 void add_networks(std::vector<Workload>& list, const wgx::DeviceInfo& device) {
   const bool software = device.kind == "software";
-  const auto add = [&](const char* row, auto make, const Shape& shape) {
-    list.push_back({row, "", shape, software || device.kind == "cpu" ? 1 : 10, [=] { return make(shape); }});
+  const auto add = [&](const char* row, auto make, const Shape& shape, wgx::DType dtype = wgx::float32) {
+    list.push_back({row, "", shape, software || device.kind == "cpu" ? 1 : 10, [=] { return make(shape, dtype); }});
   };
   add("resnet18_1", resnet, {1, software ? 32 : 224});
   add("resnet18_32", resnet, software ? Shape{2, 32} : Shape{32, 224});
   add("minilm", minilm, software ? Shape{2, 8} : Shape{32, 128});
+  if (device.kind == "cpu" || software) return;
+  add("resnet18_32_f16", resnet, {32, 224}, wgx::float16);
+  add("minilm_f16", minilm, {32, 128}, wgx::float16);
 }
 
 }  // namespace bench

@@ -1,4 +1,4 @@
-"""The layers and networks of the benchmark in eager PyTorch, as they are usually written, with random weights."""
+"""The layers and networks of the benchmark in PyTorch, as they are usually written, with random weights."""
 
 from collections.abc import Callable
 from typing import Any
@@ -8,12 +8,12 @@ from torch import nn
 from torch.nn import functional
 
 
-def resnet18(device: str) -> Callable[[Any], Any]:
+def resnet18(device: str, dtype: Any) -> Callable[[Any], Any]:
     def layer(channels: int, filters: int, taps: int, stride: int) -> Any:
         conv = nn.Conv2d(channels, filters, taps, stride, taps // 2, bias=False)
-        return nn.Sequential(conv, nn.BatchNorm2d(filters)).to(device).eval()
+        return nn.Sequential(conv, nn.BatchNorm2d(filters)).to(device, dtype).eval()
 
-    stem, classes = layer(3, 64, 7, 2), nn.Linear(512, 1000).to(device)
+    stem, classes = layer(3, 64, 7, 2), nn.Linear(512, 1000).to(device, dtype)
     blocks = []
     for channels, filters in zip(
         [64, 64, 64, 128, 128, 256, 256, 512], [64, 64, 128, 128, 256, 256, 512, 512], strict=True
@@ -31,14 +31,14 @@ def resnet18(device: str) -> Callable[[Any], Any]:
     return forward
 
 
-def minilm(device: str) -> Callable[[Any], Any]:
+def minilm(device: str, dtype: Any) -> Callable[[Any], Any]:
     def linear(inputs: int = 384, outputs: int = 384) -> Any:
-        return nn.Linear(inputs, outputs).to(device)
+        return nn.Linear(inputs, outputs).to(device, dtype)
 
     def norm() -> Any:
-        return nn.LayerNorm(384, eps=1e-12).to(device)
+        return nn.LayerNorm(384, eps=1e-12).to(device, dtype)
 
-    words, places, types = (nn.Embedding(count, 384).to(device) for count in (30522, 512, 2))
+    words, places, types = (nn.Embedding(count, 384).to(device, dtype) for count in (30522, 512, 2))
     first_norm = norm()
     layers = [([linear() for _ in range(4)], linear(384, 1536), linear(1536, 384), norm(), norm()) for _ in range(6)]
 
@@ -55,20 +55,37 @@ def minilm(device: str) -> Callable[[Any], Any]:
     return forward
 
 
+def graphed(work: Callable[[], object]) -> Callable[[], object]:
+    """As a CUDA graph."""
+    for _ in range(3):
+        work()
+    graph = torch.cuda.CUDAGraph()
+    with torch.cuda.graph(graph):
+        work()
+    return lambda: (work, graph.replay())
+
+
 def work(row: str, shape: list[int], device: str) -> Callable[[], object]:
     """The shapes are those that `wgx bench` reports."""
     torch.set_grad_enabled(False)
+    dtype, best = (torch.float16, graphed) if row.endswith("_f16") else (torch.float32, lambda work: work)
 
     def random(*sizes: int) -> Any:
-        return torch.rand(sizes, device=device) * 2 - 1
+        return torch.rand(sizes, device=device, dtype=dtype) * 2 - 1
 
-    if row == "minilm":
-        model, x = minilm(device), torch.randint(1, 30522, shape, device=device)
+    if row == "matmul_f16":
+        a, b = random(*shape[:2]), random(*shape[1:])
+        return lambda: a @ b
+    if row == "attention_f16":
+        q, k, v = (random(*shape) for _ in range(3))
+        return lambda: functional.scaled_dot_product_attention(q, k, v)
+    if row.startswith("minilm"):
+        model, x = minilm(device, dtype), torch.randint(1, 30522, shape, device=device)
         x[:, shape[1] * 3 // 4 :] = 0
-        return lambda: model(x)
+        return best(lambda: model(x))
     if row.startswith("resnet18"):
-        model, x = resnet18(device), random(shape[0], 3, shape[1], shape[1])
-        return lambda: model(x)
+        model, x = resnet18(device, dtype), random(shape[0], 3, shape[1], shape[1])
+        return best(lambda: model(x))
     images, channels, height, width, filters, rows, columns, groups = shape
     if row == "conv1d":
         x, weight = random(images, channels, width), random(filters, channels, columns)

@@ -88,7 +88,7 @@ std::shared_ptr<T> own(T* handle, void (*release)(T*)) {
 Job serial(wgx::FrameSize size) {
   const auto frames = std::make_shared<Frames>(size);
   // A device whose handle is out costs wgx more, so the other rows keep theirs.
-  const wgx::Device owner(wgx::DeviceOptions{.device = wgx::default_device().info().id});
+  const wgx::Device owner(wgx::DeviceOptions{.device = wgx::default_device().info().id, .runtime = "wgpu"});
   WGPUDevice device = wgx::webgpu_device(owner);
   const auto queue = own(wgpuDeviceGetQueue(device), wgpuQueueRelease);
   const WGPUExtent3D extent{static_cast<std::uint32_t>(size.width), static_cast<std::uint32_t>(size.height), 1};

@@ -166,6 +166,7 @@ std::vector<Workload> workloads(const wgx::DeviceInfo& device) {
   add_layers(list, device);
   add_networks(list, device);
   add_wide(list, side, device);
+  if (device.backend != "cpu") add_half(list, device);
   add_calls(list, device);
   add_video(list, device);
   return list;

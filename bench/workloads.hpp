@@ -44,6 +44,8 @@ void add_networks(std::vector<Workload>& list, const wgx::DeviceInfo& device);
 
 // The rows in float64.
 void add_wide(std::vector<Workload>& list, std::int64_t side, const wgx::DeviceInfo& device);
+// The rows in float16 that are not layers or networks. They need WebGPU.
+void add_half(std::vector<Workload>& list, const wgx::DeviceInfo& device);
 // These have no peer, and need WebGPU.
 void add_calls(std::vector<Workload>& list, const wgx::DeviceInfo& device);
 void add_video(std::vector<Workload>& list, const wgx::DeviceInfo& device);

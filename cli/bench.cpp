@@ -75,7 +75,12 @@ void run_bench(const BenchArguments& arguments) {
               << std::flush;
   }
   if (arguments.json)
-    std::cout << to_text({{"device", device.info().name}, {"backend", device.info().backend}, {"results", results}})
+    std::cout << to_text({{"device", device.info().name},
+                          {"backend", device.info().backend},
+                          {"runtime", device.info().runtime},
+                          {"has_matrix_units", device.info().has_matrix_units},
+                          {"has_native_float64", device.info().has_native_float64},
+                          {"results", results}})
               << '\n';
 }
 

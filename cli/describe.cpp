@@ -63,12 +63,20 @@ void print_info(bool json) {
                     {"api", device.api},
                     {"driver", device.driver},
                     {"limits", limits},
-                    {"features", device.features}});
+                    {"features", device.features},
+                    {"runtime", device.runtime},
+                    {"has_matrix_units", device.has_matrix_units},
+                    {"has_native_float64", device.has_native_float64}});
     if (json) continue;
     std::cout << fmt::format("{}: {}{}\n  {}, {}, {}\n", device.id, device.name,
                              device.id == chosen ? "  [default]" : "", device.kind, device.api, device.driver);
     for (const auto& limit : limits.items())
       std::cout << fmt::format("  {:<24} {}\n", limit.key(), limit.value().dump());
+    if (!device.runtime.empty()) {
+      std::cout << fmt::format("  {:<24} {}\n  {:<24} {}\n  {:<24} {}\n", "runtime", device.runtime, "matrix units",
+                               device.has_matrix_units ? "yes" : "no", "float64",
+                               device.has_native_float64 ? "native" : "as 32-bit words");
+    }
     if (!device.features.empty())
       std::cout << fmt::format("  {:<24} {}\n", "features", fmt::join(device.features, ", "));
   }

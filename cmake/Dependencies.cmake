@@ -88,6 +88,12 @@ if(wgx_from_conda)
   wgx_fetch(libraries ${wgx_from_conda})
 endif()
 
+# It is loaded at run time, and never linked or bundled. Tests run on it whether it is preferred or not.
+if(WGX_DAWN OR (WGX_BUILD_TESTS AND NOT WIN32 AND NOT CMAKE_CROSSCOMPILING))
+  wgx_fetch(dawn dawn)
+  file(GLOB wgx_dawn_library "${WGX_DEPS_DIR}/dawn/liblitert-lm.*")
+endif()
+
 # The fetched shared OpenBLAS needs a Fortran runtime. The static one gives us only what we call.
 set(wgx_openblas_libraries "${CMAKE_STATIC_LIBRARY_PREFIX}openblas${CMAKE_STATIC_LIBRARY_SUFFIX}")
 set(WGX_BUNDLED)

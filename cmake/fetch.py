@@ -3,6 +3,7 @@
     fetch.py libraries FOLDER NAME...   conda-forge packages, without their dependencies
     fetch.py programs FOLDER NAME...    conda-forge packages, with them
     fetch.py wgpu FOLDER wgpu           wgpu-native's library and headers, out of a wheel
+    fetch.py dawn FOLDER dawn           the library that holds Dawn, out of a wheel
     fetch.py python FOLDER NAME...      PyPI packages, into a virtual environment
 
 The names are those of pins.ini. A folder that already holds what is asked for is left alone.
@@ -60,15 +61,21 @@ async def conda_install(prefix: Path, specs: list[str], with_dependencies: bool)
     await rattler.install(records, prefix, show_progress=False)
 
 
-def install_wgpu(prefix: Path, environment: Path, pin: list[str]) -> None:
+# By section: the files of its wheel that go to each folder.
+WHEEL_FILES = {
+    "wgpu": {"include": "wgpu/resources/w*gpu.h", "lib": "wgpu/resources/*wgpu_native-release.*"},
+    "dawn": {".": "litert_lm/liblitert-lm.*"},
+}
+
+
+def unpack_wheel(prefix: Path, environment: Path, pin: list[str], files: dict[str, str]) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         requirements = Path(scratch, "requirements.txt")
         requirements.write_text(" ".join(pin))
         pip_install(environment, ["--no-deps", "--require-hashes", "--target", scratch, "-r", str(requirements)])
-        resources = Path(scratch, "wgpu/resources")
-        for folder, pattern in ("include", "w*gpu.h"), ("lib", "*wgpu_native-release.*"):
+        for folder, pattern in files.items():
             (prefix / folder).mkdir(parents=True, exist_ok=True)
-            for path in resources.glob(pattern):
+            for path in Path(scratch).glob(pattern):
                 shutil.copy(path, prefix / folder / path.name.replace("-release", ""))
 
 
@@ -93,9 +100,9 @@ def main(section: str, folder: Path, names: list[str]) -> None:
     if section == "python":
         print("Installing", *specs, flush=True)
         pip_install(folder, specs)
-    elif section == "wgpu":
+    elif section in WHEEL_FILES:
         print("Installing", specs[0], flush=True)
-        install_wgpu(folder, fetcher, specs)
+        unpack_wheel(folder, fetcher, specs, WHEEL_FILES[section])
     elif importlib.util.find_spec("rattler") is None:
         main("python", fetcher, ["fetch"])
         subprocess.run([interpreter(fetcher), "-I", __file__, section, folder, *names], check=True)

@@ -1,7 +1,6 @@
 // The sentence encoder MiniLM: a small BERT, whose outputs are averaged over the tokens.
 #pragma once
 
-#include <cmath>
 #include <map>
 #include <string>
 #include <wgx/wgx.hpp>
@@ -31,7 +30,7 @@ class MiniLM {
       x = norm(layer(i) + "output.LayerNorm", x + linear(layer(i) + "output.dense", hidden));
     }
     // The mean has the direction of the sum.
-    const wgx::Tensor total = wgx::sum(wgx::masked_fill(x, padding, 0), 1);
+    const wgx::Tensor total = wgx::sum(wgx::astype(wgx::masked_fill(x, padding, 0), wgx::float32), 1);
     return total / wgx::maximum(wgx::sqrt(wgx::sum(total * total, 1, {.keepdims = true})), 1e-12);
   }
 
@@ -57,12 +56,9 @@ class MiniLM {
       const wgx::Tensor all = linear(layer(i) + "attention.self." + part, x);
       return wgx::permute_dims(wgx::reshape(all, {x.shape(0), x.shape(1), heads, -1}), {0, 2, 1, 3});
     };
-    const wgx::Tensor query = split("query");
-    const wgx::Tensor scores =
-        wgx::matmul(query, wgx::permute_dims(split("key"), {0, 1, 3, 2})) * (1 / std::sqrt(query.shape(-1)));
-    const wgx::Tensor shares =
-        wgx::softmax(wgx::masked_fill(scores, wgx::reshape(padding, {x.shape(0), 1, 1, -1}), -INFINITY));
-    return wgx::reshape(wgx::permute_dims(wgx::matmul(shares, split("value")), {0, 2, 1, 3}), x.shape());
+    const wgx::Tensor mixed = wgx::scaled_dot_product_attention(
+        split("query"), split("key"), split("value"), {.mask = wgx::reshape(~padding, {x.shape(0), 1, 1, -1})});
+    return wgx::reshape(wgx::permute_dims(mixed, {0, 2, 1, 3}), x.shape());
   }
 
   std::map<std::string, wgx::Tensor> weights_;

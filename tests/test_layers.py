@@ -35,7 +35,8 @@ def test_layers_depend_only_upward(root):
 
 def test_webgpu_is_reached_only_through_the_table(root):
     for path, name in includes(root / "src"):
-        assert name not in ("webgpu.h", "wgpu.h") or path == root / "src/gpu/runtime/api.hpp", f"{path} includes {name}"
+        home = {"webgpu.h": "api.hpp", "wgpu.h": "wgpu.cpp"}.get(name)
+        assert home is None or path == root / "src/gpu/runtime" / home, f"{path} includes {name}"
     for path in sources(root / "src"):
         assert not re.search(r"\bwgpu[A-Z]\w+\(", path.read_text()), path
 

@@ -38,8 +38,10 @@ struct DeviceOptions {
   /// For declared operations that name none and have not been tuned.
   std::uint32_t workgroup_size = 256;
   Fallback fallback = Fallback::cpu;
-  /// Where tuning results are kept. WGX_CACHE_DIR, else "wgx" in the platform's cache folder.
+  /// Where tuning results and pipelines are kept. WGX_CACHE_DIR, else "wgx" in the platform's cache folder.
   std::optional<std::string> cache_dir{};
+  /// "wgpu", "dawn", or the path of either's library. WGX_RUNTIME, else Dawn where it is installed and has the adapter.
+  std::string runtime{};
 };
 
 /// The limits in force. Those that mean nothing on the CPU back end are 0 there.
@@ -61,6 +63,11 @@ struct DeviceInfo {
   std::string driver;
   DeviceLimits limits;
   std::vector<std::string> features;
+  std::string runtime;  ///< "wgpu" or "dawn", and "" for the CPU back end.
+  /// Whether float16 products run on tensor cores or the like.
+  bool has_matrix_units = false;
+  /// Where it is not, 64-bit types run as 32-bit words.
+  bool has_native_float64 = true;
 };
 
 enum class DeviceStatus : std::uint8_t {

@@ -32,4 +32,29 @@ struct LayerNormOptions {
 /// (x - mean) / sqrt(variance + eps) * weight + bias, over the last axis.
 WGX_API Tensor layer_norm(const Tensor& x, const LayerNormOptions& options = {});
 
+struct RmsNormOptions {
+  /// It has the size of the last axis.
+  std::optional<Tensor> weight{};
+  /// By default the gap above 1 in float32, or in float64.
+  std::optional<double> eps{};
+};
+
+/// x / sqrt(mean(x * x) + eps) * weight, over the last axis.
+WGX_API Tensor rms_norm(const Tensor& x, const RmsNormOptions& options = {});
+
+struct AttentionOptions {
+  /// It broadcasts to (..., heads, queries, keys). Of bool, it is true where a key may be seen; of floats, it is added
+  /// to the scores.
+  std::optional<Tensor> mask{};
+  /// Whether query i sees only the keys up to i.
+  bool is_causal = false;
+  /// By default 1 / sqrt(features).
+  std::optional<double> scale{};
+};
+
+/// softmax(q @ k.mT * scale + mask) @ v, of (..., heads, tokens, features), with no room taken for the scores. k and v
+/// may have fewer heads, each of which serves a group of neighbours in q. A query that sees no key gives zeros.
+WGX_API Tensor scaled_dot_product_attention(const Tensor& q, const Tensor& k, const Tensor& v,
+                                            const AttentionOptions& options = {});
+
 }  // namespace wgx

@@ -3,14 +3,17 @@
 #include <nanobind/stl/filesystem.h>
 
 #include "casts.hpp"
+#include "wgx/detail/dawn.hpp"
 
 namespace native {
 namespace {
 
 nb::dict describe(const wgx::DeviceInfo& info) {
   const wgx::DeviceLimits& l = info.limits;
-  nb::dict all = fields(WGX_FIELD(info, id), WGX_FIELD(info, name), WGX_FIELD(info, backend), WGX_FIELD(info, kind),
-                        WGX_FIELD(info, api), WGX_FIELD(info, driver), WGX_FIELD(info, features));
+  nb::dict all =
+      fields(WGX_FIELD(info, id), WGX_FIELD(info, name), WGX_FIELD(info, backend), WGX_FIELD(info, kind),
+             WGX_FIELD(info, api), WGX_FIELD(info, driver), WGX_FIELD(info, features), WGX_FIELD(info, runtime),
+             WGX_FIELD(info, has_matrix_units), WGX_FIELD(info, has_native_float64));
   all["limits"] = fields(WGX_FIELD(l, max_buffer_bytes), WGX_FIELD(l, max_binding_bytes),
                          WGX_FIELD(l, max_storage_buffers), WGX_FIELD(l, max_workgroup_bytes),
                          WGX_FIELD(l, max_workgroup_threads), WGX_FIELD(l, max_workgroups_per_axis));
@@ -67,6 +70,7 @@ wgx::Device from_options(const std::string& name, const nb::dict& given) {
   WGX_SET(workgroup_size);
   WGX_SET(fallback);
   WGX_SET(cache_dir);
+  WGX_SET(runtime);
 #undef WGX_SET
   return unlocked([&] { return wgx::Device(options); });
 }
@@ -112,6 +116,7 @@ void bind_devices(nb::module_& module) {
   });
   module.def("shader_device", wgx::shader_device, nb::arg().none(), WithoutGil());
   module.def("synchronize", wgx::synchronize, WithoutGil());
+  module.def("set_dawn_library", wgx::detail::set_dawn_library);
 }
 
 }  // namespace native

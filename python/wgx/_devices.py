@@ -6,7 +6,7 @@ import os
 from collections.abc import Sequence
 from typing import Any, Literal, TypeAlias
 
-from . import _native
+from . import _dawn, _native
 from ._errors import ArgumentError
 
 __all__ = [
@@ -23,6 +23,10 @@ __all__ = [
 DeviceLike: TypeAlias = "Device | str"
 
 _STATS = "dispatches submits compiles bytes_uploaded bytes_downloaded peak_bytes fallbacks".split()
+
+
+if _library := _dawn.library():
+    _native.set_dawn_library(_library)
 
 
 def choice(what: str, given: str | None, names: Sequence[str]) -> int | None:
@@ -54,6 +58,7 @@ class Device:
         workgroup_size: int | None = None,
         fallback: Literal["cpu", "never"] | None = None,
         cache_dir: str | os.PathLike[str] | None = None,
+        runtime: str | os.PathLike[str] | None = None,
     ) -> None:
         if not isinstance(name, str):
             raise ArgumentError(f"[device] a device is a wgx.Device or its name, not {name!r}")
@@ -66,6 +71,7 @@ class Device:
             "power_preference": choice("power_preference", power_preference, ["high_performance", "low_power"]),
             "graphics_api": choice("graphics_api", graphics_api, ["automatic", "vulkan", "metal", "d3d12"]),
             "workgroup_size": workgroup_size,
+            "runtime": None if runtime is None else os.fspath(runtime),
             "fallback": choice("fallback", fallback, ["cpu", "never"]),
             "cache_dir": None if cache_dir is None else os.fspath(cache_dir),
         }
@@ -74,7 +80,7 @@ class Device:
 
     @property
     def info(self) -> dict[str, Any]:
-        """Its id, name, backend, kind, api, driver, limits and features."""
+        """Its id, name, backend, kind, api, driver, runtime, limits and features, and what hardware it has."""
         return self._handle.info()
 
     @property

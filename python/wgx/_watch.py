@@ -45,10 +45,6 @@ def _is_same(a: Any, b: Any) -> bool:
     return a is b or (type(a) is type(b) and type(a) is not Float and isinstance(a, _PLAIN) and repr(a) == repr(b))
 
 
-def _are_same(now: Sequence[Any], then: Sequence[Any]) -> bool:
-    return len(now) == len(then) and (all(map(operator.is_, now, then)) or all(map(_is_same, now, then)))
-
-
 def _content_of(cell: types.CellType, missing: Any) -> Any:
     try:
         return cell.cell_contents
@@ -96,7 +92,12 @@ class Watch:
         self.ids = {id(x) for x in met if isinstance(x, kinds)}
 
     def holds(self) -> bool:
-        return all(_are_same(read(), then) for read, then in self._reads)
+        # It runs before each call's first launch, and a generator would take twice as long.
+        for read, then in self._reads:
+            now = read()
+            if len(now) != len(then) or not (all(map(operator.is_, now, then)) or all(map(_is_same, now, then))):
+                return False
+        return True
 
     def is_past(self, newer: Watch) -> bool:
         """Whether it holds an object that has been replaced. A flag, a function or a swapped buffer may come back."""

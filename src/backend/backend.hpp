@@ -11,7 +11,7 @@ struct Work {
   // It has an output for each input that is fused. For a product it is the tail, which has any shape with the
   // product's number of elements, as has the output.
   const Expression& expression;
-  // The other inputs. They are dense, but for a product's and a factorisation's.
+  // The other inputs. They are dense, unless it is a product or takes views.
   std::span<const Operand> arrays;
   // They are dense.
   std::span<const Operand> outputs;
@@ -74,7 +74,8 @@ class Backend {
   // Unless a back end does better, they take turns.
   virtual void run(const Reductions& reductions, const Work& work);
 
-  // Calls `launch`, which is a map, a reduction, a product or a norm on those distinct buffers. It may give null.
+  // Calls `launch`, which is a map, a reduction, a product, a norm or attention on those distinct buffers. It may give
+  // null.
   virtual std::unique_ptr<Prepared> prepare(std::span<const Storage* const> /*buffers*/,
                                             const std::function<void()>& launch) {
     launch();
@@ -83,6 +84,7 @@ class Backend {
 
   // For each routine that has a decomposition: whether run() can do it.
   [[nodiscard]] virtual bool supports(const ir::Normalize& how, const Work& work) const = 0;
+  [[nodiscard]] virtual bool supports(const ir::Attention& how, const Work& work) const = 0;
 
   // The halves of ir::Select. The second takes the first's tally, with its totals, which end above 0.
   virtual Tally count_selected(const Expression& masked) = 0;

@@ -140,8 +140,7 @@ ReductionBox reduction_box(ir::Reduction reduction, const Expression& input, ir:
   ReductionBox result{.box = {input.operands}, .along_rows = !densest || ir::has_axis(axes, *densest)};
   result.box.operands.insert(result.box.operands.end(), others.begin(), others.end());
   if (gives_position(reduction)) result.box.operands.push_back({nullptr, uint32, position, Operand::Source::position});
-  const DType dtype = gives_position(reduction) ? int32 : dtype_of(input.program.result_lane());
-  result.box.operands.push_back({out.storage, dtype, output});
+  result.box.operands.push_back({out.storage, out.dtype, output});
   result.box.arrange(result.along_rows ? kept : reduced, result.along_rows ? reduced : kept);
   // Also along the axis that arrange() makes up for a single element.
   if (result.along_rows) result.box.operands.back().layout.strides[result.box.rank() - 1] = 0;

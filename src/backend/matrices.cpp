@@ -14,6 +14,16 @@ Operand transposed(Operand operand) {
 
 }  // namespace
 
+Operand widened_copy(Backend& backend, Operand side, std::shared_ptr<Storage>& storage) {
+  const Shape shape = side.layout.shape;
+  for (std::size_t axis = 0; axis + 2 < shape.size(); ++axis) {
+    if (side.layout.strides[axis] == 0) side.layout.shape[axis] = 1;
+  }
+  side = dense_copy(backend, side, widened(side.dtype), storage);
+  side.layout = side.layout.broadcast(shape);
+  return side;
+}
+
 Operand with_axis(Operand operand, std::size_t axis, std::int64_t size) {
   Layout layout{.offset = operand.layout.offset};
   for (std::size_t i = 0; i <= operand.layout.rank(); ++i) {

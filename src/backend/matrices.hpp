@@ -30,6 +30,9 @@ struct Matrices {
   void sum_terms(Backend& backend, const Storage& product) const;
 };
 
+// A dense copy in its lane, in which a repeated matrix stands once. `storage` gets what keeps it.
+Operand widened_copy(Backend& backend, Operand side, std::shared_ptr<Storage>& storage);
+
 // With a new axis, along which it is constant.
 Operand with_axis(Operand operand, std::size_t axis, std::int64_t size);
 Operand without_axis(Operand operand, std::size_t axis);

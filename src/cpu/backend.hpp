@@ -23,6 +23,7 @@ class Backend final : public backend::Backend {
   WGX_ROUTINES(WGX_RUN)
 #undef WGX_RUN
   [[nodiscard]] bool supports(const ir::Normalize& how, const Work& work) const override;
+  [[nodiscard]] bool supports(const ir::Attention& how, const Work& work) const override;
   backend::Tally count_selected(const Expression& masked) override;
   void select(const Expression& masked, const backend::Tally& tally, std::span<const std::uint32_t> totals,
               const Operand& out) override;

@@ -1,4 +1,4 @@
-// Softmax and layer norm of one row, in place.
+// Softmax and the norms of one row, in place.
 // simd.cpp includes this once for each instruction set, after lanes_math.hpp.
 
 // The sum of term(vector) over the row, or its maximum. Sums go through a double now and then.
@@ -45,16 +45,17 @@ void softmax_row(float* row, std::size_t count, bool gives_log) {
   change_row(row, count, [&](F32 x) HWY_ATTR { return gives_log ? hn::Sub(x, last) : hn::Mul(x, last); });
 }
 
-void standardize_row(float* row, std::size_t count, float eps) {
+void standardize_row(float* row, std::size_t count, float eps, bool centres) {
   const auto n = static_cast<double>(count);
   // Huge values are scaled down, so that their squares stay finite.
   const double size = over_row<true>(row, count, [](F32 x, std::size_t) HWY_ATTR { return hn::Abs(x); });
   const float shrink = size > 0x1p31 && std::isfinite(size) ? std::ldexp(1.0F, 30 - std::ilogb(size)) : 1;
   const auto mean_of = [&](auto term) HWY_ATTR { return static_cast<float>(over_row<false>(row, count, term) / n); };
-  const F32 mean = f32(mean_of([&](F32 x, std::size_t) HWY_ATTR { return hn::Mul(x, f32(shrink)); }));
+  const F32 mean = f32(!centres ? 0 : mean_of([&](F32 x, std::size_t) HWY_ATTR { return hn::Mul(x, f32(shrink)); }));
   // Beside a large mean, its own rounding error would count as variance. So the row is centred a second time.
-  const F32 rest = f32(mean_of([&](F32 x, std::size_t i)
-                                   HWY_ATTR { return put(hn::Sub(hn::Mul(x, f32(shrink)), mean), row, i, count); }));
+  const float left = mean_of([&](F32 x, std::size_t i)
+                                 HWY_ATTR { return put(hn::Sub(hn::Mul(x, f32(shrink)), mean), row, i, count); });
+  const F32 rest = f32(centres ? left : 0);
   const double variance = mean_of([&](F32 x, std::size_t) HWY_ATTR { return square(hn::Sub(x, rest)); });
   const F32 factor = f32(static_cast<float>(1 / std::sqrt(variance + double{eps} * shrink * shrink)));
   change_row(row, count, [&](F32 x) HWY_ATTR { return hn::Mul(hn::Sub(x, rest), factor); });

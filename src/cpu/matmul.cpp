@@ -15,7 +15,7 @@ class Side {
   Side(Backend& backend, const Operand& operand) : operand_(operand) {
     const bool usable =
         itemsize(operand.dtype) >= 4 && (is_dense_along(1) || (is_floating(operand.dtype) && is_dense_along(0)));
-    if (!usable) copy(backend);
+    if (!usable) operand_ = widened_copy(backend, operand, storage_);
   }
 
   [[nodiscard]] CBLAS_TRANSPOSE transpose() const { return is_dense_along(1) ? CblasNoTrans : CblasTrans; }
@@ -46,15 +46,6 @@ class Side {
   }
   [[nodiscard]] bool is_dense_along(int axis) const {
     return (size(axis) == 1 || stride(axis) == 1) && (size(1 - axis) == 1 || stride(1 - axis) >= size(axis));
-  }
-
-  void copy(Backend& backend) {
-    const Shape shape = operand_.layout.shape;
-    for (std::size_t axis = 0; axis + 2 < shape.size(); ++axis) {
-      if (operand_.layout.strides[axis] == 0) operand_.layout.shape[axis] = 1;  // A repeated matrix is copied once.
-    }
-    operand_ = dense_copy(backend, operand_, widened(operand_.dtype), storage_);
-    operand_.layout = operand_.layout.broadcast(shape);
   }
 
   Operand operand_;

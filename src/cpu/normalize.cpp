@@ -1,4 +1,4 @@
-// Softmax and layer norm, for rows that stay in a cache.
+// Softmax and the norms, for rows that stay in a cache.
 #include <cstring>
 
 #include "cpu/reader.hpp"
@@ -15,8 +15,8 @@ void Backend::run(const ir::Normalize& how, const Work& work) {
   const Expression& input = work.expression;
   const Operand& out = work.outputs[0];
   const std::int64_t length = input.shape[how.axis];
-  const bool scales = how.kind == Kind::layer_norm;
-  // The values, and a layer norm's weight and bias.
+  const bool scales = how.kind >= Kind::layer_norm;
+  // The values, and a norm's weight and bias.
   const std::vector<Expression> parts =
       scales ? std::vector{input.output(0), input.output(1), input.output(2)} : std::vector{input};
   std::vector<backend::Box> boxes(parts.size());
@@ -37,7 +37,7 @@ void Backend::run(const ir::Normalize& how, const Work& work) {
               std::memcpy(words + (at - first), values, n * sizeof(Word));
             });
             for (float* row = rows.data(); row < rows.data() + count; row += length) {
-              scales ? simd().standardize(row, length, static_cast<float>(how.eps))
+              scales ? simd().standardize(row, length, static_cast<float>(how.eps), how.kind == Kind::layer_norm)
                      : simd().softmax(row, length, how.kind == Kind::log_softmax);
             }
             for (std::size_t i = 1; i < parts.size(); ++i) {

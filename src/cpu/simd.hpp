@@ -79,7 +79,7 @@ struct Simd {
   Convolve max_pool;
   // These change exactly `count` elements.
   void (*softmax)(float* row, std::size_t count, bool gives_log);
-  void (*standardize)(float* row, std::size_t count, float eps);
+  void (*standardize)(float* row, std::size_t count, float eps, bool centres);
 
   [[nodiscard]] Loop loop(ir::Op op, Lane lane) const {
     return loops[static_cast<std::size_t>(op)][static_cast<std::size_t>(lane)];

@@ -8,7 +8,9 @@
 #include "device/device_state.hpp"
 #include "gpu/kernels/backend.hpp"
 #include "gpu/kernels/settings.hpp"
+#include "gpu/runtime/choice.hpp"
 #include "platform/fork.hpp"
+#include "wgx/detail/dawn.hpp"
 
 namespace wgx {
 
@@ -161,14 +163,18 @@ Profile Device::stop_profile() const {
 std::vector<DeviceInfo> devices() {
   const DeviceOptions options = with_environment({.device = "auto"});
   std::vector<DeviceInfo> list;
-  for (const webgpu::Adapter& adapter : webgpu::adapters()) list.push_back(webgpu::capabilities(adapter, options).info);
+  for (const webgpu::Adapter& adapter : webgpu::adapters(options.runtime))
+    list.push_back(webgpu::capabilities(adapter, options).info);
   list.push_back(cpu::describe(options));
   return list;
 }
 
+void detail::set_dawn_library(const std::string& path) { webgpu::set_dawn_library(path); }
+
 std::string missing_gpu_advice() {
-  const webgpu::Adapter* best = webgpu::best_adapter({});
-  return best != nullptr && !best->is_software() ? "" : webgpu::explain_missing_gpu();
+  const DeviceOptions options = with_environment({.device = "auto"});
+  const webgpu::Adapter* best = webgpu::best_adapter(options);
+  return best != nullptr && !best->is_software() ? "" : webgpu::explain_missing_gpu(options.runtime);
 }
 
 Device default_device() {

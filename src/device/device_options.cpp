@@ -5,6 +5,7 @@
 
 #include "core/fail.hpp"
 #include "core/strings.hpp"
+#include "gpu/runtime/choice.hpp"
 #include "platform/files.hpp"
 
 namespace wgx {
@@ -43,6 +44,7 @@ DeviceOptions with_environment(DeviceOptions options) {
     fail<ArgumentError>("device", "{}{} is not a device: use auto, gpu, gpu:N or cpu",
                         named ? "" : "WGX_DEVICE=", quote(options.device));
   }
+  if (options.runtime.empty()) options.runtime = variable("WGX_RUNTIME");
   if (!options.baseline_limits) {
     const std::string_view limits = variable("WGX_LIMITS");
     if (!limits.empty() && limits != "baseline") {
@@ -71,8 +73,9 @@ const webgpu::Adapter* choose_adapter(const DeviceOptions& options) {
   if (options.device == "cpu") return nullptr;
   const webgpu::Adapter* best = webgpu::best_adapter(options);
   if (options.device == "auto") return best != nullptr && !best->is_software() ? best : nullptr;
-  const std::vector<webgpu::Adapter>& all = webgpu::adapters();
-  if (all.empty()) fail<NoDeviceError>("device", "there is no WebGPU adapter. {}", webgpu::explain_missing_gpu());
+  const std::vector<webgpu::Adapter>& all = webgpu::adapters(options.runtime);
+  if (all.empty())
+    fail<NoDeviceError>("device", "there is no WebGPU adapter. {}", webgpu::explain_missing_gpu(options.runtime));
   if (options.device == "gpu") {
     if (best == nullptr) fail<NoDeviceError>("device", "no adapter has the graphics API that was asked for");
     return best;

@@ -9,7 +9,8 @@
 
 // Each back end defines run() for these. Select has two halves instead, with a wait between them.
 #define WGX_ROUTINES(X) \
-  X(Reduce) X(Scan) X(Count) X(Sort) X(Search) X(Scatter) X(Put) X(Normalize) X(Matmul) X(Conv) X(Fourier) X(Factor)
+  X(Reduce)             \
+  X(Scan) X(Count) X(Sort) X(Search) X(Scatter) X(Put) X(Normalize) X(Attention) X(Matmul) X(Conv) X(Fourier) X(Factor)
 
 namespace wgx::ir {
 
@@ -115,11 +116,11 @@ struct Put {
   [[nodiscard]] static Types infer(InputTypes in) { return *in[2]; }
 };
 
-// Of float32 or float64 rows along an axis, and for a layer norm a weight and a bias of their shape too. Where a back
+// Of float32 or float64 rows along an axis, and for the two norms a weight and a bias of their shape too. Where a back
 // end has no kernel for such rows, it is decomposed.
 struct Normalize {
   static constexpr std::size_t fused = 3;
-  enum class Kind : std::uint8_t { softmax, log_softmax, layer_norm };
+  enum class Kind : std::uint8_t { softmax, log_softmax, layer_norm, rms_norm };
 
   Kind kind{};
   std::size_t axis = 0;
@@ -131,8 +132,24 @@ struct Normalize {
 };
 
 constexpr std::string_view name(Normalize::Kind kind) {
-  return std::array{"softmax", "log_softmax", "layer_norm"}.at(static_cast<std::size_t>(kind));
+  return std::array{"softmax", "log_softmax", "layer_norm", "rms_norm"}.at(static_cast<std::size_t>(kind));
 }
+
+// Of queries (b, h, l, d), keys (b, g, s, d) and values (b, g, s, e) of one float dtype, and perhaps a bias for the
+// scores in its lane, which broadcasts to (b, h, l, s). g divides h, and 8 divides d and e. A query that sees no key
+// gives zeros.
+struct Attention {
+  static constexpr std::size_t fused = 0;
+  static constexpr bool takes_views = true;
+
+  double scale = 1;
+  bool is_causal = false;
+
+  WGX_PRIMITIVE(Attention, "attention", scale, is_causal);
+  [[nodiscard]] static Types infer(InputTypes in) {
+    return Type{in[0]->dtype, {in[0]->shape[0], in[0]->shape[1], in[0]->shape[2], in[2]->shape[3]}};
+  }
+};
 
 // Matmul and Conv are products: their inputs are computed first, and the elementwise work on their result, the tail,
 // runs inside their kernel.

@@ -82,12 +82,14 @@ TuneResult autotune(const Operation& operation, const Inputs& inputs, const Auto
 
 std::vector<TuneResult> tune(const TuneOptions& options) {
   const StopScope scope(options.stop);
+  const Device device = options.device ? *options.device : default_device();
   std::vector<std::string> routines;
   std::vector<const gpu::Setting*> chosen;
   std::size_t total = 0;
   for (const gpu::Setting& setting : gpu::settings()) {
     if (routines.empty() || routines.back() != setting.routine) routines.emplace_back(setting.routine);
     if (!options.routines.empty() && std::ranges::count(options.routines, setting.routine) == 0) continue;
+    if (setting.name == "largest_unit_tile" && !device.info().has_matrix_units) continue;
     chosen.push_back(&setting);
     total += setting.values.size();
   }
@@ -95,7 +97,6 @@ std::vector<TuneResult> tune(const TuneOptions& options) {
     if (std::ranges::count(routines, routine) == 0)
       fail<ArgumentError>("tune", "there is no routine {}; there are {}", quote(routine), join(routines));
   }
-  const Device device = options.device ? *options.device : default_device();
   if (is_cpu(device)) return {};
   const std::function<void()> step = counter(options.progress, total);
   std::vector<TuneResult> results;

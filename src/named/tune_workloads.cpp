@@ -23,7 +23,10 @@ Workload tune_workload(const gpu::Setting& setting, const Device& device) {
   const auto random = [&](const Shape& shape) { return contiguous(uniform(shape, 1, 0, {.device = device}) - 0.5); };
 
   const std::string_view routine = setting.routine;
-  if (routine == "matmul") return [x = random({side / 2, side / 2})] { return Tensors{matmul(x, x)}; };
+  if (routine == "matmul") {
+    const DType dtype = setting.name == "largest_unit_tile" ? float16 : float32;
+    return [x = contiguous(astype(random({side / 2, side / 2}), dtype))] { return Tensors{matmul(x, x)}; };
+  }
   if (routine == "sort") return [x = random(side * side / 8)] { return Tensors{argsort(x)}; };
   if (routine == "conv") {
     const bool depthwise = setting.name == "direct_rows";

@@ -4,7 +4,9 @@
 
 namespace wgx::platform {
 
-Library::Library(const char* name) : handle_(name != nullptr ? dlopen(name, RTLD_LAZY | RTLD_LOCAL) : nullptr) {}
+Library::Library(const char* name) : handle_(name != nullptr ? dlopen(name, RTLD_LAZY | RTLD_LOCAL) : nullptr) {
+  if (!handle_ && name != nullptr) error_ = dlerror();
+}
 
 void* Library::symbol(const char* name) const { return handle_ ? dlsym(handle_.get(), name) : nullptr; }
 

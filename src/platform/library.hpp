@@ -2,6 +2,7 @@
 #pragma once
 
 #include <memory>
+#include <string>
 
 namespace wgx::platform {
 
@@ -12,6 +13,8 @@ class Library {
 
   // Whether it was found.
   explicit operator bool() const { return handle_ != nullptr; }
+  // Why not.
+  [[nodiscard]] const std::string& error() const { return error_; }
   // Null if there is none.
   [[nodiscard]] void* symbol(const char* name) const;
 
@@ -20,6 +23,7 @@ class Library {
     void operator()(void* handle) const;
   };
   std::unique_ptr<void, Close> handle_;
+  std::string error_;
 };
 
 // The name of Vulkan's loader. Null on a system where GPUs are usually reached in another way.

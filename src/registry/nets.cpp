@@ -70,6 +70,13 @@ void add_nets(Table& t) {
         [](const Tensor& x, const MaybeTensor& weight, const MaybeTensor& bias, double eps) {
           return layer_norm(x, {weight, bias, eps});
         });
+  t.add(
+      "rms_norm", "x, weight=None, eps=None", "A mean square of 1 along the last axis, times weight",
+      [](const Tensor& x, const MaybeTensor& weight, std::optional<double> eps) { return rms_norm(x, {weight, eps}); });
+  t.add("scaled_dot_product_attention", "q, k, v, mask=None, is_causal=False, scale=None",
+        "softmax(q @ k.mT * scale + mask) @ v, of (..., heads, tokens, features); k and v may have fewer heads",
+        [](const Tensor& q, const Tensor& k, const Tensor& v, const MaybeTensor& mask, bool is_causal,
+           std::optional<double> scale) { return scaled_dot_product_attention(q, k, v, {mask, is_causal, scale}); });
 }
 
 }  // namespace wgx::registry

@@ -14,7 +14,7 @@ namespace {
 using backend::Expression;
 using backend::Operand;
 using Use = Flattener::Use;
-using Operands = SmallVector<Operand, 2>;
+using Operands = SmallVector<Operand, 4>;
 
 template <class Routine>
 constexpr std::size_t buffers_of() {
@@ -56,9 +56,10 @@ Nodes launch(const Routine& routine, const Call& call) {
       inherit_tickets(*result, call.inputs);
       outputs.push_back(result->operand());
     }
-    if (fused == 0) return call.backend->run(routine, {Expression(), arrays, outputs});
-    Flattener& flattener = flattened(nodes_of(call.inputs.first(fused)), Use::consume, buffers_of<Routine>());
-    const backend::Work work{flattener.expression(), arrays, outputs};
+    Flattener* flattener =
+        fused == 0 ? nullptr : &flattened(nodes_of(call.inputs.first(fused)), Use::consume, buffers_of<Routine>());
+    static const Expression nothing;
+    const backend::Work work{fused == 0 ? nothing : flattener->expression(), arrays, outputs};
     if constexpr (requires { call.backend->supports(routine, work); }) {
       if (!call.backend->supports(routine, work)) return static_cast<void>(results = {});
     }
@@ -66,7 +67,7 @@ Nodes launch(const Routine& routine, const Call& call) {
     if constexpr (requires { routine.again; }) {
       if (routine.again) return;
     }
-    flattener.mark_fused();
+    if (flattener != nullptr) flattener->mark_fused();
   });
   return results;
 }

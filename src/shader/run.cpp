@@ -1,6 +1,7 @@
 // The rule of ir::Shader: running a shader, or its CPU function, on arrays that are on its device.
 #include <algorithm>
 
+#include "core/strings.hpp"
 #include "schedule/locked.hpp"
 #include "schedule/schedule.hpp"
 #include "shader/arrays.hpp"
@@ -46,10 +47,30 @@ void pass_tickets_on(const ir::Shader& launch, const std::vector<NodePtr>& array
   }
 }
 
+Twins twins_of(const Shader& shader, const ir::Shader& launch, const gpu::Backend& backend) {
+  Twins twins;
+  for (std::size_t later = 0; later < launch.arrays.size(); ++later) {
+    const std::size_t earlier =
+        std::ranges::find(launch.arrays, launch.arrays[later].input, &ir::Shader::Array::input) - launch.arrays.begin();
+    if (earlier == later) continue;
+    const Variable& a = *shader.slots[earlier];
+    const Variable& b = *shader.slots[later];
+    if (a.type->code == b.type->code) {
+      twins[later] = earlier;
+    } else if (const webgpu::Capabilities& has = backend.runtime().context().capabilities(); !has.aliases_writes) {
+      shader.refuse(text(
+          "{} and {} are both written and are the same memory, which the runtime {} only allows if they have one type",
+          quote(a.name), quote(b.name), has.info.runtime));
+    }
+  }
+  return twins;
+}
+
 std::vector<NodePtr> run_on_gpu(const Shader& shader, const ir::Shader& launch, const schedule::Call& call) {
   gpu::Backend& backend = gpu::Backend::of(*call.backend);
   std::shared_ptr<const webgpu::Pipeline> pipeline;
-  schedule::with_device(backend, [&] { pipeline = shader.pipeline(backend, launch.overrides); });
+  const Twins twins = twins_of(shader, launch, backend);
+  schedule::with_device(backend, [&] { pipeline = shader.pipeline(backend, launch.overrides, twins); });
   std::vector<NodePtr> arrays = arrays_for(launch, call);
   if (launch.elements == 0 && launch.threads.empty() && launch.workgroups.empty()) return arrays;
 
@@ -70,6 +91,10 @@ std::vector<NodePtr> run_on_gpu(const Shader& shader, const ir::Shader& launch, 
   backend::Tickets& tickets = launch.written.empty() ? unread : arrays[launch.written[0]]->tickets;
   Printed printed;
   schedule::with_device(backend, [&] {
+    std::vector<std::shared_ptr<backend::Storage>> unused;
+    for (const auto& [later, earlier] : twins)
+      resources.buffers[later] =
+          webgpu::Binding::whole(*unused.emplace_back(backend.allocate(shader.slots[later]->type->size)));
     printed = dispatch(backend, shader, pipeline, {launch.threads, launch.workgroups, launch.elements},
                        std::move(resources), tickets);
     pass_tickets_on(launch, arrays);

@@ -12,6 +12,10 @@ namespace wgx::shader {
 using wgsl::Overrides;
 using wgsl::Type;
 
+// WebGPU binds memory for writing only once. So where two variables of one type are given the same, the later slot is
+// compiled as the earlier one, which it maps to.
+using Twins = std::map<std::size_t, std::size_t>;
+
 struct Variable {
   // Resources are in the order of their binding.
   enum class Kind : std::uint8_t { storage, texture, storage_texture, sampler, uniform, override_ };
@@ -71,7 +75,8 @@ class Shader final : public schedule::ShaderRunner,
   [[noreturn]] void raise(const backend::Report::Slot& words, const DeviceInfo& device) const override;
 
   // The caller of these two holds the device's mutex. They raise if it does not compile or is over a limit.
-  std::shared_ptr<const webgpu::Pipeline> pipeline(gpu::Backend& backend, const Overrides& overrides) const;
+  std::shared_ptr<const webgpu::Pipeline> pipeline(gpu::Backend& backend, const Overrides& overrides,
+                                                   const Twins& twins = {}) const;
   // For any values of its overrides.
   void validate(gpu::Backend& backend) const;
 

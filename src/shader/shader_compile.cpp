@@ -56,8 +56,8 @@ std::array<std::uint32_t, 3> Shader::checked_workgroup_size(const webgpu::Capabi
 void Shader::validate(gpu::Backend& backend, const wgsl::Analysis& known) const {
   check_rules(known);
   const Rewritten plain = plain_text(*this, known, adapter_of(backend));
-  const std::string complaint = backend.runtime().pipelines().complaint(plain.text);
-  if (!complaint.empty()) fail_as(module.source, plain, complaint);
+  if (const auto complaint = backend.runtime().pipelines().complaint(plain.text))
+    fail_as(module.source, plain, *complaint);
 }
 
 void Shader::validate(gpu::Backend& backend) const {
@@ -68,17 +68,19 @@ void Shader::validate(gpu::Backend& backend) const {
   }
 }
 
-std::shared_ptr<const webgpu::Pipeline> Shader::pipeline(gpu::Backend& backend, const Overrides& overrides) const {
+std::shared_ptr<const webgpu::Pipeline> Shader::pipeline(gpu::Backend& backend, const Overrides& overrides,
+                                                         const Twins& twins) const {
   thread_local std::string key;
   key = key_;
   for (const auto& [name, value] : overrides)
     key.append(1, ' ').append(name).append(reinterpret_cast<const char*>(&value), sizeof(value));
+  for (const auto& [later, earlier] : twins) key += text(" {}={}", later, earlier);
   if (auto found = backend.runtime().pipelines().find(key)) return found;
 
   const wgsl::Analysis known(module, overrides);
   const auto workgroup_size = checked_workgroup_size(backend.runtime().context().capabilities(), known);
   validate(backend, known);
-  const Rewritten guarded = guarded_text(*this, known, adapter_of(backend), workgroup_size);
+  const Rewritten guarded = guarded_text(*this, known, adapter_of(backend), workgroup_size, twins);
   using Slot = webgpu::CustomKernel::Slot;
   webgpu::CustomKernel kernel{label, guarded.text, "wgx_entry", {}, workgroup_size, guarded.reports};
   for (const Variable* slot : slots) {
@@ -97,7 +99,7 @@ std::shared_ptr<const webgpu::Pipeline> Shader::pipeline(gpu::Backend& backend, 
   }
   kernel.slots.insert(kernel.slots.begin() + buffers, own_buffers, {Slot::Kind::written});
   kernel.slots.push_back({Slot::Kind::uniform, sizeof(GridUniform)});
-  std::string error;
+  webgpu::Complaint error;
   auto compiled = backend.runtime().pipelines().compile(key, kernel, error);
   if (!compiled) fail_as(module.source, guarded, error);
   return compiled;

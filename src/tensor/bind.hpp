@@ -65,6 +65,7 @@ Nodes lower_complex(const ir::Primitive& primitive, BoundInputs inputs);
 
 // What a fused routine is made of, for a back end that does not support it.
 Nodes decompose(const ir::Normalize& how, BoundInputs inputs);
+Nodes decompose(const ir::Attention& how, BoundInputs inputs);
 Nodes decompose(ir::Factor how, BoundInputs inputs);
 
 }  // namespace wgx

@@ -1,4 +1,4 @@
-// Softmax and layer norm. Rows that the back end has no kernel for are decomposed into reductions.
+// Softmax and the norms of rows. Rows that the back end has no kernel for are decomposed into reductions.
 #include <cfloat>
 #include <cmath>
 
@@ -32,7 +32,7 @@ Tensor softened(Kind kind, const Tensor& x, int axis) {
   return x.size() == 0 ? astype(x, how.dtype) : wrap(bind_one(how, {as_dtype(node, widened(how.dtype))}));
 }
 
-Tensor standardized(const Tensor& x, double eps) {
+Tensor standardized(const Tensor& x, double eps, bool centres) {
   const std::size_t axis = x.ndim() - 1;
   const auto mean_of = [&](const Tensor& values) { return over_rows(ir::Reduction::sum, values, axis) / x.shape(-1); };
   // Huge values are scaled down, so that their squares stay finite.
@@ -42,30 +42,15 @@ Tensor standardized(const Tensor& x, double eps) {
   const Tensor shrink = where(size > two_to(8), two_to(-9), where(size > two_to(4), two_to(-4), ones_like(size)));
   const Tensor scaled = x * shrink;
   // Beside a large mean, its own rounding error would count as variance. So the row is centred a second time.
-  const Tensor near = scaled - mean_of(scaled);
-  const Tensor centred = near - mean_of(near);
+  const Tensor near = centres ? scaled - mean_of(scaled) : scaled;
+  const Tensor centred = centres ? near - mean_of(near) : near;
   return centred * rsqrt(mean_of(square(centred)) + maximum(shrink * eps * shrink, eps == 0               ? 0
                                                                                    : x.dtype() == float64 ? DBL_MIN
                                                                                                           : FLT_MIN));
 }
 
-}  // namespace
-
-Nodes decompose(const Normalize& how, BoundInputs inputs) {
-  const auto finished = [&](const Tensor& result) { return as_dtype(node_of(result, name(how.kind)), how.dtype); };
-  const Tensor x = wrap(inputs[0]);
-  if (how.kind == Kind::layer_norm) return finished(standardized(x, how.eps) * wrap(inputs[1]) + wrap(inputs[2]));
-  const Tensor below = x - over_rows(ir::Reduction::max, x, how.axis);
-  const Tensor total = over_rows(ir::Reduction::sum, exp(below), how.axis);
-  return finished(how.kind == Kind::softmax ? exp(below) / total : below - log(total));
-}
-
-Tensor softmax(const Tensor& x, int axis) { return softened(Kind::softmax, x, axis); }
-
-Tensor log_softmax(const Tensor& x, int axis) { return softened(Kind::log_softmax, x, axis); }
-
-Tensor layer_norm(const Tensor& x, const LayerNormOptions& options) {
-  constexpr std::string_view function = "layer_norm";
+Tensor normed(Kind kind, const Tensor& x, const LayerNormOptions& options) {
+  const std::string_view function = name(kind);
   refuse_inside_map(function);
   const schedule::Node& node = *node_of(x, function);
   if (node.shape.empty()) fail<ShapeError>(function, "a 0-d tensor has no axis to work on");
@@ -89,8 +74,30 @@ Tensor layer_norm(const Tensor& x, const LayerNormOptions& options) {
   const std::array inputs{as_dtype(node_of(x, function), lane), for_each_element(options.weight, "weight", 1),
                           for_each_element(options.bias, "bias", -0.0)};
   if (x.size() == 0) return astype(x, dtype);
-  return wrap(bind_one(Normalize{Kind::layer_norm, node.shape.size() - 1, dtype, options.eps},
-                       {inputs[0], inputs[1], inputs[2]}));
+  return wrap(bind_one(Normalize{kind, node.shape.size() - 1, dtype, options.eps}, {inputs[0], inputs[1], inputs[2]}));
+}
+
+}  // namespace
+
+Nodes decompose(const Normalize& how, BoundInputs inputs) {
+  const auto finished = [&](const Tensor& result) { return as_dtype(node_of(result, name(how.kind)), how.dtype); };
+  const Tensor x = wrap(inputs[0]);
+  if (how.kind >= Kind::layer_norm)
+    return finished(standardized(x, how.eps, how.kind == Kind::layer_norm) * wrap(inputs[1]) + wrap(inputs[2]));
+  const Tensor below = x - over_rows(ir::Reduction::max, x, how.axis);
+  const Tensor total = over_rows(ir::Reduction::sum, exp(below), how.axis);
+  return finished(how.kind == Kind::softmax ? exp(below) / total : below - log(total));
+}
+
+Tensor softmax(const Tensor& x, int axis) { return softened(Kind::softmax, x, axis); }
+
+Tensor log_softmax(const Tensor& x, int axis) { return softened(Kind::log_softmax, x, axis); }
+
+Tensor layer_norm(const Tensor& x, const LayerNormOptions& options) { return normed(Kind::layer_norm, x, options); }
+
+Tensor rms_norm(const Tensor& x, const RmsNormOptions& options) {
+  const bool is_wide = float_dtype(node_of(x, "rms_norm")->dtype) == float64;
+  return normed(Kind::rms_norm, x, {options.weight, {}, options.eps.value_or(is_wide ? DBL_EPSILON : FLT_EPSILON)});
 }
 
 }  // namespace wgx

@@ -12,7 +12,13 @@ namespace {
 
 BackendPtr open_gpu(const Device& device, std::string_view function) {
   if (is_cpu(device)) fail<ArgumentError>(function, "the CPU back end is not a WebGPU device");
-  return open(device);
+  BackendPtr backend = open(device);
+  if (&gpu::Backend::of(*backend).runtime().context().api() != &webgpu::linked_wgpu()) {
+    fail<ArgumentError>(function,
+                        "only the wgpu-native that wgx links can be shared; give the device the runtime wgpu, as with "
+                        "WGX_RUNTIME=wgpu");
+  }
+  return backend;
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
-// Fusing across reductions, which a plain call has launched before it sees what follows.
+// Fusing launches that a plain call has made before it sees what follows.
 #include <algorithm>
 
+#include "backend/box.hpp"
 #include "transform/tape.hpp"
 
 namespace wgx::transform {
@@ -18,8 +19,9 @@ bool is_same(const Operand& a, const Operand& b) {
   return a.storage == b.storage && a.dtype == b.dtype && a.source == b.source && a.layout == b.layout;
 }
 
-// The outputs of both, with what they have in common done once. Neither has loads.
-Expression merged(const Expression& first, const Expression& second) {
+// The outputs of both, with what they have in common done once. Neither has loads. Where the second reads what the
+// first has `written`, it takes the value.
+Expression merged(const Expression& first, const Expression& second, std::span<const Operand> written = {}) {
   Expression both{.shape = first.shape};
   std::vector<ir::Value> results;
   // By its bits, or for a parameter by its number.
@@ -41,6 +43,11 @@ Expression merged(const Expression& first, const Expression& second) {
       for (std::size_t k = 0; k < step.arity; ++k) step.arguments[k] = values[step.arguments[k]];
       if (step.kind == ir::Step::Kind::operand) {
         const Operand& operand = from->operands[step.number];
+        const auto made = std::ranges::find_if(written, [&](const Operand& each) { return is_same(each, operand); });
+        if (made != written.end()) {
+          values.push_back(results[made - written.begin()]);
+          continue;
+        }
         const auto found =
             std::ranges::find_if(both.operands, [&](const Operand& each) { return is_same(each, operand); });
         step.number = static_cast<std::uint16_t>(found - both.operands.begin());
@@ -67,6 +74,10 @@ std::optional<Reductions> reductions_of(const Step& step) {
 bool takes_one_word(const Reductions& reductions, const Expression& input) {
   const Reduction first = reductions.each[0];
   return first != Reduction::prod && !gives_position(first) && !is_long(input.program.result_lane());
+}
+
+bool is_whole(const Operand& operand) {
+  return operand.layout.is_dense() && operand.layout.count() * itemsize(operand.dtype) == operand.storage->bytes();
 }
 
 bool reads(const Step& step, const backend::Storage* storage) {
@@ -122,24 +133,41 @@ class Joiner {
     });
   }
 
+  // A small map costs little more than its launch.
+  void join_maps() {
+    const std::vector<int> writes = count_writes();
+    const auto suits = [&](const Step& step) {
+      return element_count(step.expression.shape) <= small_map && fills_new_buffers(step, writes) &&
+             std::ranges::none_of(step.expression.operands, [](const Operand& each) {
+               return each.layout.rank() > 1 && backend::transposed_axis(each).has_value();
+             });
+    };
+    move_back(suits, [&](Step& earlier, const Step& step) {
+      if (earlier.expression.shape != step.expression.shape || !suits(earlier)) return false;
+      const std::size_t outputs = earlier.outputs.size() + step.outputs.size();
+      Expression joined = merged(earlier.expression, step.expression, earlier.outputs);
+      const auto is_read = [&](const Operand& out) {
+        return std::ranges::count(joined.operands, out.storage, &Operand::storage) > 0;
+      };
+      if (outputs > backend::max_outputs || std::ranges::any_of(earlier.outputs, is_read) ||
+          joined.operands.size() > backend_.max_operands(outputs + 1) || joined.scalars.size() > most_scalars ||
+          joined.program.steps().size() > most_steps)
+        return false;
+      earlier.expression = std::move(joined);
+      earlier.outputs.insert(earlier.outputs.end(), step.outputs.begin(), step.outputs.end());
+      return true;
+    });
+  }
+
   void join_tails() {
-    // How many operands and results lie in each buffer, and how many steps write it.
+    // How many operands and results lie in each buffer.
     std::vector<int> uses(tape_.buffers.size());
-    std::vector<int> writes(tape_.buffers.size());
+    const std::vector<int> writes = count_writes();
     for (Step& step : tape_.steps) {
       for (const Operand* operand : step.operands()) ++uses[Buffer::of(*operand)];
-      for (const Operand& out : step.outputs) ++writes[Buffer::of(out)];
     }
     for (const Tape::Output& output : tape_.outputs) ++uses[output.buffer];
-    const auto is_whole = [](const Operand& operand) {
-      return operand.layout.is_dense() && operand.layout.count() * itemsize(operand.dtype) == operand.storage->bytes();
-    };
-    const auto suits = [&](const Step& step) {
-      if (!std::holds_alternative<Tape::Map>(step.action) || step.outputs.size() != 1) return false;
-      const std::size_t out = Buffer::of(step.outputs[0]);
-      return !step.expression.has_loads() && out >= tape_.inputs.size() && writes[out] == 1 &&
-             is_whole(step.outputs[0]);
-    };
+    const auto suits = [&](const Step& step) { return step.outputs.size() == 1 && fills_new_buffers(step, writes); };
     move_back(suits, [&](Step& earlier, Step& step) {
       std::optional<Reductions> reduction = reductions_of(earlier);
       if (!reduction || reduction->each.size() > 1 || gives_position(reduction->each[0])) return false;
@@ -161,6 +189,26 @@ class Joiner {
 
  private:
   static constexpr std::size_t most_scalars = 400;
+  static constexpr std::size_t most_steps = 200;
+  static constexpr std::int64_t small_map = 1 << 20;
+
+  // By buffer.
+  [[nodiscard]] std::vector<int> count_writes() const {
+    std::vector<int> writes(tape_.buffers.size());
+    for (const Step& step : tape_.steps) {
+      for (const Operand& out : step.outputs) ++writes[Buffer::of(out)];
+    }
+    return writes;
+  }
+
+  // Whether it is a map with no loads, and all that ever writes its outputs.
+  [[nodiscard]] bool fills_new_buffers(const Step& step, const std::vector<int>& writes) const {
+    const auto is_new = [&](const Operand& out) {
+      return Buffer::of(out) >= tape_.inputs.size() && writes[Buffer::of(out)] == 1 && is_whole(out);
+    };
+    return std::holds_alternative<Tape::Map>(step.action) && !step.expression.has_loads() &&
+           std::ranges::all_of(step.outputs, is_new);
+  }
 
   Tape& tape_;
   const backend::Backend& backend_;
@@ -173,5 +221,7 @@ void join_steps(Tape& tape, const backend::Backend& backend) {
   joiner.join_reductions();
   joiner.join_tails();
 }
+
+void join_maps(Tape& tape, const backend::Backend& backend) { Joiner(tape, backend).join_maps(); }
 
 }  // namespace wgx::transform

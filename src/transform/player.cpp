@@ -36,11 +36,13 @@ std::vector<Form> forms_of(backend::Backend& backend, std::span<NodePtr* const> 
 Tape best_tape(const Stretch& stretch, std::span<const Form> forms) {
   Tape plain = record(stretch, stretch.function, forms, false);
   const std::uint64_t allowed = plain.peak_bytes + 4096;
-  for (const bool shares : {true, false}) {
+  enum Boldness : std::uint8_t { looks_ahead, shares, joins_maps };
+  for (const Boldness bold : {joins_maps, shares, looks_ahead}) {
     const ir::Function function =
-        without_dead_work(shares ? without_repeated_work(stretch.function) : stretch.function);
+        without_dead_work(bold >= shares ? without_repeated_work(stretch.function) : stretch.function);
     Tape tape = record(stretch, function, forms, true);
     join_steps(tape, *stretch.backend);
+    if (bold == joins_maps) join_maps(tape, *stretch.backend);
     plan_buffers(tape);
     if (tape.peak_bytes <= allowed) return tape;
   }

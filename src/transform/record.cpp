@@ -85,6 +85,12 @@ class PaperBackend final : public backend::Backend {
     for (Operand& operand : expression.operands) operand.storage = operand.storage != nullptr ? &largest : nullptr;
     return real_.supports(how, {expression, work.arrays, work.outputs});
   }
+  [[nodiscard]] bool supports(const ir::Attention& how, const Work& work) const override {
+    const Storage largest(real_.runtime().max_buffer_bytes());
+    std::vector<Operand> arrays(work.arrays.begin(), work.arrays.end());
+    for (Operand& operand : arrays) operand.storage = &largest;
+    return real_.supports(how, {work.expression, arrays, work.outputs});
+  }
   [[nodiscard]] bool shares_work_of_outputs() const override { return real_.shares_work_of_outputs(); }
   [[nodiscard]] bool unrolls_thin_products() const override { return real_.unrolls_thin_products(); }
   [[nodiscard]] std::size_t max_operands(std::size_t others) const override { return real_.max_operands(others); }

@@ -127,7 +127,8 @@ class Replay::Call {
         []<class Action>(const Action&) {
           return std::same_as<Action, Tape::Map> || std::same_as<Action, ir::Reduce> ||
                  std::same_as<Action, backend::Reductions> || std::same_as<Action, ir::Matmul> ||
-                 std::same_as<Action, ir::Conv> || std::same_as<Action, ir::Normalize>;
+                 std::same_as<Action, ir::Conv> || std::same_as<Action, ir::Normalize> ||
+                 std::same_as<Action, ir::Attention> || std::same_as<Action, ir::Put>;
         },
         action);
   }

@@ -55,7 +55,9 @@ class Numbering {
       same_[equation.outputs[0]] = equation.inputs[0];
       return;
     }
-    const bool is_pure = !has_effect(equation) && !ir::is_one_of<ir::Empty>(equation.primitive);
+    // A second check of the same indices can find nothing new.
+    const bool is_pure = ir::is_one_of<ir::Check>(equation.primitive) ||
+                         (!has_effect(equation) && !ir::is_one_of<ir::Empty>(equation.primitive));
     const std::size_t key = is_pure ? hash(equation) : 0;
     for (auto [entry, end] = known_.equal_range(key); is_pure && entry != end; ++entry) {
       if (!merge(*entry->second, equation)) continue;

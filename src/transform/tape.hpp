@@ -116,6 +116,9 @@ Tape record(const Stretch& stretch, const ir::Function& function, std::span<cons
 // Joins reductions of one input, and moves elementwise work on a reduction's result into its kernel.
 void join_steps(Tape& tape, const backend::Backend& backend);
 
+// Makes small maps of one shape a kernel with several outputs.
+void join_maps(Tape& tape, const backend::Backend& backend);
+
 // Says when each buffer is allocated and dropped, and sets the peak.
 void plan_buffers(Tape& tape);
 

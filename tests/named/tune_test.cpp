@@ -84,7 +84,7 @@ TEST_F(GpuTune, ADamagedOrUnwritableCacheCostsOnlySpeed) {
 TEST_F(GpuTune, SizesThatDisagreeAreNotKept) {
   const wgx::Declaration depends{.inputs = {"a"}, .body = "result[i] = a[i] + f32(wgx_workgroup_size);"};
   EXPECT_RAISES(Error, "differ between workgroup_size 32 and 64", wgx::autotune(depends, inputs, {.device = open()}));
-  EXPECT_TRUE(std::filesystem::is_empty(folder.path));
+  EXPECT_FALSE(std::filesystem::exists(folder.path / "tuning-1.json"));
 }
 
 TEST_F(GpuTune, TunesTheRoutines) {

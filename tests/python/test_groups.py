@@ -85,6 +85,23 @@ def test_components_share_a_kernel(device, program, launches, width):
         numpy.testing.assert_allclose(found, program(numpy, *arrays), rtol=1e-4, atol=1e-4)
 
 
+def test_components_past_the_size_of_a_binding():
+    points = numpy.random.default_rng(5).normal(size=(9, 1001, 3)).astype("float32")
+    x = wgx.asarray(points, device=wgx.Device("gpu", max_binding_bytes=16384))
+    found = x / wgx.sum(x * x, axis=-1, keepdims=True)
+    numpy.testing.assert_allclose(found, points / numpy.sum(points * points, axis=-1, keepdims=True), rtol=1e-5)
+
+
+@pytest.mark.parametrize("dtype", ["bool", "int8", "uint8", "int16", "uint16"])
+def test_products_of_narrow_integers(device, dtype):
+    random = numpy.random.default_rng(6)
+    a, b = (
+        (random.integers(-200, 200, shape) * (random.random(shape) < 0.2)).astype(dtype)
+        for shape in ((2, 33, 19), (19, 21))
+    )
+    numpy.testing.assert_array_equal(wgx.asarray(a) @ wgx.asarray(b), a @ b, strict=True)
+
+
 @pytest.mark.parametrize(("m", "k", "n"), [(1031, 16, 8), (1500, 5, 3), (9, 300_000, 10)])
 def test_thin_products(device, m, k, n):
     random = numpy.random.default_rng(4)

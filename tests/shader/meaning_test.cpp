@@ -276,7 +276,7 @@ TEST_F(GpuMeaning, MistakesAreShownWhereTheyAre) {
   for (const auto& [body, words] : std::vector<std::pair<std::string, std::string>>{
            {"let x = f32(i) + i;", "5:16: `+` cannot take f32 and u32"},
            {"data[0] = i;", "5:1: `=` cannot take i32 and u32"},
-           {"let x = f(i);", "5:9: "},
+           {"let x = f(i);", "kernel:5:"},
            {"i = 2;", "5:1: 'i' cannot be assigned to"},
            {"let i = 2;", "5:5: 'i' is declared twice"},
            {"n[i] += 1;", "5:1: an atomic is"},

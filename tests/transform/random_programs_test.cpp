@@ -56,6 +56,7 @@ std::vector<Step> steps() {
       [](X x, X y) { return x + searchsorted(sort(y.index({0})), x) * 0.01; },
       [](X x, X y) { return scatter_add(x * 1, indices_from(y, x.shape(0)).index({Slice{}, 0}), y); },
       [](X x, X y) { return softmax(x, 0) + log_softmax(y); },
+      [](X x, X y) { return scaled_dot_product_attention(x, y, x, {.is_causal = true}); },
       [](X x, X y) { return layer_norm(x, {.weight = y.index({0})}); },
       [](X x, X y) { return tanh(matmul(x, matmul(y.T(), y)) * 0.1); },
       [](X x, X y) {

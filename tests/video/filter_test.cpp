@@ -219,7 +219,7 @@ TEST_F(GpuFilter, Mistakes) {
   EXPECT_RAISES(ShaderError, "must be `fn pixel", make("fn pixel(xy: vec2f) -> vec4f { return vec4f(); }"));
   EXPECT_RAISES(ShaderError, "2:75: a compute shader cannot call textureSample; use",
                 make(pixel("textureSample(source, bilinear, c.xy)")));
-  EXPECT_RAISES(ShaderError, "expression does not match the declared return type", make(pixel("c.rgb")));
+  EXPECT_RAISES(ShaderError, "return type", make(pixel("c.rgb")));
   EXPECT_RAISES(ShaderError, "neither", make("fn other() {}"));
   EXPECT_RAISES(ShaderError, "writes nothing but", make(doubling));
   EXPECT_RAISES(ShaderError, "one texture is the frame",

@@ -73,7 +73,7 @@ Library read_library(Arithmetic arithmetic) {
   const Longs longs = arithmetic.longs;
   const std::map<std::string_view, bool> replaces{{"gpu/codegen/math/native/", longs != Longs::lowered},
                                                   {"gpu/codegen/math/flushing/", longs == Longs::flushing},
-                                                  {"gpu/codegen/math/fused/", arithmetic.fused}};
+                                                  {"gpu/codegen/math/ieee/", arithmetic.is_ieee}};
   Library items;
   Library replacements;
   for (const auto& [path, source] : files()) {

@@ -43,8 +43,8 @@ enum class Longs : std::uint8_t {
 // What the math library may count on.
 struct Arithmetic {
   Longs longs{};
-  // Whether fma of f32 rounds once.
-  bool fused = false;
+  // See Capabilities::is_ieee.
+  bool is_ieee = false;
 
   friend auto operator<=>(const Arithmetic&, const Arithmetic&) = default;
 };

@@ -27,6 +27,7 @@ class Backend final : public backend::Backend {
     const webgpu::Capabilities& has = runtime().context().capabilities();
     return !has.longs ? wgsl::Longs::lowered : has.keeps_subnormals ? wgsl::Longs::native : wgsl::Longs::flushing;
   }
+  [[nodiscard]] const webgpu::MatrixUnits& matrix_units() const { return runtime().context().capabilities().matrices; }
   // Whether each sum or product in that lane is a hundred instructions, which kernels should not unroll.
   [[nodiscard]] bool is_emulated(Lane lane) const { return lane == Lane::f64 && longs() != wgsl::Longs::native; }
 
@@ -40,6 +41,7 @@ class Backend final : public backend::Backend {
   std::unique_ptr<backend::Prepared> prepare(std::span<const backend::Storage* const> buffers,
                                              const std::function<void()>& launch) override;
   [[nodiscard]] bool supports(const ir::Normalize& how, const Work& work) const override;
+  [[nodiscard]] bool supports(const ir::Attention& how, const Work& work) const override;
   backend::Tally count_selected(const Expression& masked) override;
   void select(const Expression& masked, const backend::Tally& tally, std::span<const std::uint32_t> totals,
               const Operand& out) override;

@@ -34,8 +34,10 @@ Launch::Launch(Backend& backend, std::string_view path, std::string_view name, b
   expression_ = &expression;
   options.rolled = should_roll(backend, expression.program);
   const wgsl::Walk& walk = walk_.emplace(box, expression, options);
+  const backend::Storage* out = options.stores > 0 ? box.operands.back().storage : nullptr;
+  if (out != nullptr) bindings_[0] = bind_together(box.operands, box.operands.back(), backend.limits());
   for (std::size_t i = 0; i < box.operands.size(); ++i) {
-    if (box.operands[i].storage == nullptr) continue;
+    if (box.operands[i].storage == nullptr || box.operands[i].storage == out) continue;
     const webgpu::Binding binding = bind(box.operands[i], backend.limits());
     if (i + 1 == box.operands.size()) bindings_[0] = binding;
     if (walk.has_binding(i)) walk.is_stored(i) ? add_output(binding) : add_input(binding);
@@ -97,7 +99,7 @@ std::shared_ptr<const webgpu::Pipeline> Launch::pipeline() {
   return backend_.runtime().pipelines().compile(
       key, walk_ ? expression_->program.title(name_) : std::string(name_),
       wgsl::link(wgsl::expand(path_, settings) + "\n" + (walk_ ? walk_->source() : ""),
-                 {backend_.longs(), backend_.runtime().context().capabilities().fuses}) +
+                 {backend_.longs(), backend_.runtime().context().capabilities().is_ieee}) +
           "\n" + parameters_.declaration(),
       bindings_.size(), parameters_.words().size(), written_);
 }

@@ -2,6 +2,7 @@
 // Counts of threads and sizes of tiles are powers of two, and a team in a tile has at least 4 by 8 threads.
 #pragma once
 
+#include "gpu/kernels/attention/policy.hpp"
 #include "gpu/kernels/count/policy.hpp"
 #include "gpu/kernels/factor/policy.hpp"
 #include "gpu/kernels/map/policy.hpp"
@@ -12,6 +13,7 @@
 #include "gpu/kernels/scatter/policy.hpp"
 #include "gpu/kernels/select/policy.hpp"
 #include "gpu/kernels/sort/policy.hpp"
+#include "gpu/kernels/units/policy.hpp"
 
 namespace wgx::gpu {
 
@@ -33,6 +35,8 @@ struct Policy {
   SortPolicy sort;
   ScatterPolicy scatter;
   FactorPolicy factor;
+  UnitPolicy units;
+  AttentionPolicy attention;
 
   // A software adapter takes seconds to compile long unrolled kernels, and gains nothing from them.
   static Policy for_software() {
@@ -49,6 +53,8 @@ struct Policy {
     policy.conv.tiles = {{32, 64, 12, 1, 1, 2}};
     policy.unrolls_tails = false;
     policy.reduce.meeting_words = 0;
+    policy.units.tiles = {{64, 64, 32, 32, 32}};
+    policy.attention = {.keys_at_once = 2, .lone_threads = 64, .unit_keys = 16};
     policy.factor = {.panel_threads = 64, .panel_words = 4};
     return policy;
   }

@@ -28,6 +28,11 @@ std::span<const Setting> settings() {
       {"sort", "items", WGX_FIELD(sort.items), {4, 8, 16}, "gpu/kernels/sort/sort_move.wgsl"},
       {"softmax", "quads", WGX_FIELD(normalize.quads), {2, 4, 8}, "gpu/kernels/normalize/normalize.wgsl"},
       {"matmul", "largest_tile", WGX_FIELD(largest_tile), {4096, 8192, 16384}, "gpu/kernels/product/tiles.wgsl"},
+      {"matmul",
+       "largest_unit_tile",
+       WGX_FIELD(units.largest_tile),
+       {4096, 8192, 16384},
+       "gpu/kernels/units/units.wgsl"},
       {"conv", "cores", WGX_FIELD(tile_costs.cores), {16, 48, 132}, "gpu/kernels/product/tiles.wgsl"},
       {"conv", "direct_rows", WGX_FIELD(conv.direct_rows), {1, 2, 4}, "gpu/kernels/product/conv_direct.wgsl"}};
 #undef WGX_FIELD

@@ -9,6 +9,8 @@ using backend::Operand;
 
 // The most that a device may ask of a binding's offset.
 constexpr std::uint64_t alignment = 256;
+// Room to round both ends of a binding, wherever it starts, and for the outputs that lie side by side in it.
+constexpr std::uint64_t slack = alignment + 48;
 
 bool whole_buffer_fits(const Operand& operand, const DeviceLimits& limits) {
   return operand.storage == nullptr || round_up(operand.storage->bytes(), 16) <= limits.max_binding_bytes;
@@ -35,8 +37,7 @@ backend::Expression Block::of(backend::Expression expression) const {
 bool fits(const Operand& operand, const DeviceLimits& limits) {
   if (whole_buffer_fits(operand, limits)) return true;
   const auto span = static_cast<std::uint64_t>(operand.highest() - operand.lowest() + 1);
-  // With room to round both ends, wherever a block of this shape starts.
-  return span * itemsize(operand.dtype) + alignment + 16 <= limits.max_binding_bytes;
+  return span * itemsize(operand.dtype) + slack <= limits.max_binding_bytes;
 }
 
 Shape block_shape(std::span<const Operand> operands, Shape most, const DeviceLimits& limits) {
@@ -83,7 +84,7 @@ std::vector<Block> stretches(const backend::Box& box, std::int64_t most_elements
 }
 
 std::int64_t binding_words(const DeviceLimits& limits, DType dtype) {
-  return static_cast<std::int64_t>(std::min(limits.max_binding_bytes - alignment - 16, limits.max_buffer_bytes) /
+  return static_cast<std::int64_t>(std::min(limits.max_binding_bytes - slack, limits.max_buffer_bytes) /
                                    std::max<std::size_t>(4, itemsize(dtype)));
 }
 
@@ -102,6 +103,20 @@ webgpu::Binding bind(Operand& operand, const DeviceLimits& limits) {
   const std::uint64_t end = round_up((operand.highest() + 1) * size, 16);
   operand.layout.offset -= static_cast<std::int64_t>(start / size);
   return {&buffer, start, end - start};
+}
+
+webgpu::Binding bind_together(std::span<Operand> operands, const Operand& out, const DeviceLimits& limits) {
+  if (whole_buffer_fits(out, limits)) return webgpu::Binding::whole(*out.storage);
+  const auto shares = [&](const Operand& operand) { return operand.storage == out.storage; };
+  std::int64_t lowest = out.lowest();
+  std::int64_t highest = out.highest();
+  for (const Operand& operand : operands) {
+    if (shares(operand))
+      std::tie(lowest, highest) = std::pair(std::min(lowest, operand.lowest()), std::max(highest, operand.highest()));
+  }
+  const Words words = bind_words(*out.storage, lowest, highest - lowest + 1, limits, out.dtype);
+  for (Operand& operand : operands) operand.layout.offset -= shares(operand) ? lowest - words.first : 0;
+  return words.binding;
 }
 
 }  // namespace wgx::gpu

@@ -47,5 +47,8 @@ Words bind_words(const backend::Storage& storage, std::int64_t first, std::int64
 
 // The binding for an operand that fits. The operand's offset becomes relative to it.
 webgpu::Binding bind(backend::Operand& operand, const DeviceLimits& limits);
+// The same for all those that lie in the buffer of `out`, which is one of them.
+webgpu::Binding bind_together(std::span<backend::Operand> operands, const backend::Operand& out,
+                              const DeviceLimits& limits);
 
 }  // namespace wgx::gpu

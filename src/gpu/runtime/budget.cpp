@@ -79,8 +79,7 @@ class Vulkan {
 std::optional<std::uint64_t> free_memory(const Adapter& adapter) {
   if (adapter.adopted || adapter.graphics_api != GraphicsApi::vulkan) return {};
   static const Vulkan* const vulkan = new Vulkan;
-  const auto is_namesake = [&](const Adapter& other) { return other.info.name == adapter.info.name; };
-  return vulkan->free_memory(adapter.info.name, std::count_if(adapters().data(), &adapter, is_namesake));
+  return vulkan->free_memory(adapter.info.name, adapter.namesakes_before);
 }
 
 bool Budget::admits(std::uint64_t bytes) {

@@ -15,12 +15,13 @@ constexpr std::array error_filters{WGPUErrorFilter_OutOfMemory, WGPUErrorFilter_
 
 }  // namespace
 
-Context::Context(const Adapter& adapter, Capabilities capabilities)
+Context::Context(const Adapter& adapter, Capabilities capabilities, const std::string& cache_dir)
     : api_(*adapter.api),
       capabilities_(std::move(capabilities)),
       adopted_(adapter.adopted != nullptr),
       shared_(adopted_) {
   refuse_after_fork();
+  if (!cache_dir.empty()) cache_.emplace(std::filesystem::path(cache_dir) / "pipelines");
   if (adopted_) {
     api_.DeviceAddRef(adapter.adopted.get());
     device_ = own(adapter.adopted.get());
@@ -32,9 +33,9 @@ Context::Context(const Adapter& adapter, Capabilities capabilities)
   probe();
 }
 
-void Context::note_error(WGPUStringView message) {
+void Context::note_error(WGPUErrorType type, WGPUStringView message) {
   const std::scoped_lock lock(message_mutex_);
-  if (error_.empty()) error_ = from_wgpu(message);
+  if (error_.empty()) error_ = type == WGPUErrorType_OutOfMemory ? "Out of memory" : from_wgpu(message);
 }
 
 void Context::request_device(const Adapter& adapter) {
@@ -43,9 +44,9 @@ void Context::request_device(const Adapter& adapter) {
   const auto on_loss = [](const WGPUDevice*, WGPUDeviceLostReason, WGPUStringView message, void* self, void*) {
     static_cast<Context*>(self)->end(DeviceStatus::lost, text("the device was lost: {}", from_wgpu(message)));
   };
-  // wgpu-native calls this before the failing function returns, so it serves as an error scope that costs nothing.
-  const auto on_error = [](const WGPUDevice*, WGPUErrorType, WGPUStringView message, void* self, void*) {
-    static_cast<Context*>(self)->note_error(message);
+  // Runtimes call this before the failing function returns, so it serves as an error scope that costs nothing.
+  const auto on_error = [](const WGPUDevice*, WGPUErrorType type, WGPUStringView message, void* self, void*) {
+    static_cast<Context*>(self)->note_error(type, message);
   };
   const WGPUDeviceDescriptor descriptor{
       .requiredFeatureCount = features.size(),
@@ -58,8 +59,8 @@ void Context::request_device(const Adapter& adapter) {
     context.device_ = context.own(device);
     context.error_ = from_wgpu(message);
   };
-  api_.AdapterRequestDevice(adapter.handle.get(), &descriptor,
-                            {.mode = WGPUCallbackMode_AllowSpontaneous, .callback = on_device, .userdata1 = this});
+  api_.request_device(adapter.handle.get(), descriptor, cache_ ? &*cache_ : nullptr,
+                      {.mode = WGPUCallbackMode_AllowSpontaneous, .callback = on_device, .userdata1 = this});
   if (!device_) fail<NoDeviceError>("device", "cannot open {}: {}", adapter.info.name, error_);
 }
 
@@ -88,9 +89,8 @@ std::string Context::attempt(const std::function<void()>& work) {
   {
     // An adopted device has the caller's callbacks, so its errors are caught in scopes.
     const auto pop = [](Context* self) {
-      const auto on_error = [](WGPUPopErrorScopeStatus, WGPUErrorType, WGPUStringView message, void* context, void*) {
-        static_cast<Context*>(context)->note_error(message);
-      };
+      const auto on_error = [](WGPUPopErrorScopeStatus, WGPUErrorType type, WGPUStringView message, void* context,
+                               void*) { static_cast<Context*>(context)->note_error(type, message); };
       for (std::size_t i = 0; i < error_filters.size(); ++i) {
         self->api_.DevicePopErrorScope(
             self->device(), {.mode = WGPUCallbackMode_AllowSpontaneous, .callback = on_error, .userdata1 = self});
@@ -141,7 +141,7 @@ void Context::probe() {
 
 void Context::poll() {
   probe();  // Polling a lost device may abort.
-  api_.DevicePoll(device(), 0, nullptr);
+  api_.poll(device());
 }
 
 void Context::wait_until(const std::function<bool()>& done, bool stoppable) {

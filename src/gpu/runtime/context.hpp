@@ -7,12 +7,14 @@
 #include <string>
 
 #include "gpu/runtime/adapter.hpp"
+#include "gpu/runtime/blob_cache.hpp"
 
 namespace wgx::webgpu {
 
 class Context {
  public:
-  Context(const Adapter& adapter, Capabilities capabilities);
+  // Compiled pipelines may be kept under `cache_dir`, unless that is "".
+  Context(const Adapter& adapter, Capabilities capabilities, const std::string& cache_dir = "");
   Context(const Context&) = delete;
   Context& operator=(const Context&) = delete;
   ~Context() = default;
@@ -56,7 +58,7 @@ class Context {
 
  private:
   void request_device(const Adapter& adapter);
-  void note_error(WGPUStringView message);
+  void note_error(WGPUErrorType type, WGPUStringView message);
 
   const Api& api_;
   Capabilities capabilities_;
@@ -69,6 +71,7 @@ class Context {
   std::string end_reason_;
   std::string error_;
   std::uint64_t ids_ = 0;
+  std::optional<BlobCache> cache_;
   // Last, since releasing them can call back.
   DeviceHandle device_;
   QueueHandle queue_;

@@ -58,13 +58,13 @@ std::shared_ptr<const Pipeline> Pipelines::compile(const std::string& key, std::
   auto pipeline =
       std::make_shared<Pipeline>(Pipeline{std::move(name), std::move(source), signature, binding_layout(signature)});
 
-  const std::string error = build(key, pipeline, "main", guard_ != nullptr ? Trust::none : Trust::own);
+  const std::string error = build(key, pipeline, "main", guard_ != nullptr ? Trust::checked : Trust::own);
   if (!error.empty()) fail<ShaderError>("compile", "{} did not compile: {}", pipeline->name, error);
   return pipeline;
 }
 
 std::shared_ptr<const Pipeline> Pipelines::compile(const std::string& key, const CustomKernel& kernel,
-                                                   std::string& error) {
+                                                   Complaint& complaint) {
   using Kind = CustomKernel::Slot::Kind;
   auto pipeline = std::make_shared<Pipeline>(Pipeline{.name = kernel.name, .source = kernel.source});
   pipeline->id = context_.next_id();
@@ -97,12 +97,15 @@ std::shared_ptr<const Pipeline> Pipelines::compile(const std::string& key, const
   }
   pipeline->own_bindings = create_layout(entries);
   pipeline->bindings = pipeline->own_bindings.get();
-  error = build(key, pipeline, kernel.entry, Trust::none);
-  return error.empty() ? pipeline : nullptr;
+  const std::string error = build(key, pipeline, kernel.entry, Trust::none);
+  if (error.empty()) return pipeline;
+  complaint = context_.api().complaint(error);
+  return nullptr;
 }
 
-std::string Pipelines::complaint(std::string_view source) {
-  return context_.attempt([&] { create_module(source, Trust::none); });
+std::optional<Complaint> Pipelines::complaint(std::string_view source) {
+  const std::string error = context_.attempt([&] { create_module(source, Trust::none); });
+  return error.empty() ? std::nullopt : std::optional(context_.api().complaint(error));
 }
 
 BindGroupLayoutHandle Pipelines::create_layout(std::span<const WGPUBindGroupLayoutEntry> entries) {
@@ -115,14 +118,7 @@ BindGroupLayoutHandle Pipelines::create_layout(std::span<const WGPUBindGroupLayo
 }
 
 ShaderHandle Pipelines::create_module(std::string_view source, Trust trust) {
-  WGPUShaderSourceWGSL wgsl{.chain = {.sType = WGPUSType_ShaderSourceWGSL}, .code = to_wgpu(source)};
-  const WGPUShaderModuleDescriptor descriptor{.nextInChain = &wgsl.chain};
-  if (trust == Trust::none)
-    return context_.own(context_.api().DeviceCreateShaderModule(context_.device(), &descriptor));
-  // Our loops end, and our indices stay inside their arrays, but for loads past the end of a buffer that nothing uses.
-  const WGPUShaderRuntimeChecks checks =
-      context_.capabilities().robust_buffers ? WGPUShaderRuntimeChecks_None : WGPUShaderRuntimeChecks_BoundsChecks;
-  return context_.own(context_.api().DeviceCreateShaderModuleTrusted(context_.device(), &descriptor, checks));
+  return context_.own(context_.api().create_module(context_.device(), context_.capabilities(), source, trust));
 }
 
 std::string Pipelines::build(const std::string& key, const std::shared_ptr<Pipeline>& pipeline, std::string_view entry,

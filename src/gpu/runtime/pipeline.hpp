@@ -80,17 +80,14 @@ class Pipelines {
   std::shared_ptr<const Pipeline> compile(const std::string& key, std::string name, std::string source,
                                           std::size_t buffers, std::size_t parameter_words, std::uint32_t written = 1);
 
-  // Null if it does not compile, with the compiler's words in `error`.
-  std::shared_ptr<const Pipeline> compile(const std::string& key, const CustomKernel& kernel, std::string& error);
-  // What the compiler has against a module, or "".
-  std::string complaint(std::string_view source);
+  // Null if it does not compile, and then it sets the complaint.
+  std::shared_ptr<const Pipeline> compile(const std::string& key, const CustomKernel& kernel, Complaint& complaint);
+  // What the compiler has against a module.
+  std::optional<Complaint> complaint(std::string_view source);
 
   std::uint64_t compiles = 0;
 
  private:
-  // Our own kernels run without the compiler's clamps and loop counters. Users' shaders keep them.
-  enum class Trust : bool { none, own };
-
   struct Entry {
     std::shared_ptr<const Pipeline> pipeline;
     std::uint64_t last_use = 0;

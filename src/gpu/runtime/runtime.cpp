@@ -23,7 +23,7 @@ Budget::Ask free_memory_of(const Adapter& adapter) {
 }  // namespace
 
 Runtime::Runtime(const Adapter& adapter, const DeviceOptions& options)
-    : context_(std::make_shared<Context>(adapter, capabilities(adapter, options))),
+    : context_(std::make_shared<Context>(adapter, capabilities(adapter, options), options.cache_dir.value_or(""))),
       memory_(std::make_shared<Memory>(context_, pool_bytes(adapter, options), options.max_memory_bytes)),
       budget_(free_memory_of(adapter)),
       guard_(Guard::is_wanted() ? std::make_unique<Guard>(*context_) : nullptr),

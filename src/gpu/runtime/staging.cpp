@@ -43,7 +43,12 @@ std::span<std::byte> Staging::memory() const {
   context_.wait_until([&] { return is_ready(); });
   if (*state_ != State::mapped) context_.end(DeviceStatus::lost, "the device could not map a buffer");
   context_.require_open();
-  return {static_cast<std::byte*>(context_.api().BufferGetMappedRange(handle(), 0, bytes_)), bytes_};
+  const Api& api = context_.api();
+  void* start = mode_ == WGPUMapMode_Write ? api.BufferGetMappedRange(handle(), 0, bytes_)
+                                           : const_cast<void*>(api.BufferGetConstMappedRange(handle(), 0, bytes_));
+  if (start == nullptr) context_.end(DeviceStatus::lost, "the device could not map a buffer");
+  context_.require_open();
+  return {static_cast<std::byte*>(start), bytes_};
 }
 
 }  // namespace wgx::webgpu

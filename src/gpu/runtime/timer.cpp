@@ -34,7 +34,7 @@ void Timer::resolve(Stream& stream) {
 }
 
 Profile Timer::collect(const Context& context, Transfers& transfers) && {
-  const double tick_seconds = 1e-9 * context.api().QueueGetTimestampPeriod(context.queue());
+  const double tick_seconds = context.api().tick_seconds(context.queue());
   std::size_t launch = 0;
   std::uint64_t origin = 0;  // A double cannot hold the clock's own count exactly.
   for (const Batch& batch : batches_) {

@@ -71,12 +71,12 @@ std::string Writer::operation(std::string_view symbol, const TypePtr& type, cons
     return text("{0}({1}) {2} ({3}({4}) & {3}({5}))", type->code, a, symbol,
                 with_scalar(type, wgsl::scalar_type(uint32))->code, b, 8 * itemsize(dtype) - 1);
   }
-  // Vulkan leaves it undefined for negative numbers.
-  if (op.is("%") && kind_of(dtype) == DTypeKind::signed_) {
+  // Vulkan leaves these undefined for a divisor of 0, for overflow, and % for negative numbers.
+  if (op.is_one_of("/ %") && !is_floating(dtype)) {
     return for_each_component(
         type, type,
-        text("let rest = i{0}(u{0}(abs(x0)) % u{0}(abs(x1))); return select(rest, -rest, x0 < 0);",
-             8 * itemsize(dtype)),
+        text("let size = {0}(u{1}(abs(x0)) {2} max(u{1}(abs(x1)), 1)); return select(size, 0 - size, {3});",
+             innermost(type)->code, 8 * itemsize(dtype), symbol, op.is("%") ? "x0 < 0" : "(x0 < 0) != (x1 < 0)"),
         {a, b});
   }
   if (op.is_one_of("== != < > <= >=") && is_floating(dtype)) {

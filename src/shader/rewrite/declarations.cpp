@@ -38,7 +38,7 @@ std::string Writer::directives() const {
     if (node.kind != Kind::directive) continue;
     if (!node.token->is("enable")) code += text("{}{};\n", mark(*node.token), spelling(node.tokens));
     for (const wgsl::Token& wanted : node.tokens.subspan(1)) {
-      // The compiler has subgroups, and refuses the directive for them.
+      // The runtime sees to subgroups.
       if (node.token->is("enable") && !wanted.is_one_of(", subgroups"))
         code += text("enable {}{};\n", mark(wanted), wanted.text);
     }
@@ -56,7 +56,9 @@ Rewritten Writer::plain() {
   return finished(std::move(code));
 }
 
-Rewritten Writer::guarded(const std::array<std::uint32_t, 3>& workgroup_size) {
+Rewritten Writer::guarded(const std::array<std::uint32_t, 3>& workgroup_size, const Twins& twins) {
+  for (const auto& [later, earlier] : twins)
+    twins_[shader_.slots[later]->declaration] = shader_.slots[earlier]->declaration;
   guards_ = true;
   std::string code = directives();
   for (const Node* node : shader_.reached) {
@@ -157,8 +159,8 @@ Rewritten plain_text(const Shader& shader, const wgsl::Analysis& analysis, const
 }
 
 Rewritten guarded_text(const Shader& shader, const wgsl::Analysis& analysis, const Adapter& adapter,
-                       const std::array<std::uint32_t, 3>& workgroup_size) {
-  return Writer(shader, analysis, adapter).guarded(workgroup_size);
+                       const std::array<std::uint32_t, 3>& workgroup_size, const Twins& twins) {
+  return Writer(shader, analysis, adapter).guarded(workgroup_size, twins);
 }
 
 }  // namespace wgx::shader

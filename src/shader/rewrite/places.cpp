@@ -38,7 +38,7 @@ std::string in_pieces(const Type& type, const std::string& path) {
 Place Writer::place_of(const Node& node) {
   if (node.kind == Kind::name) {
     if (const auto found = pointers_.find(node.declaration); found != pointers_.end()) return found->second;
-    return whole_place(*node.declaration);
+    return whole_place(twins_.contains(node.declaration) ? *twins_[node.declaration] : *node.declaration);
   }
   Place place = place_of(node[0]);
   if (node.kind == Kind::member) place.append(text(".{}", node.name()));

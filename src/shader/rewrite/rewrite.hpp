@@ -39,9 +39,9 @@ Rewritten plain_text(const Shader& shader, const wgsl::Analysis& analysis, const
 
 // What the entry point needs, behind one called wgx_entry. For a shader whose plain text has no mistakes.
 Rewritten guarded_text(const Shader& shader, const wgsl::Analysis& analysis, const Adapter& adapter,
-                       const std::array<std::uint32_t, 3>& workgroup_size);
+                       const std::array<std::uint32_t, 3>& workgroup_size, const Twins& twins = {});
 
 // Raises ShaderError with the compiler's complaint about that text, at the user's own line and column.
-[[noreturn]] void fail_as(const wgsl::Source& source, const Rewritten& rewritten, std::string_view complaint);
+[[noreturn]] void fail_as(const wgsl::Source& source, const Rewritten& rewritten, const webgpu::Complaint& complaint);
 
 }  // namespace wgx::shader

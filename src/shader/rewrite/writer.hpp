@@ -34,7 +34,7 @@ class Writer {
 
   // declarations.cpp
   [[nodiscard]] Rewritten plain();
-  [[nodiscard]] Rewritten guarded(const std::array<std::uint32_t, 3>& workgroup_size);
+  [[nodiscard]] Rewritten guarded(const std::array<std::uint32_t, 3>& workgroup_size, const Twins& twins);
 
  private:
   using Texts = std::vector<std::string>;
@@ -134,7 +134,8 @@ class Writer {
   bool guards_ = false;                         // Not in the plain text.
   std::map<std::string, std::string> helpers_;  // The name of each definition.
   std::map<const Node*, Place> pointers_;       // Each `let` of a pointer only stands for its place.
-  std::set<std::string> declarations_;          // That helpers need.
+  std::map<const Node*, const Node*> twins_;
+  std::set<std::string> declarations_;  // That helpers need.
   std::size_t temporaries_ = 0;
   bool reports_ = false;
   bool has_loops_ = false;

@@ -5,6 +5,7 @@
 #include <random>
 
 #include "gpu/kernels/backend.hpp"
+#include "gpu/runtime/choice.hpp"
 
 namespace wgx::gpu {
 namespace {

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "gpu/runtime/choice.hpp"
 #include "gpu/runtime/runtime.hpp"
 
 namespace wgx::webgpu {

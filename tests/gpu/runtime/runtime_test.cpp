@@ -1,5 +1,6 @@
 // Errors inside WebGPU, which no public call can cause yet, must arrive as exceptions.
 #include "gpu/runtime/runtime.hpp"
+#include "gpu/runtime/choice.hpp"
 
 #include <gtest/gtest.h>
 

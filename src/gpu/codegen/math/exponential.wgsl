@@ -115,3 +115,6 @@ fn erf_f32(x: f32) -> f32 {
   let a = bitcast<f32>(min(size_bits(x), bits(5.0))) * 1.4142135623730951;
   return pick(with_sign(1.0 - keep(times_normal_tail(2.0, keep(a))), x), x, is_nan(x));
 }
+
+// For x that is at most a little above 0. The built-in's error grows with x, but no faster than that of x itself.
+fn falling_exp(x: f32) -> f32 { return pick(exp2(x * LOG2_E), nan_if(0.0, is_nan(x)), size_bits(x) > bits(87.0)); }

@@ -1,4 +1,4 @@
-// Softmax and layer norm, for rows that a workgroup can hold.
+// Softmax and the norms, for rows that a workgroup can hold.
 #include <algorithm>
 #include <bit>
 
@@ -70,7 +70,8 @@ void Backend::run(const ir::Normalize& how, const Work& work) {
         .set("QUADS", plan.quads)
         .set("GAP", gap)
         .set("ACROSS", plan.across)
-        .set("LAYER_NORM", how.kind == Kind::layer_norm)
+        .set("LAYER_NORM", how.kind >= Kind::layer_norm)
+        .set("CENTRES", how.kind == Kind::layer_norm)
         .set("LOG", how.kind == Kind::log_softmax)
         .pass("rows", box.outer_count())
         .pass("length", plan.length)

@@ -1,4 +1,4 @@
-// Softmax or layer norm. LANES threads hold a row in their registers, so it is read once and written once.
+// Softmax or a norm. LANES threads hold a row in their registers, so it is read once and written once.
 const THREADS = ${THREADS}u;
 const LANES = ${LANES}u;
 const SLOTS = THREADS / LANES;
@@ -38,9 +38,6 @@ fn quad_sum(x: vec4f) -> f32 { return (x.x + x.y) + (x.z + x.w); }
 fn quad_max(x: vec4f) -> f32 { return max(max(x.x, x.y), max(x.z, x.w)); }
 fn fill_outside(x: vec4f, word: u32, inside: vec4<bool>) -> vec4f { return bitcast<vec4f>(select(vec4u(word + p.zero), bitcast<vec4u>(x), inside)); }
 
-// For x that is not positive. The built-in's error grows with x, but no faster than that of x itself.
-fn falling_exp(x: f32) -> f32 { return pick(exp2(x * 1.442695041), nan_if(0.0, is_nan(x)), size_bits(x) > bits(87.0)); }
-
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, @builtin(local_invocation_index) thread_index: u32) {
   let t = thread_index % THREADS;
@@ -63,7 +60,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
 #for q in QUADS
   own = merge(own, vec2f(quad_sum(keep_quad(x${q} * share)), quad_max(abs(x${q}))), 0u);
 #end
-  let first = merge_lanes(t, own, 0u);
+  let first = select(vec2f(), merge_lanes(t, own, 0u), vec2(${CENTRES} != 0, true));
   // Huge values are scaled down, so that their squares stay finite.
   let shrink = two_to(select(0, 30 - exponent(first.y), exponent(first.y) > 30));
   own = vec2f();
@@ -73,7 +70,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
 #end
   // Beside a large mean, its own rounding error would count as variance. So the row is centred a second time.
   let second = merge_lanes(t, own, 1u);
-  let rest = keep(divide(second.x, count));
+  let rest = select(0.0, keep(divide(second.x, count)), ${CENTRES} != 0);
   let variance = relu_f32(keep(divide(second.y, count) - keep(rest * rest)));
   let least = maximum_f32(keep(bitcast<f32>(p.eps) * shrink) * shrink, from_bits(select(0u, SMALLEST, p.eps != 0u)));
   let factor = keep(divide(1.0, sqrt_f32(keep(variance + least))));

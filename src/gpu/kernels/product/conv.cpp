@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "gpu/kernels/product/conv_kernels.hpp"
+#include "gpu/kernels/units/units.hpp"
 #include "gpu/kernels/windows.hpp"
 
 namespace wgx::gpu {
@@ -78,6 +79,7 @@ void Backend::run(const ir::Conv& primitive, const Work& work) {
   const Operand& out = work.outputs[0];
 
   const ConvKernel kernel = choose_kernel(given);
+  if (kernel == ConvKernel::tiles && convolve_on_units(*this, given, tail, out)) return;
   Convolution conv = given;
   std::shared_ptr<backend::Storage> weights;
   if (kernel == ConvKernel::tiles && !conv.weight_matrices())

@@ -40,6 +40,8 @@ void describe_both(Launch& launch, const Convolution& conv, const DeviceLimits& 
   launch.set("BINDING", conv.takes_max() ? 0 : launch.add_input(bind(weight, limits)), 1)
       .set("VECTOR", 0, 0)
       .set("VECTOR", 0, 1)
+      .set("QUAD_LOADS", 0, 0)
+      .set("QUAD_LOADS", 0, 1)
       .set("HALF", itemsize(conv.input.dtype) == 2)
       .set("BRAIN_FLOAT", conv.input.dtype == bfloat16)
       .pass("weight_start", weight.layout.offset)
@@ -71,7 +73,7 @@ void convolve_in_tiles(Backend& backend, const Convolution& conv, const Expressi
   Launch& launch = tail_launch.launch();
   describe_matrix(launch, 0, conv.weight_matrices().value(), plan.tile, backend.limits());  // NOLINT(*-optional-access)
   const Layout input = describe_input(launch, 1, conv, backend.limits());
-  bool vectors = conv.input.dtype == float32 && across.stride == 1 && input.strides[4] == 1 && input.offset % 4 == 0 &&
+  bool vectors = across.stride == 1 && input.strides[4] == 1 && input.offset % 4 == 0 &&
                  (shares_taps ? width == 3 && across.before == 1 : conv.taps(1) == 1 && across.before == 0);
   for (std::size_t axis = 0; axis < 4; ++axis)
     vectors = vectors && (input.shape[axis] == 1 || input.strides[axis] % 4 == 0);
@@ -79,6 +81,7 @@ void convolve_in_tiles(Backend& backend, const Convolution& conv, const Expressi
   describe_items(launch, 1, plan.tile, false, width);
   launch.set("PATCHES", 1, 1)
       .set("VECTOR", vectors ? 4 : 0, 1)
+      .set("QUAD_LOADS", vectors, 1)
       .set("SHARES_TAPS", shares_taps)
       .set("REACH", reach)
       .set("SPAN", 3 * reach + width)

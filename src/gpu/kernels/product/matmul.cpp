@@ -4,6 +4,7 @@
 #include "backend/matrices.hpp"
 #include "gpu/kernels/product/tiles.hpp"
 #include "gpu/kernels/reduce/reduce.hpp"
+#include "gpu/kernels/units/units.hpp"
 #include "gpu/kernels/windows.hpp"
 
 namespace wgx::gpu {
@@ -66,20 +67,9 @@ void multiply_fitting(Backend& backend, const Matrices& matrices, const Expressi
       backend, {{}, matrices.batches(), matrices.m(), matrices.n(), matrices.k(), ceil_div(matrices.k(), longest_k)},
       dtype == float64 ? backend.policy.matmul.double_tiles : backend.policy.matmul.tiles, most_splits,
       words_in(lane_of(dtype)));
-  if (plan.splits == 1) return multiply_tiles(backend, matrices, plan, tail, out);
-
-  const auto parts = backend.allocate(itemsize(dtype) * plan.splits * count);
-  const Operand each = Operand::dense(*parts, dtype, {plan.splits, count});
-  multiply_tiles(backend, matrices, plan, Expression::of(Operand::product(dtype, each.layout.shape)), each);
-  constexpr int threads = 64;
-  backend::Box box = elementwise_box(tail, out);
-  Launch merge(backend, "gpu/kernels/product/merge_tail.wgsl", "merge parts", box, tail, {});
-  merge.set_value(lane_of(dtype))
-      .set("THREADS", threads)
-      .set("PARTS", merge.add_input(webgpu::Binding::whole(*parts)))
-      .pass("count", count)
-      .pass("splits", plan.splits)
-      .run(ceil_div(count, 4 * threads), 4 * plan.splits * count);
+  finish_in_parts(backend, dtype, plan.splits, plan.n, tail, out, [&](const Expression& own_tail, const Operand& to) {
+    multiply_tiles(backend, matrices, plan, own_tail, to);
+  });
 }
 
 void multiply_in_blocks(Backend& backend, const Matrices& matrices, const Storage& product) {
@@ -106,7 +96,7 @@ void multiply_in_blocks(Backend& backend, const Matrices& matrices, const Storag
 }  // namespace
 
 void Backend::run(const ir::Matmul& /*matmul*/, const Work& work) {
-  const Matrices matrices{work.arrays[0], work.arrays[1]};
+  Matrices matrices{work.arrays[0], work.arrays[1]};
   const Expression& tail = work.expression;
   const Operand& out = work.outputs[0];
 
@@ -114,13 +104,20 @@ void Backend::run(const ir::Matmul& /*matmul*/, const Work& work) {
   // Where a product takes many instructions, tiles have no loads worth saving.
   const bool has_tiles = itemsize(dtype) == 4 || (dtype == float64 && longs() != wgsl::Longs::lowered);
   if (suits_reduction(matrices) || !has_tiles) {
-    if (!tail.is_plain() && itemsize(out.dtype) == itemsize(dtype) && matrices.can_sum_terms() &&
+    const bool keeps_size =
+        itemsize(out.dtype) == itemsize(dtype) || (is_floating(out.dtype) && widened(out.dtype) == dtype);
+    if (!tail.is_plain() && keeps_size && matrices.can_sum_terms() &&
         reduce_with_tail(*this, {ir::Reduction::sum, 1U << (matrices.terms().shape.size() - 1)}, matrices.terms(), tail,
                          out))
       return;
     return multiply_then_map(*this, dtype, tail, out,
                              [&](const Storage& product) { matrices.sum_terms(*this, product); });
   }
+  if (multiply_on_units(*this, matrices, tail, out)) return;
+  // The only narrow dtypes that tiles read are floats.
+  std::array<std::shared_ptr<Storage>, 2> copies;
+  if (itemsize(matrices.a.dtype) < 4 && !is_floating(dtype))
+    matrices = {widened_copy(*this, matrices.a, copies[0]), widened_copy(*this, matrices.b, copies[1])};
   const auto fit = [&](const Operand& operand) { return fits(operand, limits()); };
   const std::int64_t parts = out.layout.count() * ceil_div(matrices.k(), longest_k);
   if (fit(matrices.a) && fit(matrices.b) && fit(out) && std::ranges::all_of(tail.operands, fit) &&

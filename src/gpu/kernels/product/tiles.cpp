@@ -32,7 +32,7 @@ double estimated_time(const TilePlan& plan, const TileCosts& costs) {
 // The widest load along an axis, from `most` down to `least` elements, that every row is aligned for. Else 1.
 int vector_width(const Operand& operand, std::size_t dense_axis, int most, int least) {
   const Layout& layout = operand.layout;
-  if (itemsize(operand.dtype) < 4 || layout.strides[dense_axis] != 1) return 1;
+  if (layout.strides[dense_axis] != 1) return 1;
   for (int width = most; width >= least; width /= 2) {
     // A buffer ends at a multiple of 16 bytes, which may be inside a larger vector.
     bool aligned =
@@ -102,6 +102,7 @@ void describe_matrix(Launch& launch, int side, Operand operand, const Tile& tile
   describe_items(launch, side, tile, along_k, along_k ? vector : 1);
   launch.set("PATCHES", 0, side)
       .set("VECTOR", vector > 1 ? vector : 0, side)
+      .set("QUAD_LOADS", vector == 4, side)
       .pass("start", layout.offset, side)
       .pass("row_stride", row_stride, side)
       .pass("k_stride", k_stride, side)
@@ -112,6 +113,28 @@ void describe_matrix(Launch& launch, int side, Operand operand, const Tile& tile
     launch.pass("batch_step", layout.strides[batch_rank - 1 - d], side, d);
     if (side == 0) launch.pass("batch_size", layout.shape[batch_rank - 1 - d], d);
   }
+}
+
+void finish_in_parts(Backend& backend, DType dtype, std::int64_t splits, std::int64_t width, const Expression& tail,
+                     const Operand& out, const std::function<void(const Expression&, const Operand&)>& multiply) {
+  const std::int64_t count = out.layout.count();
+  // Narrow results in rows that start inside a word would be written with atomics.
+  const bool is_ragged = itemsize(out.dtype) < 4 && width % 4 != 0 && count <= binding_words(backend.limits(), dtype);
+  if (splits == 1 && !is_ragged) return multiply(tail, out);
+
+  const auto parts = backend.allocate(itemsize(dtype) * splits * count);
+  const Operand each = Operand::dense(*parts, dtype, {splits, count});
+  multiply(Expression::of(Operand::product(dtype, each.layout.shape)), each);
+  if (splits == 1) return backend.map(tail.reading_product_from(*parts), out);
+  constexpr int threads = 64;
+  backend::Box box = elementwise_box(tail, out);
+  Launch merge(backend, "gpu/kernels/product/merge_tail.wgsl", "merge parts", box, tail, {});
+  merge.set_value(lane_of(dtype))
+      .set("THREADS", threads)
+      .set("PARTS", merge.add_input(webgpu::Binding::whole(*parts)))
+      .pass("count", count)
+      .pass("splits", splits)
+      .run(ceil_div(count, 4 * threads), 4 * splits * count);
 }
 
 void run_tiles(const Backend& backend, TailLaunch& tail, const TilePlan& plan, DType dtype, std::size_t batch_rank) {

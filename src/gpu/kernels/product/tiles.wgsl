@@ -29,7 +29,11 @@ const BAND = 8u;  // Rows of tiles that run together, and so share B in the cach
 #if PATCHES${s}
 #include gpu/kernels/product/patch_side.wgsl
 #else
+#if HALF
+#include gpu/kernels/product/half_side.wgsl
+#else
 #include gpu/kernels/product/matrix_side.wgsl
+#end
 #end
 // Neighbouring threads that move items along k store to neighbouring rows, which padding spreads over the banks.
 var<workgroup> tile${s}: array<array<vec4<T>, ${SIZE${s}}u / 4u + ${PADDING${s}}u>, DEPTH>;

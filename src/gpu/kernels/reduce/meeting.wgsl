@@ -48,18 +48,18 @@ struct Halves { low: vec4u, high: vec4u, at: vec2u }
 fn ask(at: u32, seen: ptr<function, Halves>) -> bool {
   var marks = MARK;
 #for w in WORDS
-  (*seen).low[${w}] |= atomicExchange(&meeting[at + 2u * ${w}u], 0u);
-  (*seen).high[${w}] |= atomicExchange(&meeting[at + 2u * ${w}u + 1u], 0u);
+  (*seen).low[${w}] = atomicLoad(&meeting[at + 2u * ${w}u]);
+  (*seen).high[${w}] = atomicLoad(&meeting[at + 2u * ${w}u + 1u]);
   marks &= (*seen).low[${w}] & (*seen).high[${w}];
 #end
 #if POSITION
-  (*seen).at |= vec2u(atomicExchange(&meeting[at + 2u * ${WORDS}u], 0u), atomicExchange(&meeting[at + 2u * ${WORDS}u + 1u], 0u));
+  (*seen).at = vec2u(atomicLoad(&meeting[at + 2u * ${WORDS}u]), atomicLoad(&meeting[at + 2u * ${WORDS}u + 1u]));
   marks &= (*seen).at.x & (*seen).at.y;
 #end
   return marks != 0u;
 }
 
-fn take_over(kept: u32, t: u32, lane: u32) -> Part {
+fn take_over(kept: u32, lane: u32) -> Part {
   let lanes = 1u << p.lane_bits;
   var part = Part(neutral(), neutral(), neutral(), neutral());
   for (var split = lane; split < p.splits; split += lanes * WIDTH) {
@@ -75,15 +75,17 @@ fn take_over(kept: u32, t: u32, lane: u32) -> Part {
     for (var is_whole = false; !is_whole;) {
       is_whole = true;
 #for k in 4
-      // With no branch, all the questions are on their way at once. Each thread has a spare part to ask for.
-      let spare${k} = place_of(p.kept, t);
-      is_whole &= ask(select(spare${k}, place_of(whose${k}.x, whose${k}.y), exists${k}), &seen${k}) | !exists${k};
+      // With no branch, all the questions are on their way at once.
+      is_whole &= ask(select(0u, place_of(whose${k}.x, whose${k}.y), exists${k}), &seen${k}) | !exists${k};
 #end
     }
 #for k in 4
     let words${k} = (seen${k}.low & vec4u(0xffffu)) | (seen${k}.high << vec4u(16u));
     let one${k} = one_of(from_words(words${k}), (seen${k}.at.x & 0xffffu) | (seen${k}.at.y << 16u));
-    if (exists${k}) { part.r${k} = merge_one(part.r${k}, one${k}); }
+    if (exists${k}) {
+      part.r${k} = merge_one(part.r${k}, one${k});
+      for (var w = 0u; w < 2u * PART_WORDS; w++) { atomicStore(&meeting[place_of(whose${k}.x, whose${k}.y) + w], 0u); }
+    }
 #end
   }
   return part;

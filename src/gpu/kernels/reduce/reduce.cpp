@@ -125,9 +125,8 @@ class Reducer {
 
   // Whether the last workgroup of each tile can merge its parts, and in few turns.
   [[nodiscard]] bool can_meet(const ReductionBox& box, const Split& split) const {
-    return tiles(box, split.lanes) + (box.kept_count() * split.splits + policy_.threads) * part_bytes() / 2 <=
-               meeting_words() &&
-           split.splits <= 8 * split.lanes;
+    return tiles(box, split.lanes) + box.kept_count() * split.splits * part_bytes() / 2 <= meeting_words() &&
+           split.splits <= (box.along_rows ? 4 : 2) * split.lanes;
   }
 
   // Reduces everything for a set of outputs, a block at a time.
@@ -139,9 +138,9 @@ class Reducer {
     bool continues = false;
     for_each_block(box.box.shape(), block, [&](const Block& elements) {
       ReductionBox piece = part(box, elements);
-      Launch launch = prepare(piece, tail_ != nullptr ? both_ : input_, split, false);
+      Launch launch = prepare(piece, tail_ != nullptr ? both_ : input_, split, false, direct);
       if (parts) launch.set_output(webgpu::Binding::whole(*parts));
-      launch.pass("is_last", direct).pass("continues", std::exchange(continues, true));
+      launch.pass("continues", std::exchange(continues, true));
       launch.run(tiles(piece, split.lanes) * split.splits, element_count(elements.shape) * input_.weight());
     });
     merge_parts(box, parts.get(), split.splits);
@@ -162,10 +161,10 @@ class Reducer {
     }
     const Split split{std::min<std::int64_t>(policy_.threads, power_of_two_above(ceil_div(splits, 4))), 1, splits};
     const Expression nothing;
-    Launch launch = prepare(merge, tail_ != nullptr ? *tail_ : nothing, split, true);
+    Launch launch = prepare(merge, tail_ != nullptr ? *tail_ : nothing, split, true, true);
     launch.set("PARTS", launch.add_input(
                             webgpu::Binding::whole(parts != nullptr ? *parts : *merge.box.operands.back().storage)));
-    launch.pass("is_last", 1).pass("continues", 0);
+    launch.pass("continues", 0);
     if (parts == nullptr) {
       launch.pipeline();
     } else {
@@ -173,8 +172,9 @@ class Reducer {
     }
   }
 
-  Launch prepare(ReductionBox& box, const Expression& expression, const Split& split, bool merges) {
+  Launch prepare(ReductionBox& box, const Expression& expression, const Split& split, bool merges, bool is_last) {
     const auto output = std::ssize(box.box.operands) - 1;
+    const DType dtype = box.box.operands.back().dtype;
     const Lane lane = input_.program.result_lane();
     const bool unrolls = (merges || input_.program.cost() <= cheap_program) && !backend_.is_emulated(lane);
     const int unroll = std::max(2, policy_.unroll / std::max<int>(1, (merges ? 0 : std::ssize(input_.operands)) / 2));
@@ -195,10 +195,13 @@ class Reducer {
         .set("ALONG_ROWS", box.along_rows)
         .set("MERGES_PARTS", merges)
         .set("TAIL", tail_ != nullptr)
+        .set("HALF", is_last && itemsize(dtype) == 2)
+        .set("BRAIN_FLOAT", dtype == bfloat16)
         .set("LOCATES", gives_position(reduction_) && !merges)
         .set("POSITIONS", output - 1)
         .set("OUTPUT", output)
         .pass_long("neutral", lane_bits(reduction_ == Reduction::prod ? 1 : 0, dtype_of(lane)))
+        .pass("is_last", is_last)
         .pass("kept", box.kept_count())
         .pass("reduced", box.reduced_count())
         .pass("tiles", tiles(box, split.lanes))

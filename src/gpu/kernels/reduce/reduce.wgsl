@@ -1,6 +1,10 @@
 // A reduction. `lanes` threads share an output, or a quad of outputs where those lie side by side in memory. A long
 // reduction is split among workgroups, whose parts the last of them merges, or else a second dispatch of this kernel.
+#if HALF
+@group(0) @binding(0) var<storage, read_write> out: array<atomic<u32>>;
+#else
 @group(0) @binding(0) var<storage, read_write> out: array<u32>;
+#end
 #if MERGES_PARTS
 @group(0) @binding(${PARTS}) var<storage, read> parts: array<u32>;
 #end
@@ -139,12 +143,24 @@ fn put(kept: u32, split: u32, own: One) {
     out[2u * at] = result.x;
     out[2u * at + 1u] = result.y;
 #else
+#if HALF
+#if BRAIN_FLOAT
+    let half = encode_bfloat16(bitcast<f32>(result));
+#else
+    let half = encode_float16(bitcast<f32>(result));
+#end
+    atomicAnd(&out[at / 2u], 0xffff0000u >> (at % 2u * 16u));
+    atomicOr(&out[at / 2u], half << (at % 2u * 16u));
+#else
     out[at] = result;
+#end
 #end
 #end
 #end
     return;
   }
+#if HALF
+#else
   let at = (kept * p.splits + split) * PART_WORDS;
   var part = own;
   // An input that is larger than a binding comes in several dispatches.
@@ -160,6 +176,7 @@ fn put(kept: u32, split: u32, own: One) {
 #end
 #if POSITION
   out[at + PART_WORDS - 1u] = part.at;
+#end
 #end
 }
 
@@ -239,7 +256,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
     if (split >= p.splits) { return; }
     if (lane == 0u) { hand_over(kept, split, part); }
     if (!is_last_to_arrive(group - split * p.tiles, t)) { return; }
-    part = merge_lanes(take_over(kept, t, lane), t, lane, lane_step);
+    part = merge_lanes(take_over(kept, lane), t, lane, lane_step);
   }
 #end
   if (lane != 0u || !live) { return; }

@@ -23,7 +23,7 @@ fn as_float64(total: vec4u, largest: u32) -> vec2u {
   }
   let spare = countLeadingZeros(size.w | 1u);
   let sticky = u32((size.x | (size.y << spare)) != 0u);
-  let top = shift_up(size.zw, spare) | vec2u((size.y >> 1u >> (31u - spare)) | sticky, 0u);
+  let top = shift_up(size.zw, spare) | vec2u(((size.y >> 1u) >> (31u - spare)) | sticky, 0u);
   return pack64(sign << 31u, normalised(top, power - i32(spare)));
 }
 #end
