@@ -53,8 +53,12 @@ std::optional<Plan> with_best_tile(const Backend& backend, Plan sizes, std::int6
   for (UnitTile tile : backend.policy.units.tiles) {
     if (tile.m * tile.n > backend.policy.units.largest_tile) continue;
     for (int* size : {&tile.m, &tile.n, &tile.k, &tile.own_m, &tile.own_n}) *size = *size * units.side / 16;
-    const int bytes = 3 * (tile.m + tile.n) * tile.k + 4 * tile.subgroups() * units.side * (tile.own_n + 4);
-    if (std::cmp_greater(bytes * 9 / 10, backend.limits().max_workgroup_bytes) ||
+    const auto side_bytes = [&](int size, int own) {
+      return 2 * size * tile.k + 16 * std::max(size, size / own * tile.k);
+    };
+    const int bytes = side_bytes(tile.m, tile.own_m) + side_bytes(tile.n, tile.own_n) +
+                      4 * tile.subgroups() * units.side * (2 * units.side + 4);
+    if (std::cmp_greater(bytes, backend.limits().max_workgroup_bytes) ||
         std::cmp_greater(tile.subgroups() * units.most_threads, backend.limits().max_workgroup_threads))
       continue;
     sizes.tile = tile;
@@ -134,7 +138,7 @@ void run(const Backend& backend, TailLaunch& tail, const Plan& plan, std::size_t
   const webgpu::MatrixUnits& units = backend.matrix_units();
   const UnitTile& tile = plan.tile;
   const int threads = tile.subgroups() * units.most_threads;
-  const int quads = ceil_div(units.side * tile.own_n / 4, units.most_threads);
+  const int quads = ceil_div(units.side * units.side / 2, units.most_threads);
   Launch& launch = tail.launch();
   for (int side = 0; side < 2; ++side) {
     const int size = side == 0 ? tile.m : tile.n;

@@ -83,8 +83,9 @@ fn offset${s}(place: vec2u) -> u32 {
 #end
 #end
 
-// A row of each subgroup's sums, on its way through the tail.
-const STRIP_PITCH = ${OWN1}u / 4u + 1u;
+// Two of each subgroup's matrices, on their way through the tail.
+const STRIP_QUADS = SIDE / 2u;
+const STRIP_PITCH = STRIP_QUADS + 1u;
 var<workgroup> strips: array<array<vec4f, SIDE * STRIP_PITCH>, SUBGROUPS>;
 
 fn spot_of_cell(plane: u32, cell: vec2u) -> Spot {
@@ -184,23 +185,24 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
     workgroupBarrier();
   }
 
-  const QUADS = SUBGROUPS * SIDE * ${OWN1}u / 4u;
-  for (var row = 0u; row < ${MATRICES0}u; row++) {
+  const QUADS = SUBGROUPS * SIDE * STRIP_QUADS;
+  const PAIRS = ${MATRICES1}u / 2u;
+  for (var strip = 0u; strip < ${MATRICES0}u * PAIRS; strip++) {
 #for i in MATRICES0
-    if (has_share && row == ${i}u) {
 #for j in MATRICES1
-      subgroupMatrixStore<row_major>(&strips[subgroup], ${j}u * SIDE / 4u, sums${i}_${j}, STRIP_PITCH);
-#end
+    if (has_share && strip == ${i}u * PAIRS + ${j}u / 2u) {
+      subgroupMatrixStore<row_major>(&strips[subgroup], ${j}u % 2u * SIDE / 4u, sums${i}_${j}, STRIP_PITCH);
     }
+#end
 #end
     workgroupBarrier();
     // Several quads go through the tail before any is stored, so that their loads overlap.
     for (var turn = 0u; turn < (QUADS + THREADS * ${QUADS_AT_ONCE}u - 1u) / (THREADS * ${QUADS_AT_ONCE}u); turn++) {
 #for u in QUADS_AT_ONCE
       let quad${u} = t + (turn * ${QUADS_AT_ONCE}u + ${u}u) * THREADS;
-      let within${u} = vec2u(quad${u} / (${OWN1}u / 4u) % SIDE, quad${u} % (${OWN1}u / 4u));
-      let whose${u} = quad${u} / (SIDE * ${OWN1}u / 4u) % SUBGROUPS;
-      let cell${u} = corner + vec2u(whose${u} / ACROSS * ${OWN0}u + row * SIDE + within${u}.x, whose${u} % ACROSS * ${OWN1}u + 4u * within${u}.y);
+      let within${u} = vec2u(quad${u} / STRIP_QUADS % SIDE, quad${u} % STRIP_QUADS);
+      let whose${u} = quad${u} / (SIDE * STRIP_QUADS) % SUBGROUPS;
+      let cell${u} = corner + vec2u(whose${u} / ACROSS * ${OWN0}u + strip / PAIRS * SIDE + within${u}.x, whose${u} % ACROSS * ${OWN1}u + strip % PAIRS * 2u * SIDE + 4u * within${u}.y);
       let is_inside${u} = all(cell${u} < vec2u(p.m, p.n)) & (quad${u} < QUADS);
       // A cell outside the product stands for the first, so that the tail may run on it.
       let spot${u} = spot_of_cell(plane, select(vec2u(), cell${u}, is_inside${u}));
