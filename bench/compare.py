@@ -249,16 +249,9 @@ def main() -> int:
     results = {result["id"]: result for result in ours["results"]}
     on_cpu = ours["backend"] == "cpu"
     peer = NumPy() if on_cpu else PyTorch()
-    targets = {
-        row: target
-        for row, target in (CPU_TARGETS if on_cpu else GPU_TARGETS | WIDE_TARGETS | HALF_TARGETS).items()
-        if row in results
-    }
-
-    without_target = {
-        *(() if ours["has_matrix_units"] else HALF_TARGETS),
-        *(() if ours["has_native_float64"] else WIDE_TARGETS),
-    }
+    targets = CPU_TARGETS if on_cpu else GPU_TARGETS | WIDE_TARGETS | (HALF_TARGETS if ours["has_matrix_units"] else {})
+    targets = {row: target for row, target in targets.items() if row in results}
+    without_target = () if ours["has_native_float64"] else WIDE_TARGETS
 
     theirs = {}
     for row in targets:

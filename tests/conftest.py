@@ -12,17 +12,29 @@ import pytest
 ROOT = Path(__file__).parent.parent
 
 
+def without_dawns_notes(errors):
+    """Dawn prints these by itself when it finds Mesa's software adapter, and has no switch for them."""
+    return "".join(line for line in errors.splitlines(keepends=True) if "artificially reduced" not in line)
+
+
+@pytest.fixture
+def quieted():
+    return without_dawns_notes
+
+
 class Tool:
     def __init__(self, folder):
         self.folder = folder
         self.path = ROOT / "build/bin/wgx"
 
     def environment(self, changes=None):
-        clean = {name: value for name, value in os.environ.items() if not name.startswith("WGX_")}
+        clean = {
+            name: value for name, value in os.environ.items() if not name.startswith("WGX_") or name == "WGX_RUNTIME"
+        }
         return {**clean, "WGX_DEVICE": "cpu", "WGX_CACHE_DIR": str(self.folder / "cache"), **(changes or {})}
 
     def run(self, *arguments, env=None, **options):
-        return subprocess.run(
+        result = subprocess.run(
             [self.path, *map(str, arguments)],
             cwd=self.folder,
             env=self.environment(env),
@@ -32,6 +44,8 @@ class Tool:
             timeout=300,
             **options,
         )
+        result.stderr = without_dawns_notes(result.stderr)
+        return result
 
     @contextlib.contextmanager
     def start(self, *arguments, env=None, **options):

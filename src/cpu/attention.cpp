@@ -71,8 +71,10 @@ void Backend::run(const ir::Attention& how, const Work& work) {
     }
     cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, rows, width, count, 1, scores.data(), count,
                 row_of(v, batch, group, 0), pitch_of(v), 0, mixed.data(), width);
-    store_run(reinterpret_cast<const Word*>(mixed.data()), work.outputs[0],
-              (number / blocks * shape[2] + first) * width, std::int64_t{rows} * width);
+    for (std::int64_t row = 0; row < rows; ++row) {
+      store_run(reinterpret_cast<const Word*>(&mixed[row * width]), work.outputs[0],
+                ((batch * shape[2] + first + row) * shape[1] + head) * width, width);
+    }
   };
   const std::int64_t tasks = shape[0] * shape[1] * blocks;
   runtime().launch("attention", work.expression, {q.storage, k.storage, v.storage, work.outputs[0].storage}, [&] {

@@ -138,6 +138,7 @@ constexpr std::string_view name(Normalize::Kind kind) {
 // Of queries (b, h, l, d), keys (b, g, s, d) and values (b, g, s, e) of one float dtype, and perhaps a bias for the
 // scores in its lane, which broadcasts to (b, h, l, s). g divides h, and 8 divides d and e. A query that sees no key
 // gives zeros.
+// The result is (b, l, h, e), which is how the next layer wants it.
 struct Attention {
   static constexpr std::size_t fused = 0;
   static constexpr bool takes_views = true;
@@ -147,7 +148,7 @@ struct Attention {
 
   WGX_PRIMITIVE(Attention, "attention", scale, is_causal);
   [[nodiscard]] static Types infer(InputTypes in) {
-    return Type{in[0]->dtype, {in[0]->shape[0], in[0]->shape[1], in[0]->shape[2], in[2]->shape[3]}};
+    return Type{in[0]->dtype, {in[0]->shape[0], in[0]->shape[2], in[0]->shape[1], in[2]->shape[3]}};
   }
 };
 

@@ -80,7 +80,7 @@ Nodes decompose(const ir::Attention& how, BoundInputs inputs) {
     parts.push_back(
         contiguous(astype(reshape(matmul(grouped(shares), values), {shape[0], shape[1], rows, -1}), inputs[0]->dtype)));
   }
-  return node_of(parts.size() == 1 ? parts[0] : concat(parts, 2), function);
+  return node_of(permute_dims(parts.size() == 1 ? parts[0] : concat(parts, 2), {0, 2, 1, 3}), function);
 }
 
 Tensor scaled_dot_product_attention(const Tensor& q, const Tensor& k, const Tensor& v,
@@ -124,7 +124,7 @@ Tensor scaled_dot_product_attention(const Tensor& q, const Tensor& k, const Tens
   if (options.mask) nodes.push_back(node_of(with_four_axes(bias, batch, true), function));
   const Tensor mixed =
       wrap(bind_one(ir::Attention{scale, options.is_causal}, std::vector<schedule::Input>(nodes.begin(), nodes.end())));
-  return reshape(mixed.index({Slice{}, Slice{}, Slice{}, Slice{0, v.shape(-1)}}), result);
+  return reshape(permute_dims(mixed, {0, 2, 1, 3}).index({Slice{}, Slice{}, Slice{}, Slice{0, v.shape(-1)}}), result);
 }
 
 }  // namespace wgx

@@ -59,7 +59,7 @@ def gpu(tmp_path):
 
 
 @pytest.fixture
-def python(root, tmp_path):
+def python(root, tmp_path, quieted):
     """Runs another interpreter, which must succeed in silence but for its output."""
 
     def run(*arguments, device="gpu"):
@@ -67,7 +67,7 @@ def python(root, tmp_path):
         result = subprocess.run(
             [sys.executable, *arguments], cwd=tmp_path, env=environment, capture_output=True, text=True, timeout=300
         )
-        assert (result.returncode, result.stderr) == (0, "")
+        assert (result.returncode, quieted(result.stderr)) == (0, "")
         return result.stdout
 
     return run

@@ -70,7 +70,7 @@ def test_a_matrix_times_a_vector_is_one_kernel(device):
 
 @pytest.mark.parametrize(
     ("size", "taps", "stride", "dilation", "groups"),
-    [((8, 12), (3, 3), 1, 1, 1), ((9, 7), (2, 3), 2, 2, 2), ((4, 8), (1, 1), 1, 1, 1)],
+    [((8, 12), (3, 3), 1, 1, 1), ((9, 7), (2, 3), 2, 2, 2), ((4, 8), (1, 1), 1, 1, 1), ((20, 28), (1, 1), 1, 1, 2)],
 )
 def test_conv(device, size, taps, stride, dilation, groups):
     x, w, bias = whole(3, 22, *size), whole(36, 22 // groups, *taps) / 64, whole(36)

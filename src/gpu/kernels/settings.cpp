@@ -31,7 +31,7 @@ std::span<const Setting> settings() {
       {"matmul",
        "largest_unit_tile",
        WGX_FIELD(units.largest_tile),
-       {4096, 8192, 16384},
+       {8192, 16384, 32768},
        "gpu/kernels/units/units.wgsl"},
       {"conv", "cores", WGX_FIELD(tile_costs.cores), {16, 48, 132}, "gpu/kernels/product/tiles.wgsl"},
       {"conv", "direct_rows", WGX_FIELD(conv.direct_rows), {1, 2, 4}, "gpu/kernels/product/conv_direct.wgsl"}};

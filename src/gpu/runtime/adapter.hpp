@@ -56,6 +56,8 @@ struct Capabilities {
   bool is_baseline = false;
   bool timestamps = false;
   bool subgroups = false;
+  // Whether even our own loops get a counter, unless they plainly count up to a bound.
+  bool bounds_loops = false;
   // Whether two bindings that are written may be the same memory, which WebGPU forbids.
   bool aliases_writes = false;
   MatrixUnits matrices{};

@@ -116,6 +116,7 @@ class Dawn final : public Api {
   void add_features(WGPUAdapter adapter, Capabilities& has) const override {
     // Without it, two threads cannot call one device.
     has.features.push_back(static_cast<WGPUFeatureName>(implicit_synchronization));
+    has.bounds_loops = true;
     if (has.is_baseline) return;
     has.mappable_storage = has.take(buffer_map_extended_usages, "mappable-primary-buffers");
     has.immediate_bytes = has.limits.maxImmediateSize;

@@ -56,23 +56,23 @@ class Attender {
       for (std::size_t axis = 0; axis < (i < 3 ? 3 : 4); ++axis)
         launch.pass("step", array.layout.strides[axis] / unit, i, axis);
     }
-    set_dtype(launch)
+    describe_result(launch)
         .set("BIAS", arrays_.size() > 3)
         .set("CAUSAL", how_.is_causal)
         .set("FEATURE_QUADS", size(0, 3) / 4)
         .pass("planes", planes_)
-        .pass("heads", size(0, 1))
         .pass("group", size(0, 1) / size(1, 1))
-        .pass("queries", queries_)
         .pass("keys", keys_)
         .pass("factor", std::bit_cast<std::uint32_t>(static_cast<float>(how_.scale)));
     return launch;
   }
 
-  Launch& set_dtype(Launch& launch) const {
+  Launch& describe_result(Launch& launch) const {
     return launch.set("HALF", itemsize(out_.dtype) == 2)
         .set("BRAIN_FLOAT", out_.dtype == bfloat16)
-        .set("VALUE_QUADS", size(2, 3) / 4);
+        .set("VALUE_QUADS", size(2, 3) / 4)
+        .pass("heads", size(0, 1))
+        .pass("queries", queries_);
   }
 
   [[nodiscard]] std::int64_t weight() const { return planes_ * queries_ * keys_ * (size(0, 3) + size(2, 3)) / 8; }
@@ -93,7 +93,7 @@ class Attender {
     constexpr std::int64_t few_threads = 64;
     Launch merge(backend_, "gpu/kernels/attention/merge.wgsl", "merge attention");
     merge.set_output(webgpu::Binding::whole(*out_.storage)).add_input(webgpu::Binding::whole(*parts));
-    set_dtype(merge)
+    describe_result(merge)
         .set("THREADS", few_threads)
         .pass("rows", rows)
         .pass("splits", splits)
@@ -169,7 +169,7 @@ bool Backend::supports(const ir::Attention& /*how*/, const Work& work) const {
   };
   if (out.dtype == float64 || !std::ranges::all_of(work.arrays, fits_if_copied) || !fits_if_copied(out)) return false;
   // The parts of lone queries are at most one for each 64 keys.
-  if (out.layout.shape[2] < few_queries)
+  if (out.layout.shape[1] < few_queries)
     return std::max(keys[3], out.layout.shape[3]) <= 512 &&
            2 * out.layout.count() * ceil_div(keys[2], 64) <= binding_words(limits());
   return keys[3] <= most_features &&

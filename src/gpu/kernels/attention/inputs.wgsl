@@ -1,4 +1,4 @@
-// Attention's queries, keys and values are arrays 0 to 2, of Loads. A plane is one head of one item of the batch.
+// Attention's queries, keys and values are arrays 0 to 2, of Loads.
 #include gpu/kernels/attention/output.wgsl
 const FEATURE_QUADS = ${FEATURE_QUADS}u;
 @group(0) @binding(1) var<storage, read> array0: array<Load>;

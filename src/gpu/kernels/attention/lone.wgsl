@@ -71,6 +71,6 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
   parts[group * (VALUE_QUADS + 1u) + t] = mixed;
   if (t == 0u) { parts[group * (VALUE_QUADS + 1u) + VALUE_QUADS] = vec4f(top, total, 0.0, 0.0); }
 #else
-  out[row * VALUE_QUADS + t] = narrowed(mixed * inverse_of(total));
+  out[result_of(row / p.queries, query) + t] = narrowed(mixed * inverse_of(total));
 #end
 }

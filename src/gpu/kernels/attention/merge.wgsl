@@ -17,5 +17,6 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
     mixed += fade * parts[at + number % VALUE_QUADS];
     total += fade * parts[at + VALUE_QUADS].y;
   }
-  out[number] = narrowed(mixed * inverse_of(total));
+  let row = number / VALUE_QUADS;
+  out[result_of(row / p.queries, row % p.queries) + number % VALUE_QUADS] = narrowed(mixed * inverse_of(total));
 }

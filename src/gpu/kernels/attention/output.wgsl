@@ -20,5 +20,8 @@ fn widened(x: Quad) -> vec4f { return x; }
 #end
 @group(0) @binding(0) var<storage, read_write> out: array<Quad>;
 
+// Where a query's result starts. A plane is one head of one item of the batch.
+fn result_of(plane: u32, query: u32) -> u32 { return ((plane / p.heads * p.queries + query) * p.heads + plane % p.heads) * VALUE_QUADS; }
+
 // What makes a query's shares add up to 1, or 0 if they are all 0.
 fn inverse_of(total: f32) -> f32 { return pick(divide(1.0, total), 0.0, size_bits(total) == 0u); }

@@ -73,6 +73,6 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
   if (first_query + t >= p.queries) { return; }
   let inverse = inverse_of(total);
 #for d in OWN_QUADS
-  if (first_quad + ${d}u < VALUE_QUADS) { out[(plane * p.queries + query) * VALUE_QUADS + first_quad + ${d}u] = narrowed(mixed${d} * inverse); }
+  if (first_quad + ${d}u < VALUE_QUADS) { out[result_of(plane, query) + first_quad + ${d}u] = narrowed(mixed${d} * inverse); }
 #end
 }

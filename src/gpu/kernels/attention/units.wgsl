@@ -199,7 +199,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
   workgroupBarrier();
   for (var q = 0u; q < KEYS / 4u; q++) {
     if ((first_query + t < p.queries) & (${s}u * KEYS / 4u + q < VALUE_QUADS)) {
-      out[(plane * p.queries + query) * VALUE_QUADS + ${s}u * KEYS / 4u + q] = narrowed(floats[t / LANES][own_floats + q] * inverse);
+      out[result_of(plane, query) + ${s}u * KEYS / 4u + q] = narrowed(floats[t / LANES][own_floats + q] * inverse);
     }
   }
   workgroupBarrier();

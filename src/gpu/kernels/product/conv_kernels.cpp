@@ -84,6 +84,8 @@ void convolve_in_tiles(Backend& backend, const Convolution& conv, const Expressi
       .set("QUAD_LOADS", vectors, 1)
       .set("SHARES_TAPS", shares_taps)
       .set("REACH", reach)
+      // With the compiler's own counter, this kernel takes half as long again.
+      .set("COUNTS_TURNS", backend.runtime().context().capabilities().bounds_loops)
       .set("SPAN", 3 * reach + width)
       .set("KERNEL_HEIGHT", conv.taps(0))
       .set("KERNEL_WIDTH", conv.taps(1))

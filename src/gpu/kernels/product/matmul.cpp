@@ -26,6 +26,7 @@ void multiply_tiles(Backend& backend, const Matrices& matrices, const TilePlan& 
   TailLaunch launch(backend, "gpu/kernels/product/tiles.wgsl", "matmul", tail, out, plan.n);
   describe_matrix(launch.launch(), 0, matrices.a, plan.tile, backend.limits());
   describe_matrix(launch.launch(), 1, matrices.b, plan.tile, backend.limits());
+  launch.launch().set("COUNTS_TURNS", 0);
   run_tiles(backend, launch, plan, matrices.a.dtype, matrices.batch_rank());
 }
 

@@ -150,7 +150,12 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
 #end
   // Each load is asked for well before it is used: the next tile's during this one's arithmetic, and the quads for the
   // next k during that of this k, even across the barriers.
+#if COUNTS_TURNS
+  let turns = (u32(left) + DEPTH - 1u) / DEPTH;
+  for (var turn = 0u; turn < turns; turn++) {
+#else
   loop {
+#end
     left -= i32(DEPTH);
 #for s in 2
 #if PATCHES${s}
@@ -170,7 +175,10 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
 #include gpu/kernels/product/place_items.wgsl
     const next = 0u;
 #include gpu/kernels/product/tile_step.wgsl
+#if COUNTS_TURNS
+#else
     if (left <= 0) { break; }
+#end
   }
 
 #for i in QUADS0

@@ -35,14 +35,15 @@ struct Plan {
 // In cycles, roughly.
 double estimated_time(const Plan& plan, const TileCosts& costs) {
   const UnitTile& tile = plan.tile;
-  const double step = tile.k * (tile.m * tile.n / 2000.0 + tile.subgroups() * (tile.own_m + tile.own_n) / 100.0 +
-                                (tile.m + tile.n) / 40.0);
+  const double step = tile.k * (0.0012 * tile.m * tile.n + 0.065 * (tile.m + tile.n));
+  // The more sums a subgroup has, the fewer others there are to work during its tail.
+  const double tail = costs.per_output * tile.m * tile.n * (tile.own_m * tile.own_n > 2048 ? 3 : 1);
   const auto rounds = static_cast<double>(ceil_div(plan.workgroups(), costs.cores));
   const double merge =
       plan.splits == 1 ? 0
                        : costs.merge + static_cast<double>(plan.splits * (80 + plan.batches * plan.m * plan.n / 128));
-  return static_cast<double>(ceil_div(plan.chunk, tile.k)) * std::hypot(rounds * step, costs.latency) +
-         rounds * costs.per_output * tile.m * tile.n + merge;
+  return static_cast<double>(ceil_div(plan.chunk, tile.k)) * std::hypot(rounds * step, costs.latency) + rounds * tail +
+         merge;
 }
 
 // Unset if no tile suits the device.
@@ -134,6 +135,22 @@ void describe(Launch& launch, int number, const Side& side, const Shape& batch) 
   }
 }
 
+// One that only mixes channels is a product for each image and group, which needs no copy.
+std::optional<backend::Matrices> as_matrices(const backend::Convolution& conv) {
+  for (std::size_t axis = 0; axis < 2; ++axis) {
+    const ir::Window& window = conv.windows[axis];
+    if (conv.taps(axis) != 1 || window.stride != 1 || window.before != 0 ||
+        window.outputs != conv.input.layout.shape[3 + axis])
+      return {};
+  }
+  const std::optional<Layout> planes = conv.input.layout.reshape(
+      {conv.images(), conv.groups(), conv.channels(), conv.windows[0].outputs * conv.windows[1].outputs});
+  if (!planes) return {};
+  const Layout weights =
+      conv.weight.layout.select({0, 1, 2}).broadcast({conv.images(), conv.groups(), conv.filters(), conv.channels()});
+  return backend::Matrices{{conv.weight.storage, float16, weights}, {conv.input.storage, float16, *planes}};
+}
+
 void run(const Backend& backend, TailLaunch& tail, const Plan& plan, std::size_t batch_rank) {
   const webgpu::MatrixUnits& units = backend.matrix_units();
   const UnitTile& tile = plan.tile;
@@ -208,6 +225,8 @@ bool convolve_on_units(Backend& backend, const backend::Convolution& conv, const
       !all_fit(tail, out, limits))
     return false;
   const std::int64_t pixels = conv.windows[0].outputs * conv.windows[1].outputs;
+  if (const auto matrices = as_matrices(conv); matrices && pixels >= 512)
+    return multiply_on_units(backend, *matrices, tail, out);
   const std::int64_t depth = round_up(conv.channels(), 8) * conv.taps(0) * conv.taps(1);
   const std::optional<Plan> plan =
       with_best_tile(backend, {conv.groups(), conv.filters(), conv.images() * round_up(pixels, 4), depth}, 1);
