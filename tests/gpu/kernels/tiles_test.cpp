@@ -38,6 +38,20 @@ TEST_F(Tiles, OfConv) {
   }
 }
 
+// A tile's depth is scaled to the kernel's width, which can leave a slice that starts inside a vector of weights.
+TEST_F(Tiles, OfConvWithWideKernels) {
+  const bool is_slow = device.info().kind == "software";
+  for (const Tile& tile : is_slow ? std::vector<Tile>{{16, 32, 96, 1, 1, 4, 8}} : Policy().conv.tiles) {
+    policy.conv.tiles = {tile};
+    for (int width = 4; width <= (is_slow ? 5 : 7); ++width) {
+      // Halved, it may still be too large for the adapter.
+      if (std::cmp_greater(tile.most_bytes() * width / 6, device.info().limits.max_workgroup_bytes)) continue;
+      const std::string weights = "floor(uniform((20, 28, 2, " + std::to_string(width) + "), 3) * 9) - 4";
+      EXPECT_TRUE(agrees("conv2d(x, " + weights + ", padding=1)")) << tile.m << " by " << tile.n << " by " << tile.k;
+    }
+  }
+}
+
 TEST_F(Tiles, OfMatmulWithAnUnrolledTail) {
   policy.unrolls_tails = true;
   for (const Tile& tile : Policy().matmul.tiles) {

@@ -1,6 +1,7 @@
 #include "gpu/kernels/product/tiles.hpp"
 
 #include <algorithm>
+#include <numeric>
 #include <utility>
 
 #include "gpu/kernels/windows.hpp"
@@ -98,7 +99,9 @@ void describe_matrix(Launch& launch, int side, Operand operand, const Tile& tile
   const bool along_k = std::abs(k_stride) <= std::abs(row_stride);
 
   const std::size_t dense_axis = along_k ? dense_axis_if_along_k : batch_rank + side;
-  const int vector = vector_width(operand, dense_axis, along_k ? tile.load_width : 4, along_k ? 2 : 4);
+  // The kernel finds a slice's rows by adding, so each slice must start where a load does.
+  const int widest = along_k ? std::gcd(tile.load_width, tile.k / tile.slices) : 4;
+  const int vector = vector_width(operand, dense_axis, widest, along_k ? 2 : 4);
   describe_items(launch, side, tile, along_k, along_k ? vector : 1);
   launch.set("PATCHES", 0, side)
       .set("VECTOR", vector > 1 ? vector : 0, side)

@@ -125,10 +125,11 @@ class Reducer {
     return std::min<std::int64_t>(policy_.meeting_words, binding_words(backend_.limits()) / 4 * 4);
   }
 
-  // Whether the last workgroup of each tile can merge its parts, and in few turns.
+  // Whether the last workgroup of each tile can merge its parts, and in few turns. Down many columns that is slower
+  // than a second dispatch.
   [[nodiscard]] bool can_meet(const ReductionBox& box, const Split& split) const {
     return tiles(box, split.lanes) + box.kept_count() * split.splits * part_bytes() / 2 <= meeting_words() &&
-           split.splits <= (box.along_rows ? 4 : 2) * split.lanes;
+           split.splits <= (box.along_rows ? 4 : 2) * split.lanes && (box.along_rows || box.kept_count() <= 1024);
   }
 
   // Reduces everything for a set of outputs, a block at a time.
