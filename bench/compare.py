@@ -289,7 +289,7 @@ def main() -> int:
         )
         lines += [
             "",
-            f"In `float32` and without `chain`, the geometric mean is {mean:.2f}. Target: {verdict(mean, MEAN_TARGET)}.",
+            f"In `float32`, without `chain`, the geometric mean is {mean:.2f}. Target: {verdict(mean, MEAN_TARGET)}.",
         ]
     if arguments.chart:
         arguments.chart.write_text(

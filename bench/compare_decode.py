@@ -1,7 +1,7 @@
 """Times a token of examples/chat.py, read back, beside transformers with a static cache in a CUDA graph.
 
-Both have SmolLM2-135M's shape and the same random weights, in float16. With --check, both have the published weights, the
-peer runs on the CPU, and their results are compared. A miss gives status 1.
+Both have SmolLM2-135M's shape and the same random weights, in float16. With --check, both have the published weights,
+the peer runs on the CPU, and their results are compared. A miss gives status 1.
 """
 
 import argparse
@@ -27,8 +27,9 @@ LENGTH = 512
 TOKENS = 64
 TARGET = 1.5
 CONFIG: dict[str, Any] = {
-    "hidden_size": 576, "intermediate_size": 1536, "num_hidden_layers": 30, "num_attention_heads": 9, "num_key_value_heads": 3,
-    "vocab_size": 49152, "rms_norm_eps": 1e-5, "rope_theta": 100000, "tie_word_embeddings": True,
+    "hidden_size": 576, "intermediate_size": 1536, "num_hidden_layers": 30, "num_attention_heads": 9,
+    "num_key_value_heads": 3, "vocab_size": 49152, "rms_norm_eps": 1e-5, "rope_theta": 100000,
+    "tie_word_embeddings": True,
 }  # fmt: skip
 
 

@@ -7,7 +7,9 @@ import re
 LAYERS = """platform core ir backend schedule cpu gpu/runtime gpu/codegen gpu/kernels device tensor composed transform
 registry io formula shader named video""".split()
 # The libraries that are not the operating system's.
-LIBRARIES = r"(fmt|hwy|nlohmann|CLI|nanobind|wgx|vulkan)/.*|(cblas|png|jpeglib|jerror|zip|utf8|emmintrin|w(eb)?gpu)\.h"
+LIBRARIES = (
+    r"(fmt|hwy|nlohmann|CLI|nanobind|wgx|vulkan)/.*|(cblas|png|jpeglib|jerror|zip|zlib|utf8|emmintrin|w(eb)?gpu)\.h"
+)
 
 
 def sources(folder):
