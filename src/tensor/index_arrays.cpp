@@ -60,10 +60,14 @@ struct Selection {
   int place = 0;
 };
 
-void require_mask_at(const Tensor& mask, const Shape& shape, std::size_t axis) {
+// The mask in the shape of the axes that it covers. As in NumPy, an axis of size 0 matches any, and picks nothing.
+Tensor mask_at(const Tensor& mask, const Shape& shape, std::size_t axis) {
   const Shape sizes = mask.shape();
-  if (axis + sizes.size() > shape.size() || !std::equal(sizes.begin(), sizes.end(), shape.begin() + axis))
+  const auto matches = [](std::int64_t own, std::int64_t wanted) { return own == wanted || own == 0; };
+  if (axis + sizes.size() > shape.size() || !std::equal(sizes.begin(), sizes.end(), shape.begin() + axis, matches))
     fail<IndexError>(function, "a mask of shape {} does not match shape {} from axis {}", sizes, shape, axis);
+  if (mask.size() > 0) return mask;
+  return wrap(prim::fill(node_of(mask, function)->backend, bool_, std::span(shape.begin() + axis, sizes.size()), 0));
 }
 
 // The uint32 positions that an array picks in a layout of the axes that it covers. Indices are checked on the way.
@@ -85,10 +89,10 @@ Tensor selected(const Tensor& x, const Selection& selection) {
     Tensor array = selection.arrays[k];
     const int first = selection.first_axes[k];
     const bool is_mask = array.dtype() == bool_;
+    if (is_mask) array = mask_at(array, shape, first);
     const std::int64_t size = is_mask ? array.size() : shape[first];
     for (int axis = first; axis < first + Selection::covered(array); ++axis) merged.push_back(axis);
     if (is_mask) {
-      require_mask_at(array, shape, first);
       if (selection.is_one_mask() && array.ndim() == view.ndim()) return masked_select(view, array);
       array = offsets_of(array, Layout::dense(array.shape()), first, x);
     } else if (selection.arrays.size() > 1) {
@@ -119,7 +123,6 @@ Tensor last_equals(const Tensor& positions) {
 
 // With one value for all of it, a mask needs no wait.
 void fill_masked(Tensor& x, const Layout& window, const Tensor& mask, const Argument& value) {
-  require_mask_at(mask, window.shape, 0);
   Shape shape = mask.shape();
   while (shape.size() < window.rank()) shape.push_back(1);
   prim::check(node_of(mask, function));
@@ -145,15 +148,15 @@ void assign_by_arrays(Tensor& x, const Layout& window, const std::vector<Index>&
   constexpr std::int64_t long_row = 64;
   if (index.size() == 1 && selection.is_one_mask() && is_one_value &&
       (window.count() <= long_row * selection.arrays[0].size() || Recorder::current() != nullptr))
-    return fill_masked(x, window, selection.arrays[0], value);
+    return fill_masked(x, window, mask_at(selection.arrays[0], window.shape, 0), value);
 
   const Layout view = indexed(window, selection.basic, function);
   Tensor offsets;
   ir::AxisSet covered = 0;
   for (std::size_t k = 0; k < selection.arrays.size(); ++k) {
-    const Tensor& array = selection.arrays[k];
+    Tensor array = selection.arrays[k];
     const int first = selection.first_axes[k];
-    if (array.dtype() == bool_) require_mask_at(array, view.shape, first);
+    if (array.dtype() == bool_) array = mask_at(array, view.shape, first);
     Layout own;
     for (int axis = first; axis < first + Selection::covered(array); covered |= 1U << axis++)
       own.add_axis(view.shape[axis], view.strides[axis]);

@@ -203,6 +203,18 @@ def test_a_list_takes_the_dtype_of_its_target(device):
     assert wgx.eval("x == [0.1, 0.2]", x=numpy.array([0.1, 0.2])).all()
 
 
+@pytest.mark.parametrize("shape", [(0,), (3, 0), (0, 2), (0, 0, 0)])
+def test_an_empty_axis_of_a_mask_matches_any(device, shape):
+    expected, mask = numpy.arange(24).reshape(3, 2, 4), numpy.zeros(shape, bool)
+    x = wgx.asarray(expected)
+    assert x[mask].shape == expected[mask].shape
+    x[mask] = -1
+    x[mask] = expected[mask]
+    assert x.tolist() == expected.tolist()
+    with pytest.raises(IndexError, match="mask of shape"):
+        x[numpy.zeros((0, 5), bool)]
+
+
 def test_a_mask_of_rows_writes_in_place(device):
     x, mask = wgx.compute(wgx.arange(400000.0).reshape(400, 1000)), wgx.arange(400) == 7
     device.reset_counters()

@@ -39,9 +39,10 @@ double estimated_time(const Plan& plan, const TileCosts& costs) {
   // The more sums a subgroup has, the fewer others there are to work during its tail.
   const double tail = costs.per_output * tile.m * tile.n * (tile.own_m * tile.own_n > 2048 ? 3 : 1);
   const auto rounds = static_cast<double>(ceil_div(plan.workgroups(), costs.cores));
-  const double merge =
-      plan.splits == 1 ? 0
-                       : costs.merge + static_cast<double>(plan.splits * (80 + plan.batches * plan.m * plan.n / 128));
+  const double merge = plan.splits == 1
+                           ? 0
+                           : costs.merge + static_cast<double>(plan.splits) *
+                                               (80 + static_cast<double>(plan.batches * plan.m * plan.n) / 128);
   return static_cast<double>(ceil_div(plan.chunk, tile.k)) * std::hypot(rounds * step, costs.latency) + rounds * tail +
          merge;
 }
