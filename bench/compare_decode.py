@@ -75,7 +75,9 @@ def is_right() -> bool:
     question = [{"role": "user", "content": "Tell me a long story about a lighthouse keeper."}]
     tokenizer = transformers.AutoTokenizer.from_pretrained(MODEL)
     prompt = tokenizer.apply_chat_template(question, add_generation_prompt=True, return_tensors="pt")["input_ids"]
-    tokens = peer.generate(prompt, max_new_tokens=TOKENS, do_sample=False, eos_token_id=None)
+    # Without a mask, the peer takes the token that ends a turn for padding.
+    mask = torch.ones_like(prompt)
+    tokens = peer.generate(prompt, attention_mask=mask, max_new_tokens=TOKENS, do_sample=False, eos_token_id=None)
     ours = list(islice(like(peer, "float32").reply(prompt[0].tolist()), TOKENS))
     same = sum(a == b for a, b in zip(ours, tokens[0, -TOKENS:].tolist(), strict=True))
     print(f"In float32, {same} of {TOKENS} greedy tokens are those of transformers.", flush=True)
