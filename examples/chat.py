@@ -35,7 +35,7 @@ class Llama:
                 weight(f"layers.{i}.self_attn.o_proj"),
                 weight(f"layers.{i}.post_attention_layernorm"),
                 *(weight(f"layers.{i}.mlp.{part}_proj") for part in ("gate", "up", "down")),
-                *(np.contiguous(np.zeros((self.groups, length, width), dtype)) for _ in ("keys", "values")),
+                np.contiguous(np.zeros((2 * self.groups, length, width), dtype)),  # The keys, and then the values.
             )
             for i in range(config["num_hidden_layers"])
         ]
@@ -49,12 +49,12 @@ class Llama:
         token, position = token_and_position[:1], token_and_position[1:]
         x, cos, sin = self.words[token][0], self.cos[position][0], self.sin[position][0]
         seen = np.arange(self.length, dtype="int32") <= position
-        for first_norm, inward, outward, second_norm, gate, up, down, keys, values in self.layers:
+        is_value = np.arange(-self.heads - self.groups, self.groups, dtype="int32")[:, None, None] >= 0
+        for first_norm, inward, outward, second_norm, gate, up, down, cache in self.layers:
             heads = (inward @ np.rms_norm(x, first_norm, self.eps)).reshape(-1, 1, len(cos))
-            turned = heads * cos + np.roll(heads, len(cos) // 2, -1) * sin
-            keys[:, position] = turned[self.heads : -self.groups]
-            values[:, position] = heads[-self.groups :]
-            x = x + outward @ np.scaled_dot_product_attention(turned[: self.heads], keys, values, seen).ravel()
+            heads = np.where(is_value, heads, heads * cos + np.roll(heads, len(cos) // 2, -1) * sin)
+            cache[:, position] = heads[self.heads :]
+            x = x + outward @ np.scaled_dot_product_attention(heads[: self.heads], *np.split(cache, 2), seen).ravel()
             normed = np.rms_norm(x, second_norm, self.eps)
             x = x + down @ (np.silu(gate @ normed) * (up @ normed))
         logits = self.words @ np.rms_norm(x, self.last_norm, self.eps)

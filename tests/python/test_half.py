@@ -138,6 +138,10 @@ def test_attention_of_each_width(device, features):
     check_attention(*(noise(3, 150, features, seed=i) for i in range(3)))
 
 
+def test_attention_with_values_in_several_bands(device):
+    check_attention(noise(2, 20, 8), noise(2, 30, 8, seed=1), noise(2, 30, 136, seed=2))
+
+
 def test_attention_takes_views_and_spreads_nan_along_one_row(device):
     both = noise(40, 3, 2, 8, dtype="float32")
     both[5, 0, 1, 3] = numpy.nan

@@ -11,6 +11,9 @@ namespace {
 constexpr std::size_t max_commands = 128;
 // Work of this weight is worth a submit of its own while the GPU would otherwise run dry.
 constexpr std::uint64_t heavy = std::uint64_t{32} << 20;
+// A fast GPU does this much in the time that the host takes to queue a command. Behind lighter ones it runs dry anyway,
+// and each submit only holds the host up.
+constexpr std::uint64_t weight_to_keep_pace = std::uint64_t{4} << 20;
 constexpr std::size_t max_bind_groups = 4096;
 constexpr std::size_t uniform_alignment = 256;
 // What may wait for a submit, one more launch, and the padding of its uniforms.
@@ -67,11 +70,12 @@ void Stream::add(Command command, std::span<const Binding> bindings, std::uint64
   ++dispatches;
 
   weight_ += weight;
-  if (weight_ >= heavy && in_flight() >= 2) context_.poll();
+  const bool is_heavy = weight_ >= heavy + commands_.size() * weight_to_keep_pace;
+  if (is_heavy && in_flight() >= 2) context_.poll();
   // The caller's own commands on a buffer must not overtake these.
   const bool external = std::ranges::any_of(bindings, [](const Binding& binding) { return binding.buffer->external; });
   if (external || commands_.size() >= max_commands || uniforms_.size() >= Stream::max_uniform_bytes ||
-      weight_ >= max_weight_ || (weight_ >= heavy && in_flight() < 2))
+      weight_ >= max_weight_ || (is_heavy && in_flight() < 2))
     flush();
 }
 

@@ -77,6 +77,9 @@ class Attender {
 
   [[nodiscard]] std::int64_t weight() const { return planes_ * queries_ * keys_ * (size(0, 3) + size(2, 3)) / 8; }
 
+  // Wide values are shared out among workgroups, which each find the scores.
+  [[nodiscard]] std::int64_t bands() const { return ceil_div(size(2, 3), 64); }
+
   void with_lone_queries() {
     const std::int64_t threads = std::max(
         power_of_two_above(size(2, 3) / 4),
@@ -86,6 +89,8 @@ class Attender {
     const auto parts = splits > 1 ? backend_.allocate(rows * splits * 4 * (size(2, 3) + 4)) : nullptr;
     Launch launch = prepare("gpu/kernels/attention/lone.wgsl", "attention of lone queries", 4);
     launch.set("THREADS", threads)
+        .set("FEATURE_TURNS", ceil_div(size(0, 3), 16))
+        .set("VALUES_AT_ONCE", backend_.policy.attention.values_at_once)
         .set("PARTS", parts ? launch.add_output(webgpu::Binding::whole(*parts)) : 0)
         .pass("splits", splits)
         .run(rows * splits, 32 * weight());
@@ -104,29 +109,26 @@ class Attender {
     const AttentionPolicy& policy = backend_.policy.attention;
     const std::int64_t threads =
         std::min<std::int64_t>(policy.threads, power_of_two_above(std::max<std::int64_t>(queries_, 32)));
-    // Wide values are shared out among workgroups, which each find the scores.
-    const std::int64_t bands = ceil_div(size(2, 3), 64);
     const std::int64_t blocks = ceil_div(queries_, threads);
     prepare("gpu/kernels/attention/rows.wgsl", "attention", 4)
         .set("THREADS", threads)
         .set("KEYS_AT_ONCE", policy.keys_at_once)
-        .set("OWN_QUADS", ceil_div(size(2, 3) / 4, bands))
+        .set("OWN_QUADS", ceil_div(size(2, 3) / 4, bands()))
         .pass("blocks", blocks)
-        .pass("bands", bands)
-        .run(planes_ * blocks * bands, weight());
+        .pass("bands", bands())
+        .run(planes_ * blocks * bands(), weight());
   }
 
   bool on_units() {
     const webgpu::MatrixUnits& units = backend_.matrix_units();
     const std::int64_t lanes = units.most_threads;
-    if (out_.dtype != float16 || units.side == 0 || units.fewest_threads != lanes || lanes % units.side != 0 ||
-        size(2, 3) > most_features)
+    if (out_.dtype != float16 || units.side == 0 || units.fewest_threads != lanes || lanes % units.side != 0)
       return false;
     const std::int64_t keys = backend_.policy.attention.unit_keys;
     const std::int64_t subgroups = std::clamp<std::int64_t>(128 / lanes, 1, 4);
     const std::int64_t threads = subgroups * lanes;
     const std::int64_t features = round_up(size(0, 3), keys);
-    const std::int64_t values = round_up(size(2, 3), keys);
+    const std::int64_t values = round_up(ceil_div(size(2, 3), bands()), keys);
     if (std::cmp_greater(threads * (6 * keys + 32) + 2 * keys * (features + values + 16) + 16,
                          backend_.limits().max_workgroup_bytes))
       return false;
@@ -144,7 +146,8 @@ class Attender {
         .set("ITEMS", ceil_div(keys * features / 8, threads), 1)
         .set("ITEMS", ceil_div(keys * values / 8, threads), 2)
         .pass("blocks", blocks)
-        .run(planes_ * blocks, weight() / 4);
+        .pass("bands", bands())
+        .run(planes_ * blocks * bands(), weight() / 4);
     return true;
   }
 

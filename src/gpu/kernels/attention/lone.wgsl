@@ -22,12 +22,20 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
   let first = group % p.splits * THREADS;
   let end = keys_before(query + 1u);
 
-  let key = min(first + t, p.keys - 1u);
+  // Four threads share four keys, so that neighbours load neighbours.
   var products = vec4f();
-#for d in FEATURE_QUADS
-  products = fma(widened(array0[starts.x + query * p.step0_2 + ${d}u]), widened(array1[starts.y + key * p.step1_2 + ${d}u]), products);
+#for d in FEATURE_TURNS
+  if (4u * ${d}u + t % 4u < FEATURE_QUADS) {
+    let own = widened(array0[starts.x + query * p.step0_2 + 4u * ${d}u + t % 4u]);
+#for k in 4
+    products[${k}] += dot(own, widened(array1[starts.y + min(first + (t & ~3u) + ${k}u, p.keys - 1u) * p.step1_2 + 4u * ${d}u + t % 4u]));
 #end
-  let score = score_of((products.x + products.y) + (products.z + products.w), starts, query, first + t);
+  }
+#end
+  sums[t] = products;
+  workgroupBarrier();
+  products = (sums[t & ~3u] + sums[(t & ~3u) + 1u]) + (sums[(t & ~3u) + 2u] + sums[t | 3u]);
+  let score = score_of(products[t % 4u], starts, query, first + t);
   totals[t] = score;
   workgroupBarrier();
   var top = LOWEST;
@@ -46,11 +54,11 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
   let count = select(0u, min(THREADS, end - min(first, end)), t < TEAMS * VALUE_QUADS);
   var mixed = vec4f();
   var total = 0.0;
-  for (var k = t / VALUE_QUADS; k < count; k += 8u * TEAMS) {
-#for u in 8
+  for (var k = t / VALUE_QUADS; k < count; k += ${VALUES_AT_ONCE}u * TEAMS) {
+#for u in VALUES_AT_ONCE
     let value${u} = array2[starts.z + (first + min(k + ${u}u * TEAMS, count - 1u)) * p.step2_2 + quad];
 #end
-#for u in 8
+#for u in VALUES_AT_ONCE
     if (k + ${u}u * TEAMS < count) {
       let share = shares[k + ${u}u * TEAMS];
       mixed = fma(vec4f(share), widened(value${u}), mixed);

@@ -9,6 +9,7 @@ struct AttentionPolicy {
   int keys_at_once = 8;
   // Where each has a key, of one query.
   int lone_threads = 512;
+  int values_at_once = 16;
   // For each step on matrix units.
   int unit_keys = 32;
 };

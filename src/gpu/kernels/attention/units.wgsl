@@ -33,9 +33,10 @@ fn key_octet(starts: vec4u, first: u32, end: u32, item: u32) -> vec4u {
   return octet;
 }
 
-fn value_octet(starts: vec4u, first: u32, end: u32, item: u32) -> vec4u {
+fn value_octet(starts: vec4u, band: u32, first: u32, end: u32, item: u32) -> vec4u {
   var octet = vec4u();
-  if ((first + item / OCTETS2 < end) & (item % OCTETS2 < VALUE_QUADS / 2u)) { octet = array2[starts.z + (first + item / OCTETS2) * p.step2_2 + item % OCTETS2]; }
+  let column = band * OCTETS2 + item % OCTETS2;
+  if ((first + item / OCTETS2 < end) & (column < VALUE_QUADS / 2u)) { octet = array2[starts.z + (first + item / OCTETS2) * p.step2_2 + column]; }
   return octet;
 }
 
@@ -48,7 +49,8 @@ fn shares_of(scores: vec4f, top: f32) -> vec4f {
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, @builtin(local_invocation_index) thread_index: u32, @builtin(subgroup_id) subgroup_index: u32) {
   let t = thread_index % THREADS;
   let subgroup = subgroup_index % SUBGROUPS;
-  let group = group_number(id, grid);
+  let group = group_number(id, grid) / p.bands;
+  let band = group_number(id, grid) % p.bands;
   let plane = group / p.blocks;
   if (plane >= p.planes) { return; }
   // The last queries may have the most to do, so they start first.
@@ -62,7 +64,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
   var key${e} = key_octet(starts, 0u, end, t + ${e}u * THREADS);
 #end
 #for e in ITEMS2
-  var value${e} = value_octet(starts, 0u, end, t + ${e}u * THREADS);
+  var value${e} = value_octet(starts, band, 0u, end, t + ${e}u * THREADS);
 #end
   if (t == 0u) { atomicStore(&faded, 0u); }
 
@@ -98,7 +100,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
     workgroupBarrier();
 #for e in ITEMS2
     if (t + ${e}u * THREADS < KEYS * OCTETS2) { values[(t + ${e}u * THREADS) / OCTETS2 + t + ${e}u * THREADS] = value${e}; }
-    value${e} = value_octet(starts, first + KEYS, end, t + ${e}u * THREADS);
+    value${e} = value_octet(starts, band, first + KEYS, end, t + ${e}u * THREADS);
 #end
 #for j in ACROSS
 #for i in DOWN
@@ -158,12 +160,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
 
     if (workgroupUniformLoad(&faded) == turn && turn > 0u) {
 #for s in STRIPS2
-#for i in DOWN
-#for j in ACROSS
-      subgroupMatrixStore<row_major>(&floats[subgroup], ${i}u * SIDE * FLOAT_PITCH + ${j}u * SIDE / 4u, sums${i}_${s}_${j}, FLOAT_PITCH);
-#end
-#end
-      workgroupBarrier();
+#include gpu/kernels/attention/store_sums.wgsl
       for (var q = 0u; q < KEYS / 4u; q++) { floats[t / LANES][own_floats + q] *= fade; }
       workgroupBarrier();
 #for i in DOWN
@@ -191,15 +188,11 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
 
   let inverse = inverse_of(total);
 #for s in STRIPS2
-#for i in DOWN
-#for j in ACROSS
-  subgroupMatrixStore<row_major>(&floats[subgroup], ${i}u * SIDE * FLOAT_PITCH + ${j}u * SIDE / 4u, sums${i}_${s}_${j}, FLOAT_PITCH);
-#end
-#end
-  workgroupBarrier();
+#include gpu/kernels/attention/store_sums.wgsl
   for (var q = 0u; q < KEYS / 4u; q++) {
-    if ((first_query + t < p.queries) & (${s}u * KEYS / 4u + q < VALUE_QUADS)) {
-      out[result_of(plane, query) + ${s}u * KEYS / 4u + q] = narrowed(floats[t / LANES][own_floats + q] * inverse);
+    let quad = band * 2u * OCTETS2 + ${s}u * KEYS / 4u + q;
+    if ((first_query + t < p.queries) & (quad < VALUE_QUADS)) {
+      out[result_of(plane, query) + quad] = narrowed(floats[t / LANES][own_floats + q] * inverse);
     }
   }
   workgroupBarrier();

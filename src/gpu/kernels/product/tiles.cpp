@@ -21,13 +21,9 @@ double estimated_time(const TilePlan& plan, const TileCosts& costs) {
   // With 128 outputs for each thread, a core has registers for two workgroups, and one alone is hardly faster.
   const bool leaves_one_alone = tile.quads_m * tile.quads_n >= 8 && per_core % 2 == 1;
   const double rounds = static_cast<double>(per_core) + (leaves_one_alone ? costs.alone : 0);
-  const double merge = plan.splits == 1
-                           ? 0
-                           : costs.merge + static_cast<double>(plan.splits) *
-                                               (80 + static_cast<double>(plan.batches * plan.m * plan.n) / 128);
   // The more outputs a thread has, the fewer threads there are to hide the tail's loads.
   const double tail = costs.per_output * tile.m * tile.n * std::max(1, tile.quads_m * tile.quads_n / 2);
-  return steps * std::hypot(rounds * step, costs.latency) + rounds * tail + merge;
+  return steps * std::hypot(rounds * step, costs.latency) + rounds * tail;
 }
 
 // The widest load along an axis, from `most` down to `least` elements, that every row is aligned for. Else 1.
@@ -49,25 +45,13 @@ int vector_width(const Operand& operand, std::size_t dense_axis, int most, int l
 
 TilePlan choose_tile(const Backend& backend, TilePlan sizes, std::span<const Tile> tiles, std::int64_t most_splits,
                      int words) {
-  const TileCosts& costs = backend.policy.tile_costs;
-  const std::int64_t fewest_splits = sizes.splits;
-  TilePlan best = sizes;
-  double least = std::numeric_limits<double>::infinity();
-  for (const Tile& tile : tiles) {
-    if (tile.m * tile.n > backend.policy.largest_tile ||
-        std::cmp_greater(tile.most_bytes() * words, backend.limits().max_workgroup_bytes) ||
-        std::cmp_greater(tile.threads(), backend.limits().max_workgroup_threads))
-      continue;
-    sizes.tile = tile;
-    for (std::int64_t splits = fewest_splits; splits <= most_splits; splits += 1 + splits / 4) {
-      sizes.chunk = round_up(ceil_div(sizes.k, splits), tile.k);
-      sizes.splits = ceil_div(sizes.k, sizes.chunk);
-      if (const double time = estimated_time(sizes, costs); time < least)
-        std::tie(least, best) = std::pair(time, sizes);
-      if (sizes.workgroups() >= 2 * costs.cores) break;
-    }
-  }
-  return best;
+  std::vector<Tile> usable;
+  std::ranges::copy_if(tiles, std::back_inserter(usable), [&](const Tile& tile) {
+    return tile.m * tile.n <= backend.policy.largest_tile &&
+           std::cmp_less_equal(tile.most_bytes() * words, backend.limits().max_workgroup_bytes) &&
+           std::cmp_less_equal(tile.threads(), backend.limits().max_workgroup_threads);
+  });
+  return fastest_plan(sizes, usable, most_splits, backend.policy.tile_costs, estimated_time);
 }
 
 void describe_items(Launch& launch, int side, const Tile& tile, bool along_k, int width) {
@@ -147,23 +131,12 @@ void run_tiles(const Backend& backend, TailLaunch& tail, const TilePlan& plan, D
       .set("HALF", itemsize(dtype) == 2)
       .set("BRAIN_FLOAT", dtype == bfloat16)
       .set("THREADS", tile.threads())
-      .set("DEPTH", tile.k)
       .set("SLICES", tile.slices)
       .set("SLICED", tile.slices > 1)
       .set("SLICE_DEPTH", tile.k / tile.slices)
       .set("STEPS_BUT_ONE", tile.k / tile.slices - 1)
-      .set("RAGGED", plan.k % tile.k != 0)
-      .set("BATCH_RANK", static_cast<std::int64_t>(batch_rank))
-      .set("UNROLLS_TAIL", tail.is_cheap() && backend.policy.unrolls_tails)
-      .pass("m", plan.m)
-      .pass("n", plan.n)
-      .pass("k", plan.k)
-      .pass("chunk", plan.chunk)
-      .pass("tiles_m", ceil_div(plan.m, tile.m))
-      .pass("tiles_n", ceil_div(plan.n, tile.n))
-      .pass("batches", plan.batches)
-      .pass("planes", plan.batches * plan.splits)
-      .run(plan.workgroups(), plan.batches * plan.m * plan.n * (4 + plan.k / 8));
+      .set("UNROLLS_TAIL", tail.is_cheap() && backend.policy.unrolls_tails);
+  plan.run(tail.launch(), batch_rank, 8);
 }
 
 }  // namespace wgx::gpu

@@ -1,19 +1,12 @@
 // The host's side of tiles.wgsl, which matmul and conv share.
 #pragma once
 
+#include "gpu/kernels/product/plan.hpp"
 #include "gpu/kernels/product/tail.hpp"
 
 namespace wgx::gpu {
 
-// The product is `batches` matrices of m by n. Each workgroup takes `chunk` values of k.
-struct TilePlan {
-  Tile tile{};
-  std::int64_t batches = 1, m = 1, n = 1, k = 1;
-  std::int64_t splits = 1;
-  std::int64_t chunk = 0;
-
-  [[nodiscard]] std::int64_t workgroups() const { return batches * splits * ceil_div(m, tile.m) * ceil_div(n, tile.n); }
-};
+using TilePlan = ProductPlan<Tile>;
 
 // Takes the tile that should be fastest for the plan's sizes, and splits k further, up to `most_splits` ways, if that
 // pays. A value has that many words.

@@ -22,7 +22,6 @@ const DEPTH = ${DEPTH}u;
 const ACROSS = ${SIZE1}u / (4u * ${QUADS1}u);  // Threads along n.
 const TEAM = THREADS / ${SLICES}u;
 const DOWN = TEAM / ACROSS;
-const BAND = 8u;  // Rows of tiles that run together, and so share B in the cache.
 
 #for s in 2
 #include gpu/kernels/product/elements.wgsl
@@ -77,16 +76,7 @@ fn add_slices(t: u32, own: vec4<T>) -> vec4<T> {
 @compute @workgroup_size(THREADS)
 fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, @builtin(local_invocation_index) thread_index: u32) {
   let t = thread_index % THREADS;  // Tells the compiler the range, so that it drops tests that always pass.
-  let group = group_number(id, grid);
-  // A plane is one matrix of the batch, for one part of k.
-  let plane = group / (p.tiles_m * p.tiles_n);
-  if (plane >= p.planes) { return; }
-  let number = group - plane * p.tiles_m * p.tiles_n;
-  let band = number / (BAND * p.tiles_n) * BAND;
-  let in_band = number - band * p.tiles_n;
-  let band_height = min(BAND, p.tiles_m - band);
-  let corner = vec2u(band + in_band % band_height, in_band / band_height) * vec2u(${SIZE0}u, ${SIZE1}u);
-  let first_k = plane / p.batches * p.chunk;
+#include gpu/kernels/product/tile_place.wgsl
   var left = i32(min(p.chunk, p.k - first_k));
 
   // Where this thread's first item lies in each tile, as (quad, k), and how far apart its items are.

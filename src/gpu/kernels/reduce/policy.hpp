@@ -15,6 +15,8 @@ struct ReducePolicy {
   int columns = 32;
   // Where the workgroups of a split reduction hand over their parts. Those that need more take a second dispatch.
   int meeting_words = 1 << 18;
+  // The most outputs for which they do so, when neighbouring outputs are neighbours in memory.
+  int meeting_columns = 1024;
 };
 
 }  // namespace wgx::gpu

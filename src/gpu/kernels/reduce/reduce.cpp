@@ -129,7 +129,8 @@ class Reducer {
   // than a second dispatch.
   [[nodiscard]] bool can_meet(const ReductionBox& box, const Split& split) const {
     return tiles(box, split.lanes) + box.kept_count() * split.splits * part_bytes() / 2 <= meeting_words() &&
-           split.splits <= (box.along_rows ? 4 : 2) * split.lanes && (box.along_rows || box.kept_count() <= 1024);
+           split.splits <= (box.along_rows ? 4 : 2) * split.lanes &&
+           (box.along_rows || box.kept_count() <= policy_.meeting_columns);
   }
 
   // Reduces everything for a set of outputs, a block at a time.

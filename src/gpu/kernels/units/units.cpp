@@ -23,35 +23,24 @@ struct Side {
   bool along_k = true;
 };
 
-struct Plan {
-  std::int64_t batches = 1, m = 1, n = 1, k = 1;
-  UnitTile tile{};
-  std::int64_t splits = 1;
-  std::int64_t chunk = 0;
-
-  [[nodiscard]] std::int64_t workgroups() const { return batches * splits * ceil_div(m, tile.m) * ceil_div(n, tile.n); }
-};
+using Plan = ProductPlan<UnitTile>;
 
 // In cycles, roughly.
 double estimated_time(const Plan& plan, const TileCosts& costs) {
   const UnitTile& tile = plan.tile;
-  const double step = tile.k * (0.0012 * tile.m * tile.n + 0.065 * (tile.m + tile.n));
+  const auto rounds = static_cast<double>(ceil_div(plan.workgroups(), costs.cores));
+  // A subgroup with few sums waits for its loads, and so do a few that have a core to themselves.
+  const double waits = tile.own_m * tile.own_n <= 1024 ? 1.6 : rounds == 1 && tile.subgroups() <= 4 ? 1.3 : 1;
+  const double step = waits * tile.k * (0.0012 * tile.m * tile.n + 0.065 * (tile.m + tile.n));
   // The more sums a subgroup has, the fewer others there are to work during its tail.
   const double tail = costs.per_output * tile.m * tile.n * (tile.own_m * tile.own_n > 2048 ? 3 : 1);
-  const auto rounds = static_cast<double>(ceil_div(plan.workgroups(), costs.cores));
-  const double merge = plan.splits == 1
-                           ? 0
-                           : costs.merge + static_cast<double>(plan.splits) *
-                                               (80 + static_cast<double>(plan.batches * plan.m * plan.n) / 128);
-  return static_cast<double>(ceil_div(plan.chunk, tile.k)) * std::hypot(rounds * step, costs.latency) + rounds * tail +
-         merge;
+  return static_cast<double>(ceil_div(plan.chunk, tile.k)) * std::hypot(rounds * step, costs.latency) + rounds * tail;
 }
 
 // Unset if no tile suits the device.
 std::optional<Plan> with_best_tile(const Backend& backend, Plan sizes, std::int64_t most_splits) {
   const webgpu::MatrixUnits& units = backend.matrix_units();
-  std::optional<Plan> best;
-  double least = std::numeric_limits<double>::infinity();
+  std::vector<UnitTile> usable;
   for (UnitTile tile : backend.policy.units.tiles) {
     if (tile.m * tile.n > backend.policy.units.largest_tile) continue;
     for (int* size : {&tile.m, &tile.n, &tile.k, &tile.own_m, &tile.own_n}) *size = *size * units.side / 16;
@@ -63,16 +52,11 @@ std::optional<Plan> with_best_tile(const Backend& backend, Plan sizes, std::int6
     if (std::cmp_greater(bytes, backend.limits().max_workgroup_bytes) ||
         std::cmp_greater(tile.subgroups() * units.most_threads, backend.limits().max_workgroup_threads))
       continue;
-    sizes.tile = tile;
-    for (std::int64_t splits = ceil_div(sizes.k, longest_k); splits <= most_splits; splits += 1 + splits / 4) {
-      sizes.chunk = round_up(ceil_div(sizes.k, splits), tile.k);
-      sizes.splits = ceil_div(sizes.k, sizes.chunk);
-      if (const double time = estimated_time(sizes, backend.policy.tile_costs); time < least)
-        std::tie(least, best) = std::pair(time, sizes);
-      if (sizes.workgroups() >= 2 * backend.policy.tile_costs.cores) break;
-    }
+    usable.push_back(tile);
   }
-  return best;
+  sizes.splits = ceil_div(sizes.k, longest_k);
+  if (usable.empty() || sizes.splits > most_splits) return {};
+  return fastest_plan(sizes, usable, most_splits, backend.policy.tile_costs, estimated_time);
 }
 
 // With its copy, which is at most that large.
@@ -170,20 +154,9 @@ void run(const Backend& backend, TailLaunch& tail, const Plan& plan, std::size_t
       .set("SIDE", units.side)
       .set("THREADS", threads)
       .set("HAS_SPARE_SUBGROUPS", units.fewest_threads < units.most_threads)
-      .set("DEPTH", tile.k)
       .set("STEPS", tile.k / units.side)
-      .set("RAGGED", plan.k % tile.k != 0)
-      .set("BATCH_RANK", static_cast<std::int64_t>(batch_rank))
-      .set("QUADS_AT_ONCE", !backend.policy.unrolls_tails ? 1 : std::min(quads, tail.is_cheap() ? 4 : 2))
-      .pass("m", plan.m)
-      .pass("n", plan.n)
-      .pass("k", plan.k)
-      .pass("chunk", plan.chunk)
-      .pass("tiles_m", ceil_div(plan.m, tile.m))
-      .pass("tiles_n", ceil_div(plan.n, tile.n))
-      .pass("batches", plan.batches)
-      .pass("planes", plan.batches * plan.splits)
-      .run(plan.workgroups(), plan.batches * plan.m * plan.n * (4 + plan.k / 32));
+      .set("QUADS_AT_ONCE", !backend.policy.unrolls_tails ? 1 : std::min(quads, tail.is_cheap() ? 4 : 2));
+  plan.run(launch, batch_rank, 32);
 }
 
 }  // namespace
@@ -201,7 +174,7 @@ bool multiply_on_units(Backend& backend, const backend::Matrices& matrices, cons
   if (!fits_as_octets(a, rank + 1, limits) || !fits_as_octets(b, rank + 1, limits) || !all_fit(tail, out, limits))
     return false;
   const std::optional<Plan> plan =
-      with_best_tile(backend, {matrices.batches(), matrices.m(), matrices.n(), matrices.k()},
+      with_best_tile(backend, {{}, matrices.batches(), matrices.m(), matrices.n(), matrices.k()},
                      std::clamp<std::int64_t>(matrices.k() / 256, 1, binding_words(limits) / out.layout.count()));
   if (!plan) return false;
 
@@ -230,7 +203,7 @@ bool convolve_on_units(Backend& backend, const backend::Convolution& conv, const
     return multiply_on_units(backend, *matrices, tail, out);
   const std::int64_t depth = round_up(conv.channels(), 8) * conv.taps(0) * conv.taps(1);
   const std::optional<Plan> plan =
-      with_best_tile(backend, {conv.groups(), conv.filters(), conv.images() * round_up(pixels, 4), depth}, 1);
+      with_best_tile(backend, {{}, conv.groups(), conv.filters(), conv.images() * round_up(pixels, 4), depth}, 1);
   if (!plan) return false;
 
   const Side weights = copied(backend, conv.weight, channels);

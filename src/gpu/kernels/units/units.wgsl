@@ -8,7 +8,6 @@ const SIDE = ${SIDE}u;
 const DEPTH = ${DEPTH}u;
 const ACROSS = ${SIZE1}u / ${OWN1}u;
 const SUBGROUPS = ${SIZE0}u / ${OWN0}u * ACROSS;
-const BAND = 8u;  // Rows of tiles that run together, and so share B in the cache.
 
 alias Matrix0 = subgroup_matrix_left<f16, ${SIDE}, ${SIDE}>;
 alias Matrix1 = subgroup_matrix_right<f16, ${SIDE}, ${SIDE}>;
@@ -102,16 +101,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
   let t = thread_index % THREADS;  // Tells the compiler the range, so that it drops tests that always pass.
   let subgroup = subgroup_index % SUBGROUPS;
   let has_share = ${HAS_SPARE_SUBGROUPS} == 0 || subgroup_index < SUBGROUPS;
-  let group = group_number(id, grid);
-  // A plane is one matrix of the batch, for one part of k.
-  let plane = group / (p.tiles_m * p.tiles_n);
-  if (plane >= p.planes) { return; }
-  let number = group - plane * p.tiles_m * p.tiles_n;
-  let band = number / (BAND * p.tiles_n) * BAND;
-  let in_band = number - band * p.tiles_n;
-  let band_height = min(BAND, p.tiles_m - band);
-  let corner = vec2u(band + in_band % band_height, in_band / band_height) * vec2u(${SIZE0}u, ${SIZE1}u);
-  let first_k = plane / p.batches * p.chunk;
+#include gpu/kernels/product/tile_place.wgsl
   let length = min(p.chunk, p.k - first_k);
 
 #for s in 2
