@@ -1,7 +1,8 @@
 cmake_minimum_required(VERSION 3.22)
 project(wgx VERSION 0.1.0 DESCRIPTION "Array math on any GPU" LANGUAGES CXX)
 
-option(WGX_BUILD_TOOL "Build the wgx command" ${PROJECT_IS_TOP_LEVEL})
+include(CMakeDependentOption)
+cmake_dependent_option(WGX_BUILD_TOOL "Build the wgx command" ${PROJECT_IS_TOP_LEVEL} "NOT EMSCRIPTEN" OFF)
 option(WGX_BUILD_EXAMPLES "Build the examples" ${PROJECT_IS_TOP_LEVEL})
 option(WGX_BUILD_PYTHON "Build the Python module" OFF)
 option(WGX_DAWN "Fetch Dawn, and prefer it as the runtime" OFF)
@@ -26,22 +27,8 @@ set(CMAKE_CXX_VISIBILITY_PRESET hidden)
 set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 
 include(GNUInstallDirs)
+include(cmake/Compilers.cmake)
 include(cmake/Dependencies.cmake)
-find_package(Threads REQUIRED)
-
-# Contraction would round a * b + c once on some processors and twice on others.
-add_compile_options(-Wall -Wextra -Wno-missing-field-initializers -ffp-contract=off $<$<BOOL:${WGX_WERROR}>:-Werror>)
-if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 13)
-  add_compile_options(-Wno-restrict -Wno-stringop-overflow)  # It sees an overlap in "text" + std::string.
-endif()
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
-  add_compile_options(-O2)  # A parent project that names no build type still gets a fast CPU back end.
-endif()
-
-if(WGX_SANITIZE)
-  add_compile_options(-fsanitize=${WGX_SANITIZE} -fno-sanitize-recover=all -O1 -g1 -D_GLIBCXX_ASSERTIONS)
-  add_link_options(-fsanitize=${WGX_SANITIZE})
-endif()
 
 file(GLOB_RECURSE shaders CONFIGURE_DEPENDS src/*.wgsl)
 set(embedded "${PROJECT_BINARY_DIR}/generated/wgsl_files.inc")
@@ -53,13 +40,25 @@ add_custom_command(
   VERBATIM)
 
 # The objects are a target of their own so that tests of inner layers can link them.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE "${PROJECT_SOURCE_DIR}" src/*.cpp)
+if(WIN32)
+  set(system windows)
+  list(FILTER sources EXCLUDE REGEX /posix/)
+else()
+  set(system posix)
+  list(FILTER sources EXCLUDE REGEX /windows/)
+endif()
+if(EMSCRIPTEN)
+  list(FILTER sources EXCLUDE REGEX "cpu/blas|io/(png|jpeg|zip|npz)|runtime/(wgpu|dawn)")
+else()
+  list(FILTER sources EXCLUDE REGEX "/(browser|eigen)/")
+endif()
 add_library(wgx_objects OBJECT ${sources} "${embedded}")
 target_include_directories(wgx_objects PUBLIC include src PRIVATE "${PROJECT_BINARY_DIR}/generated")
-target_link_libraries(wgx_objects PUBLIC wgx_dep::wgpu wgx_dep::vulkan wgx_dep::hwy wgx_dep::openblas wgx_dep::fmt
-                                         wgx_dep::json wgx_dep::png wgx_dep::zlib wgx_dep::zip wgx_dep::jpeg
-                                         wgx_dep::utf8 Threads::Threads
-                                         ${CMAKE_DL_LIBS})
+target_compile_definitions(wgx_objects PRIVATE $<$<BOOL:${WIN32}>:WGX_BUILDING>)
+list(REMOVE_ITEM wgx_needed cli11 gtest)
+list(TRANSFORM wgx_needed PREPEND wgx_dep::)
+target_link_libraries(wgx_objects PUBLIC ${wgx_needed} ${wgx_system_libraries})
 target_precompile_headers(wgx_objects PRIVATE cmake/standard.hpp <fmt/base.h>)
 set_source_files_properties(src/core/version.cpp src/cpu/simd.cpp src/formula/tokenize.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 set_source_files_properties(src/core/version.cpp PROPERTIES COMPILE_DEFINITIONS WGX_VERSION="${PROJECT_VERSION}")
@@ -67,16 +66,22 @@ set_source_files_properties(src/core/version.cpp PROPERTIES COMPILE_DEFINITIONS 
 set_source_files_properties(src/gpu/runtime/choice.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON
                             COMPILE_DEFINITIONS WGX_DAWN_LIBRARY="$<$<BOOL:${WGX_DAWN}>:${wgx_dawn_library}>")
 
-if(openblas IN_LIST wgx_missing)
+if(openblas IN_LIST wgx_missing AND wgx_platform MATCHES linux)
   set_source_files_properties(src/cpu/blas.cpp PROPERTIES COMPILE_DEFINITIONS WGX_OWN_BLAS SKIP_PRECOMPILE_HEADERS ON)
 endif()
 
 # These change no value, and let the compiler make vectors of roots and roundings.
-set_source_files_properties(src/cpu/simd.cpp PROPERTIES COMPILE_OPTIONS "-fno-math-errno;-fno-trapping-math")
+set_source_files_properties(src/cpu/simd.cpp PROPERTIES COMPILE_OPTIONS "$<$<NOT:$<BOOL:${MSVC}>>:-fno-math-errno;-fno-trapping-math>")
 # GCC 12 sees uninitialised alternatives in a std::variant that is moved.
 set_source_files_properties(src/formula/tokenize.cpp PROPERTIES COMPILE_OPTIONS $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 
-add_library(wgx SHARED)
+if(EMSCRIPTEN)
+  add_library(wgx STATIC $<TARGET_OBJECTS:wgx_fmt>)
+  target_compile_options(wgx INTERFACE ${wgx_web_options})
+  target_link_options(wgx INTERFACE ${wgx_web_link_options})
+else()
+  add_library(wgx SHARED)
+endif()
 add_library(wgx::wgx ALIAS wgx)
 target_link_libraries(wgx PRIVATE $<BUILD_INTERFACE:wgx_objects>)
 target_include_directories(wgx PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
@@ -92,19 +97,29 @@ if(CMAKE_SYSTEM_NAME STREQUAL Linux AND NOT WGX_SANITIZE)
 endif()
 
 # For programs that call WebGPU themselves, on a device that they share with wgx.
-add_library(wgx_webgpu INTERFACE)
-add_library(wgx::webgpu ALIAS wgx_webgpu)
-target_link_libraries(wgx_webgpu INTERFACE wgx_dep::wgpu wgx::wgx)
+if(NOT EMSCRIPTEN)
+  add_library(wgx_webgpu INTERFACE)
+  add_library(wgx::webgpu ALIAS wgx_webgpu)
+  target_link_libraries(wgx_webgpu INTERFACE wgx_dep::wgpu wgx::wgx)
+endif()
 
 if(WGX_BUILD_TOOL)
   file(GLOB tool_sources CONFIGURE_DEPENDS cli/*.cpp bench/*.cpp)
-  add_executable(wgx_tool ${tool_sources} src/platform/files.cpp src/platform/signals.cpp)
+  add_executable(wgx_tool ${tool_sources} src/platform/files.cpp src/platform/${system}/signals.cpp)
+  if(MSVC)
+    target_sources(wgx_tool PRIVATE cli/wgx.manifest)
+  elseif(WIN32)
+    enable_language(RC)
+    target_sources(wgx_tool PRIVATE cli/wgx.rc)
+  endif()
   target_include_directories(wgx_tool PRIVATE bench examples src)
   target_precompile_headers(wgx_tool PRIVATE cmake/standard.hpp <fmt/format.h> <nlohmann/json.hpp>)
   target_link_libraries(wgx_tool PRIVATE wgx::wgx wgx::webgpu wgx_dep::cli11 wgx_dep::fmt wgx_dep::json)
-  set_target_properties(wgx_tool PROPERTIES OUTPUT_NAME wgx)
+  set_target_properties(wgx_tool PROPERTIES OUTPUT_NAME wgx PDB_NAME wgx_tool ARCHIVE_OUTPUT_NAME wgx_tool)
 endif()
-if(WGX_BUILD_EXAMPLES)
+if(WGX_BUILD_EXAMPLES AND EMSCRIPTEN)
+  add_subdirectory(examples/web)
+elseif(WGX_BUILD_EXAMPLES)
   file(GLOB examples CONFIGURE_DEPENDS examples/*.cpp)
   foreach(example IN LISTS examples)
     cmake_path(GET example STEM name)

@@ -55,7 +55,7 @@ void run_bench(const BenchArguments& arguments) {
   Json results = Json::array();
   for (const bench::Workload& workload : workloads) {
     const bool chosen = arguments.only.empty() || std::ranges::count(arguments.only, workload.row) > 0;
-    if (!chosen || (!workload.variant.empty() && !arguments.near)) continue;
+    if (!chosen || (!workload.variant.empty() && !arguments.with_near_shapes)) continue;
     const std::string id = workload.row + (workload.variant.empty() ? "" : "/") + workload.variant;
     const bench::Job job = workload.prepare();
     if (!job.check()) throw std::runtime_error("the result of " + id + " is wrong");

@@ -53,7 +53,7 @@ void run_filter(const FilterArguments& arguments);
 
 struct BenchArguments {
   bool json = false;
-  bool near = false;
+  bool with_near_shapes = false;
   Words only;
 };
 void run_bench(const BenchArguments& arguments);
@@ -63,6 +63,9 @@ struct TuneArguments {
   Words only;
 };
 void run_tune(const TuneArguments& arguments);
+
+// It starts no test after that many seconds.
+void run_check(double seconds);
 
 // What --explain and --stats write to stderr.
 void print_sources(const std::vector<wgx::KernelProfile>& kernels);

@@ -170,10 +170,17 @@ Command tune(CLI::App* options) {
   return {options, Needs::any_device, [=] { cli::run_tune(*given); }};
 }
 
+Command check(CLI::App* options) {
+  const auto seconds = std::make_shared<double>(60);
+  options->add_option("--seconds", *seconds, "Start no test after this long (default: 60)")
+      ->check(CLI::Range(0.0, 1e6));
+  return {options, Needs::webgpu, [=] { cli::run_check(*seconds); }};
+}
+
 Command bench(CLI::App* options) {
   const auto given = std::make_shared<cli::BenchArguments>();
   options->add_flag("--json", given->json, "As JSON");
-  options->add_flag("--near", given->near, "Also time shapes near each workload's");
+  options->add_flag("--near", given->with_near_shapes, "Also time shapes near each workload's");
   options->add_option("--only", given->only, "Just these workloads, separated by commas")->delimiter(',');
   return {options, Needs::any_device, [=] { cli::run_bench(*given); }};
 }
@@ -201,6 +208,7 @@ int parse_and_run(int argc, char** argv) {
       compute(add("run", "Run a named operation"), "OP", "One of those that `wgx ops` lists last", cli::run_operation),
       kernel(add("kernel", "Run a WGSL compute shader, bound by its variables' names")),
       filter(add("filter", "Run shaders over video frames, from stdin to stdout")),
+      check(add("check", "Test this GPU and its driver, and print a report")),
       tune(add("tune", "Find and keep the fastest settings for this device")),
       bench(add("bench", "Time the standard workloads"))};
 
@@ -223,7 +231,7 @@ int parse_and_run(int argc, char** argv) {
 }  // namespace
 
 int main(int argc, char** argv) {
-  wgx::platform::hold_closed_standard_streams();
+  wgx::platform::prepare_standard_streams();
   try {
     return parse_and_run(argc, argv);
   } catch (const std::exception& error) {

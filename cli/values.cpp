@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include "platform/numbers.hpp"
 
 namespace cli {
 namespace {
@@ -12,8 +13,14 @@ namespace {
 template <class T>
 std::optional<T> parse_as(std::string_view text) {
   T value{};
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  return error == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
+  const char* const end = text.data() + text.size();
+  std::from_chars_result read{};
+  if constexpr (std::same_as<T, double>) {
+    read = wgx::platform::read_float(text, value);
+  } else {
+    read = std::from_chars(text.data(), end, value);
+  }
+  return read.ec == std::errc() && read.ptr == end ? std::optional(value) : std::nullopt;
 }
 
 // Unset unless it is numbers with commas between them.

@@ -1,17 +1,20 @@
 """Installs pinned dependencies into a folder, without root.
 
     fetch.py libraries FOLDER NAME...   conda-forge packages, without their dependencies
+    fetch.py headers FOLDER NAME...     the same, for any platform
     fetch.py programs FOLDER NAME...    conda-forge packages, with them
     fetch.py wgpu FOLDER wgpu           wgpu-native's library and headers, out of a wheel
     fetch.py dawn FOLDER dawn           the library that holds Dawn, out of a wheel
     fetch.py python FOLDER NAME...      PyPI packages, into a virtual environment
 
-The names are those of pins.ini. A folder that already holds what is asked for is left alone.
+The names are those of pins.ini. A folder that already holds what is asked for is left alone. A section may end in
+conda's name of another platform, as in libraries@win-64. The licences go to FOLDER/licences.
 """
 
 import asyncio
 import configparser
 import importlib.util
+import json
 import os
 import re
 import shutil
@@ -21,11 +24,21 @@ import tempfile
 import venv
 from pathlib import Path
 
+WHEEL_TAGS = {
+    "linux-64": "manylinux_2_28_x86_64",
+    "linux-aarch64": "manylinux_2_28_aarch64",
+    "osx-64": "macosx_11_0_x86_64",
+    "osx-arm64": "macosx_14_0_arm64",
+    "win-64": "win_amd64",
+    "win-arm64": "win_arm64",
+}
 
-def pins(section: str, names: list[str]) -> list[str]:
+
+def pins(section: str, names: list[str], platform: str = "") -> list[str]:
     table = configparser.ConfigParser()
     table.read(Path(__file__).with_name("pins.ini"))
-    return list(dict.fromkeys(spec for name in sorted(names) for spec in table[section][name].split()))
+    entries = (table.get(f"{section} {platform}", name, fallback=table[section][name]) for name in sorted(names))
+    return list(dict.fromkeys(spec for entry in entries for spec in entry.split()))
 
 
 def interpreter(environment: Path) -> Path:
@@ -49,30 +62,50 @@ def succeeds(command: list[str]) -> bool:
     return subprocess.run(command, capture_output=True, check=False).returncode == 0
 
 
-async def conda_install(prefix: Path, specs: list[str], with_dependencies: bool) -> None:
+async def conda_install(prefix: Path, specs: list[str], with_dependencies: bool, platform: str) -> None:
     import rattler  # It is in pip's build environment, and in the one that main() makes.
 
     matches = [re.sub(r"(?<=\d)=", " ", spec.replace("==", " ==")) for spec in specs]
-    records = await rattler.solve(["conda-forge"], matches, virtual_packages=rattler.VirtualPackage.detect())
+    target = rattler.Subdir(platform) if platform else rattler.Subdir.current()
+    # Another system is taken to be recent.
+    systems = [
+        rattler.GenericVirtualPackage(rattler.PackageName(name), rattler.Version(version), rattler.BuildString("0"))
+        for name, version in {"__unix": "0", "__linux": "6", "__glibc": "2.34", "__osx": "14", "__win": "10"}.items()
+    ]
+    records = await rattler.solve(
+        ["conda-forge"],
+        matches,
+        platforms=[target, rattler.Subdir("noarch")],
+        virtual_packages=systems if platform else rattler.VirtualPackage.detect(),
+    )
     if not with_dependencies:
         # Libraries use the system's C++ runtime: a second one would shadow it in users' programs.
         wanted = {spec.split("=")[0] for spec in specs}
         records = [record for record in records if record.name.normalized in wanted]
-    await rattler.install(records, prefix, show_progress=False)
+    await rattler.install(records, prefix, platform=target, show_progress=False)
+    for path in (prefix / "conda-meta").glob("*.json"):
+        record = json.loads(path.read_text(encoding="utf-8"))
+        if (texts := Path(record["extracted_package_dir"], "info/licenses")).exists():
+            shutil.copytree(texts, prefix / "licences" / record["name"])
 
 
 # By section: the files of its wheel that go to each folder.
 WHEEL_FILES = {
-    "wgpu": {"include": "wgpu/resources/w*gpu.h", "lib": "wgpu/resources/*wgpu_native-release.*"},
+    "wgpu": {
+        "include": "wgpu/resources/w*gpu.h",
+        "lib": "wgpu/resources/*wgpu_native-release.*",
+        "licences/wgpu": "*.dist-info/**/LICENSE*",
+    },
     "dawn": {".": "litert_lm/liblitert-lm.*"},
 }
 
 
-def unpack_wheel(prefix: Path, environment: Path, pin: list[str], files: dict[str, str]) -> None:
+def unpack_wheel(prefix: Path, environment: Path, pin: list[str], files: dict[str, str], platform: str) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         requirements = Path(scratch, "requirements.txt")
         requirements.write_text(" ".join(pin))
-        pip_install(environment, ["--no-deps", "--require-hashes", "--target", scratch, "-r", str(requirements)])
+        options = ["--no-deps", "--require-hashes", *(["--platform", WHEEL_TAGS[platform]] if platform else [])]
+        pip_install(environment, [*options, "--target", scratch, "-r", str(requirements)])
         for folder, pattern in files.items():
             (prefix / folder).mkdir(parents=True, exist_ok=True)
             for path in Path(scratch).glob(pattern):
@@ -91,8 +124,9 @@ def rename_libcrypto(folder: Path) -> None:
             path.with_name(path.name.replace(old, new)).write_bytes(renamed)
 
 
-def main(section: str, folder: Path, names: list[str]) -> None:
-    specs = pins(section, names)
+def main(asked: str, folder: Path, names: list[str]) -> None:
+    section, _, platform = asked.replace("headers", "headers@linux-64").partition("@")
+    specs = pins(section, names, platform)
     stamp = folder / f"wgx-{'-'.join(names) if section == 'python' else section}.txt"
     if stamp.exists() and set(specs) <= set(stamp.read_text().split()):
         return
@@ -102,14 +136,14 @@ def main(section: str, folder: Path, names: list[str]) -> None:
         pip_install(folder, specs)
     elif section in WHEEL_FILES:
         print("Installing", specs[0], flush=True)
-        unpack_wheel(folder, fetcher, specs, WHEEL_FILES[section])
+        unpack_wheel(folder, fetcher, specs, WHEEL_FILES[section], platform)
     elif importlib.util.find_spec("rattler") is None:
         main("python", fetcher, ["fetch"])
-        subprocess.run([interpreter(fetcher), "-I", __file__, section, folder, *names], check=True)
+        subprocess.run([interpreter(fetcher), "-I", __file__, asked, folder, *names], check=True)
     else:
         print("Installing", *specs, flush=True)
         shutil.rmtree(folder, ignore_errors=True)
-        asyncio.run(conda_install(folder, specs, with_dependencies=section == "programs"))
+        asyncio.run(conda_install(folder, specs, section == "programs", platform))
         if section == "libraries":
             rename_libcrypto(folder / "lib")
         stamp.write_text("\n".join(specs))

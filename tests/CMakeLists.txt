@@ -3,9 +3,14 @@ set(inner_folders platform core ir backend gpu/runtime gpu/kernels transform)
 
 add_library(wgx_test_support OBJECT main.cpp support/array.cpp support/reference.cpp)
 target_include_directories(wgx_test_support PUBLIC . ../include)
-target_link_libraries(wgx_test_support PUBLIC wgx_dep::gtest wgx_dep::wgpu Threads::Threads)
+target_link_libraries(wgx_test_support PUBLIC wgx_dep::gtest wgx_dep::wgpu ${wgx_system_libraries})
 target_compile_options(wgx_test_support PUBLIC -O1)  # They take longer to optimise than to run.
 target_precompile_headers(wgx_test_support PRIVATE ../cmake/standard.hpp <future> <random> <thread> <gtest/gtest.h>)
+
+if(EMSCRIPTEN)
+  add_subdirectory(web)
+  return()
+endif()
 
 add_executable(wgx_tests)
 target_link_libraries(wgx_tests PRIVATE wgx_test_support wgx::wgx)
@@ -48,7 +53,7 @@ endif()
 # One set of tests, on each kind of device.
 function(wgx_add_run name environment)
   add_test(NAME ${name} COMMAND ${ARGN} --gtest_brief=1)
-  set_tests_properties(${name} PROPERTIES ENVIRONMENT
+  set_tests_properties(${name} PROPERTIES FAIL_REGULAR_EXPRESSION "Tint warns" ENVIRONMENT
                        "WGX_RUNTIME=wgpu;WGX_LIMITS=;WGX_DEBUG_KERNELS=;WGX_MAX_BINDING_BYTES=;WGX_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache;${environment}")
 endfunction()
 # Nearly all the time on Mesa's software adapter goes to compiling, which narrow vectors and no optimiser shorten.
@@ -59,6 +64,12 @@ set(guarded "${gpu};WGX_DEBUG_KERNELS=guarded;GALLIVM_PERF=nopt")
 if(WGX_BUILD_PYTHON)
   add_test(NAME pytest COMMAND "${Python_EXECUTABLE}" -m pytest -q tests -m "not rebuilds"
            WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+endif()
+if(WGX_BUILD_PYTHON AND wgx_dawn_library)
+  # Those that reach a GPU. On Dawn, 64-bit types are lowered in any case.
+  add_test(NAME pytest_dawn COMMAND "${Python_EXECUTABLE}" -m pytest -q -p no:cacheprovider tests/cli tests/python tests/video
+           -k "not cpu and not lowered" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(pytest_dawn PROPERTIES ENVIRONMENT "${gpu};GALLIVM_PERF=nopt;WGX_RUNTIME=${wgx_dawn_library}")
 endif()
 # The guard's own commands add submits.
 wgx_add_run(webgpu_guarded "${guarded}" wgx_tests --gtest_filter=-Gpu*:Math*:Counting.TransfersAndSubmits)

@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import signal
 import subprocess
 from pathlib import Path
@@ -12,9 +13,15 @@ import pytest
 ROOT = Path(__file__).parent.parent
 
 
+def pytest_runtest_setup(item):
+    if os.name != "posix" and (item.get_closest_marker("posix") or "ffmpeg" in item.fixturenames):
+        pytest.skip("it needs POSIX, or the ffmpeg for it")
+
+
 def without_dawns_notes(errors):
     """Dawn prints these by itself when it finds Mesa's software adapter, and has no switch for them."""
-    return "".join(line for line in errors.splitlines(keepends=True) if "artificially reduced" not in line)
+    note = r"Warning: .* artificially reduced .*\n"
+    return re.sub(note.encode() if isinstance(errors, bytes) else note, errors[:0], errors)
 
 
 @pytest.fixture
@@ -25,13 +32,14 @@ def quieted():
 class Tool:
     def __init__(self, folder):
         self.folder = folder
+        self.cache = folder.with_name(f"{folder.name}-cache")
         self.path = ROOT / "build/bin/wgx"
 
     def environment(self, changes=None):
         clean = {
             name: value for name, value in os.environ.items() if not name.startswith("WGX_") or name == "WGX_RUNTIME"
         }
-        return {**clean, "WGX_DEVICE": "cpu", "WGX_CACHE_DIR": str(self.folder / "cache"), **(changes or {})}
+        return {**clean, "WGX_DEVICE": "cpu", "WGX_CACHE_DIR": str(self.cache), **(changes or {})}
 
     def run(self, *arguments, env=None, **options):
         result = subprocess.run(
@@ -39,7 +47,7 @@ class Tool:
             cwd=self.folder,
             env=self.environment(env),
             capture_output=True,
-            text=True,
+            encoding="utf-8",
             errors="replace",
             timeout=300,
             **options,
@@ -53,7 +61,8 @@ class Tool:
             signal.signal(signal.SIGINT, signal.SIG_DFL)
 
         command = [self.path, *map(str, arguments)]
-        with subprocess.Popen(command, env=self.environment(env), preexec_fn=heed_ctrl_c, **options) as process:
+        options |= {"preexec_fn": heed_ctrl_c} if os.name == "posix" else {}
+        with subprocess.Popen(command, env=self.environment(env), **options) as process:
             try:
                 yield process
             finally:

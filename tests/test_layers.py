@@ -8,7 +8,8 @@ LAYERS = """platform core ir backend schedule cpu gpu/runtime gpu/codegen gpu/ke
 registry io formula shader named video""".split()
 # The libraries that are not the operating system's.
 LIBRARIES = (
-    r"(fmt|hwy|nlohmann|CLI|nanobind|wgx|vulkan)/.*|(cblas|png|jpeglib|jerror|zip|zlib|utf8|emmintrin|w(eb)?gpu)\.h"
+    r"(fmt|hwy|nlohmann|CLI|nanobind|wgx|vulkan|Eigen|emscripten)/.*"
+    r"|(png|jpeglib|jerror|zip|utf8|emmintrin|w(eb)?gpu)\.h"
 )
 
 
@@ -47,7 +48,21 @@ def test_only_the_platform_includes_the_operating_system(root):
     for folder in ["src", "include", "cli", "python", "bench", "examples"]:
         for path, name in includes(root / folder, "<"):
             is_portable = (name.isidentifier() and name != "csignal") or re.fullmatch(LIBRARIES, name)
-            assert is_portable or path.parent == root / "src/platform", f"{path} includes {name}"
+            assert is_portable or root / "src/platform" in path.parents, f"{path} includes {name}"
+
+
+def test_nothing_rules_out_msvc_or_a_windows_path(root):
+    """./dev port is too slow for each change, and cannot run MSVC at all."""
+    for folder in ["src", "include", "cli", "python", "bench"]:
+        for path in sources(root / folder):
+            if root / "src/platform" in path.parents or path.name in ("api.hpp", "blas.cpp"):
+                continue
+            found = re.search(
+                r"__u?int128|__attribute__|__builtin_|\[\[gnu::|std::from_chars\(\w+\.begin", path.read_text()
+            )
+            assert found is None, f"{path} has {found[0]}"
+            assert folder != "src" or not re.search(r"path\w*\.string\(\)", path.read_text()), f"{path} needs to_text()"
+    assert max(path.stat().st_size for path in (root / "src").rglob("*.wgsl")) < 16_000  # MSVC's longest literal.
 
 
 def test_users_see_only_the_public_headers(root):

@@ -1,10 +1,13 @@
 """Input past a stated limit is refused by name, with too little memory for what it asks. Files have their own tests."""
 
-import resource
+import os
 import struct
 from pathlib import Path
 
 import pytest
+
+if os.name == "posix":
+    import resource
 
 FRAME = "YUV4MPEG2 W{} H{} C444\nFRAME\n"
 
@@ -16,7 +19,7 @@ def cap_memory():
 
 def refusal(wgx, *arguments, **options):
     few_threads = {"WGX_DEVICE": "auto", "OMP_NUM_THREADS": "1", "LP_NUM_THREADS": "1"}
-    return wgx.fails(*arguments, env=few_threads, preexec_fn=cap_memory, **options)
+    return wgx.fails(*arguments, env=few_threads, preexec_fn=cap_memory if os.name == "posix" else None, **options)
 
 
 @pytest.mark.parametrize(

@@ -12,9 +12,16 @@ namespace wgx {
 
 namespace detail {
 
+// A browser gives a program no threads, so there the work is done when its result is asked for.
+#ifdef __EMSCRIPTEN__
+inline constexpr std::launch in_background = std::launch::deferred;
+#else
+inline constexpr std::launch in_background = std::launch::async;
+#endif
+
 template <class Work>
 auto later(const std::stop_token& stop, Work work) {
-  return std::async(std::launch::async, [stop, work = std::move(work)] {
+  return std::async(in_background, [stop, work = std::move(work)] {
     const StopScope scope(stop);
     return work();
   });

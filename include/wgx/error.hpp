@@ -25,6 +25,12 @@ class WGX_API ShapeError : public Error {
   using Error::Error;
 };
 
+/// An axis is out of range.
+class WGX_API AxisError : public ShapeError {
+ public:
+  using ShapeError::ShapeError;
+};
+
 /// A function does not take this dtype, or a value does not fit it.
 class WGX_API DTypeError : public Error {
  public:

@@ -42,6 +42,7 @@ const char* class_name(const wgx::Error& error) {
 #define WGX_KIND(name) \
   if (is<wgx::name>(error)) return #name;
   WGX_KIND(ArgumentError)
+  WGX_KIND(AxisError)
   WGX_KIND(ShapeError)
   WGX_KIND(DTypeError)
   WGX_KIND(IndexError)

@@ -1,9 +1,10 @@
 """Run by the build: writes Python's functions, with their types, from the library's registry.
 
-write_functions.py NATIVE_MODULE FOLDER
+write_functions.py NATIVE_MODULE FOLDER FOLDER_OF_THE_LIBRARY
 """
 
 import importlib.util
+import os
 import sys
 from pathlib import Path
 from typing import NamedTuple
@@ -107,8 +108,10 @@ def main(module_path: str, folder: Path) -> None:
         exported = [each.short_name for each in own if each.name not in NOT_EXPORTED]
         ufuncs = {each.name: len(each.parameters) for each in own if each.is_ufunc}
         lists = f"__all__ = {exported}\n" + (f"UFUNC_ARITIES = {ufuncs}\n" if ufuncs else "")
-        (folder / file).write_text(f"{HEADER}\n{lists}" + "".join(each.source() for each in own))
+        (folder / file).write_text(f"{HEADER}\n{lists}" + "".join(each.source() for each in own), encoding="utf-8")
 
 
 if __name__ == "__main__":
+    if sys.platform == "win32":
+        os.add_dll_directory(os.path.abspath(sys.argv[3]))
     main(sys.argv[1], Path(sys.argv[2]))

@@ -7,10 +7,14 @@ numpy.asarray(y)
 
 import atexit as _atexit
 import logging as _logging
+import os as _os
 import sys as _sys
 from math import e, inf, nan, pi
 
 import numpy as _np
+
+if _sys.platform == "win32":
+    _os.add_dll_directory(_os.path.join(_os.path.dirname(__file__), "bin"))
 
 from . import (
     _arranging,

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native
 from ._dtypes import DTYPES, NAMES, NUMBER_OF, number_of
-from ._errors import ArgumentError, DTypeError, IndexError, ShapeError
+from ._errors import ArgumentError, AxisError, DTypeError, IndexError, ShapeError
 from ._floats import Float, is_weak, pinned
 from ._native import Cell
 from ._trace import default_float, thread
@@ -219,7 +219,7 @@ def to_sizes(shape: ShapeLike | None) -> list[int]:
 
 def to_axes(axes: ShapeLike, ndim: int) -> list[int]:
     if not all(-ndim <= axis < ndim for axis in to_sizes(axes)):
-        raise ShapeError(f"[wgx] axis {axes} is out of range for {ndim} dimensions")
+        raise AxisError(f"[wgx] axis {axes} is out of range for {ndim} dimensions")
     return [axis % ndim for axis in to_sizes(axes)]
 
 

@@ -9,8 +9,9 @@ import numpy
 from . import _native
 
 __all__ = [
-    "ArgumentError", "AssertionError", "CancelledError", "DTypeError", "DeviceLostError", "Error", "FileError",
-    "IndexError", "LimitError", "LinAlgError", "NoDeviceError", "OutOfMemoryError", "ShaderError", "ShapeError",
+    "ArgumentError", "AssertionError", "AxisError", "CancelledError", "DTypeError", "DeviceLostError", "Error",
+    "FileError", "IndexError", "LimitError", "LinAlgError", "NoDeviceError", "OutOfMemoryError",
+    "ShaderError", "ShapeError",
 ]  # fmt: skip
 
 
@@ -31,6 +32,10 @@ class ArgumentError(Error, ValueError, TypeError):
 
 class ShapeError(Error, ValueError):
     """Shapes or axes do not fit together."""
+
+
+class AxisError(ShapeError, numpy.exceptions.AxisError):
+    """An axis is out of range."""
 
 
 class DTypeError(Error, TypeError, OverflowError):

@@ -92,7 +92,7 @@ void require_matrices(const Tensor& holds, std::string_view function, std::strin
 
 std::size_t choice_of(std::string_view given, std::initializer_list<std::string_view> names, std::string_view function,
                       std::string_view parameter) {
-  const auto* const found = std::ranges::find(names, given);
+  const auto found = std::ranges::find(names, given);
   if (found != names.end()) return found - names.begin();
   std::vector<std::string> quoted;
   for (const std::string_view each : names) quoted.push_back(quote(each));

@@ -1,6 +1,7 @@
 // What the public handles hide.
 #pragma once
 
+#include "wgx/detail/wide_integer.hpp"
 #include "wgx/tensor.hpp"
 
 namespace wgx {
@@ -16,9 +17,9 @@ struct detail::Access {
     return tensor;
   }
   // Exact, or for a huge one beyond every dtype.
-  static __int128_t integer(Scalar number) {
-    if (number.integer_bits_ == 0 && number.value_ != 0) return (number.value_ < 0 ? -1 : 1) * (__int128_t{1} << 65);
-    return number.value_ < 0 ? __int128_t{static_cast<std::int64_t>(number.integer_bits_)} : number.integer_bits_;
+  static WideInteger integer(Scalar number) {
+    if (number.integer_bits_ == 0 && number.value_ != 0) return (number.value_ < 0 ? -1 : 1) * (WideInteger{1} << 65);
+    return number.value_ < 0 ? WideInteger{static_cast<std::int64_t>(number.integer_bits_)} : number.integer_bits_;
   }
   static std::optional<bool> automatic(const Device& device) { return device.automatic_; }
   static Device device(std::shared_ptr<DeviceState> state, std::optional<bool> automatic = {}) {

@@ -16,7 +16,7 @@ void detail::refuse_dtype(DType dtype) {
 std::string_view name(DType dtype) { return detail::info(dtype).name; }
 
 std::optional<DType> dtype_with(std::string_view detail::DTypeInfo::* column, std::string_view value) {
-  const auto* const found = std::ranges::find(detail::dtype_table, value, column);
+  const auto found = std::ranges::find(detail::dtype_table, value, column);
   if (found == detail::dtype_table.end() || value.empty()) return {};
   return static_cast<DType>(found - detail::dtype_table.begin());
 }

@@ -1,5 +1,6 @@
 #include "core/file.hpp"
 
+#include <algorithm>
 #include <cerrno>
 #include <random>
 #include <system_error>
@@ -12,15 +13,13 @@ void refuse_with_errno(std::string_view action) {
   refuse("cannot {} it: {}", action, std::generic_category().message(errno));
 }
 
-InputFile::InputFile(std::span<const std::byte> bytes) : file_(platform::open_memory(bytes)), size_(bytes.size()) {
-  if (!file_) refuse_with_errno("open");
-}
+InputFile::InputFile(std::span<const std::byte> bytes) : memory_(bytes), size_(bytes.size()) {}
 
 InputFile::InputFile(const fs::path& path) {
   std::error_code error;
   if (fs::is_directory(path, error)) refuse("it is a folder");
   if (fs::is_other(path, error)) refuse("it is a pipe or a device, not a file");
-  file_ = platform::open_file(path, "rb");
+  file_ = platform::open_to_read(path);
   if (!file_) refuse_with_errno("open");
   const std::optional<std::uint64_t> size = platform::size_of(file_.get());
   if (!size) refuse_with_errno("read");
@@ -35,6 +34,7 @@ void InputFile::require(std::uint64_t offset, std::uint64_t bytes, std::string_v
 
 Bytes InputFile::read(std::uint64_t offset, std::uint64_t bytes, std::string_view what) const {
   require(offset, bytes, what);
+  if (bytes > PTRDIFF_MAX) throw std::bad_alloc();
   Bytes result(bytes);
   read(offset, result, what);
   return result;
@@ -42,6 +42,7 @@ Bytes InputFile::read(std::uint64_t offset, std::uint64_t bytes, std::string_vie
 
 void InputFile::read(std::uint64_t offset, std::span<std::byte> bytes, std::string_view what) const {
   require(offset, bytes.size(), what);
+  if (!file_) return static_cast<void>(std::ranges::copy(memory_.subspan(offset, bytes.size()), bytes.begin()));
   if (!platform::seek(file_.get(), offset)) refuse_with_errno("read");
   if (!bytes.empty() && std::fread(bytes.data(), 1, bytes.size(), file_.get()) != bytes.size()) {
     if (std::ferror(file_.get()) != 0) refuse_with_errno("read");
@@ -55,7 +56,7 @@ OutputFile::OutputFile(const fs::path& path) : target_(platform::file_behind(pat
   if (fs::exists(status) && !fs::is_regular_file(status)) refuse("it exists, and is not a plain file");
   if (fs::exists(status) && !platform::can_write(target_)) refuse_with_errno("write");
   temporary_ = target_.parent_path() / text(".wgx-{:08x}.tmp", std::random_device()());
-  file_ = platform::open_file(temporary_, "wbx");
+  file_ = platform::create_file(temporary_);
   if (!file_) refuse_with_errno("write");
   if (fs::exists(status)) fs::permissions(temporary_, status.permissions(), error);
 }
@@ -80,9 +81,8 @@ void OutputFile::seek(std::uint64_t position) {
 
 void OutputFile::replace_target() {
   if (temporary_.empty()) return;
-  std::error_code error;
-  fs::rename(temporary_, target_, error);
-  if (error) refuse("cannot replace it: {}", error.message());
+  if (const std::error_code error = platform::replace_file(temporary_, target_))
+    refuse("cannot replace it: {}", error.message());
   temporary_.clear();
 }
 

@@ -28,6 +28,7 @@ class InputFile {
 
  private:
   platform::File file_;
+  std::span<const std::byte> memory_;  // Where there is no file.
   std::uint64_t size_ = 0;
 };
 
@@ -80,10 +81,10 @@ auto about_file(std::string_view function, const std::filesystem::path& path, Wo
   } catch (Error& error) {
     std::string_view cause = error.what();
     if (cause.starts_with('[')) cause.remove_prefix(cause.find("] ") + 2);
-    reword(error, text("[{}] {}: {}", function, path.string(), cause));
+    reword(error, text("[{}] {}: {}", function, platform::to_text(path), cause));
     throw;
   } catch (const std::bad_alloc&) {
-    fail<OutOfMemoryError>(function, "{}: the host has no room for it", path.string());
+    fail<OutOfMemoryError>(function, "{}: the host has no room for it", platform::to_text(path));
   }
 }
 

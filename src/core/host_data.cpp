@@ -94,7 +94,9 @@ std::string to_string(Scalar number) {
   if (number.kind() == Scalar::Kind::complex) return text("({}{:+}j)", number.value(), number.imag());
   const bool is_exact = number.kind() < Scalar::Kind::floating && std::abs(number.value()) <= 0x1p64 &&
                         (fits_in(int64, number) || fits_in(uint64, number));
-  return is_exact ? text("{}", whole_value(number)) : text("{}", number.value());
+  if (!is_exact) return text("{}", number.value());
+  const WideInteger whole = whole_value(number);
+  return whole < 0 ? text("{}", static_cast<std::int64_t>(whole)) : text("{}", static_cast<std::uint64_t>(whole));
 }
 
 std::vector<Scalar> read_numbers(const void* source, DType from, std::size_t count) {

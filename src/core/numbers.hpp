@@ -11,6 +11,9 @@
 
 namespace wgx {
 
+// Of one array, with room to pad it. It matters where addresses have 32 bits, as in a browser.
+inline constexpr std::uint64_t most_host_bytes = PTRDIFF_MAX / 2 + 1;
+
 template <std::integral T>
 constexpr T ceil_div(T a, std::type_identity_t<T> b) {
   return (a + b - 1) / b;

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "core/dtype.hpp"
+#include "wgx/detail/wide_integer.hpp"
 
 namespace wgx {
 
-using WideInteger = __int128_t;
+using detail::WideInteger;
 
 // Of a bool or an integer. It is exact, or for a huge one beyond every dtype.
 WideInteger whole_value(Scalar number);

@@ -6,8 +6,10 @@
 #include "core/fail.hpp"
 #include "platform/machine.hpp"
 
-// OpenBLAS exports these, and has no header for them.
 extern "C" {
+int openblas_get_num_threads();
+void openblas_set_num_threads(int count);
+// Only on Linux does it export these.
 void* blas_memory_alloc(int position);
 void blas_memory_free(void* area);
 extern int blas_cpu_number;
@@ -29,11 +31,8 @@ namespace {
 
 // It has a fixed number of work areas, one for each caller.
 constexpr int most_callers = 48;
-// The largest that it takes on any processor, and a margin.
-constexpr std::size_t area_bytes = std::size_t{144} << 20;
 
 std::mutex mutex;
-int areas = 0;
 
 #ifdef WGX_OWN_BLAS
 // As it loads, it would start a thread with an area for each core. This comes first, and tells it that it has done so.
@@ -43,14 +42,21 @@ int areas = 0;
 // It ends the process if it cannot map an area, and keeps each one that it has mapped. So they are mapped here, each
 // just after there was room for it.
 int reserve_areas(int wanted) {
+#ifndef __linux__
+  return wanted;
+#else
+  static int areas = 0;
+  // The largest that it takes on any processor, and a margin.
+  constexpr std::size_t area_bytes = std::size_t{144} << 20;
   if (wanted <= areas) return wanted;
-  std::vector<std::unique_ptr<void, void (*)(void*)>> held;
+  std::vector<std::unique_ptr<void, void (*)(void*)> > held;
   held.reserve(wanted);
   while (std::ssize(held) < wanted && (std::ssize(held) < areas || platform::allocate_zeros(area_bytes) != nullptr))
     held.emplace_back(blas_memory_alloc(0), blas_memory_free);
   areas = static_cast<int>(held.size());
   if (areas == 0) fail<OutOfMemoryError>("matmul", "the host has no room for a work area of {} bytes", area_bytes);
   return areas;
+#endif
 }
 
 }  // namespace

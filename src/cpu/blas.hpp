@@ -1,9 +1,9 @@
 // OpenBLAS, made safe to call from our own threads.
 #pragma once
 
-#include <cblas.h>
-
 #include <mutex>
+
+#include "cpu/cblas.hpp"
 
 namespace wgx::cpu {
 
@@ -21,7 +21,7 @@ class BlasLease {
  private:
   std::unique_lock<std::mutex> lock_;
   int callers_;
-  int own_threads_;  // OpenBLAS's setting, to put back.
+  [[maybe_unused]] int own_threads_;  // OpenBLAS's setting, to put back.
 };
 
 }  // namespace wgx::cpu

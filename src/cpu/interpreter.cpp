@@ -2,6 +2,7 @@
 
 #include <atomic>
 #include <cstring>
+#include "platform/machine.hpp"
 
 namespace wgx::cpu {
 
@@ -145,7 +146,7 @@ void Interpreter::prefetch(const Positions& positions, const Shape& axes, std::s
     const std::size_t first = (positions[i] + jump) * size;
     const std::size_t end = std::min<std::size_t>(first + count * size, operand.storage->bytes());
     const std::byte* memory = memory_of(*operand.storage);
-    for (std::size_t at = first; at < end; at += line) __builtin_prefetch(memory + at, 0, 2);
+    for (std::size_t at = first; at < end; at += line) platform::prefetch(memory + at);
   }
 }
 

@@ -75,10 +75,16 @@ HWY_INLINE double trunc(double x) { return std::trunc(x); }
 HWY_INLINE double fract(double x) { return x - floor(x); }
 HWY_INLINE double lerp(double a, double b, double t) { return a + (b - a) * t; }
 
-// For doubles, glibc takes too few bits of pi from a huge angle: it is 14 ULP off at the worst one.
-HWY_INLINE double sin(double x) { return abs(x) < 1e8 ? std::sin(x) : static_cast<double>(sinl(x)); }
-HWY_INLINE double cos(double x) { return abs(x) < 1e8 ? std::cos(x) : static_cast<double>(cosl(x)); }
-HWY_INLINE double tan(double x) { return abs(x) < 1e8 ? std::tan(x) : static_cast<double>(tanl(x)); }
+// For doubles, glibc takes too few bits of pi from a huge angle: it is 14 ULP off at the worst one. MinGW's long
+// doubles take far fewer.
+#ifdef __GLIBC__
+using HugeAngle = long double;
+#else
+using HugeAngle = double;
+#endif
+HWY_INLINE double sin(double x) { return abs(x) < 1e8 ? std::sin(x) : static_cast<double>(std::sin(HugeAngle{x})); }
+HWY_INLINE double cos(double x) { return abs(x) < 1e8 ? std::cos(x) : static_cast<double>(std::cos(HugeAngle{x})); }
+HWY_INLINE double tan(double x) { return abs(x) < 1e8 ? std::tan(x) : static_cast<double>(std::tan(HugeAngle{x})); }
 
 HWY_INLINE double smoothstep(double edge0, double edge1, double x) {
   const double t = minimum(relu((x - edge0) / (edge1 - edge0)), 1.0);

@@ -53,7 +53,7 @@ Block new_block(std::uint64_t bytes) {
 
 std::uint64_t buffer_limit(const DeviceOptions& options) {
   constexpr std::uint64_t largest_tensor = itemsize(complex128) * (max_elements + 1);
-  return std::min(options.max_buffer_bytes.value_or(largest_tensor), largest_tensor);
+  return std::min({options.max_buffer_bytes.value_or(largest_tensor), largest_tensor, most_host_bytes});
 }
 
 }  // namespace

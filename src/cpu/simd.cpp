@@ -11,6 +11,8 @@
 
 #include "core/numbers.hpp"
 #include "cpu/scalar_ops.hpp"
+#include "platform/files.hpp"
+#include "platform/machine.hpp"
 
 // On x86, SSE2, AVX2 and AVX-512 only: each further set adds much to the build and little to the speed.
 // The code keeps vectors in structs, which those of a size unknown to the compiler do not allow.
@@ -283,12 +285,9 @@ namespace {
 const Simd* best_table() {
 #if HWY_ARCH_X86
   // Tests use this to reach the code for older processors.
-  const char* const variable = std::getenv("WGX_DEBUG_SIMD");
-  const std::string_view most = variable != nullptr ? variable : "";
-  const bool avx2 = most != "sse2" && __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
-                    __builtin_cpu_supports("bmi2");
-  const bool avx512 = avx2 && most != "avx2" && __builtin_cpu_supports("avx512vl") &&
-                      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw");
+  const std::string most = platform::variable("WGX_DEBUG_SIMD");
+  const bool avx2 = most != "sse2" && platform::widest_x86_vectors() >= platform::X86Vectors::avx2;
+  const bool avx512 = avx2 && most != "avx2" && platform::widest_x86_vectors() == platform::X86Vectors::avx512;
   const Simd* (*const chosen)() = avx512 ? HWY_CHOOSE_AVX3(table)
                                   : avx2 ? HWY_CHOOSE_AVX2(table)
                                          : &HWY_STATIC_DISPATCH(table);

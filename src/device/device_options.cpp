@@ -1,7 +1,6 @@
 #include "device/device_options.hpp"
 
 #include <charconv>
-#include <cstdlib>
 
 #include "core/fail.hpp"
 #include "core/strings.hpp"
@@ -11,24 +10,21 @@
 namespace wgx {
 namespace {
 
-constexpr std::uint64_t smallest_cap = 1024;
+using platform::variable;
 
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value != nullptr ? value : "";
-}
+constexpr std::uint64_t smallest_cap = 1024;
 
 std::optional<std::uint64_t> whole_number(std::string_view digits) {
   std::uint64_t number = 0;
-  const auto [end, error] = std::from_chars(digits.begin(), digits.end(), number);
-  return error == std::errc() && end == digits.end() ? std::optional(number) : std::nullopt;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  return error == std::errc() && end == digits.data() + digits.size() ? std::optional(number) : std::nullopt;
 }
 
 // "" if the platform names none.
 std::string default_cache_dir() {
-  if (!variable("WGX_CACHE_DIR").empty()) return std::string(variable("WGX_CACHE_DIR"));
+  if (!variable("WGX_CACHE_DIR").empty()) return variable("WGX_CACHE_DIR");
   const std::filesystem::path folder = platform::cache_folder();
-  return folder.empty() ? "" : (folder / "wgx").string();
+  return folder.empty() ? "" : platform::to_text(folder / "wgx");
 }
 
 bool is_device_name(std::string_view name) {
@@ -46,13 +42,13 @@ DeviceOptions with_environment(DeviceOptions options) {
   }
   if (options.runtime.empty()) options.runtime = variable("WGX_RUNTIME");
   if (!options.baseline_limits) {
-    const std::string_view limits = variable("WGX_LIMITS");
+    const std::string limits = variable("WGX_LIMITS");
     if (!limits.empty() && limits != "baseline") {
       fail<ArgumentError>("device", "WGX_LIMITS is {}, and its only value is 'baseline'", quote(limits));
     }
     options.baseline_limits = !limits.empty();
   }
-  if (const std::string_view bytes = variable("WGX_MAX_BINDING_BYTES"); !options.max_binding_bytes && !bytes.empty()) {
+  if (const std::string bytes = variable("WGX_MAX_BINDING_BYTES"); !options.max_binding_bytes && !bytes.empty()) {
     options.max_binding_bytes = whole_number(bytes);
     if (!options.max_binding_bytes)
       fail<ArgumentError>("device", "WGX_MAX_BINDING_BYTES is {}, not a number of bytes", quote(bytes));

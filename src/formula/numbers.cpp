@@ -26,7 +26,7 @@ Integer times(Integer a, Integer b) {
 
 Integer power(Integer base, Integer exponent) {
   Integer result = 1;
-  for (; exponent > 0; exponent >>= 1) {
+  for (; exponent > 0; exponent = exponent >> 1) {
     if ((exponent & 1) != 0) result = times(result, base);
     if (exponent > 1) base = times(base, base);
   }
@@ -71,7 +71,7 @@ Value combine_integers(std::string_view op, Integer a, Integer b) {
   if (op == "^") return a ^ b;
   if (op == "<<" || op == ">>") {
     if (b < 0) fail<ArgumentError>("eval", "the count of a shift is negative");
-    return op == "<<" ? times(a, power(2, b)) : a >> std::min<Integer>(b, 127);
+    return op == "<<" ? times(a, power(2, b)) : a >> static_cast<int>(std::min<Integer>(b, 127));
   }
   if (b == 0) return Integer{0};  // As for tensors.
   const Integer quotient = a / b - (a % b != 0 && (a < 0) != (b < 0) ? 1 : 0);

@@ -30,7 +30,7 @@ int precedence(std::string_view op) {
                                                                            {"//", 7},
                                                                            {"%", 7},
                                                                            {"@", 7}}};
-  const auto* const found = std::ranges::find(table, op, &std::pair<std::string_view, int>::first);
+  const auto found = std::ranges::find(table, op, &std::pair<std::string_view, int>::first);
   return found == table.end() ? 0 : found->second;
 }
 

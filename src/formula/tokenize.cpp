@@ -6,6 +6,7 @@
 
 #include "core/strings.hpp"
 #include "formula/syntax.hpp"
+#include "platform/numbers.hpp"
 #include "registry/registry.hpp"
 
 namespace wgx::formula {
@@ -102,7 +103,7 @@ class Tokenizer {
     const char* const end = digits.data() + digits.size() - (is_imaginary ? 1 : 0);
     if (base == 10 && digits.find_first_of(".eEjJ") != std::string::npos) {
       double real = 0;
-      const auto result = std::from_chars(digits.data(), end, real);
+      const auto result = platform::read_float({digits.data(), end}, real);
       const bool tiny = digits.find('-') != std::string::npos;
       if (result.ec == std::errc::result_out_of_range) real = tiny ? 0 : HUGE_VAL;
       if (result.ptr == end)

@@ -96,6 +96,28 @@ void read_notes(Codec<jpeg_decompress_struct>& decoder, Array& picture) {
   notes.pixels_per_metre = {scale * decoder.state.X_density, scale * decoder.state.Y_density};
 }
 
+// libjpeg's own memory destination leaks after an error.
+struct Destination : jpeg_destination_mgr {
+  Destination()
+      : jpeg_destination_mgr{nullptr, 0, [](j_compress_ptr state) { grow(state); }, grow, [](j_compress_ptr) {}} {}
+
+  static boolean grow(j_compress_ptr state) {
+    auto& self = *static_cast<Destination*>(state->dest);
+    const std::size_t full = self.bytes.size();
+    try {
+      self.bytes.resize(2 * full + 4096);
+    } catch (const std::bad_alloc&) {
+      self.bytes.clear();
+    }
+    if (self.bytes.empty()) ERREXIT1(state, JERR_OUT_OF_MEMORY, 0);
+    self.next_output_byte = &self.bytes[full];
+    self.free_in_buffer = self.bytes.size() - full;
+    return TRUE;
+  }
+
+  std::vector<JOCTET> bytes;
+};
+
 const JOCTET* as_jpeg(const std::string& bytes) { return reinterpret_cast<const JOCTET*>(bytes.data()); }
 
 }  // namespace
@@ -150,13 +172,12 @@ void write_jpeg(const WriteNext& write, const Entry& entry, const PictureNotes& 
   segments.insert(segments.end(), notes.jpeg_segments.begin(), notes.jpeg_segments.end());
   if (std::ranges::any_of(segments, [](const auto& segment) { return segment.data.size() > 65533; }))
     refuse("a JPEG cannot hold so much Exif or XMP data; write a PNG");
-  // libjpeg's own memory destination leaks after an error.
-  const platform::MemoryFile file;
+  Destination file;
   Codec<jpeg_compress_struct> encoder;
   jpeg_compress_struct* state = &encoder.state;
   encoder.guard.run("cannot make a JPEG", [&] {
     jpeg_create_compress(state);
-    jpeg_stdio_dest(state, file.get());
+    state->dest = &file;
     state->image_height = static_cast<JDIMENSION>(entry.shape[0]);
     state->image_width = static_cast<JDIMENSION>(entry.shape[1]);
     state->input_components = channels == 2 ? 1 : static_cast<int>(channels);
@@ -180,7 +201,7 @@ void write_jpeg(const WriteNext& write, const Entry& entry, const PictureNotes& 
     }
     jpeg_finish_compress(state);
   });
-  write(file.bytes());
+  write(std::as_bytes(std::span(file.bytes).first(file.bytes.size() - file.free_in_buffer)));
 }
 
 }  // namespace wgx::io

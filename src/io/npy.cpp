@@ -89,9 +89,9 @@ class Header {
     expect("(");
     while (!accept(")")) {
       std::int64_t size = 0;
-      const auto [end, error] = std::from_chars(rest_.begin(), rest_.end(), size);
+      const auto [end, error] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), size);
       if (error != std::errc()) damaged();
-      rest_.remove_prefix(end - rest_.begin());
+      rest_.remove_prefix(end - rest_.data());
       accept("L");  // Python 2 wrote this.
       shape.push_back(size);
       if (!accept(",") && !rest_.starts_with(')')) damaged();

@@ -107,7 +107,7 @@ void write_safetensors(OutputFile& file, const std::vector<Entry>& entries, cons
   for (const Entry& entry : entries) {
     header.arrays[entry.name] = {safetensors_code(entry),
                                  {entry.shape.begin(), entry.shape.end()},
-                                 element_count(entry.shape) * itemsize(entry.dtype),
+                                 static_cast<std::uint64_t>(element_count(entry.shape)) * itemsize(entry.dtype),
                                  entry.fetch};
   }
   // The widest first, so that each array is aligned.

@@ -20,7 +20,7 @@ Entry entry_for(const std::string& name, const Tensor& x) {
 }
 
 Format format_for(const fs::path& path, bool is_named, const SaveOptions& options) {
-  const std::string extension = lowercase(path.extension().string());
+  const std::string extension = lowercase(platform::to_text(path.extension()));
   if (options.metadata && extension != ".safetensors") refuse("metadata goes to .safetensors");
   if (!options.like.empty() && extension != ".png") refuse("another picture's profile and notes go to .png");
   if (extension == ".npz" || extension == ".safetensors")

@@ -24,7 +24,7 @@ class OpenShard {
       if (found == contents_.end()) refuse("it lacks the array {}", quote(key));
       return found->second();
     } catch (Error& error) {
-      reword(error, text("its shard {}: {}", quote(path.filename().string()), error.what()));
+      reword(error, text("its shard {}: {}", quote(platform::to_text(path.filename())), error.what()));
       throw;
     }
   }
@@ -37,9 +37,9 @@ class OpenShard {
 
 // On any system. A link in the folder is the user's own, and Hugging Face's cache is made of them.
 bool stays_inside(const std::string& name) {
-  const fs::path path(name);
-  return !name.empty() && name.find_first_of(std::string_view("\\:\0", 3)) == std::string::npos && path.is_relative() &&
-         std::ranges::count(path, "..") == 0;
+  const fs::path path = platform::to_path(name);
+  return !name.empty() && name.find_first_of(std::string_view("\\:\0", 3)) == std::string::npos &&
+         !path.has_root_path() && std::ranges::count(path, "..") == 0;
 }
 
 }  // namespace
@@ -62,7 +62,7 @@ Contents read_shards(const InputFile& index, const fs::path& folder) {
       const std::string file = field.text() != nullptr ? *field.text() : "";
       if (!stays_inside(file))
         refuse("the shard of {} is {}, which is no name of a file inside the index's folder", quote(key), quote(file));
-      (*contents)[key] = [shard, path = (folder / file).string(), key = key] { return shard->read(path, key); };
+      (*contents)[key] = [shard, path = folder / platform::to_path(file), key = key] { return shard->read(path, key); };
     }
   };
   for_each_item(to_utf8(as_text(index.read(0, index.size(), "the index"))), "it", add);

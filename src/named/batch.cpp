@@ -9,6 +9,7 @@
 #include "named/plan.hpp"
 #include "schedule/schedule.hpp"
 #include "tensor/access.hpp"
+#include "wgx/async.hpp"
 #include "wgx/stop.hpp"
 
 namespace wgx {
@@ -120,7 +121,7 @@ class Batch {
     Item& oldest = waiting_.front();
     if (oldest.reads.empty() || oldest.arriving.valid() || oldest.bytes < least_copied_aside) return;
     oldest.arriving =
-        std::async(std::launch::async | std::launch::deferred, fetch, oldest.results.tensors(), oldest.reads);
+        std::async(detail::in_background | std::launch::deferred, fetch, oldest.results.tensors(), oldest.reads);
   }
 
   static void collect(Item& item) {

@@ -1,6 +1,6 @@
 #include "wgx/inspect.hpp"
 
-#include <ctime>
+#include <chrono>
 
 #include "core/fail.hpp"
 #include "device/device_state.hpp"
@@ -31,11 +31,12 @@ std::string to_string(const Inspection& inspection) {
   for (const auto& [name, calls, failures, fallbacks, seconds] : inspection.calls)
     lines += text("{:>9} {:>9} {:>9} {:>12.3f}  {}\n", calls, failures, fallbacks, seconds * 1e3, name);
   for (const Failure& failure : inspection.failures) {
-    const auto time = static_cast<std::time_t>(failure.time);
-    std::tm parts{};
-    std::array<char, 32> stamp{};
-    if (gmtime_r(&time, &parts) != nullptr) std::strftime(stamp.data(), stamp.size(), "%FT%TZ", &parts);
-    lines += text("{} {} {}: {}\n", stamp.data(), failure.name, failure.fell_back ? "fell back" : "failed",
+    const auto seconds = static_cast<std::int64_t>(failure.time);
+    const std::chrono::year_month_day date(std::chrono::sys_days(std::chrono::days(seconds / 86400)));
+    const std::string stamp =
+        text("{}-{:02}-{:02}T{:02}:{:02}:{:02}Z", static_cast<int>(date.year()), static_cast<unsigned>(date.month()),
+             static_cast<unsigned>(date.day()), seconds / 3600 % 24, seconds / 60 % 60, seconds % 60);
+    lines += text("{} {} {}: {}\n", stamp, failure.name, failure.fell_back ? "fell back" : "failed",
                   failure.message.substr(0, failure.message.find('\n')));
   }
   return lines;

@@ -2,9 +2,8 @@
 #pragma once
 
 #include <filesystem>
+#include <memory>
 #include <span>
-
-#include "platform/relay.hpp"
 
 namespace wgx::platform {
 
@@ -15,9 +14,16 @@ class Channel {
 
   // An empty path means stdin or stdout. Opening and reading call `while_waiting` now and then, which may throw.
   Channel(const std::filesystem::path& path, Direction direction, void (*while_waiting)());
+  Channel(const Channel&) = delete;
+  Channel& operator=(const Channel&) = delete;
+  ~Channel();
+
+  // Whether that names a pipe or a device.
+  static bool is_stream(const std::filesystem::path& path);
 
   [[nodiscard]] bool is_terminal() const;
   [[nodiscard]] bool is_plain_file() const;
+  // The path may be /dev/stdout on any system.
   [[nodiscard]] bool is(const std::filesystem::path& path) const;
 
   // Waits for at least one byte. Gives 0 at the end.
@@ -26,17 +32,10 @@ class Channel {
   bool write(std::span<const std::byte> bytes);
 
  private:
-  struct Descriptor {
-    explicit Descriptor(int number);
-    Descriptor(const Descriptor&) = delete;
-    Descriptor& operator=(const Descriptor&) = delete;
-    ~Descriptor();
-    const int number;
-  };
+  struct Handle;
 
   void (*while_waiting_)();
-  Descriptor descriptor_;
-  Relay relay_;
+  std::unique_ptr<Handle> handle_;
 };
 
 }  // namespace wgx::platform

@@ -6,42 +6,36 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
-#include <span>
+#include <string>
 
 namespace wgx::platform {
+
+// wgx's text is UTF-8, whatever the system's code page.
+inline std::string to_text(const std::filesystem::path& path) {
+  const std::u8string text = path.u8string();
+  return {text.begin(), text.end()};
+}
+inline std::filesystem::path to_path(std::string_view text) { return std::u8string(text.begin(), text.end()); }
+
+// Of the environment. Empty if it is not set.
+std::string variable(const char* name);
 
 struct CloseFile {
   void operator()(std::FILE* file) const { std::fclose(file); }
 };
 using File = std::unique_ptr<std::FILE, CloseFile>;
 
-// `mode` is fopen's.
-File open_file(const std::filesystem::path& path, const char* mode);
-// For reading. The bytes outlive it.
-File open_memory(std::span<const std::byte> bytes);
-
-// A file that is written to memory. Its bytes are whole once it has been flushed.
-class MemoryFile {
- public:
-  MemoryFile();
-  MemoryFile(const MemoryFile&) = delete;
-  MemoryFile& operator=(const MemoryFile&) = delete;
-  ~MemoryFile();
-
-  [[nodiscard]] std::FILE* get() const { return file_.get(); }
-  [[nodiscard]] std::span<const std::byte> bytes() const { return std::as_bytes(std::span(data_, size_)); }
-
- private:
-  char* data_ = nullptr;
-  std::size_t size_ = 0;
-  File file_;
-};
+File open_to_read(const std::filesystem::path& path);
+// It fails if there is one.
+File create_file(const std::filesystem::path& path);
 
 bool seek(std::FILE* file, std::uint64_t offset);
 // It moves the position to the end.
 std::optional<std::uint64_t> size_of(std::FILE* file);
 bool flush_to_disk(std::FILE* file);
 bool can_write(const std::filesystem::path& path);
+// Either may be open.
+std::error_code replace_file(const std::filesystem::path& from, const std::filesystem::path& to);
 // What opening the path would write to, which need not exist. One file has one such name.
 std::filesystem::path file_behind(std::filesystem::path path);
 
@@ -57,7 +51,8 @@ class FolderLock {
   ~FolderLock();
 
  private:
-  int descriptor_;
+  struct Held;
+  std::unique_ptr<Held> held_;
 };
 
 }  // namespace wgx::platform

@@ -28,5 +28,7 @@ class Library {
 
 // The name of Vulkan's loader. Null on a system where GPUs are usually reached in another way.
 const char* vulkan_loader();
+// What to do where no GPU is found.
+const char* driver_advice();
 
 }  // namespace wgx::platform

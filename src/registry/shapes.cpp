@@ -22,7 +22,7 @@ std::vector<PadWidth> pad_widths(const Converter& given) {
 
 PadMode pad_mode(const Converter& given) {
   constexpr std::array<std::string_view, 4> names{"constant", "edge", "reflect", "wrap"};
-  const auto* const found = std::ranges::find(names, given.string());
+  const auto found = std::ranges::find(names, given.string());
   if (found == names.end()) given.refuse("'constant', 'edge', 'reflect' or 'wrap'");
   return static_cast<PadMode>(found - names.begin());
 }

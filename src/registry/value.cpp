@@ -64,7 +64,7 @@ std::int64_t Converter::integer() const {
 
 int Converter::axis() const {
   const std::int64_t axis = integer();
-  if (axis != static_cast<int>(axis)) fail<ShapeError>(function_, "axis {} is out of range", axis);
+  if (axis != static_cast<int>(axis)) fail<AxisError>(function_, "axis {} is out of range", axis);
   return static_cast<int>(axis);
 }
 

@@ -108,7 +108,7 @@ void update(Tensor& base, const Window& window, std::string_view function, const
     const Value result = product(read_window(base, window));
     return set_item(base, window, ellipsis, result);
   }
-  const auto* const row = std::ranges::find(ir::op_table, function, &ir::OpInfo::name);
+  const auto row = std::ranges::find(ir::op_table, function, &ir::OpInfo::name);
   if (row == ir::op_table.end()) fail<ArgumentError>(function, "it is no operator");
   const auto op = static_cast<ir::Op>(row - ir::op_table.begin());
   const Argument other = given.argument();

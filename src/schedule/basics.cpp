@@ -149,7 +149,7 @@ Nodes rule(const ir::Transfer& /*transfer*/, const Call& call) {
   }
   const NodePtr data = dense(call.inputs[0]);
   check_indices(data);
-  if (data->bytes() > 0) call.backend->runtime().upload(*result->storage, {host_memory(*data), data->bytes()});
+  if (data->bytes() > 0) call.backend->runtime().upload(*result->storage, std::span(host_memory(*data), data->bytes()));
   return result;
 }
 

@@ -37,7 +37,7 @@ std::function<void(void*)> start_read(const NodePtr& node) {
     readback = data->backend->runtime().start_download(*data->storage, data->layout.offset * itemsize(data->dtype),
                                                        data->bytes());
   return [data, readback](void* destination) {
-    if (readback) readback({static_cast<std::byte*>(destination), data->bytes()});
+    if (readback) readback(std::span(static_cast<std::byte*>(destination), data->bytes()));
     data->tickets.check();
   };
 }

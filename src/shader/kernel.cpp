@@ -3,6 +3,7 @@
 #include "core/host_data.hpp"
 #include "core/strings.hpp"
 #include "device/device_state.hpp"
+#include "platform/files.hpp"
 #include "schedule/locked.hpp"
 #include "shader/arrays.hpp"
 #include "shader/attempt.hpp"
@@ -112,7 +113,7 @@ Kernel::Kernel(std::string_view source, const KernelOptions& options) {
 
 Kernel Kernel::load(const std::filesystem::path& path, const KernelOptions& options) {
   KernelOptions named = options;
-  if (named.name.empty()) named.name = path.string();
+  if (named.name.empty()) named.name = platform::to_text(path);
   return Kernel(shader::read_shader_file(path, unnamed), named);
 }
 

@@ -119,7 +119,7 @@ class Launch {
     const Shape words = ceil_div(bytes, 4);
     check_shape(words, shader_.label);
     NodePtr node = schedule::empty(backend_, {uint32, words});
-    if (bytes > 0) backend_->runtime().upload(*node->storage, {static_cast<const std::byte*>(data), bytes});
+    if (bytes > 0) backend_->runtime().upload(*node->storage, std::span(static_cast<const std::byte*>(data), bytes));
     return node;
   }
 

@@ -83,7 +83,8 @@ std::vector<NodePtr> run_on_gpu(const Shader& shader, const ir::Shader& launch, 
     const auto [input, bytes] = launch.arrays[resources.buffers.size()];
     const schedule::Node& node = *arrays[input];
     check_binding(backend, shader, *slot, bytes);
-    resources.buffers.push_back({&webgpu::Buffer::of(*node.storage), node.layout.offset * itemsize(node.dtype),
+    resources.buffers.push_back({&webgpu::Buffer::of(*node.storage),
+                                 static_cast<std::uint64_t>(node.layout.offset) * itemsize(node.dtype),
                                  round_up(slot->type->is_open ? bytes : slot->type->size, 4)});
   }
   // With nothing written, no read would tell of a fault.
@@ -114,7 +115,7 @@ std::vector<NodePtr> run_on_cpu(const Shader& shader, const ir::Shader& launch, 
   // Storage variables are the first slots.
   for (std::size_t i = 0; i < launch.arrays.size(); ++i)
     memory[shader.slots[i] - shader.variables.data()] = {host_memory(*arrays[launch.arrays[i].input]),
-                                                         launch.arrays[i].bytes};
+                                                         static_cast<std::size_t>(launch.arrays[i].bytes)};
   const wgsl::Analysis known(shader.module, launch.overrides);
   std::map<std::string, CpuCall::Memory> named;
   for (const auto& [name, target] : shader.targets) {

@@ -13,7 +13,7 @@ using Kind = Variable::Kind;
 namespace {
 
 Adapter adapter_of(const gpu::Backend& backend) {
-  return {backend.runtime().context().capabilities().info, backend.longs()};
+  return {backend.runtime().context().capabilities().info, backend.arithmetic};
 }
 
 }  // namespace
@@ -91,7 +91,7 @@ std::shared_ptr<const webgpu::Pipeline> Shader::pipeline(gpu::Backend& backend, 
   }
   const auto buffers = std::ranges::count(slots, Kind::storage, &Variable::kind);
   const int own_buffers = (guarded.reports ? 1 : 0) + (prints.empty() ? 0 : 1);
-  if (const std::uint32_t most = backend.limits().max_storage_buffers; buffers + own_buffers > most) {
+  if (const std::uint32_t most = backend.limits().max_storage_buffers; std::cmp_greater(buffers + own_buffers, most)) {
     fail<LimitError>(label,
                      "it has {} storage buffers, its checks and prints take {} more, and the limit of {} is {}; "
                      "bounds=\"clamp\" takes none",

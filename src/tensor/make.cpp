@@ -2,9 +2,9 @@
 #include "wgx/make.hpp"
 
 #include <bit>
-#include <charconv>
 #include <cmath>
 
+#include "platform/numbers.hpp"
 #include "tensor/rules.hpp"
 #include "wgx/elementwise.hpp"
 #include "wgx/views.hpp"
@@ -46,7 +46,7 @@ Tensor double_ramp(double start, double step, std::int64_t count, const BackendP
 bool survives_float32(double value) {
   const std::string digits = text("{}", static_cast<float>(value));
   double back = value;
-  std::from_chars(digits.data(), digits.data() + digits.size(), back);
+  platform::read_float(digits, back);
   return back == value || static_cast<float>(value) == value || std::isnan(value);
 }
 
@@ -155,7 +155,9 @@ Tensor arange(Scalar start, Scalar stop, Scalar step, const MakeOptions& options
                                         : truncated(start.value() + step.value()) - first;
   for (const WideInteger end : {first, first + stride * (count - 1)}) {
     if (end < whole_value(lowest_of(dtype)) || end > whole_value(highest_of(dtype)))
-      fail<DTypeError>("arange", "the integer {} does not fit in {}", end, dtype);
+      fail<DTypeError>(
+          "arange", "the integer {} does not fit in {}",
+          to_string(end >= INT64_MIN && end <= UINT64_MAX ? to_scalar(end) : Scalar(static_cast<double>(end))), dtype);
   }
   return astype(integer_ramp(first, stride, count, backend), dtype);
 }

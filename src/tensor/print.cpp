@@ -1,10 +1,10 @@
 // Tensors as text, the way NumPy prints arrays.
 #include <algorithm>
-#include <charconv>
 #include <cmath>
 #include <ostream>
 
 #include "core/scalar.hpp"
+#include "platform/numbers.hpp"
 #include "tensor/access.hpp"
 #include "wgx/elementwise.hpp"
 #include "wgx/views.hpp"
@@ -38,7 +38,7 @@ Digits shortest(double value, DType dtype, bool scientific, int decimals) {
   for (int precision = 0; precision <= decimals; ++precision) {
     number = scientific ? text("{:.{}e}", value, precision) : text("{:.{}f}", value, precision);
     double back = 0;
-    std::from_chars(number.data(), number.data() + number.size(), back);
+    platform::read_float(number, back);
     if (value == cast_to(dtype, back).value()) break;
   }
   Digits digits = split(number);

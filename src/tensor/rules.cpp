@@ -41,7 +41,7 @@ Shape resolve_shape(Shape shape, std::int64_t count, std::string_view function) 
 std::size_t resolve_axis(std::int64_t axis, std::size_t rank, std::string_view function) {
   const auto count = static_cast<std::int64_t>(rank);
   if (axis < -count || axis >= count)
-    fail<ShapeError>(function, "axis {} is out of range for {} dimensions", axis, rank);
+    fail<AxisError>(function, "axis {} is out of range for {} dimensions", axis, rank);
   return static_cast<std::size_t>(axis < 0 ? axis + count : axis);
 }
 

@@ -53,8 +53,8 @@ Tensor detail::from_host(const void* data, std::size_t count, DType type, const 
   const bool as_it_is = type == dtype && dtype != bool_;
   const auto converted = as_it_is ? nullptr : host_bytes(node->bytes(), "asarray");
   if (converted) import_values(data, type, converted.get(), dtype, count, "asarray");
-  node->backend->runtime().upload(*node->storage,
-                                  {converted ? converted.get() : static_cast<const std::byte*>(data), node->bytes()});
+  node->backend->runtime().upload(
+      *node->storage, std::span(converted ? converted.get() : static_cast<const std::byte*>(data), node->bytes()));
   return wrap(node);
 }
 

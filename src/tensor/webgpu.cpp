@@ -10,10 +10,17 @@
 namespace wgx {
 namespace {
 
+// There, a handle of wgx's is none of the program's own binding.
+void refuse_in_browser(std::string_view function) {
+  if (webgpu::linked_runtime().name() == "browser")
+    fail<ArgumentError>(function, "in a browser, a device cannot be shared");
+}
+
 BackendPtr open_gpu(const Device& device, std::string_view function) {
+  refuse_in_browser(function);
   if (is_cpu(device)) fail<ArgumentError>(function, "the CPU back end is not a WebGPU device");
   BackendPtr backend = open(device);
-  if (&gpu::Backend::of(*backend).runtime().context().api() != &webgpu::linked_wgpu()) {
+  if (&gpu::Backend::of(*backend).runtime().context().api() != &webgpu::linked_runtime()) {
     fail<ArgumentError>(function,
                         "only the wgpu-native that wgx links can be shared; give the device the runtime wgpu, as with "
                         "WGX_RUNTIME=wgpu");
@@ -24,6 +31,7 @@ BackendPtr open_gpu(const Device& device, std::string_view function) {
 }  // namespace
 
 Device adopt_device(WGPUDevice device, WGPUAdapter adapter, const DeviceOptions& options) {
+  refuse_in_browser("adopt_device");
   if (device == nullptr) fail<ArgumentError>("adopt_device", "the device is null");
   DeviceOptions named = options;
   named.device = "gpu";

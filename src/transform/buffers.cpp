@@ -31,7 +31,7 @@ bool can_take_place(const Tape& tape, const Tape::Output& output, std::size_t in
   const Tape::Input& old = tape.inputs[input];
   return old.role == Role::replaced && !old.is_written && !old.is_scalar && old.is_dense && !step.inherits &&
          step.allocates == std::vector{output.buffer} && output.layout.is_dense() &&
-         tape.buffers[output.buffer].bytes() == output.layout.count() * itemsize(output.dtype);
+         std::cmp_equal(tape.buffers[output.buffer].bytes(), output.layout.count() * itemsize(output.dtype));
 }
 
 std::uint64_t peak_of(const Tape& tape) {

@@ -77,7 +77,8 @@ bool takes_one_word(const Reductions& reductions, const Expression& input) {
 }
 
 bool is_whole(const Operand& operand) {
-  return operand.layout.is_dense() && operand.layout.count() * itemsize(operand.dtype) == operand.storage->bytes();
+  return operand.layout.is_dense() &&
+         std::cmp_equal(operand.layout.count() * itemsize(operand.dtype), operand.storage->bytes());
 }
 
 bool reads(const Step& step, const backend::Storage* storage) {

@@ -97,7 +97,7 @@ class Numbering {
   }
 
   [[nodiscard]] std::size_t hash(const Equation& equation) const {
-    std::size_t key = equation.primitive.index();
+    std::uint64_t key = equation.primitive.index();
     const auto mix = [&](std::uint64_t value) { key = (key ^ value) * 0x9e3779b97f4a7c15 + (key >> 32U); };
     for (const Variable input : equation.inputs) mix(input);
     mix(element_count(function_.types[equation.outputs[0]].shape));

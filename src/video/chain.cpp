@@ -5,6 +5,7 @@
 #include <set>
 
 #include "core/strings.hpp"
+#include "platform/files.hpp"
 #include "shader/inputs.hpp"
 #include "wgx/views.hpp"
 
@@ -26,7 +27,8 @@ std::vector<FilterInfo> filters() {
 
 FrameShader FrameShader::load(const std::filesystem::path& path) {
   // With a line end, it cannot be taken for a name.
-  return {wgsl::Source().add(path.string(), shader::read_shader_file(path, video::function)).text(), path.string()};
+  return {wgsl::Source().add(platform::to_text(path), shader::read_shader_file(path, video::function)).text(),
+          platform::to_text(path)};
 }
 
 namespace video {

@@ -60,10 +60,9 @@ std::string Inlet::line(std::size_t most) {
 }
 
 Outlet::Outlet(const std::filesystem::path& path) {
-  std::error_code error;
   if (is_stdout(path)) {
     channel_ = open_channel("", Direction::out);
-  } else if (std::filesystem::is_other(path, error)) {
+  } else if (platform::Channel::is_stream(path)) {
     channel_ = open_channel(path, Direction::out);
   } else {
     file_.emplace(path);

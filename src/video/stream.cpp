@@ -16,7 +16,7 @@ void say_what_is_assumed(const FrameReader& reader, const StreamOptions& options
   const auto [width, height] = reader.format.size;
   if (reader.container == video::Container::raw && !options.size)
     log_message(LogLevel::info, text("{}: no size was given, so raw {} frames are taken to be {}x{}",
-                                     reader.name.string(), reader.format.name(), width, height));
+                                     platform::to_text(reader.name), reader.format.name(), width, height));
 }
 
 void say_what_is_ignored(const FrameReader& reader, const FrameReader* second, const StreamOptions& options) {
@@ -27,14 +27,16 @@ void say_what_is_ignored(const FrameReader& reader, const FrameReader* second, c
   const bool differs = options.size.value_or(format.size) != format.size ||
                        (!options.format.empty() && FrameFormat::named(options.format).name() != format.name());
   if (!differs || is_raw(&reader) || is_raw(second)) return;
-  log_message(LogLevel::warning, text("{} says that it is {}x{} {}, so the size and format for raw frames are ignored",
-                                      reader.name.string(), format.size.width, format.size.height, format.name()));
+  log_message(LogLevel::warning,
+              text("{} says that it is {}x{} {}, so the size and format for raw frames are ignored",
+                   platform::to_text(reader.name), format.size.width, format.size.height, format.name()));
 }
 
 // As with `<file >>file`, where the reader would never catch up.
 void refuse_own_output(const FrameReader* reader, const std::filesystem::path& output) {
   if (video::is_stdout(output) && reader != nullptr && reader->is_plain_file() && reader->is("/dev/stdout"))
-    fail<FileError>(video::function, "{} and stdout are the same file; use -o to replace it", reader->name.string());
+    fail<FileError>(video::function, "{} and stdout are the same file; use -o to replace it",
+                    platform::to_text(reader->name));
 }
 
 // With no frame, the program that feeds the pipe has most likely failed.
@@ -42,7 +44,7 @@ void refuse_to_erase(const std::filesystem::path& output) {
   std::error_code ignored;
   if (!video::is_stdout(output) && std::filesystem::is_regular_file(output, ignored) &&
       !std::filesystem::is_empty(output, ignored))
-    fail<FileError>(video::function, "the input has no frame, so {} is left as it was", output.string());
+    fail<FileError>(video::function, "the input has no frame, so {} is left as it was", platform::to_text(output));
 }
 
 void pump(FrameReader& reader, FrameReader* second, FrameFilter& filter, video::FrameWriter& writer,
@@ -108,7 +110,7 @@ std::uint64_t filter_stream(const std::vector<FrameShader>& shaders, const Strea
   if (reader.holds_more && reader.is(options.output))
     fail<FileError>(video::function,
                     "{} holds more than its picture, and the rest would be lost; write to another file",
-                    reader.name.string());
+                    platform::to_text(reader.name));
   // A file can be filtered again. What came from a live source cannot.
   const bool is_recording = !reader.is_plain_file() && !replaces_input;
   writer.start(reader, filter.output_format(), is_recording);

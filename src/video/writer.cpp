@@ -22,7 +22,7 @@ constexpr std::size_t most_queued = 2;
 
 Container container_for(const std::filesystem::path& path, const FrameReader& reader) {
   const Container input = reader.container;
-  const std::string extension = lowercase(path.extension().string());
+  const std::string extension = lowercase(platform::to_text(path.extension()));
   const auto is_any = [&](std::initializer_list<std::string_view> list) {
     return std::ranges::count(list, extension) > 0;
   };

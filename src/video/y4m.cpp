@@ -29,8 +29,8 @@ std::vector<std::string> fields_of(std::string_view line) {
 
 std::optional<int> number_in(std::string_view text) {
   int value = 0;
-  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
-  return error == std::errc() && end == text.end() && value >= 0 ? std::optional(value) : std::nullopt;
+  const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+  return error == std::errc() && end == text.data() + text.size() && value >= 0 ? std::optional(value) : std::nullopt;
 }
 
 int side(const std::string& field) {

@@ -2,12 +2,14 @@
 
 import json
 import os
-import pty
 import signal
 from pathlib import Path
 
 import numpy
 import pytest
+
+if os.name == "posix":
+    import pty
 
 GPU = {"WGX_DEVICE": "gpu"}
 
@@ -82,6 +84,7 @@ def test_the_trace_is_json_whatever_the_kernel_is_called(wgx):
     assert all(event["dur"] > 0 for event in launches)
 
 
+@pytest.mark.posix
 def test_progress_on_a_terminal_and_ctrl_c(wgx):
     Path("k.wgsl").write_text(SAXPY)
     ours, theirs = pty.openpty()
@@ -103,7 +106,7 @@ def test_tune_keeps_its_results(wgx):
     report = json.loads(wgx.ok("tune", "--only", "transpose", "--json", env=GPU).stdout)
     [result] = report["results"]
     assert [trial["value"] for trial in result["trials"]] == [32, 64]
-    cache = json.loads(Path("cache/tuning-1.json").read_text())
+    cache = json.loads((wgx.cache / "tuning-1.json").read_text())
     [(device, values)] = cache["devices"].items()
     assert device.startswith(report["device"])
     assert list(values.values()) == [result["best"]]

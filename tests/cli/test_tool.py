@@ -167,3 +167,10 @@ def test_the_benchmarks_agree_with_numpy(wgx, root, script, rows):
         ).count("\n| `")
         >= rows
     )
+
+
+def test_check_reports_on_the_adapter(wgx):
+    lines = wgx.ok("check", "--seconds", "1", env={"WGX_DEVICE": "auto"}).stdout.splitlines()
+    assert lines[0].startswith("wgx 0.") and "vulkan" in lines[1]
+    assert lines[-1].endswith(" tests ran, and found 0 faults") and int(lines[-1].split()[0]) > 0
+    assert "WGSL needs WebGPU" in wgx.fails("check", "--device", "cpu")

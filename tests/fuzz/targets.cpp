@@ -54,7 +54,7 @@ void user_shader(std::string_view text) {
   const shader::Shader shader(wgsl::Source().add("kernel", text), {});
   const wgsl::Analysis known(shader.module, wgsl::Overrides());
   check_rules(known);
-  shader::plain_text(shader, known, {{}, wgsl::Longs::native});
+  shader::plain_text(shader, known, {{}, {wgsl::Longs::native}});
   std::vector<float> data(12);
   const shader::Arguments arguments(shader, KernelArguments{data, data, 1});
 }

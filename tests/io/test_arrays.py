@@ -2,7 +2,6 @@ import io
 import json
 import os
 import random
-import resource
 import signal
 import struct
 import zipfile
@@ -13,6 +12,9 @@ import pytest
 import safetensors.numpy
 from numpy.lib import format as npy
 from numpy.testing import assert_array_equal
+
+if os.name == "posix":
+    import resource
 
 CODES = "? u1 u2 u4 u8 i1 i2 i4 i8 f2 f4 f8 c8 c16".split()
 SAMPLE = numpy.arange(24).reshape(2, 3, 4)
@@ -138,6 +140,7 @@ BAD = {
 }
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("words", BAD)
 def test_a_bad_file_is_refused_without_taking_memory(wgx, words):
     Path("bad.bin").write_bytes(BAD[words])
@@ -164,6 +167,7 @@ def test_cut_files_are_refused_and_damaged_ones_never_crash(wgx, data):
         assert wgx.run("eval", "x", "x=x.bin").returncode in (0, 1)
 
 
+@pytest.mark.posix
 def test_a_failed_save_leaves_the_old_file(wgx):
     def fill_the_disk_early():
         signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
@@ -181,6 +185,7 @@ def test_a_failed_save_leaves_the_old_file(wgx):
     assert "must end in" in wgx.fails("eval", "1", "-o", "a.txt")
 
 
+@pytest.mark.posix
 def test_saving_keeps_links_and_permissions(wgx):
     Path("real.npy").touch(0o600)
     Path("link.npy").symlink_to("real.npy")

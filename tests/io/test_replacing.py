@@ -2,7 +2,6 @@
 
 import json
 import os
-import resource
 import struct
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
@@ -15,6 +14,9 @@ import safetensors.numpy
 from PIL import Image, ImageCms
 
 import wgx as package
+
+if os.name == "posix":
+    import resource
 
 A, B = numpy.arange(3, dtype="f4"), numpy.arange(4)
 
@@ -70,6 +72,7 @@ def test_metadata(wgx):
         package.save("m.npz", A, metadata={"step": "2"})
 
 
+@pytest.mark.posix
 def test_two_names_of_one_file(wgx):
     os.symlink("o.npy", "link.npy")
     os.symlink(".", "here")
@@ -109,6 +112,7 @@ def test_a_picture_that_is_changed_in_place_keeps_its_profile(wgx):
     assert "icc_profile" not in Image.open("p.png").info
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
 def test_shards(wgx, encoding):
     def write_index(shard):
@@ -129,6 +133,7 @@ def test_shards(wgx, encoding):
         assert words in wgx.fails("eval", "x", "x=model/model.safetensors.index.json:b")
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize(("start", "item"), [(b"{", b'"a":{},'), (b'{"a":[', b"{},"), (b'{"__metadata__":[', b"0,")])
 def test_a_huge_header_of_nothing(wgx, start, item):
     header = start + item * (99_000_000 // len(item))
@@ -137,6 +142,7 @@ def test_a_huge_header_of_nothing(wgx, start, item):
     assert "its header" in wgx.fails("eval", "x", "x=m.safetensors", preexec_fn=cap)
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("megabytes", [120, 200, 300, 600])
 def test_a_matmul_with_little_address_space(wgx, megabytes):
     cap = lambda: resource.setrlimit(resource.RLIMIT_AS, (megabytes << 20,) * 2)  # noqa: E731

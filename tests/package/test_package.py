@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
@@ -45,9 +46,18 @@ def test_fetch_content_with_every_dependency_fetched(root, tmp_path, repository)
 @pytest.mark.rebuilds
 def test_a_wheel_works_without_its_build_tree(root, tmp_path, repository):
     run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--wheel-dir", tmp_path, f"git+{repository}")
+    (wheel,) = tmp_path.glob("*.whl")
+    run(sys.executable, "-m", "auditwheel", "repair", "--wheel-dir", tmp_path / "repaired", wheel)
+    (wheel,) = tmp_path.glob("repaired/*manylinux_2_*.whl")
+    names = zipfile.ZipFile(wheel).namelist()
+    assert not any(
+        ".libs/" in name and not name.endswith("/") for name in names
+    )  # It needed nothing of this machine's.
+    licensed = {name.split("/licences/")[1].split("/")[0] for name in names if "/licences/" in name}
+    assert licensed >= {"wgpu", "libopenblas", "libzip", "openssl", "libpng", "libjpeg-turbo", "fmt", "nanobind"}
     run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "clean")
     programs = tmp_path / "clean/bin"
-    run(sys.executable, "-m", "pip", "--python", programs / "python", "install", *tmp_path.glob("*.whl"))
+    run(sys.executable, "-m", "pip", "--python", programs / "python", "install", wheel)
     example = (root / "README.md").read_text().split("```python")[1].split("```")[0]
     assert len(run(programs / "python", "-I", "-c", example, cwd=tmp_path).strip("[]\n").split()) == 3
     assert run(programs / "wgx", "eval", "sum(arange(4))") == "6\n"

@@ -118,3 +118,12 @@ def test_scalars_act_as_numpys():
     second += 1
     assert (first, second) == (3, 4)
     assert (bytes(wgx.asarray([1, 2], "<i2")), wgx.result_type("u1", 300)) == (b"\1\0\2\0", "u1")
+
+
+@pytest.mark.parametrize(
+    "name", ["expand_dims", "sum", "argmax", "cumsum", "sort", "squeeze", "flip", "concatenate", "median", "stack"]
+)
+def test_an_axis_out_of_range_is_numpys_error(name):
+    for module in numpy, wgx:
+        with pytest.raises(numpy.exceptions.AxisError, match="axis 5 is out of"):
+            getattr(module, name)(module.ones((2, 3)), axis=5)

@@ -13,6 +13,7 @@ x = wgx.ones(1, "float32")
 """
 
 
+@pytest.mark.posix
 @pytest.mark.parametrize("first", ["", "wgx.compute(wgx.uniform(1 << 23))"], ids=["with the read", "submitted before"])
 def test_a_wait_releases_the_gil_and_heeds_ctrl_c(python, first):
     script = f"""
@@ -60,6 +61,7 @@ print(kept[0][-1])
     assert python("-c", script, device=device) == "1000.0\n"
 
 
+@pytest.mark.posix
 def test_a_forked_child_gets_an_error_and_keeps_the_cpu(python):
     script = """
 import os, sys, warnings, wgx
@@ -80,6 +82,7 @@ print(os.wait()[1], x.tolist())
     assert python("-c", script).split("\n") == ["True"] * 3 + ["8388608.0", "0 [1.0, 2.0, 3.0]", ""]
 
 
+@pytest.mark.posix
 def test_a_forked_child_exits_before_the_drivers_handlers(python):
     # The first handler stands for a driver's, which would wait for threads that the child does not have.
     script = """

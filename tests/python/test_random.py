@@ -72,6 +72,7 @@ if not child:
 """
 
 
+@pytest.mark.posix
 def test_and_so_is_each_process(python):
     lines = "".join(python("-W", "ignore", "-c", FORKS, device="cpu") for _ in range(2)).split()
     assert len(set(lines)) == len(lines) == 24

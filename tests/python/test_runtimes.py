@@ -27,6 +27,7 @@ def test_both_work_in_one_process(root, dawn):
     assert x.tolist() == (numpy.arange(5) / 3 * 8).tolist()
 
 
+@pytest.mark.posix
 def test_dawn_is_preferred_where_it_is_installed(python, root, dawn, monkeypatch, tmp_path):
     assert f'"litert-lm-api=={_dawn.VERSION}"' in (root / "pyproject.toml").read_text()
     assert python("-c", REPORT) == "wgpu 6.0\n"

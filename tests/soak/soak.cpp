@@ -2,7 +2,9 @@
 //
 //   wgx_soak [CALLS]        on the default device; 100000 by default
 //   wgx_soak exhaust GIB    first fills the device until it refuses, or up to GIB, as a driver may spill to the host
+#ifndef _WIN32
 #include <sys/resource.h>
+#endif
 
 #include <algorithm>
 #include <atomic>
@@ -94,10 +96,14 @@ bool call_is_right(unsigned kind, Case given) {
 }
 
 void report(const char* when, long calls) {
+  double host_peak = NAN;
+#ifndef _WIN32
   rusage usage{};
   getrusage(RUSAGE_SELF, &usage);
+  host_peak = static_cast<double>(usage.ru_maxrss) / 1024;
+#endif
   const wgx::Counters counters = wgx::default_device().counters();
-  std::printf("%-8s %8ld %14.1f %10.1f %10.1f %9llu\n", when, calls, static_cast<double>(usage.ru_maxrss) / 1024,
+  std::printf("%-8s %8ld %14.1f %10.1f %10.1f %9llu\n", when, calls, host_peak,
               static_cast<double>(counters.live_bytes) / 0x1p20, static_cast<double>(counters.pooled_bytes) / 0x1p20,
               static_cast<unsigned long long>(counters.compiles));
   std::fflush(stdout);

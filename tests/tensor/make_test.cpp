@@ -1,4 +1,6 @@
 // New tensors, and reading them.
+#include <numbers>
+
 #include "support/array.hpp"
 
 namespace test {
@@ -116,7 +118,7 @@ TEST(Make, RandomNumbersArePhilox) {
                         Array::generate(999, float32,
                                         [&](const Shape& i) {
                                           const std::uint64_t n = offset + i[0];
-                                          const double angle = 2 * M_PI * fraction(seed, n | 1U);
+                                          const double angle = 2 * std::numbers::pi * fraction(seed, n | 1U);
                                           return std::sqrt(-2 * std::log(fraction(seed, n & ~1ULL) + 0x1p-24)) *
                                                  (n % 2 == 0 ? std::cos(angle) : std::sin(angle));
                                         }),

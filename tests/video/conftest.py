@@ -15,13 +15,14 @@ def ffmpeg(root):
 
 
 @pytest.fixture
-def run_filter(wgx):
+def run_filter(wgx, quieted):
     """Pipes bytes through wgx filter, which must end with `status`. It gives the finished process."""
 
     def run(arguments, data=b"", status=0):
         command = [wgx.path, "filter", *arguments.split()]
         environment = wgx.environment({"WGX_DEVICE": "auto"})
         result = subprocess.run(command, input=data, capture_output=True, env=environment, timeout=300)
+        result.stderr = quieted(result.stderr)
         assert result.returncode == status, result.stderr
         return result
 

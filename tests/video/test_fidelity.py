@@ -1,7 +1,7 @@
 """A filter changes what it is asked to, and nothing else."""
 
 import io
-import resource
+import os
 import signal
 import struct
 import time
@@ -11,6 +11,9 @@ from subprocess import PIPE
 import numpy
 import pytest
 from PIL import Image, ImageCms, PngImagePlugin
+
+if os.name == "posix":
+    import resource
 
 AUTO = {"WGX_DEVICE": "auto"}
 RANDOM = numpy.random.default_rng(0)
@@ -121,6 +124,7 @@ def test_an_invisible_pixel_lends_no_colour(run_filter):
     assert result("scale --out-size 1x1", [10, 20, 30, 0, 30, 40, 50, 0]) == [20, 30, 40, 0]
 
 
+@pytest.mark.posix
 def test_a_recording_keeps_its_whole_frames_when_the_disk_fills(wgx):
     # It is this large since a software adapter keeps its memory in a file too.
     limit, frame = 150 * 2**20 + 1000, RANDOM.bytes(2**20)
@@ -132,15 +136,16 @@ def test_a_recording_keeps_its_whole_frames_when_the_disk_fills(wgx):
     assert process.returncode == 1 and Path("rec.raw").read_bytes() == frame * 150
 
 
-@pytest.mark.parametrize("end", [signal.SIGHUP, signal.SIGKILL])
+@pytest.mark.posix
+@pytest.mark.parametrize("end", ["SIGHUP", "SIGKILL"])
 def test_a_recording_keeps_its_whole_frames_after_a_signal(wgx, end):
     stream = b"YUV4MPEG2 W2 H1 Cmono\n" + b"FRAME\nab" * 3
     with wgx.start("filter", "copy", "-o", "rec.y4m", stdin=PIPE, bufsize=0, env=AUTO) as process:
         process.stdin.write(stream + b"FRAME\na")
         while process.poll() is None and not (Path("rec.y4m").exists() and Path("rec.y4m").read_bytes() == stream):
             time.sleep(0.05)
-        process.send_signal(end)
-        assert process.wait(60) == -end
+        process.send_signal(signal.Signals[end])
+        assert process.wait(60) == -signal.Signals[end]
     assert Path("rec.y4m").read_bytes() == stream
 
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import pty
 import random
 import signal
 import threading
@@ -11,6 +10,9 @@ from pathlib import Path
 from subprocess import PIPE
 
 import pytest
+
+if os.name == "posix":
+    import pty
 
 AUTO = {"WGX_DEVICE": "auto"}
 PIPES = {"stdin": PIPE, "stdout": PIPE, "stderr": PIPE, "bufsize": 0, "env": AUTO}
@@ -33,14 +35,14 @@ def test_no_colour_tag_means_420_and_the_rate_gives_the_time(run_filter):
     assert run_filter("time.wgsl --size 1x1 --format gray --fps 510/2", bytes(3)).stdout == bytes([0, 1, 2])
 
 
-def test_a_live_source_with_short_reads_is_not_held_up(wgx):
+def test_a_live_source_with_short_reads_is_not_held_up(quieted, wgx):
     with wgx.start("filter", "copy", "--size", "2x1", **PIPES) as process:
         process.stdin.write(bytes(range(5)))
         time.sleep(0.3)
         process.stdin.write(bytes(range(5, 16)))
         assert process.stdout.read(8) + process.stdout.read(8) == bytes(range(16))
         process.stdin.close()
-        assert (process.stdout.read(), process.stderr.read(), process.wait()) == (b"", b"", 0)
+        assert (process.stdout.read(), quieted(process.stderr.read()), process.wait()) == (b"", b"", 0)
 
 
 def test_a_frame_that_starts_like_a_header_is_not_held_up(wgx, run_filter):
@@ -92,6 +94,7 @@ def test_a_cut_off_frame(run_filter):
     assert (Path("out.y4m").read_bytes(), os.listdir()) == (whole, ["out.y4m"])
 
 
+@pytest.mark.posix
 def test_a_closed_stdin_is_an_error_and_not_a_file_of_the_driver(wgx):
     assert "stdin: cannot read" in wgx.fails("filter", "copy", env=AUTO, preexec_fn=lambda: os.close(0))
 
@@ -135,11 +138,11 @@ def test_bad_streams(run_filter, start, words):
 
 
 @pytest.mark.parametrize("side", [1, 200])
-def test_a_closed_output_ends_it_quietly(wgx, side):
+def test_a_closed_output_ends_it_quietly(quieted, wgx, side):
     with wgx.start("filter", "copy", "--size", f"{side}x{side}", **PIPES) as process:
         process.stdout.close()
         process.stdin.write(bytes(4 * side * side))
-        assert (process.stderr.read(), process.wait()) == (b"", 0)
+        assert (quieted(process.stderr.read()), process.wait()) == (b"", 0)
 
 
 @pytest.mark.parametrize(("body", "words"), [("nope", b"k.wgsl:2:39"), ("vec4f(k)", b"'k' has no value")])
@@ -150,6 +153,7 @@ def test_a_bad_shader_fails_before_any_input_comes(wgx, body, words):
         assert (process.stdout.read(), process.wait()) == (b"", 1)
 
 
+@pytest.mark.posix
 def test_a_terminal_gets_the_speed_and_ctrl_c_keeps_a_live_recording(wgx):
     ours, theirs = pty.openpty()
     with wgx.start("filter", "copy", "--size", "1x1", "-o", "out.raw", **{**PIPES, "stderr": theirs}) as process:
@@ -166,6 +170,7 @@ def test_a_terminal_gets_the_speed_and_ctrl_c_keeps_a_live_recording(wgx):
     assert set(Path("out.raw").read_bytes().split(b"abcd")) == {b""}
 
 
+@pytest.mark.posix
 def test_ctrl_c_ends_it_while_the_output_is_blocked(wgx):
     with wgx.start("filter", "copy", "-i", "/dev/zero", **PIPES) as process:
         process.stdout.read(1)
@@ -173,6 +178,7 @@ def test_ctrl_c_ends_it_while_the_output_is_blocked(wgx):
         assert process.wait(60) == -signal.SIGINT
 
 
+@pytest.mark.posix
 def test_a_named_pipe_waits_for_its_reader_or_for_a_signal(wgx):
     os.mkfifo("pipe")
     data = random.randbytes(4 * 512 * 512)

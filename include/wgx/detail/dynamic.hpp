@@ -2,12 +2,10 @@
 #pragma once
 
 #include "wgx/detail/defaults.hpp"
+#include "wgx/detail/wide_integer.hpp"
 #include "wgx/tensor.hpp"
 
 namespace wgx::detail {
-
-// Wide enough for a 64-bit seed, and for sizes that must be refused as too large.
-using WideInteger = __int128_t;
 
 struct Value;
 
@@ -24,7 +22,8 @@ struct WGX_API Sequence {
 
 struct None {};
 
-// A Scalar is a number that the others cannot hold.
+// Integers have room for a 64-bit seed, and for sizes that must be refused as too large. A Scalar is a number that the
+// others cannot hold.
 struct Value
     : std::variant<None, bool, WideInteger, double, Scalar, Tensor, std::string, DType, Slice, Ellipsis, Sequence> {
   using variant::variant;

@@ -1,12 +1,13 @@
 #include <algorithm>
 #include <bit>
 #include <cctype>
-#include <charconv>
 #include <mutex>
 #include <set>
 
 #include "core/fail.hpp"
+#include "gpu/codegen/aliases.hpp"
 #include "gpu/codegen/text.hpp"
+#include "platform/numbers.hpp"
 
 namespace wgx::wgsl {
 namespace {
@@ -29,7 +30,7 @@ std::string with_words(std::string_view source) {
   for (std::size_t end = 0; (end = result.find("lf", end + 1)) != std::string::npos;) {
     const std::size_t start = result.find_last_of(" (`", end) + 1;
     double value = 0;
-    if (std::from_chars(&result[start], &result[end], value).ptr != &result[end] || start == end) continue;
+    if (platform::read_float({&result[start], &result[end]}, value).ptr != &result[end] || start == end) continue;
     const auto bits = std::bit_cast<std::uint64_t>(value);
     result.replace(start, end + 2 - start, text("vec2u({:#x}u, {:#x}u)", bits & UINT32_MAX, bits >> 32U));
   }
@@ -73,7 +74,8 @@ Library read_library(Arithmetic arithmetic) {
   const Longs longs = arithmetic.longs;
   const std::map<std::string_view, bool> replaces{{"gpu/codegen/math/native/", longs != Longs::lowered},
                                                   {"gpu/codegen/math/flushing/", longs == Longs::flushing},
-                                                  {"gpu/codegen/math/ieee/", arithmetic.is_ieee}};
+                                                  {"gpu/codegen/math/ieee/", arithmetic.is_ieee},
+                                                  {"gpu/codegen/math/wary/", arithmetic.assumes_finite}};
   Library items;
   Library replacements;
   for (const auto& [path, source] : files()) {
@@ -96,6 +98,34 @@ const Library& library_for(Arithmetic arithmetic) {
 }
 
 }  // namespace
+
+std::string without_aliases(std::string_view source) {
+  std::map<std::string_view, std::string_view> types;
+  for (std::size_t at = 0; at < source.size();) {
+    if (next_word(source, at) != "alias") continue;
+    const std::string_view name = next_word(source, at);
+    at = source.find("= ", at) + 2;
+    types[name] = source.substr(at, source.find(';', at) - at);
+  }
+  std::string result;
+  const auto write = [&](const auto& self, std::string_view rest) -> void {
+    while (!rest.empty()) {
+      std::size_t at = 0;
+      const std::string_view word = next_word(rest, at);
+      result += rest.substr(0, at - word.size());
+      if (word == "alias") {
+        at = rest.find(';', at) + 1;
+      } else if (const auto type = types.find(word); type != types.end()) {
+        self(self, type->second);
+      } else {
+        result += word;
+      }
+      rest.remove_prefix(at);
+    }
+  };
+  write(write, source);
+  return result;
+}
 
 std::string link(std::string source, Arithmetic arithmetic) {
   const Library* library = &library_for(arithmetic);

@@ -45,6 +45,8 @@ struct Arithmetic {
   Longs longs{};
   // See Capabilities::is_ieee.
   bool is_ieee = false;
+  // Whether the compiler takes even the bits of a result for those of a finite number, as fast math may.
+  bool assumes_finite = false;
 
   friend auto operator<=>(const Arithmetic&, const Arithmetic&) = default;
 };

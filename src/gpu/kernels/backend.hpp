@@ -4,6 +4,7 @@
 #include "backend/backend.hpp"
 #include "gpu/codegen/text.hpp"
 #include "gpu/kernels/policy.hpp"
+#include "gpu/kernels/probe/probe.hpp"
 #include "gpu/runtime/runtime.hpp"
 
 namespace wgx::gpu {
@@ -16,17 +17,15 @@ class Backend final : public backend::Backend {
  public:
   Backend(const webgpu::Adapter& adapter, const DeviceOptions& options)
       : backend::Backend(std::make_unique<webgpu::Runtime>(adapter, options)),
-        policy(adapter.is_software() ? Policy::for_software() : Policy()) {}
+        policy(adapter.is_software() ? Policy::for_software() : Policy()),
+        arithmetic(trusted_arithmetic(runtime(), adapter)) {}
 
   static Backend& of(backend::Backend& backend) { return static_cast<Backend&>(backend); }
 
   [[nodiscard]] webgpu::Runtime& runtime() const { return static_cast<webgpu::Runtime&>(backend::Backend::runtime()); }
   [[nodiscard]] const DeviceLimits& limits() const { return runtime().limits(); }
 
-  [[nodiscard]] wgsl::Longs longs() const {
-    const webgpu::Capabilities& has = runtime().context().capabilities();
-    return !has.longs ? wgsl::Longs::lowered : has.keeps_subnormals ? wgsl::Longs::native : wgsl::Longs::flushing;
-  }
+  [[nodiscard]] wgsl::Longs longs() const { return arithmetic.longs; }
   [[nodiscard]] const webgpu::MatrixUnits& matrix_units() const { return runtime().context().capabilities().matrices; }
   // Whether each sum or product in that lane is a hundred instructions, which kernels should not unroll.
   [[nodiscard]] bool is_emulated(Lane lane) const { return lane == Lane::f64 && longs() != wgsl::Longs::native; }
@@ -53,6 +52,7 @@ class Backend final : public backend::Backend {
   }
 
   Policy policy;
+  wgsl::Arithmetic arithmetic;
 
   // Where the workgroups of a scan publish their totals. It is made on first use.
   struct ScanStates {

@@ -2,6 +2,7 @@
 
 #include <bit>
 
+#include "gpu/codegen/aliases.hpp"
 #include "gpu/kernels/windows.hpp"
 
 namespace wgx::gpu {
@@ -98,8 +99,8 @@ std::shared_ptr<const webgpu::Pipeline> Launch::pipeline() {
     settings.set(name + (index < 0 ? "" : std::to_string(index)), value);
   return backend_.runtime().pipelines().compile(
       key, walk_ ? expression_->program.title(name_) : std::string(name_),
-      wgsl::link(wgsl::expand(path_, settings) + "\n" + (walk_ ? walk_->source() : ""),
-                 {backend_.longs(), backend_.runtime().context().capabilities().is_ieee}) +
+      wgsl::without_aliases(
+          wgsl::link(wgsl::expand(path_, settings) + "\n" + (walk_ ? walk_->source() : ""), backend_.arithmetic)) +
           "\n" + parameters_.declaration(),
       bindings_.size(), parameters_.words().size(), written_);
 }

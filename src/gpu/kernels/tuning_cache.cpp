@@ -42,7 +42,7 @@ void tolerate(std::string_view what, const fs::path& path, Work work) {
   try {
     work();
   } catch (const std::exception& error) {
-    log_message(LogLevel::warning, text("the tuning cache {} {}: {}", path.string(), what, error.what()));
+    log_message(LogLevel::warning, text("the tuning cache {} {}: {}", platform::to_text(path), what, error.what()));
   }
 }
 
@@ -67,7 +67,7 @@ TuningCache::TuningCache(const DeviceOptions& options, const DeviceInfo& device)
     : device_(to_utf8(text("{} | {} | {}", device.name, device.api, device.driver))) {
   // A device whose adapter is unknown cannot be told from another.
   if (options.cache_dir && !options.cache_dir->empty() && !device.driver.empty())
-    path_ = fs::path(*options.cache_dir) / text("tuning-{}.json", format_version);
+    path_ = platform::to_path(*options.cache_dir) / text("tuning-{}.json", format_version);
 }
 
 TuningCache::Values& TuningCache::loaded() {

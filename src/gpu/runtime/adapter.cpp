@@ -3,13 +3,14 @@
 #include <algorithm>
 
 #include "core/fail.hpp"
+#include "core/numbers.hpp"
 
 namespace wgx::webgpu {
 namespace {
 
 constexpr std::uint32_t nvidia = 0x10de;
 // Positions in a buffer have 32 bits.
-constexpr std::uint64_t most_buffer_bytes = 0xffe00000;
+constexpr std::uint64_t most_buffer_bytes = std::min<std::uint64_t>(0xffe00000, most_host_bytes);
 
 void lower_to_baseline(WGPULimits& limits) {
   const auto lower = []<class T>(T& limit, std::uint64_t to) { limit = std::min(limit, static_cast<T>(to)); };
@@ -55,6 +56,7 @@ Adapter describe(const Api& api, WGPUAdapter raw) {
     case WGPUBackendType_D3D12:
       std::tie(adapter.graphics_api, adapter.info.api) = std::pair(GraphicsApi::d3d12, "d3d12");
       break;
+    case WGPUBackendType_WebGPU: adapter.info.api = "webgpu"; break;
     default: std::tie(adapter.graphics_api, adapter.info.api) = std::pair(GraphicsApi::vulkan, "vulkan");
   }
   api.AdapterInfoFreeMembers(info);
@@ -62,7 +64,7 @@ Adapter describe(const Api& api, WGPUAdapter raw) {
 }
 
 Adapter adopt(WGPUDevice device, WGPUAdapter adapter) {
-  const Api& api = linked_wgpu();
+  const Api& api = linked_runtime();
   Adapter result{.api = &api,
                  .info = {.name = "the caller's device", .backend = "webgpu", .kind = "other", .runtime = "wgpu"}};
   if (adapter != nullptr) {

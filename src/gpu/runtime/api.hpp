@@ -49,6 +49,8 @@ class Api {
                               WGPURequestDeviceCallbackInfo answer) const = 0;
   // Runs the callbacks that are due.
   virtual void poll(WGPUDevice device) const = 0;
+  // Called between polls while waiting, for a runtime that answers only when it is given the thread.
+  virtual void yield() const {}
   // The source need not enable subgroups.
   [[nodiscard]] virtual WGPUShaderModule create_module(WGPUDevice device, const Capabilities& capabilities,
                                                        std::string_view source, Trust trust) const = 0;
@@ -62,9 +64,9 @@ class Api {
   static void* symbol(const platform::Library& library, const std::string& path, const char* name);
 };
 
-// The wgpu-native that wgx is linked with, as are programs that share a device with it. None of these is ever
-// destroyed: drivers unload at exit in no reliable order.
-Api& linked_wgpu();
+// The runtime that wgx is linked with: wgpu-native, as are programs that share a device with it, or the browser's. None
+// of these is ever destroyed: drivers unload at exit in no reliable order.
+Api& linked_runtime();
 Api& new_wgpu(platform::Library library, const std::string& path);
 Api& new_dawn(platform::Library library, const std::string& path);
 

@@ -1,7 +1,5 @@
 #include "gpu/runtime/blob_cache.hpp"
 
-#include <zlib.h>
-
 #include <algorithm>
 
 #include "core/file.hpp"
@@ -15,8 +13,8 @@ constexpr std::string_view extension = ".blob";
 
 // A file starts with it. As it covers the key, it also tells two keys of one name apart.
 std::uint32_t checksum(std::span<const std::byte> key, std::span<const std::byte> blob) {
-  const uLong of_key = crc32_z(0, reinterpret_cast<const Bytef*>(key.data()), key.size());
-  return crc32_z(of_key, reinterpret_cast<const Bytef*>(blob.data()), blob.size());
+  const std::hash<std::string_view> hash;
+  return static_cast<std::uint32_t>(31 * hash(as_text(key)) + hash(as_text(blob)));
 }
 
 }  // namespace
@@ -53,7 +51,7 @@ void BlobCache::store(std::span<const std::byte> key, std::span<const std::byte>
   file.write(blob);
   file.commit();
 } catch (const std::exception& error) {
-  log_message(LogLevel::debug, text("a pipeline was not kept in {}: {}", folder_.string(), error.what()));
+  log_message(LogLevel::debug, text("a pipeline was not kept in {}: {}", platform::to_text(folder_), error.what()));
 }
 
 void BlobCache::trim() {

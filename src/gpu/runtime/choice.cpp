@@ -7,6 +7,7 @@
 
 #include "core/fail.hpp"
 #include "core/strings.hpp"
+#include "platform/files.hpp"
 
 namespace wgx::webgpu {
 namespace {
@@ -22,8 +23,9 @@ struct Found {
 
 Found& found() {
   static auto* const all = [] {
-    const char* named = std::getenv("WGX_DAWN_LIBRARY");
-    return new Found{.dawn_library = named != nullptr ? named : WGX_DAWN_LIBRARY};
+    // An empty one turns Dawn off.
+    const bool is_named = std::getenv("WGX_DAWN_LIBRARY") != nullptr;
+    return new Found{.dawn_library = is_named ? platform::variable("WGX_DAWN_LIBRARY") : WGX_DAWN_LIBRARY};
   }();
   return *all;
 }
@@ -34,8 +36,12 @@ Api& loaded(const std::string& path) {
     fail<NoDeviceError>("device", "the runtime is wgpu, dawn or a library's path, and {} cannot be loaded: {}",
                         quote(path), library.error());
   }
+#ifdef __EMSCRIPTEN__
+  return linked_runtime();  // No library loads there.
+#else
   const bool is_wgpu = library.symbol("wgpuDevicePoll") != nullptr;
   return (is_wgpu ? new_wgpu : new_dawn)(std::move(library), path);
+#endif
 }
 
 std::vector<Adapter> adapters_of(Api& api) {
@@ -77,7 +83,7 @@ const std::vector<Adapter>& adapters(const std::string& runtime) {
   auto& known = found().by_runtime;
   if (!known.contains(name))
     known.emplace(name,
-                  name.empty() ? preferred_adapters() : adapters_of(name == "wgpu" ? linked_wgpu() : loaded(name)));
+                  name.empty() ? preferred_adapters() : adapters_of(name == "wgpu" ? linked_runtime() : loaded(name)));
   return known.at(name);
 }
 
@@ -97,13 +103,9 @@ const Adapter* best_adapter(const DeviceOptions& options) {
 }
 
 std::string explain_missing_gpu(const std::string& runtime) {
-  const std::string drivers =
-      "Install the GPU's Vulkan driver: NVIDIA's comes with its graphics driver (a container needs "
-      "NVIDIA_DRIVER_CAPABILITIES=all), and AMD's and Intel's are in mesa-vulkan-drivers.";
+  const std::string drivers = platform::driver_advice();
   if (!adapters(runtime).empty()) return "Only a software adapter was found. " + drivers;
   if (!adapters("wgpu").empty()) return text("The runtime {} opens none of them, and the runtime wgpu does.", runtime);
-  if (const char* loader = platform::vulkan_loader(); loader != nullptr && !platform::Library(loader))
-    return text("The Vulkan loader, {}, is missing: install libvulkan1 or vulkan-loader. {}", loader, drivers);
   return "No graphics driver offers a device. " + drivers;
 }
 

@@ -19,7 +19,7 @@ constexpr std::string_view corner = "┌─";
 
 std::size_t leading_number(std::string_view text) {
   std::size_t number = 0;
-  std::from_chars(text.begin(), text.end(), number);
+  std::from_chars(text.data(), text.data() + text.size(), number);
   return number;
 }
 

@@ -7,6 +7,7 @@
 
 #include "core/fail.hpp"
 #include "core/stop.hpp"
+#include "platform/files.hpp"
 
 namespace wgx::webgpu {
 namespace {
@@ -21,7 +22,7 @@ Context::Context(const Adapter& adapter, Capabilities capabilities, const std::s
       adopted_(adapter.adopted != nullptr),
       shared_(adopted_) {
   refuse_after_fork();
-  if (!cache_dir.empty()) cache_.emplace(std::filesystem::path(cache_dir) / "pipelines");
+  if (!cache_dir.empty()) cache_.emplace(platform::to_path(cache_dir) / "pipelines");
   if (adopted_) {
     api_.DeviceAddRef(adapter.adopted.get());
     device_ = own(adapter.adopted.get());
@@ -151,6 +152,7 @@ void Context::wait_until(const std::function<bool()>& done, bool stoppable) {
   const microseconds spin(capabilities_.info.kind == "software" ? 20 : 100000);
   const auto start = std::chrono::steady_clock::now();
   while (!done()) {
+    api_.yield();
     poll();
     const auto waited = std::chrono::duration_cast<microseconds>(std::chrono::steady_clock::now() - start);
     if (waited <= spin || done()) continue;

@@ -3,6 +3,7 @@
 #include <map>
 #include <utility>
 
+#include "core/fail.hpp"
 #include "gpu/runtime/adapter.hpp"
 #include "gpu/runtime/blob_cache.hpp"
 #include "gpu/runtime/complaints.hpp"
@@ -73,6 +74,15 @@ void store_blob(std::size_t key_size, const std::byte* key, std::size_t size, co
   static_cast<BlobCache*>(cache)->store({key, key_size}, {blob, size});
 }
 
+// A browser shows them in its console. Tests fail on these words.
+void log_warnings(WGPUCompilationInfoRequestStatus, const WGPUCompilationInfo* info, void*, void*) {
+  for (std::size_t i = 0; info != nullptr && i < info->messageCount; ++i) {
+    if (const WGPUCompilationMessage& each = info->messages[i]; each.type == WGPUCompilationMessageType_Warning)
+      log_message(LogLevel::warning,
+                  text("Tint warns of one of wgx's kernels, at line {}: {}", each.lineNum, from_wgpu(each.message)));
+  }
+}
+
 class Dawn final : public Api {
  public:
   Dawn(platform::Library library, const std::string& path) : library_(std::move(library)) {
@@ -82,6 +92,7 @@ class Dawn final : public Api {
     };
     find(request_adapter_, "wgpuInstanceRequestAdapter");
     find(process_events_, "wgpuInstanceProcessEvents");
+    find(compilation_info_, "wgpuShaderModuleGetCompilationInfo");
     find(free_kinds_, "wgpuAdapterPropertiesSubgroupMatrixConfigsFreeMembers");
     // Dawn does not give its version. This is the newest of its functions, and older ones lay the structs out
     // otherwise.
@@ -162,7 +173,10 @@ class Dawn final : public Api {
     code.append("\n").append(source);
     WGPUShaderSourceWGSL wgsl{.chain = {.sType = WGPUSType_ShaderSourceWGSL}, .code = to_wgpu(code)};
     const WGPUShaderModuleDescriptor descriptor{.nextInChain = &wgsl.chain};
-    return DeviceCreateShaderModule(device, &descriptor);
+    WGPUShaderModule module = DeviceCreateShaderModule(device, &descriptor);
+    if (trust != Trust::none)
+      compilation_info_(module, {.mode = WGPUCallbackMode_AllowSpontaneous, .callback = log_warnings});
+    return module;
   }
 
   [[nodiscard]] Complaint complaint(std::string_view error) const override {
@@ -192,6 +206,7 @@ class Dawn final : public Api {
   InstanceHandle instance_;
   decltype(&wgpuInstanceRequestAdapter) request_adapter_ = nullptr;
   decltype(&wgpuInstanceProcessEvents) process_events_ = nullptr;
+  decltype(&wgpuShaderModuleGetCompilationInfo) compilation_info_ = nullptr;
   void (*free_kinds_)(MatrixKinds) = nullptr;
 };
 

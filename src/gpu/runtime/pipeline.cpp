@@ -70,8 +70,9 @@ std::shared_ptr<const Pipeline> Pipelines::compile(const std::string& key, const
   pipeline->id = context_.next_id();
   pipeline->workgroup_size = kernel.workgroup_size;
   pipeline->reports = kernel.reports;
-  pipeline->dynamic_uniforms = std::ranges::count(kernel.slots, Kind::uniform, &CustomKernel::Slot::kind) <=
-                               context_.capabilities().limits.maxDynamicUniformBuffersPerPipelineLayout;
+  pipeline->dynamic_uniforms =
+      std::cmp_less_equal(std::ranges::count(kernel.slots, Kind::uniform, &CustomKernel::Slot::kind),
+                          context_.capabilities().limits.maxDynamicUniformBuffersPerPipelineLayout);
   // Only then need a device be able to filter float32.
   const bool samples = std::ranges::count(kernel.slots, Kind::sampler, &CustomKernel::Slot::kind) > 0;
   std::vector<WGPUBindGroupLayoutEntry> entries(kernel.slots.size());

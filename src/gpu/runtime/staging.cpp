@@ -48,7 +48,7 @@ std::span<std::byte> Staging::memory() const {
                                            : const_cast<void*>(api.BufferGetConstMappedRange(handle(), 0, bytes_));
   if (start == nullptr) context_.end(DeviceStatus::lost, "the device could not map a buffer");
   context_.require_open();
-  return {static_cast<std::byte*>(start), bytes_};
+  return {static_cast<std::byte*>(start), static_cast<std::size_t>(bytes_)};
 }
 
 }  // namespace wgx::webgpu

@@ -85,7 +85,7 @@ class Wgpu final : public Api {
 
 }  // namespace
 
-Api& linked_wgpu() {
+Api& linked_runtime() {
   static auto* const api = new Wgpu;
   return *api;
 }

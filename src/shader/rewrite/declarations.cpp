@@ -70,7 +70,8 @@ Rewritten Writer::guarded(const std::array<std::uint32_t, 3>& workgroup_size, co
     if (node->kind == Kind::variable) code += item(*node);
   }
   Rewritten result = finished(std::move(code));
-  result.text = wgsl::link(std::move(result.text), {adapter_.longs});
+  result.text =
+      wgsl::link(std::move(result.text), {adapter_.arithmetic.longs, false, adapter_.arithmetic.assumes_finite});
   return result;
 }
 
@@ -122,8 +123,10 @@ std::string Writer::function(const Node& declaration) {
         text("{}{}{}: {}", attributes(field), mark(*field.token), rewritten_name(field), expression(field.type())));
   deepest_ = 0;
   std::string body = statements(declaration.value().children);
-  // check_rules() has seen that this is not reached, but the compiler cannot, and a fault may end a loop.
-  if (const TypePtr& result = facts(declaration).type) body += text("return {}();\n", result->code);
+  // check_rules() has seen that the end is not reached, but the compiler cannot, and a fault may end a loop. Where Tint
+  // can, it would warn of the return.
+  if (const TypePtr& result = facts(declaration).type)
+    body = text("if (true) {{\n{}}}\nreturn {}();\n", body, result->code);
   depths_[&declaration] = deepest_;
   return text("{}fn {}{}({}){} {{\n{}}}\n", attributes(declaration), mark(*declaration.token),
               rewritten_name(declaration), join(parameters),

@@ -38,7 +38,7 @@ Writer::Texts Writer::expressions(std::span<const Node> nodes) {
 std::string Writer::expression(const Node& node) {
   const TypePtr& type = facts(node).type;
   if (type && !type->is_abstract && (type->holds(float64) || type->holds(int64) || type->holds(uint64)) &&
-      adapter_.longs == wgsl::Longs::lowered) {
+      adapter_.arithmetic.longs == wgsl::Longs::lowered) {
     module_.fail_at(node, text("WGSL has no 64-bit types on {}, with the limits in force. Cast the data to 32 bits, or "
                                "use tensor functions, which have 64 everywhere",
                                device().name));

@@ -18,7 +18,7 @@ struct GridUniform {
 // What the text depends on.
 struct Adapter {
   const DeviceInfo& info;
-  wgsl::Longs longs;
+  wgsl::Arithmetic arithmetic;
 };
 
 struct Rewritten {

@@ -167,8 +167,8 @@ Value of_bits(const Token& name, Values given) {
   }
   return computed(type, x, [&](std::size_t i) -> MaybeNumber {
     std::vector<std::uint32_t> more;
-    for (const Value& each : std::span(x).subspan(1)) more.push_back(whole_value(each[i]));
-    const auto word = bits_result(name, whole_value(x[0][i]), type->holds(int32), more);
+    for (const Value& each : std::span(x).subspan(1)) more.push_back(static_cast<std::uint32_t>(whole_value(each[i])));
+    const auto word = bits_result(name, static_cast<std::uint32_t>(whole_value(x[0][i])), type->holds(int32), more);
     if (!word) return {};
     return type->holds(int32) ? Scalar(static_cast<std::int32_t>(*word)) : Scalar(*word);
   });

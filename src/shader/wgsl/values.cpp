@@ -7,6 +7,7 @@
 #include "core/fail.hpp"
 #include "core/scalar.hpp"
 #include "core/strings.hpp"
+#include "platform/numbers.hpp"
 
 namespace wgx::wgsl {
 namespace {
@@ -49,7 +50,7 @@ MaybeNumber arithmetic(char symbol, Scalar left, Scalar right, const Type& type)
   switch (symbol) {
     case '+': return wrapped(a + b, type);
     case '-': return wrapped(a - b, type);
-    case '*': return wrapped(static_cast<WideInteger>(static_cast<__uint128_t>(a) * static_cast<__uint128_t>(b)), type);
+    case '*': return wrapped(a * b, type);
     case '&': return exactly(a & b);
     case '|': return exactly(a | b);
     case '^': return exactly(a ^ b);
@@ -150,8 +151,7 @@ Value literal_value(const Token& token) {
     const char* first = std::to_address(digits.begin());
     const char* last = std::to_address(digits.end());
     const auto [end, error] =
-        is_float ? std::from_chars(first, last, real, is_hex ? std::chars_format::hex : std::chars_format::general)
-                 : std::from_chars(first, last, whole, is_hex ? 16 : 10);
+        is_float ? platform::read_float(digits, real, is_hex) : std::from_chars(first, last, whole, is_hex ? 16 : 10);
     if (end != last || error != std::errc() || (!is_float && !is_hex && digits.size() > 1 && digits[0] == '0'))
       return {};
     return is_float ? Scalar(real) : Scalar(whole);
@@ -200,7 +200,7 @@ Value unary_value(const Token& symbol, const Value& operand) {
     if (symbol.is("!") != type.holds(bool_)) return {};
     if (symbol.is("!")) return operand[i].value() == 0;
     if (is_floating(type.lane())) return symbol.is("-") ? MaybeNumber(-operand[i].value()) : std::nullopt;
-    if (symbol.is("~")) return wrapped(~whole_value(operand[i]), type);
+    if (symbol.is("~")) return wrapped(whole_value(operand[i]) ^ -1, type);
     return type.holds(uint32) || type.holds(uint64) ? std::nullopt : wrapped(-whole_value(operand[i]), type);
   });
 }

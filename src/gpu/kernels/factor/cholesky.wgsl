@@ -14,8 +14,10 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
     if (rows > 0u) { square = re(a(j, j)); }
     failed |= is_at_most_zero(square);
     let root = real_root(square);
-    for (var i = member; i < rows; i += TEAM) {
-      if (i != j) { set_a(i, j, select(over_real(a(i, j), root), Number(), i < j)); }
+    // With one loop over the whole column, Direct3D's FXC refuses the barriers.
+    for (var i = j + 1u + member; i < rows; i += TEAM) {
+      set_a(i, j, over_real(a(i, j), root));
+      set_a(j, i, Number());
     }
     meet();
     if (member == 0u && rows > 0u) { set_a(j, j, number_of(root)); }

@@ -1,4 +1,4 @@
-#include "platform/relay.hpp"
+#include "platform/posix/relay.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>

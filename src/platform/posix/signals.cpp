@@ -56,7 +56,8 @@ void block_broken_pipe_signal() {
   pthread_sigmask(SIG_BLOCK, &broken_pipe, nullptr);
 }
 
-void hold_closed_standard_streams() {
+// The next file to be opened would take a closed stream's number, and get our messages. Using it still fails.
+void prepare_standard_streams() {
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
     if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
   }

@@ -8,6 +8,8 @@
 #include <cerrno>
 #include <system_error>
 
+#include "platform/posix/relay.hpp"
+
 namespace wgx::platform {
 namespace {
 
@@ -32,37 +34,55 @@ int open_descriptor(const std::filesystem::path& path, bool writes, void (*while
   }
 }
 
+struct Descriptor {
+  explicit Descriptor(int number) : number(number) {
+    if (number < 0) raise_errno();
+  }
+  Descriptor(const Descriptor&) = delete;
+  Descriptor& operator=(const Descriptor&) = delete;
+  ~Descriptor() { close(number); }
+
+  const int number;
+};
+
 }  // namespace
 
-Channel::Descriptor::Descriptor(int number) : number(number) {
-  if (number < 0) raise_errno();
-}
+struct Channel::Handle {
+  explicit Handle(int number) : descriptor(number), relay(number) {}
 
-Channel::Descriptor::~Descriptor() { close(number); }
+  Descriptor descriptor;
+  Relay relay;
+};
 
 Channel::Channel(const std::filesystem::path& path, Direction direction, void (*while_waiting)())
     : while_waiting_(while_waiting),
-      descriptor_(open_descriptor(path, direction == Direction::out, while_waiting)),
-      relay_(descriptor_.number) {}
+      handle_(std::make_unique<Handle>(open_descriptor(path, direction == Direction::out, while_waiting))) {}
 
-bool Channel::is_terminal() const { return isatty(descriptor_.number) == 1; }
+Channel::~Channel() = default;
+
+bool Channel::is_stream(const std::filesystem::path& path) {
+  std::error_code ignored;
+  return std::filesystem::is_other(path, ignored);
+}
+
+bool Channel::is_terminal() const { return isatty(handle_->descriptor.number) == 1; }
 
 bool Channel::is_plain_file() const {
   struct stat status{};
-  return fstat(descriptor_.number, &status) == 0 && S_ISREG(status.st_mode);
+  return fstat(handle_->descriptor.number, &status) == 0 && S_ISREG(status.st_mode);
 }
 
 bool Channel::is(const std::filesystem::path& path) const {
   struct stat ours{};
   struct stat other{};
-  return fstat(descriptor_.number, &ours) == 0 && stat(path.c_str(), &other) == 0 && ours.st_dev == other.st_dev &&
-         ours.st_ino == other.st_ino;
+  return fstat(handle_->descriptor.number, &ours) == 0 && stat(path.c_str(), &other) == 0 &&
+         ours.st_dev == other.st_dev && ours.st_ino == other.st_ino;
 }
 
 std::size_t Channel::read_some(std::span<std::byte> bytes) {
   for (;; while_waiting_()) {
-    if (!is_ready(descriptor_.number, POLLIN)) continue;
-    const std::ptrdiff_t count = relay_.read(bytes);
+    if (!is_ready(handle_->descriptor.number, POLLIN)) continue;
+    const std::ptrdiff_t count = handle_->relay.read(bytes);
     if (count >= 0) return count;
     if (errno != EINTR && errno != EAGAIN) raise_errno();
   }
@@ -70,13 +90,13 @@ std::size_t Channel::read_some(std::span<std::byte> bytes) {
 
 bool Channel::write(std::span<const std::byte> bytes) {
   while (!bytes.empty()) {
-    const std::ptrdiff_t count = relay_.write(bytes);
+    const std::ptrdiff_t count = handle_->relay.write(bytes);
     if (count >= 0) {
       bytes = bytes.subspan(count);
     } else if (errno == EPIPE || errno == ECONNRESET) {
       return false;
     } else if (errno == EAGAIN) {
-      is_ready(descriptor_.number, POLLOUT);
+      is_ready(handle_->descriptor.number, POLLOUT);
     } else if (errno != EINTR) {
       raise_errno();
     }

@@ -1,0 +1,5 @@
+add_executable(example_web simulation.cpp)
+target_link_libraries(example_web PRIVATE wgx::wgx)
+target_link_options(example_web PRIVATE -sEXPORTED_RUNTIME_METHODS=ENV)
+set_target_properties(example_web PROPERTIES OUTPUT_NAME simulation)
+configure_file(simulation.html "${CMAKE_RUNTIME_OUTPUT_DIRECTORY}/simulation.html" COPYONLY)
