@@ -13,6 +13,7 @@ def build() -> None:
         "CMAKE_SYSTEM_PROCESSOR": "aarch64",
         "CMAKE_C_COMPILER": "aarch64-linux-gnu-gcc",
         "CMAKE_CXX_COMPILER": "aarch64-linux-gnu-g++",
+        "CMAKE_CXX_FLAGS_RELEASE": "-O1",  # For a shorter build.
         "CMAKE_CROSSCOMPILING_EMULATOR": f"qemu-aarch64;-cpu;cortex-a72;-L;{SYSROOT}",
     }
     TARGET.add_libzip()

@@ -45,8 +45,8 @@ class Replay::Call {
         live_[buffer] = step.inherits ? live_[*step.inherits] : backend_.allocate(tape_.buffers[buffer].bytes());
       if (!std::holds_alternative<Tape::Wait>(step.action)) launch(step, replay_.launches_[number]);
       for (const std::size_t output : step.commits) commit(output);
-      // A GPU would be idle until a whole batch had been queued.
-      if ((number == 12 || number == 40) && tape_.steps.size() > 2 * number) backend_.runtime().flush();
+      // A GPU would be idle while a whole batch is queued, and have one still to do at the end.
+      if ((number == 12 || number % 56 == 40) && tape_.steps.size() > number + 24) backend_.runtime().flush();
     });
     for (const std::size_t buffer : step.frees) live_[buffer].reset();
   }

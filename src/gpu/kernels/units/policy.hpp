@@ -14,8 +14,8 @@ struct UnitTile {
 };
 
 struct UnitPolicy {
-  std::vector<UnitTile> tiles{{128, 256, 32, 64, 64}, {128, 128, 64, 64, 64}, {64, 128, 32, 32, 64},
-                              {128, 64, 32, 64, 32},  {64, 64, 64, 32, 32},   {32, 64, 64, 16, 32}};
+  std::vector<UnitTile> tiles{{128, 256, 32, 64, 64}, {128, 128, 64, 64, 64}, {128, 64, 32, 64, 32},
+                              {64, 128, 32, 32, 64},  {64, 64, 64, 32, 32},   {32, 64, 64, 16, 32}};
   // The most outputs of a tile that is chosen.
   int largest_tile = 32768;
 };
