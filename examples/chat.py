@@ -54,7 +54,8 @@ class Llama:
             heads = (inward @ np.rms_norm(x, first_norm, self.eps)).reshape(-1, 1, len(cos))
             heads = np.where(is_value, heads, heads * cos + np.roll(heads, len(cos) // 2, -1) * sin)
             cache[:, position] = heads[self.heads :]
-            x = x + outward @ np.scaled_dot_product_attention(heads[: self.heads], *np.split(cache, 2), seen).ravel()
+            keys, values = np.split(cache, 2)
+            x = x + outward @ np.scaled_dot_product_attention(heads[: self.heads], keys, values, seen).ravel()
             normed = np.rms_norm(x, second_norm, self.eps)
             x = x + down @ (np.silu(gate @ normed) * (up @ normed))
         logits = self.words @ np.rms_norm(x, self.last_norm, self.eps)

@@ -147,7 +147,8 @@ class Target:
         prefix = prefix / "Library" if self.platform.startswith("win") else prefix
         zlib = next(path for name in ("z.lib", "libz.dylib", "libz.so") if (path := prefix / "lib" / name).exists())
         unused = """ENABLE_BZIP2 ENABLE_LZMA ENABLE_ZSTD ENABLE_OPENSSL ENABLE_GNUTLS ENABLE_MBEDTLS ENABLE_COMMONCRYPTO
-        ENABLE_WINDOWS_CRYPTO BUILD_TOOLS BUILD_REGRESS BUILD_OSSFUZZ BUILD_EXAMPLES BUILD_DOC BUILD_SHARED_LIBS""".split()
+        ENABLE_WINDOWS_CRYPTO BUILD_TOOLS BUILD_REGRESS BUILD_OSSFUZZ BUILD_EXAMPLES BUILD_DOC
+        BUILD_SHARED_LIBS""".split()
         self.install("zip", ZLIB_INCLUDE_DIR=prefix / "include", ZLIB_LIBRARY=zlib, **dict.fromkeys(unused, "OFF"))
 
     def build_wgx(self, **settings: Word) -> Path:

@@ -13,13 +13,14 @@ PYTHON = TARGET.folder / "python"
 WINE = {
     "WINEPREFIX": str(TARGET.folder / "wine"),
     "WINEDEBUG": "-all",
-    "WINEDLLOVERRIDES": "mscoree,mshtml,d3d12=;ucrtbase=n,b",
+    "WINEDLLOVERRIDES": "mscoree,mshtml,d3d12,winedbg.exe=;ucrtbase=n,b",
     "LC_ALL": "C.UTF-8",
 }
 
 
 def fetch_python() -> None:
     fetch("programs@win-64", PYTHON, "python")
+    (PYTHON / "DLLs/_wmi.pyd").unlink(missing_ok=True)  # It crashes Wine 8, and Python does without.
     if not (site := PYTHON / "Lib/site-packages").joinpath("nanobind").exists():
         pip = [sys.executable, "-m", "pip"]
         wheels = ["--platform", "win_amd64", "--python-version", "3.12", "--only-binary", ":all:", "--no-compile"]

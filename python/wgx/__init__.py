@@ -14,7 +14,7 @@ from math import e, inf, nan, pi
 import numpy as _np
 
 if _sys.platform == "win32":
-    _os.add_dll_directory(_os.path.join(_os.path.dirname(__file__), "bin"))
+    _os.add_dll_directory(_os.path.join(_os.path.dirname(__file__), "bin"))  # type: ignore[attr-defined]
 
 from . import (
     _arranging,

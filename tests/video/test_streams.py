@@ -55,13 +55,13 @@ def test_a_frame_that_starts_like_a_header_is_not_held_up(wgx, run_filter):
     assert b"1920x1080" in result.stderr
 
 
-@pytest.mark.parametrize("flags", [0, os.O_NONBLOCK], ids=["plain", "nonblocking"])
-def test_large_frames_keep_their_order_through_pipes_that_stall(wgx, flags):
+@pytest.mark.parametrize("blocks", [True, pytest.param(False, marks=pytest.mark.posix)])
+def test_large_frames_keep_their_order_through_pipes_that_stall(wgx, blocks):
     frames = (b"FRAME\n" + random.Random(seed).randbytes(1201 * 1001) for seed in range(5))
     stream = b"YUV4MPEG2 W1201 H1001 Cmono XCOLORRANGE=FULL\n" + b"".join(frames)
-    (their_input, entry), (way_out, their_output) = os.pipe2(flags), os.pipe2(flags)
-    os.set_blocking(entry, True)
-    os.set_blocking(way_out, True)
+    (their_input, entry), (way_out, their_output) = os.pipe(), os.pipe()
+    os.set_blocking(their_input, blocks)
+    os.set_blocking(their_output, blocks)
 
     def feed():
         with open(entry, "wb", 0) as file:
