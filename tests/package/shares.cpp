@@ -5,6 +5,6 @@
 #include <wgx/wgx.hpp>
 
 int main() {
-  wgx::Tensor x = wgx::ones(64, {.device = wgx::Device({.device = "gpu", .runtime = "wgpu"})});
+  wgx::Tensor x = wgx::ones(64, {.device = wgx::Device(wgx::DeviceOptions{.device = "gpu", .runtime = "wgpu"})});
   std::cout << wgpuBufferGetSize(wgx::webgpu_buffer(x)) << '\n';
 }
