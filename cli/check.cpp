@@ -102,8 +102,8 @@ std::string difference(const wgx::Tensor& found, const wgx::Tensor& expected, co
     const bool is_same = (ours[i] == right[i] && std::signbit(ours[i]) == std::signbit(right[i])) ||
                          (std::isnan(ours[i]) && std::isnan(right[i]));
     const double room = how.relative * std::abs(right[i]) + how.of_largest * largest;
-    if (!is_same && !(std::isfinite(room) && std::abs(ours[i] - right[i]) < room))
-      return fmt::format("element {} is {}, not {}", i, ours[i], right[i]);
+    const bool is_close = std::isfinite(room) && std::abs(ours[i] - right[i]) < room;
+    if (!is_same && !is_close) return fmt::format("element {} is {}, not {}", i, ours[i], right[i]);
   }
   return "";
 }

@@ -18,7 +18,7 @@ std::optional<T> parse_as(std::string_view text) {
   if constexpr (std::same_as<T, double>) {
     read = wgx::platform::read_float(text, value);
   } else {
-    read = std::from_chars(text.data(), end, value);
+    read = std::from_chars(text.data(), text.data() + text.size(), value);
   }
   return read.ec == std::errc() && read.ptr == end ? std::optional(value) : std::nullopt;
 }

@@ -98,8 +98,12 @@ void read_notes(Codec<jpeg_decompress_struct>& decoder, Array& picture) {
 
 // libjpeg's own memory destination leaks after an error.
 struct Destination : jpeg_destination_mgr {
-  Destination()
-      : jpeg_destination_mgr{nullptr, 0, [](j_compress_ptr state) { grow(state); }, grow, [](j_compress_ptr) {}} {}
+  // NOLINTNEXTLINE(*-member-init): it misses this one.
+  Destination() : jpeg_destination_mgr() {
+    init_destination = [](j_compress_ptr state) { grow(state); };
+    empty_output_buffer = grow;
+    term_destination = [](j_compress_ptr) {};
+  }
 
   static boolean grow(j_compress_ptr state) {
     auto& self = *static_cast<Destination*>(state->dest);
