@@ -88,4 +88,6 @@ def test() -> None:
         JOBS,
     )
     folders = [f"tests/{name}" for name in ("platform", "cli", "io", "video", "python", "test_limits.py")]
-    run(*with_x, "wine", PYTHON / "python.exe", "-m", "pytest", "-q", *folders, cwd=tree)
+    # If a child started Wine's desktop, that would keep the child's pipes open for good.
+    program = "import ctypes, pytest; ctypes.windll.user32.GetDesktopWindow(); raise SystemExit(pytest.main())"
+    run(*with_x, "wine", PYTHON / "python.exe", "-c", program, "-q", *folders, cwd=tree)

@@ -73,6 +73,7 @@ def test_a_compile_error_names_the_file(wgx):
     assert "bad.wgsl:7:24" in wgx.fails("kernel", "bad.wgsl", env=GPU)
 
 
+@pytest.mark.posix
 def test_the_trace_is_json_whatever_the_kernel_is_called(wgx):
     name = 'a "quoted\\\tname é.wgsl'
     Path(name).write_text(SAXPY)

@@ -10,9 +10,10 @@ import wgx
 attend = wgx.scaled_dot_product_attention
 
 
-@pytest.fixture(params=["cpu", "gpu", "dawn"])
+@pytest.fixture(params=["cpu", "gpu", pytest.param("dawn", marks=pytest.mark.posix)])
 def device(request, root):
-    dawn = next((root / "build/deps/dawn").glob("liblitert-lm.*"))
+    dawn = next((root / "build/deps/dawn").glob("liblitert-lm.*"), None)
+    assert dawn or request.param != "dawn"
     wgx.set_default_device(wgx.Device("gpu", runtime=dawn) if request.param == "dawn" else request.param)
     return wgx.default_device()
 

@@ -8,6 +8,8 @@ import pytest
 import wgx
 from wgx import _dawn
 
+pytestmark = pytest.mark.posix  # PyPI has no Dawn for Windows.
+
 REPORT = "import wgx; x = wgx.arange(4.0); print(x.device.info['runtime'], float(x.sum()))"
 
 
@@ -27,7 +29,6 @@ def test_both_work_in_one_process(root, dawn):
     assert x.tolist() == (numpy.arange(5) / 3 * 8).tolist()
 
 
-@pytest.mark.posix
 def test_dawn_is_preferred_where_it_is_installed(python, root, dawn, monkeypatch, tmp_path):
     assert f'"litert-lm-api=={_dawn.VERSION}"' in (root / "pyproject.toml").read_text()
     assert python("-c", REPORT) == "wgpu 6.0\n"
