@@ -3,39 +3,22 @@
 
 #include "core/parallel.hpp"
 #include "cpu/backend.hpp"
+#include "platform/vectors.hpp"
 
 namespace wgx::cpu {
 namespace {
 
-// Compilers make one instruction of each loop.
-template <class T>
-struct alignas(16) Sixteen : std::array<T, 16 / sizeof(T)> {
-  static Sixteen each(Sixteen a, Sixteen b, auto op) {
-    for (std::size_t i = 0; i < a.size(); ++i) a[i] = op(a[i], b[i]);
-    return a;
-  }
-  friend Sixteen operator+(Sixteen a, Sixteen b) { return each(a, b, std::plus()); }
-  friend Sixteen operator-(Sixteen a, Sixteen b) { return each(a, b, std::minus()); }
-  friend Sixteen operator*(Sixteen a, Sixteen b) { return each(a, b, std::multiplies()); }
-  friend Sixteen operator*(Sixteen a, T b) {
-    return each(a, a, [b](T x, T) { return x * b; });
-  }
-  friend Sixteen operator-(Sixteen a) {
-    return each(a, a, [](T x, T) { return -x; });
-  }
-};
-
 template <class T>
 struct Lanes {
   static constexpr std::int64_t count = 16 / sizeof(T);
-  using Vector = Sixteen<T>;
+  using Vector = platform::Sixteen<T>;
 
   Vector re{};
   Vector im{};
 
   static Lanes of(auto lane) {
     return [&]<std::size_t... I>(std::index_sequence<I...> /*lanes*/) {
-      return Lanes{Vector{{lane(I).real()...}}, Vector{{lane(I).imag()...}}};
+      return Lanes{Vector{lane(I).real()...}, Vector{lane(I).imag()...}};
     }(std::make_index_sequence<count>());
   }
 
