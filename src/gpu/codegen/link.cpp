@@ -5,7 +5,6 @@
 #include <set>
 
 #include "core/fail.hpp"
-#include "gpu/codegen/aliases.hpp"
 #include "gpu/codegen/text.hpp"
 #include "platform/numbers.hpp"
 

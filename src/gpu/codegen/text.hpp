@@ -54,4 +54,7 @@ struct Arithmetic {
 // Appends the items of the library (src/gpu/codegen/) that `source` uses, and those that they use.
 std::string link(std::string source, Arithmetic arithmetic);
 
+// Spells them out. For Direct3D, wgpu takes an array of an alias for another type, and defines its functions twice.
+std::string without_aliases(std::string_view source);
+
 }  // namespace wgx::wgsl

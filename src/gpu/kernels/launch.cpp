@@ -2,7 +2,6 @@
 
 #include <bit>
 
-#include "gpu/codegen/aliases.hpp"
 #include "gpu/kernels/windows.hpp"
 
 namespace wgx::gpu {

@@ -95,6 +95,16 @@ Complaint naga_complaint(std::string_view error) {
   return {line, column, headline, details};
 }
 
+std::string tint_source(std::string_view source, const Capabilities& capabilities, Trust trust) {
+  std::string code = capabilities.subgroups ? "enable subgroups;" : "";
+  if (trust != Trust::none && capabilities.matrices.side > 0) {
+    code +=
+        "enable f16; enable chromium_experimental_subgroup_matrix;"
+        "diagnostic(off, chromium.subgroup_matrix_uniformity);";
+  }
+  return code.append("\n").append(source);
+}
+
 // It has ":line:column error: headline", an excerpt, and then notes in that form or a list of overloads.
 Complaint tint_complaint(std::string_view error) {
   const std::vector<std::string_view> lines = lines_of(error);
@@ -105,6 +115,7 @@ Complaint tint_complaint(std::string_view error) {
   const std::string_view position = without_start(before.substr(before.rfind(' ') + 1), ":");
   Complaint complaint{leading_number(position), leading_number(position.substr(position.find(':') + 1)),
                       tidied(header->substr(before.size() + mark.size()))};
+  if (complaint.line > 0) --complaint.line;
   for (auto line = header + 1; line != lines.end() && complaint.details.size() < most_details; ++line) {
     if (const std::size_t note = line->find(" note: "); line->starts_with(':') && note != std::string_view::npos)
       complaint.details.push_back(tidied(line->substr(note + 1)));

@@ -161,16 +161,9 @@ class Dawn final : public Api {
 
   void poll(WGPUDevice /*device*/) const override { process_events_(instance_.get()); }
 
-  // It puts one line before the source.
   [[nodiscard]] WGPUShaderModule create_module(WGPUDevice device, const Capabilities& capabilities,
                                                std::string_view source, Trust trust) const override {
-    std::string code = capabilities.subgroups ? "enable subgroups;" : "";
-    if (trust != Trust::none && capabilities.matrices.side > 0) {
-      code +=
-          "enable f16; enable chromium_experimental_subgroup_matrix;"
-          "diagnostic(off, chromium.subgroup_matrix_uniformity);";
-    }
-    code.append("\n").append(source);
+    const std::string code = tint_source(source, capabilities, trust);
     WGPUShaderSourceWGSL wgsl{.chain = {.sType = WGPUSType_ShaderSourceWGSL}, .code = to_wgpu(code)};
     const WGPUShaderModuleDescriptor descriptor{.nextInChain = &wgsl.chain};
     WGPUShaderModule module = DeviceCreateShaderModule(device, &descriptor);
@@ -179,11 +172,7 @@ class Dawn final : public Api {
     return module;
   }
 
-  [[nodiscard]] Complaint complaint(std::string_view error) const override {
-    Complaint found = tint_complaint(error);
-    if (found.line > 0) --found.line;
-    return found;
-  }
+  [[nodiscard]] Complaint complaint(std::string_view error) const override { return tint_complaint(error); }
 
   [[nodiscard]] double tick_seconds(WGPUQueue /*queue*/) const override { return 1e-9; }
 

@@ -153,19 +153,14 @@ class Browser final : public Api {
 
   void yield() const override { script().call<val>("wait").await(); }
 
-  // It puts one line before the source.
   [[nodiscard]] WGPUShaderModule create_module(WGPUDevice device, const Capabilities& capabilities,
-                                               std::string_view source, Trust /*trust*/) const override {
-    const std::string code = std::string(capabilities.subgroups ? "enable subgroups;\n" : "\n").append(source);
+                                               std::string_view source, Trust trust) const override {
+    const std::string code = tint_source(source, capabilities, trust);
     return handle_of<WGPUShaderModule>(
         new Object(checked_call(device, "createShaderModule", record({{"code", val(code)}}))));
   }
 
-  [[nodiscard]] Complaint complaint(std::string_view error) const override {
-    Complaint found = tint_complaint(error);
-    if (found.line > 0) --found.line;
-    return found;
-  }
+  [[nodiscard]] Complaint complaint(std::string_view error) const override { return tint_complaint(error); }
 
   [[nodiscard]] double tick_seconds(WGPUQueue /*queue*/) const override { return 1e-9; }
 };
