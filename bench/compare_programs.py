@@ -12,11 +12,9 @@ import sys
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
-import chart
 import numpy
 from programs import PROGRAMS, Arrays, Inputs, Program
 
@@ -100,7 +98,6 @@ def main() -> int:
     parser.add_argument("--device", default="gpu")
     parser.add_argument("--only", nargs="+", choices=PROGRAMS, default=list(PROGRAMS))
     parser.add_argument("--check", action="store_true", help="only compare with NumPy, on small inputs")
-    parser.add_argument("--chart", type=Path, help="draw the compiled ratios in this SVG file")
     arguments = parser.parse_args()
     wgx.set_default_device(arguments.device)
     on_cpu = wgx.default_device().info["backend"] == "cpu"
@@ -130,11 +127,6 @@ def main() -> int:
     for way, each in ratios.items():
         mean = statistics.geometric_mean(each.values())
         print(f"The {way} ratios have a geometric mean of {mean:.2f}, and the lowest is {min(each.values()):.2f}.")
-    if arguments.chart:
-        title = (
-            f"Compiled programs beside {' or '.join(peer.name for peer in peers)}: {wgx.default_device().info['name']}"
-        )
-        arguments.chart.write_text(chart.draw(title, ratios["compiled"]))
     if wrong:
         print("These results differ:", ", ".join(wrong), file=sys.stderr)
     return 1 if wrong else 0

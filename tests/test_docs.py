@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import subprocess
 import sys
 from pathlib import Path
@@ -95,6 +96,11 @@ def test_shell_and_wgsl(run, tmp_path):
     assert len(commands) > 5
     for command in commands:
         run("bash", "-o", "pipefail", "-c", f"rm -f out.mp4; {command}")
+
+
+def test_the_chart_shows_the_tables():
+    chart = runpy.run_path(ROOT / "bench/chart.py")
+    assert chart["PICTURE"].read_text() == chart["draw"]()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
