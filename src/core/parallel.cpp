@@ -110,10 +110,15 @@ void copy_past_caches(std::byte* to, const std::byte* from, std::size_t bytes) {
   constexpr std::size_t line = 64;
   done = std::min(bytes, -reinterpret_cast<std::uintptr_t>(to) % line);
   std::memcpy(to, from, done);
-  for (; done + line <= bytes; done += line) {
-    for (std::size_t i = done; i < done + line; i += sizeof(__m128i)) {
-      _mm_stream_si128(reinterpret_cast<__m128i*>(to + i), _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + i)));
-    }
+  // A load waits for an earlier store to the same place in another page, so the loads of several lines go first.
+  constexpr std::size_t vectors = 4 * line / sizeof(__m128i);
+  for (; done + 4 * line <= bytes; done += 4 * line) {
+    __m128i held[vectors];  // NOLINT(*-c-arrays): std::array drops a vector's attributes.
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < vectors; ++i)
+      held[i] = _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + done) + i);
+#pragma GCC unroll 16
+    for (std::size_t i = 0; i < vectors; ++i) _mm_stream_si128(reinterpret_cast<__m128i*>(to + done) + i, held[i]);
   }
   _mm_sfence();
 #endif

@@ -48,9 +48,12 @@ void count_with(BinOf bin_of, std::int64_t bins, const Expression& input, Word* 
   parallel_ranges(count, share, [&](std::int64_t first, std::int64_t end) {
     Word* counts = first == 0 ? out : others[first / share - 1].data();
     Reader(input, box).for_each_run(first, end, [=](const Word* values, std::int64_t, std::int64_t length) {
-      for (std::int64_t i = 0; i < length; ++i) {
-        if (const std::int64_t bin = bin_of(values[i]); bin < bins) ++counts[bin];
-      }
+      const auto bin_at = [=](std::int64_t i) { return static_cast<Word>(bin_of(values[i])); };
+      in_batches(0, length, bin_at, [=](std::int64_t, std::span<const Word> found) {
+        for (const Word bin : found) {
+          if (bin < bins) ++counts[bin];
+        }
+      });
     });
   });
   for (const std::vector<Word>& counts : others) std::transform(counts.begin(), counts.end(), out, out, std::plus<>());

@@ -159,20 +159,40 @@ HWY_INLINE F64 wide_gelu_tanh(F64 x, F64 /*unused*/) {
 }
 HWY_INLINE F32 gelu_tanh(F32 x) { return in_doubles<wide_gelu_tanh>(x, x); }
 
-// P(Z > a) for a standard normal Z and a >= 0: see times_normal_tail in src/gpu/codegen/math/exponential.wgsl.
+// P(Z > a) for a standard normal Z and a >= 0, over exp(-a^2 / 2): see times_normal_tail in
+// src/gpu/codegen/math/exponential.wgsl.
+template <class V>
+HWY_INLINE V scaled_normal_tail(V a) {
+  const auto number = [](hn::TFromV<V> value) HWY_ATTR { return hn::Set(hn::DFromV<V>(), value); };
+  const V shifted = hn::Add(a, number(3));
+  const V u = hn::MulSub(hn::Div(a, shifted), number(2), number(1));
+  const V g =
+      polynomial(u, 7.290836905e-1, -5.093319895e-1, 2.300176902e-1, -4.726274251e-2, -1.046241730e-2, 6.969744390e-3,
+                 1.024526898e-3, -1.033885550e-3, -2.449324586e-4, 1.326765019e-4, 5.524718619e-5);
+  return hn::Div(g, shifted);
+}
+
 HWY_INLINE F64 normal_tail(F64 a) {
-  const F64 inverse = hn::Div(f64(1), hn::Add(a, f64(3)));
-  const F64 g = polynomial(hn::NegMulAdd(f64(6), inverse, f64(1)), 7.290836905e-1, -5.093319895e-1, 2.300176902e-1,
-                           -4.726274251e-2, -1.046241730e-2, 6.969744390e-3, 1.024526898e-3, -1.033885550e-3,
-                           -2.449324586e-4, 1.326765019e-4, 5.524718619e-5);
-  return hn::Mul(hn::Mul(g, inverse), hn::Exp(dd, hn::Mul(square(a), f64(-0.5))));
+  const F64 finite = hn::IfThenElse(hn::IsInf(a), f64(0), a);
+  return hn::Mul(scaled_normal_tail(finite), hn::Exp(dd, hn::Mul(square(a), f64(-0.5))));
 }
 
 HWY_INLINE F64 wide_gelu(F64 x, F64 /*unused*/) {
   const F64 tail = normal_tail(hn::Abs(x));
   return hn::Mul(x, hn::IfThenElse(hn::Lt(x, f64(0)), tail, hn::Sub(f64(1), tail)));
 }
-HWY_INLINE F32 gelu(F32 x) { return in_doubles<wide_gelu>(x, x); }
+
+HWY_INLINE F32 gelu(F32 x) {
+  const F32 a = hn::Abs(x);
+  if (!HWY_NATIVE_FMA) return in_doubles<wide_gelu>(x, x);  // It takes that to square exactly.
+  const F32 high = square(a);
+  const F32 power = hn::Exp(df, hn::Mul(high, f32(-0.5F)));
+  const F32 exact = hn::MulAdd(hn::Mul(hn::MulSub(a, a, high), f32(-0.5F)), power, power);
+  const F32 tail = hn::Mul(scaled_normal_tail(a), exact);
+  const F32 fast = hn::Mul(x, hn::IfThenElse(hn::Lt(x, f32(0)), tail, hn::Sub(f32(1), tail)));
+  const auto is_near = hn::Lt(a, f32(12));  // The tail is subnormal soon after.
+  return hn::AllTrue(df, is_near) ? fast : hn::IfThenElse(is_near, fast, in_doubles<wide_gelu>(x, x));
+}
 
 HWY_INLINE F64 wide_erf(F64 a, F64 /*unused*/) {
   const F64 near_zero = polynomial(square(a), 1.128379166, -3.761262557e-1, 1.128358225e-1, -2.685369110e-2,

@@ -16,6 +16,18 @@ inline void store_run(const Word* values, const Operand& out, std::int64_t first
       values, memory_of(*out.storage) + (out.layout.offset + first) * itemsize(out.dtype), 1, count);
 }
 
+// Calls use(first, numbers) for batches of number_of(i), from `first` to `end`. For numbers that go into addresses: on
+// some processors, and in many virtual machines, no load passes a store whose address is still being worked out.
+template <class NumberOf, class Use>
+void in_batches(std::int64_t first, std::int64_t end, NumberOf number_of, Use use) {
+  std::array<Word, 256> numbers;  // NOLINT(*-member-init)
+  for (; first < end; first += std::ssize(numbers)) {
+    const std::int64_t count = std::min(end - first, std::int64_t{numbers.size()});
+    for (std::int64_t i = 0; i < count; ++i) numbers[i] = number_of(first + i);
+    use(first, std::span(numbers).first(count));
+  }
+}
+
 // One thread's own. Its box has everything in the inner group.
 class Reader {
  public:

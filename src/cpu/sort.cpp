@@ -113,29 +113,34 @@ class Buckets {
     }
     const int bits = std::min<int>(most_digit_bits, std::bit_width(static_cast<Word>(length)));
     const int shift = std::max(0, static_cast<int>(std::bit_width(greatest - least)) - bits);
-    const auto digit = [=](W word) { return (key(word) - least) >> shift; };
+    const auto digit = [=](std::int64_t i) { return static_cast<Word>((key(from.values[i]) - least) >> shift); };
     count = static_cast<std::int64_t>((greatest - least) >> shift) + 1;
     are_sorted = shift == 0;
     for_each_chunk([=, this](Chunk& own, std::int64_t first, std::int64_t end) {
       std::fill_n(own.next.begin(), count, 0);
-      for (std::int64_t i = first; i < end; ++i) ++own.next[digit(from.values[i])];
+      in_batches(first, end, digit, [&](std::int64_t, std::span<const Word> digits) {
+        for (const Word each : digits) ++own.next[each];
+      });
     });
     for (Word bucket = 0, total = 0; bucket < count; ++bucket) {
       for (Chunk& own : others) total += std::exchange(own.next[bucket], total);
       total += std::exchange(last_.next[bucket], total);
     }
     for_each_chunk([=](Chunk& own, std::int64_t first, std::int64_t end) {
-      for (std::int64_t i = first; i < end; ++i) {
-        const W word = from.values[i];
-        const Word place = own.next[digit(word)]++;
-        // These are more streams than the processor follows by itself.
-        const std::int64_t ahead = std::min<std::int64_t>(place + 64 / sizeof(W), length - 1);
-        hwy::Prefetch(to.values + ahead);
-        to.values[place] = word;
-        if (to.indices == nullptr) continue;
-        hwy::Prefetch(to.indices + ahead);
-        to.indices[place] = from.indices[i];
-      }
+      in_batches(first, end, digit, [&](std::int64_t i, std::span<Word> places) {
+        for (Word& place : places) place = own.next[place]++;
+        for (const Word place : places) {
+          // These are more streams than the processor follows by itself.
+          const std::int64_t ahead = std::min<std::int64_t>(place + 64 / sizeof(W), length - 1);
+          hwy::Prefetch(to.values + ahead);
+          to.values[place] = from.values[i];
+          if (to.indices != nullptr) {
+            hwy::Prefetch(to.indices + ahead);
+            to.indices[place] = from.indices[i];
+          }
+          ++i;
+        }
+      });
     });
   }
 

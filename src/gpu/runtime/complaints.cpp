@@ -6,6 +6,7 @@
 
 #include "core/strings.hpp"
 #include "core/unicode.hpp"
+#include "gpu/runtime/adapter.hpp"
 
 namespace wgx::webgpu {
 namespace {
