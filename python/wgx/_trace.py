@@ -51,8 +51,8 @@ def _fits(value: float, largest: float) -> bool:
 
 
 def _is_small_power(value: float) -> bool:
-    """Those are multiplied out."""
-    return value in (2, 3)
+    """Those are a root, or multiplied out."""
+    return value in (0.5, 2, 3)
 
 
 def default_float() -> numpy.dtype[Any]:

@@ -97,6 +97,12 @@ std::optional<int> small_exponent(const Signature& signature, Arguments argument
   return is_small && value == std::trunc(value) ? std::optional(static_cast<int>(value)) : std::nullopt;
 }
 
+// NumPy takes the square root for this power, which differs from C's at -inf.
+bool is_square_root(Op op, const Argument& exponent) {
+  const Scalar* number = exponent.number();
+  return op == Op::pow && number != nullptr && number->value() == 0.5 && number->imag() == 0;
+}
+
 Signature checked_signature(Op op, Arguments arguments, std::string_view function) {
   const schedule::Node* first = nullptr;
   Shape shape;
@@ -159,8 +165,13 @@ Tensor& update(Tensor& x, Op op, const Argument& value, std::string_view functio
     require_replacement(*own.tensor(), signature.shape, signature.result(signature.promoted), function);
     return signature;
   };
-  const Signature signature = checked(where ? wrap(bind_one(ir::View{*where}, {node_of(x, function)})) : x);
+  const auto picked = [&] { return where ? wrap(bind_one(ir::View{*where}, {node_of(x, function)})) : x; };
+  const Signature signature = checked(picked());
   const NodePtr& target = node_of(x, function);
+  if (is_square_root(op, value)) {
+    const Tensor roots = contiguous(sqrt(picked()));
+    return x = where ? wrap(bind_one(ir::Update{*where}, {target, node_of(roots, function)})) : roots;
+  }
   const NodePtr other = operand(value, target->backend, signature.working, signature.shape, function);
   return x = wrap(bind_one(ir::Combine{signature.op, where}, {target, other}));
 }
@@ -173,6 +184,8 @@ Tensor apply(Op op, Arguments arguments, std::string_view function, const std::o
   }
   if (const std::optional<int> exponent = small_exponent(signature, arguments))
     return whole_power(astype(*arguments[0]->tensor(), signature.working), *exponent);
+  if (is_square_root(op, *arguments.back()) && arguments[0]->tensor() != nullptr)
+    return sqrt(astype(*arguments[0]->tensor(), signature.working));
   const BackendPtr opened = signature.backend != nullptr ? nullptr : open(device);
   std::array<NodePtr, ir::max_arity> nodes;
   for (std::size_t i = 0; i < arguments.size(); ++i) {
