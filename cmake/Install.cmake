@@ -44,6 +44,8 @@ write_basic_package_version_file("${PROJECT_BINARY_DIR}/wgx-config-version.cmake
 install(FILES "${PROJECT_BINARY_DIR}/wgx-config.cmake" "${PROJECT_BINARY_DIR}/wgx-config-version.cmake"
         DESTINATION "${package}")
 install(FILES LICENSE DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/wgx")
-file(GLOB licences "${WGX_DEPS_DIR}/wgpu/licences/*" "${WGX_DEPS_DIR}/headers/licences/*" "${wgx_prefix}/licences/*")
+set(licences wgpu notices headers libraries)
+list(TRANSFORM licences REPLACE ".+" "${WGX_DEPS_DIR}/\\0/licences/*")
+file(GLOB licences ${licences})
 list(FILTER licences EXCLUDE REGEX "/gtest$")
 install(DIRECTORY ${licences} DESTINATION "${CMAKE_INSTALL_DATADIR}/doc/wgx/licences")

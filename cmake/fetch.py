@@ -2,6 +2,7 @@
 
     fetch.py libraries FOLDER NAME...   conda-forge packages, without their dependencies
     fetch.py headers FOLDER NAME...     the same, for any platform
+    fetch.py notices FOLDER NAME...     the same, for their licences
     fetch.py programs FOLDER NAME...    conda-forge packages, with them
     fetch.py wgpu FOLDER wgpu           wgpu-native's library and headers, out of a wheel
     fetch.py dawn FOLDER dawn           the library that holds Dawn, out of a wheel
@@ -125,7 +126,7 @@ def rename_libcrypto(folder: Path) -> None:
 
 
 def main(asked: str, folder: Path, names: list[str]) -> None:
-    section, _, platform = asked.replace("headers", "headers@linux-64").partition("@")
+    section, _, platform = (f"{asked}@linux-64" if asked in ("headers", "notices") else asked).partition("@")
     specs = pins(section, names, platform)
     stamp = folder / f"wgx-{'-'.join(names) if section == 'python' else section}.txt"
     if stamp.exists() and set(specs) <= set(stamp.read_text().split()):

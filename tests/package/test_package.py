@@ -54,10 +54,12 @@ def test_a_wheel_works_without_its_build_tree(root, tmp_path, repository):
         ".libs/" in name and not name.endswith("/") for name in names
     )  # It needed nothing of this machine's.
     licensed = {name.split("/licences/")[1].split("/")[0] for name in names if "/licences/" in name}
-    assert licensed >= {"wgpu", "libopenblas", "libzip", "openssl", "libpng", "libjpeg-turbo", "fmt", "nanobind"}
+    bundled = "wgpu wgpu-native libopenblas libzip bzip2 openssl libzlib libpng libjpeg-turbo"
+    assert licensed >= {*bundled.split(), "libhwy", "fmt", "nlohmann_json", "cli11", "nanobind"}
     run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "clean")
     programs = tmp_path / "clean/bin"
     run(sys.executable, "-m", "pip", "--python", programs / "python", "install", wheel)
     example = (root / "README.md").read_text().split("```python")[1].split("```")[0]
-    assert len(run(programs / "python", "-I", "-c", example, cwd=tmp_path).strip("[]\n").split()) == 3
+    mean, _, median = map(float, run(programs / "python", "-I", "-c", example, cwd=tmp_path).split())
+    assert [mean, median] == pytest.approx([0.5, 0.5], abs=0.01)
     assert run(programs / "wgx", "eval", "sum(arange(4))") == "6\n"
