@@ -29,9 +29,9 @@ def refusal(wgx, *arguments, **options):
         ("ones((65536, 32768))", "2147483647"),
         ("arange(65536)[:, None] + arange(65536)", "2147483647"),
         ("histogram(arange(4), 1000000000)", "16777216"),
-        ("(" * 30000 + "1" + ")" * 30000, "100"),
+        ("(" * 15000 + "1" + ")" * 15000, "100"),
         ("-" * 30000 + "1", "100"),
-        ("1+" * 40000 + "1", "65536"),
+        pytest.param("1+" * 40000 + "1", "65536", marks=pytest.mark.posix),  # Windows has no command so long.
     ],
     ids="rank elements broadcast bins brackets signs length".split(),
 )
@@ -47,7 +47,9 @@ def test_frames(wgx, width, height):
         (["--size", size], "some bytes"),
         (["--size", "1x1", "--out-size", size], "some bytes"),
     ]:
-        message = refusal(wgx, "filter", "copy", *arguments, input=stream)
+        Path("frames").write_text(stream, newline="")
+        with Path("frames").open() as frames:
+            message = refusal(wgx, "filter", "copy", *arguments, stdin=frames)
         assert size in message and "limit" in message
 
 

@@ -148,11 +148,15 @@ def test_bench_checks_and_reports_each_row(wgx):
     assert all(result["seconds"] > 0 for result in results)
 
 
-def test_the_examples(wgx, root):
+@pytest.mark.posix
+def test_the_example_for_the_shell(wgx, root):
     table = RANDOM.standard_normal((8300, 16), "f4")
     safetensors.numpy.save_file({"embeddings.word_embeddings.weight": table}, "model.safetensors")
     subprocess.run([root / "examples/nearest_words.sh", "model.safetensors", "near.npy"], check=True)
     subprocess.run([sys.executable, root / "examples/nearest_words.py", "model.safetensors", "near.npy"], check=True)
+
+
+def test_the_examples(wgx, root):
     assert "Device: " in subprocess.check_output([root / "build/bin/example_demo", "demo.png"], text=True)
     assert wgx.eval("std(x)", "x=demo.png") > 30
     assert subprocess.check_output(root / "build/bin/example_one_call", text=True).split() == ["10", "20", "30", "40"]

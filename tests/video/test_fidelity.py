@@ -154,7 +154,7 @@ def test_a_filter_can_print_and_assert(run_filter):
         'fn pixel(xy: vec2u) -> vec4f { print("at {}", frame.index); assert(frame.index < 2); return vec4f(1); }'
     )
     result = run_filter("k.wgsl --size 1x1 --format gray", bytes(3), status=1)
-    assert result.stdout == b"\xff\xff" and result.stderr.startswith(b"at 0\nat 1\nat 2\n")
+    assert result.stdout == b"\xff\xff" and result.stderr.splitlines()[:3] == [b"at 0", b"at 1", b"at 2"]
     assert b"k.wgsl:1:61: this assertion failed" in result.stderr
 
 
