@@ -1,4 +1,4 @@
-"""Draws the README's chart from the GPU's tables in docs/performance.md."""
+"""Charts of ratios, as SVG. As a script, it draws the README's from the GPU's tables in docs/performance.md."""
 
 import math
 from pathlib import Path
@@ -42,19 +42,7 @@ def draw_panel(left: int, top: int, title: str, ratios: dict[str, float]) -> lis
     return parts
 
 
-def draw() -> str:
-    page = (DOCS / "performance.md").read_text(encoding="utf-8")
-    columns: list[list[Panel]] = [
-        [("Kernels and networks, beside PyTorch (f64: CuPy)", column(page, "GPU", "ratio"))],
-        [
-            (
-                "Compiled programs, beside the faster of JAX and CuPy",
-                column(page, "Whole programs", "compiled of the fastest peer"),
-            ),
-            ("float16 on Dawn, beside PyTorch", column(page, "On Dawn", "ratio")),
-            ("FFT and linear algebra, beside CuPy", column(page, "FFT and linear algebra", "ratio")),
-        ],
-    ]
+def draw(columns: list[list[Panel]]) -> str:
     parts, height = [], 0
     for number, panels in enumerate(columns):
         top = 0
@@ -67,5 +55,21 @@ def draw() -> str:
     return "\n".join([head, f'<rect {size} fill="white"/>', *parts, "</svg>\n"])
 
 
+def published() -> str:
+    page = (DOCS / "performance.md").read_text(encoding="utf-8")
+    columns = [
+        [("Kernels and networks, beside PyTorch (f64: CuPy)", column(page, "GPU", "ratio"))],
+        [
+            (
+                "Compiled programs, beside the faster of JAX and CuPy",
+                column(page, "Whole programs", "compiled of the fastest peer"),
+            ),
+            ("float16 on Dawn, beside PyTorch", column(page, "On Dawn", "ratio")),
+            ("FFT and linear algebra, beside CuPy", column(page, "FFT and linear algebra", "ratio")),
+        ],
+    ]
+    return draw(columns)
+
+
 if __name__ == "__main__":
-    PICTURE.write_text(draw(), encoding="utf-8")
+    PICTURE.write_text(published(), encoding="utf-8")

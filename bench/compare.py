@@ -15,6 +15,8 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import chart
+
 # The peer's time over ours.
 GPU_TARGETS = {
     "scale": 0.95, "chain": 8, "sum": 0.95, "sum_rows": 0.95, "sum_cols": 0.95, "argmax": 0.95, "transpose": 2.7,
@@ -234,6 +236,7 @@ def main() -> int:
     parser.add_argument("--device", default="auto")
     parser.add_argument("--near", action="store_true", help="also time shapes near each row's")
     parser.add_argument("--only", help="just these rows, separated by commas")
+    parser.add_argument("--chart", type=Path, help="draw the ratios in this .svg file")
     parser.add_argument("--turns", type=int, help="time each row this often on each side in turn, and take the medians")
     arguments = parser.parse_args()
 
@@ -288,6 +291,8 @@ def main() -> int:
             "",
             f"In `float32`, without `chain`, the geometric mean is {mean:.2f}. Target: {verdict(mean, MEAN_TARGET)}.",
         ]
+    if arguments.chart:
+        arguments.chart.write_text(chart.draw([[(f"{ours['device']}, beside {peer.name}", ratios)]]), encoding="utf-8")
     pairs = [(row, *pair) for row, pair in OWN_TARGETS.items() if row in results and pair[0] in results]
     if pairs:
         lines += ["", "| row | wgx, µs | beside | its time, µs | ratio | target |", "| --- " * 6 + "|"]

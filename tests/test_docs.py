@@ -100,7 +100,7 @@ def test_shell_and_wgsl(run, tmp_path):
 
 def test_the_chart_shows_the_tables():
     chart = runpy.run_path(ROOT / "bench/chart.py")
-    assert chart["PICTURE"].read_text() == chart["draw"]()
+    assert chart["PICTURE"].read_text() == chart["published"]()
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)

@@ -53,9 +53,56 @@ struct Case {
 
 bool same(const Tensor& x, const Floats& expected) { return x.to_vector<float>() == expected; }
 
-bool call_is_right(unsigned kind, Case given) {
+bool rounds_to(const Tensor& x, const Floats& expected) { return same(wgx::round(x), expected); }
+
+bool dtype_is_right(const Case& given, wgx::DType dtype) {
+  const Tensor x = wgx::contiguous(wgx::astype(given.tensor(), dtype));
+  return same(wgx::real(x * 3 + x), given.each([](float v, std::size_t) { return 4 * v; }));
+}
+
+// The threads share these, and new shapes keep replacing their plans.
+bool compiled_is_right(const Case& given) {
+  static const auto step = wgx::compile([](Tensor& x, double k) {
+    x += k;
+    return wgx::sum(x - k, 0);
+  });
+  Tensor x = given.tensor();
+  const auto sums_after = [&](float k, float before) {
+    Floats sums = given.column_sums();
+    for (float& sum : sums) sum += before * static_cast<float>(given.rows);
+    return same(step(x, k), sums);
+  };
+  return sums_after(1, 0) && sums_after(2, 1) && sums_after(4, 3) &&
+         same(x, given.each([](float v, std::size_t) { return v + 7; }));
+}
+
+// Writes through a view, beside a copy that must not see it.
+bool views_are_right(const Case& given) {
+  Tensor x = given.tensor();
+  const Tensor before = x.index({wgx::Slice{{}, {}, -1}});
+  x.assign({wgx::Slice{}, wgx::Slice{0, {}, 2}}, x.index({wgx::Slice{}, wgx::Slice{0, 1}}));
+  return same(wgx::flip(before, 0), given.values) && same(x, given.each([&](float v, std::size_t i) {
+           return i % given.columns % 2 == 0 ? given.values[i - i % given.columns] : v;
+         }));
+}
+
+// Every key is alike, so each query gets the mean of the values.
+bool attention_is_right(const Case& given) {
+  const Tensor values = wgx::reshape(wgx::take(given.tensor(), wgx::arange(32) % given.values.size()), {1, 4, 8});
+  Floats sums(8);
+  for (std::size_t i = 0; i < 32; ++i) sums[i % 8] += given.values[i % given.values.size()];
+  const Tensor queries = wgx::ones({1, given.rows, 8}, {wgx::float16});
+  const Tensor mixed = wgx::scaled_dot_product_attention(queries, wgx::ones({1, 4, 8}, {wgx::float16}),
+                                                         wgx::astype(values, wgx::float16));
+  return rounds_to(mixed.index({0, -1}) * 4, sums);
+}
+
+bool call_is_right(unsigned number, Case given) {
+  constexpr std::array dtypes{wgx::int8,     wgx::uint16,  wgx::int64,     wgx::uint64,    wgx::float16,
+                              wgx::bfloat16, wgx::float64, wgx::complex64, wgx::complex128};
+  constexpr unsigned kinds = 20;
   Floats expected = given.values;
-  switch (kind % 12) {
+  switch (number % kinds) {
     case 0: return same(given.tensor() * 2 + 1, given.each([](float v, std::size_t) { return 2 * v + 1; }));
     case 1: return same(wgx::sum(given.tensor(), 0), given.column_sums());
     case 2: return same(wgx::matmul(wgx::ones({1, given.rows}), given.tensor()), given.column_sums());
@@ -85,6 +132,21 @@ bool call_is_right(unsigned kind, Case given) {
       if (wgx::default_device().info().backend == "cpu") return true;
       wgx::run_kernel(tripling, {expected});
       return expected == given.each([](float v, std::size_t) { return 3 * v; });
+    case 11: return dtype_is_right(given, dtypes.at(number / kinds % dtypes.size()));
+    case 12: return same(wgx::sum(wgx::astype(given.tensor(), wgx::float64), 0), given.column_sums());
+    case 13:
+      return same(
+          wgx::matmul(wgx::ones({2, given.rows}, {wgx::float16}), wgx::astype(given.tensor(), wgx::float16)).index({1}),
+          given.column_sums());
+    case 14: return compiled_is_right(given);
+    case 15: return views_are_right(given);
+    case 16: return attention_is_right(given);
+    case 17:
+      return rounds_to(wgx::fft::irfft(wgx::fft::rfft(given.tensor(), {.n = 64, .axis = 0}), {.axis = 0})
+                           .index({wgx::Slice{0, given.rows}}),
+                       expected);
+    case 18:
+      return rounds_to(wgx::linalg::solve(wgx::flip(wgx::eye(given.rows), 0), wgx::flip(given.tensor(), 0)), expected);
     default:
       try {
         static_cast<void>(wgx::take(given.tensor(), wgx::full(1, given.values.size())).to_vector<float>());

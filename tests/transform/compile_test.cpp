@@ -129,11 +129,23 @@ TEST_F(CompiledKernels, AMatmulThatIsUsedLaterRunsOnce) {
 }
 
 TEST(Compile, RunningOutOfMemoryKeepsWhatItWritesInPlace) {
-  const Device small(DeviceOptions{.device = "cpu", .max_memory_bytes = 1 << 20});
+  const Device small(DeviceOptions{.device = default_device().info().id, .max_memory_bytes = 1 << 20});
   Tensor x = asarray({1.0, 2.0}, {.device = small});
   const auto grow = compile([&] { x += sum(cumsum(ones(1 << 20, {.device = small}))); });
   EXPECT_THROW(grow(), OutOfMemoryError);
   EXPECT_TRUE(holds(x, {1, 2}));
+}
+
+TEST(Compile, APlanSurvivesADeviceThatIsFullForAWhile) {
+  const Device small(DeviceOptions{.device = default_device().info().id, .max_memory_bytes = 4 << 20});
+  Tensor x = asarray({0}, {.device = small});
+  const auto add = compile([&] { x += max(cumsum(ones(1 << 19, {int32, small}), 0, {.dtype = int32})); });
+  for (int call = 1; call <= 4; ++call) {
+    add();
+    const Tensor ballast = contiguous(zeros(600000, {.device = small}));
+    EXPECT_THROW(add(), OutOfMemoryError);
+    EXPECT_TRUE(holds(x, {call * 0x1p19}));
+  }
 }
 
 TEST(Compile, ThreadsShareOne) {

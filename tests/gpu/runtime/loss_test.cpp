@@ -57,6 +57,33 @@ TEST_F(GpuLoss, ABatchGoesOnAfterALoss) {
   EXPECT_GT(device.counters().dispatches, 0);
 }
 
+TEST_F(GpuLoss, ACompiledFunctionGoesOnAfterALoss) {
+  const wgx::Device device(gpu_options());
+  bool destroys = false;
+  const auto destroy = destroyer_of(device);
+  const auto step = wgx::compile([&](Tensor& x) {
+    x += wgx::cumsum(x);
+    if (destroys) destroy();
+    return wgx::sum(x);
+  });
+  // Enough calls for it to keep the pipelines and bindings of that device.
+  const auto check_calls = [&] {
+    for (int call = 0; call < 4; ++call) {
+      Tensor x = wgx::asarray(Floats{1, 2, 3}, {.device = device});
+      EXPECT_TRUE(holds(step(x), {16}));
+      EXPECT_TRUE(holds(x, {2, 5, 9}));
+    }
+  };
+  check_calls();
+  Tensor old = wgx::asarray(Floats{1, 2, 3}, {.device = device});
+  device.synchronize();
+  destroys = true;
+  EXPECT_RAISES(DeviceLostError, "lost", step(old).item<float>());
+  destroys = false;
+  EXPECT_RAISES(DeviceLostError, "lost", step(old).item<float>());
+  check_calls();
+}
+
 TEST_F(GpuLoss, WaitingThreadsWake) {
   const wgx::Device device(gpu_options());
   const wgx::Kernel slow(shader(in_place, "for (var k = 0; k < 30000; k++) { data[i] = sin(data[i]) + 1; }"),
