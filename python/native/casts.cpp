@@ -13,9 +13,12 @@ nb::handle cell_class;
 nb::handle tensor_class;
 
 nb::tuple shape_of(const Cell& cell) {
-  nb::list sizes;
-  for (const std::int64_t size : cell.shape()) sizes.append(size);
-  return nb::tuple(sizes);
+  const wgx::Shape shape = cell.shape();
+  auto sizes = nb::steal<nb::tuple>(PyTuple_New(std::ssize(shape)));
+  if (!sizes.is_valid()) throw nb::python_error();
+  for (Py_ssize_t i = 0; i < std::ssize(shape); ++i)
+    PyTuple_SET_ITEM(sizes.ptr(), i, nb::int_(shape[i]).release().ptr());
+  return sizes;
 }
 
 wgx::DType dtype_of(const Cell& cell) {
@@ -36,6 +39,17 @@ void read_into(const wgx::Tensor& x, nb::handle pair) {
   unlocked([&, type = *array.type] {
     wgx::detail::to_host(x, const_cast<void*>(array.data), array.count, type, "copy_to");
   });
+}
+
+// The further arguments are numpy.empty, and NumPy's dtypes by number.
+nb::object to_numpy(const Cell& cell, nb::handle empty, const nb::list& dtypes) {
+  const wgx::Tensor x = cell.read();
+  nb::object array = empty(shape_of(cell), dtypes[static_cast<std::size_t>(x.dtype())]);
+  Py_buffer view;
+  if (PyObject_GetBuffer(array.ptr(), &view, PyBUF_WRITABLE) != 0) throw nb::python_error();
+  const std::unique_ptr<Py_buffer, void (*)(Py_buffer*)> held(&view, PyBuffer_Release);
+  unlocked([&] { wgx::detail::to_host(x, view.buf, x.size(), x.dtype(), "copy_to"); });
+  return array;
 }
 
 wgx::Tensor from_host(nb::handle pair, std::optional<wgx::DType> dtype, const MaybeDevice& device) {
@@ -204,6 +218,7 @@ void bind_tensor(nb::module_& module) {
   module.def("to_string", [](const wgx::Tensor& x) { return wgx::to_string(x); }, WithoutGil());
   module.def("to_device", wgx::to_device, WithoutGil());
   module.def("read_into", read_into);
+  module.def("to_numpy", to_numpy);
   module.def("from_host", from_host, nb::arg(), nb::arg().none(), nb::arg().none());
 }
 

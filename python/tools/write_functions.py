@@ -11,11 +11,11 @@ from typing import NamedTuple
 
 # Other modules give these NumPy's forms, and Python has its own slice.
 NOT_EXPORTED = """all angle any argmax argmin argsort array_equal array_split asarray astype atleast_1d atleast_2d
-atleast_3d average clip compute concat cumprod cumsum delete diag diff dot einsum eye full full_like gradient histogram
-histogram2d imag indices insert isin linspace max mean median meshgrid min nan_to_num nanargmax nanargmin nanmax nanmean
-nanmedian nanmin nanpercentile nanprod nanquantile nanstd nansum nanvar normal outer pad percentile polyfit prod ptp
-put_along_axis quantile real reciprocal repeat reshape round slice sort split stack std sum take uniform vander var
-where""".split()
+atleast_3d average clip compute concat cross cumprod cumsum delete diag diff dot einsum eye full full_like gradient
+histogram histogram2d imag indices insert isin linspace max mean median meshgrid min nan_to_num nanargmax nanargmin
+nanmax nanmean nanmedian nanmin nanpercentile nanprod nanquantile nanstd nansum nanvar normal outer pad percentile
+polyfit prod ptp put_along_axis quantile real reciprocal repeat reshape round slice sort split stack std sum take
+uniform vander var where""".split()
 # By the first part of a function's name.
 MODULES = {"": "_functions.py", "fft": "fft.py", "linalg": "_linalg.py"}
 

@@ -177,7 +177,8 @@ def fill_diagonal(a: Tensor, val: TensorLike) -> None:
 
 def put(a: Tensor, ind: TensorLike, v: TensorLike) -> None:
     """a.flat[ind] = v, with v repeated as needed."""
-    a.flat[to_tensors([a, ind])[1].reshape(-1)] = v
+    places = to_tensors([a, ind])[1].reshape(-1)
+    a.flat[places.astype("uint8") if places.dtype == bool else places] = v
 
 
 def put_along_axis(arr: Tensor, indices: TensorLike, values: TensorLike, axis: int | None) -> None:

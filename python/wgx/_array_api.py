@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 
 from . import _functions as f
 from . import _makers, _native, _numpy
-from ._convert import NUMBERS, TensorLike, as_tensor, to_tensors
+from ._convert import TensorLike, as_tensor, common_dtype, to_tensors
 from ._devices import Device, DeviceLike, default_device, devices, handle_of
 from ._dtypes import DTYPES, as_dtype, number_of
 from ._errors import ArgumentError, ShapeError
@@ -52,11 +52,8 @@ def iinfo(type: Any, /) -> Any:
 
 def result_type(*arrays_and_dtypes: Any) -> numpy.dtype[Any]:
     """The dtype that these tensors, dtypes and numbers promote to."""
-    result = f.zeros(0, bool, device="cpu")
-    for item in sorted(map(pinned, arrays_and_dtypes), key=lambda item: type(item) in NUMBERS):
-        dtype = item if isinstance(item, (type, str)) else getattr(item, "dtype", item)
-        result = result + (type(item)(0) if type(item) in NUMBERS else f.zeros(0, dtype, device="cpu"))
-    return result.dtype
+    items = map(pinned, arrays_and_dtypes)
+    return common_dtype(item if isinstance(item, (type, str)) else getattr(item, "dtype", item) for item in items)
 
 
 def from_dlpack(x: Any, /, *, device: DeviceLike | None = None, copy: bool | None = None) -> Tensor:

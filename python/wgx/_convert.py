@@ -12,11 +12,11 @@ import numpy
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native
-from ._dtypes import DTYPES, NAMES, NUMBER_OF, number_of
+from ._dtypes import DTYPES, NAMES, NUMBER_OF, as_dtype, get_default_dtype, kind_of, number_of
 from ._errors import ArgumentError, AxisError, DTypeError, IndexError, ShapeError
 from ._floats import Float, is_weak, pinned
 from ._native import Cell
-from ._trace import default_float, thread
+from ._trace import thread
 
 
 class HasArrayInterface(Protocol):
@@ -50,7 +50,7 @@ def host_array(value: Any, dtype: DTypeLike | None = None) -> NDArray[Any]:
     try:
         if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
             value = numpy.from_dlpack(value)
-        array = numpy.asarray(value, dtype if isinstance(value, (list, tuple)) else None)
+        array = numpy.asarray(value, dtype if isinstance(value, (list, tuple, range)) else None)
     except OverflowError as error:
         raise DTypeError(f"[asarray] {error}") from None
     except (ValueError, TypeError) as error:
@@ -111,15 +111,19 @@ def to_tensor(value: Any, dtype: int | None = None, device: Any = None) -> Any:
         tensor = _native.copy(value, False) if is_same else call("asarray", value, name)
         return laid_out_like(tensor if device is None else _native.to_device(tensor, device), value)
     if type(value) is Float:
-        own = default_float() if is_weak(value) else numpy.dtype(value.__class__)
+        own = get_default_dtype() if is_weak(value) else numpy.dtype(value.__class__)
         traced = thread.trace and thread.trace.as_tensor(value, own if dtype is None else DTYPES[dtype], device)
         return to_tensor(pinned(value), dtype, device) if traced is None else traced
     if isinstance(value, numpy.generic) and value.dtype in NUMBER_OF and dtype is None:
         value, name = value.item(), NAMES[NUMBER_OF[value.dtype]]
+    if type(value) is float and dtype is not None and DTYPES[dtype].kind in "iu":
+        value = host_array([value], name).item()  # A cast would make an ordinary integer of NaN.
     if type(value) in NUMBERS:
         return _native.call(FUNCTIONS["asarray"], device, value, name)
     if _holds_tensors(value):
-        return to_tensor(call("stack", to_tensors(value), 0), dtype, device)
+        place = device_among(value) if device is None else device
+        items = to_tensors(value) if dtype is None else [to_tensor(item, dtype, place) for item in value]
+        return to_tensor(call("stack", items, 0), dtype, device)
     # NumPy is slow to spell a dtype.
     if not isinstance(value, numpy.ndarray) and str(getattr(value, "dtype", "")) == "torch.bfloat16":
         return to_tensor(_native.from_bfloat16(value, device), dtype)
@@ -135,6 +139,16 @@ def to_tensor(value: Any, dtype: int | None = None, device: Any = None) -> Any:
 def as_tensor(value: Any) -> Any:
     """A tensor is given back as it is."""
     return value if isinstance(value, Cell) else to_tensor(value)
+
+
+def common_dtype(items: Iterable[Any]) -> numpy.dtype[Any]:
+    """What dtypes and plain numbers promote to. As in NumPy, their order does not matter."""
+    given = [item if type(item) in NUMBERS else as_dtype(item) for item in items]
+    cpu = _native.named_device("cpu")
+    result = to_tensor(False, None, cpu)
+    for item in sorted(given, key=lambda item: 2 if type(item) in NUMBERS else kind_of(item) not in "fc"):
+        result = call("add", result, type(item)(0) if type(item) in NUMBERS else to_tensor(0, NUMBER_OF[item], cpu))
+    return DTYPES[_native.dtype_of(result)]
 
 
 def _holds_doubles(x: Any) -> bool:

@@ -40,8 +40,9 @@ def _counterparts() -> dict[Any, Callable[..., Any]]:
 
 
 def _leaves(value: Any) -> Iterator[Any]:
+    """But for those of lists of plain numbers, which may be long."""
     if isinstance(value, (list, tuple)):
-        for item in value:
+        for item in () if set(map(type, value)) <= {bool, int, float} else value:
             yield from _leaves(item)
     else:
         yield value

@@ -11,7 +11,7 @@ from numpy.typing import DTypeLike
 
 from . import _functions as f
 from ._array_api import broadcast_arrays
-from ._convert import ShapeLike, TensorLike, as_tensor, to_sizes, to_tensors
+from ._convert import NUMBERS, ShapeLike, TensorLike, as_tensor, common_dtype, to_sizes, to_tensors
 from ._errors import ArgumentError, ShapeError
 from ._makers import asarray, linspace
 from ._tensor import Tensor
@@ -124,10 +124,8 @@ class _Joiner:
             raise ArgumentError("[r_] it takes no string; use concatenate")
         parts = to_tensors(items)
         # Plain numbers take the dtype of the arrays.
-        model: Any = False
-        for item, part in sorted(zip(items, parts, strict=True), key=lambda pair: isinstance(pair[0], (int, float))):
-            model = model + (item if isinstance(item, (int, float)) else f.zeros(0, part.dtype, device=part.device))
-        return self._join([f.atleast_1d(part.astype(as_tensor(model).dtype)) for part in parts])
+        dtype = common_dtype(x if type(x) in NUMBERS else part.dtype for x, part in zip(items, parts, strict=True))
+        return self._join([f.atleast_1d(part.astype(dtype)) for part in parts])
 
 
 mgrid, ogrid = _Grid(False), _Grid(True)

@@ -14,13 +14,13 @@ from . import _native
 from ._convert import Axes, TensorLike, as_tensor, to_axes, to_tensors
 from ._errors import ArgumentError, DTypeError
 from ._makers import asarray, linspace
-from ._outputs import Out, deliver
+from ._outputs import Out, deliver, working_dtype
 from ._tensor import Tensor
 
 __all__ = [
-    "angle", "degrees", "diff", "divmod", "dot", "ediff1d", "einsum", "fabs", "fix", "float_power", "gcd", "geomspace",
-    "gradient", "iscomplex", "isneginf", "isposinf", "isreal", "lcm", "matvec", "modf", "outer", "piecewise", "radians",
-    "unwrap", "vdot", "vecmat",
+    "angle", "cross", "degrees", "diff", "divmod", "dot", "ediff1d", "einsum", "fabs", "fix", "float_power", "gcd",
+    "geomspace", "gradient", "iscomplex", "isneginf", "isposinf", "isreal", "lcm", "matvec", "modf", "outer",
+    "piecewise", "radians", "unwrap", "vdot", "vecmat",
 ]  # fmt: skip
 
 degrees, radians, fix = f.rad2deg, f.deg2rad, f.trunc
@@ -39,6 +39,16 @@ def vdot(a: TensorLike, b: TensorLike, /) -> Tensor:
 def outer(a: TensorLike, b: TensorLike, out: Out = None) -> Tensor:
     """Each element of a times each of b."""
     return deliver("outer", f.outer(a, b), out)
+
+
+def cross(
+    a: TensorLike, b: TensorLike, axisa: int = -1, axisb: int = -1, axisc: int = -1, axis: int | None = None
+) -> Tensor:
+    """The cross product of vectors of 3, which lie along these axes of a, b and the result, or along `axis` of all."""
+    if axis is not None:
+        axisa = axisb = axisc = axis
+    x, y = to_tensors([a, b])
+    return f.moveaxis(f.cross(f.moveaxis(x, axisa, -1), f.moveaxis(y, axisb, -1)), -1, axisc).copy("K")
 
 
 def _spelt(labels: Sequence[Any]) -> str:
@@ -66,6 +76,7 @@ def einsum(*operands: Any, out: Out = None, dtype: DTypeLike | None = None, opti
     else:
         subscripts = ",".join(map(_spelt, operands[1::2])) + (f"->{_spelt(operands[-1])}" if len(operands) % 2 else "")
         tensors = to_tensors(operands[:-1:2])
+    dtype = working_dtype(dtype, out, *tensors)
     result = f.einsum(subscripts, tensors if dtype is None else [x.astype(dtype, casting="safe") for x in tensors])
     view = _as_view(subscripts, tensors[0]) if len(tensors) == 1 and dtype is None else None
     return deliver("einsum", result if view is None else view, out, "safe")
@@ -113,14 +124,15 @@ def unwrap(p: TensorLike, discont: float | None = None, axis: int = -1, *, perio
     p = as_tensor(p)
     if p.dtype.kind == "u":
         raise DTypeError(f"[unwrap] steps of {p.dtype} cannot be negative; cast it to a signed dtype")
-    half, steps = period / 2, f.diff(p, 1, axis)
+    is_whole = p.dtype.kind == "i" and isinstance(period, int)
+    half, steps = period // 2 if is_whole else period / 2, f.diff(p, 1, axis)
     wrapped = (steps + half) % period - half
-    changes = f.where((wrapped == -half) & (steps > 0), half, wrapped) - steps
+    changes = f.where((wrapped == -half) & (steps > 0) & (2 * half == period), half, wrapped) - steps
     result = p + f.pad(
-        f.cumsum(f.where(abs(steps) < (half if discont is None else discont), 0, changes), axis),
+        f.cumsum(f.where(abs(steps) < (period / 2 if discont is None else discont), 0, changes), axis),
         [(int(each == axis % p.ndim), 0) for each in range(p.ndim)],
     )
-    return result.astype(p.dtype) if p.dtype.kind in "iu" and isinstance(period, int) else result
+    return result.astype(p.dtype) if is_whole else result
 
 
 def geomspace(
@@ -156,7 +168,8 @@ def vecmat(x1: TensorLike, x2: TensorLike, /) -> Tensor:
 def piecewise(x: TensorLike, condlist: Any, funclist: Sequence[Any]) -> Tensor:
     """Where a condition holds, its constant, or its function of those elements. One more is for the rest."""
     x = as_tensor(x)
-    masks = [mask.astype(bool) for mask in to_tensors(condlist if isinstance(condlist, (list, tuple)) else [condlist])]
+    given = to_tensors([x, condlist])[1].astype(bool)
+    masks = [given] if given.ndim <= min(x.ndim, 1) else list(given)
     if len(funclist) == len(masks) + 1:
         masks.append(~f.any(f.stack(masks), 0))
     if len(funclist) != len(masks):

@@ -9,7 +9,7 @@ import numpy
 from numpy.typing import DTypeLike, NDArray
 
 from . import _native
-from ._convert import NUMBERS, as_tensor, call, device_among, to_tensor
+from ._convert import NUMBERS, as_tensor, call, common_dtype, device_among, to_tensor
 from ._dtypes import NAMES, as_dtype, number_of, require_cast
 from ._errors import ArgumentError, DTypeError, ShapeError
 from ._floats import is_weak
@@ -23,6 +23,12 @@ def as_mask(function: str, where: Any, beside: Any) -> Any:
     if mask.dtype != bool:
         raise DTypeError(f"[{function}] `where` holds bool, not {mask.dtype}")
     return mask
+
+
+def working_dtype(dtype: DTypeLike | None, out: Any, *operands: Any) -> DTypeLike | None:
+    """As in NumPy, a reduction into `out` works in what that and its operands promote to, unless it is told."""
+    (out,) = out if isinstance(out, tuple) else (out,)
+    return common_dtype(x.dtype for x in (out, *operands)) if dtype is None and hasattr(out, "dtype") else dtype
 
 
 def deliver(function: str, result: Any, out: Any, casting: str = "same_kind") -> Any:

@@ -6,11 +6,11 @@ from typing import Any, SupportsIndex, TypeVar
 
 from numpy.typing import DTypeLike
 
-from ._convert import Axes, TensorLike, call
-from ._dtypes import as_dtype, kind_of
+from ._convert import Axes, TensorLike, call, device_among, to_tensor
+from ._dtypes import as_dtype, kind_of, number_of
 from ._errors import ArgumentError
 from ._native import Cell
-from ._outputs import Out, as_mask, deliver
+from ._outputs import Out, as_mask, deliver, working_dtype
 
 T = TypeVar("T", bound="Reductions")
 
@@ -23,12 +23,14 @@ def _count(name: str, x: Any, axis: Axes, keepdims: bool, where: Any) -> Any:
     return call("count_nonzero", call("broadcast_to", as_mask(name, where, x), x.shape), axis, keepdims)
 
 
+def _initial(value: Any, like: Any) -> Any:
+    return to_tensor(value, number_of(like.dtype), device_among([like]))
+
+
 def _total(name: str, x: Any, axis: Axes, dtype: Any, out: Any, keepdims: bool, initial: Any, where: Any) -> Any:
-    # As in NumPy, the total is worked out in the dtype of `out`.
-    dtype = getattr(out, "dtype", None) if dtype is None else dtype
-    result = call(name, _masked(name, x, where, name == "prod"), axis, keepdims, dtype)
+    result = call(name, _masked(name, x, where, name == "prod"), axis, keepdims, working_dtype(dtype, out, x))
     if initial is not None:
-        result = call("add" if name == "sum" else "multiply", result, call("astype", initial, result.dtype))
+        result = call("add" if name == "sum" else "multiply", result, _initial(initial, result))
     return deliver(name, result, out, "unsafe")
 
 
@@ -37,9 +39,10 @@ def _extreme(name: str, x: Any, axis: Axes, out: Out, keepdims: bool, initial: A
         if where is not True:
             raise ArgumentError(f"[{name}] `where` needs `initial`")
         return deliver(name, call(name, x, axis, keepdims), out, "unsafe")
-    first = call("full_like", x, initial, None, False)
+    first = _initial(initial, x)
     if x.size == 0:
-        return deliver(name, call("full_like", call("sum", x, axis, keepdims, None), initial, x.dtype, False)[()], out)
+        shape = call("sum", x, axis, keepdims, None).shape
+        return deliver(name, call("broadcast_to", first, shape).copy()[()], out)
     values = call(name + "imum", _masked(name, x, where, first), first)
     return deliver(name, call(name, values, axis, keepdims), out, "unsafe")
 
@@ -53,14 +56,23 @@ def _mean(x: Any, axis: Axes, dtype: Any, keepdims: bool, where: Any) -> Any:
     return call("astype", total / _count("mean", x, axis, keepdims, where), dtype)
 
 
+def mean_dtype(dtype: DTypeLike | None, out: Any, x: Any) -> DTypeLike | None:
+    """Integers are added exactly in any case."""
+    return working_dtype(dtype, out, x) if kind_of(x.dtype) in "fc" else dtype
+
+
+def spread_arguments(name: str, x: Any, dtype: Any, ddof: float, correction: float | None) -> tuple[Any, float]:
+    if correction is not None and ddof != 0:
+        raise ArgumentError(f"[{name}] give ddof or correction, not both")
+    if dtype is not None and kind_of(as_dtype(dtype)) in "fc" and x.dtype.kind != "c":
+        x = call("astype", x, dtype)
+    return x, ddof if correction is None else correction
+
+
 def _spread(
     name: str, x: Any, axis: Axes, dtype: Any, out: Out, ddof: float, keepdims: bool, where: Any, correction: Any
 ) -> Any:
-    if correction is not None and ddof != 0:
-        raise ArgumentError(f"[{name}] give ddof or correction, not both")
-    ddof = ddof if correction is None else correction
-    if dtype is not None and kind_of(as_dtype(dtype)) in "fc" and x.dtype.kind != "c":
-        x = call("astype", x, dtype)
+    x, ddof = spread_arguments(name, x, dtype, ddof, correction)
     if where is True:
         result = call(name, x, axis, ddof, keepdims)
     else:
@@ -72,8 +84,7 @@ def _spread(
 
 
 def _scan(name: str, x: Any, axis: Any, dtype: Any, out: Any, exclusive: bool, reverse: bool) -> Any:
-    dtype = getattr(out, "dtype", None) if dtype is None else dtype
-    return deliver(name, call(name, x, axis, exclusive, reverse, dtype), out, "unsafe")
+    return deliver(name, call(name, x, axis, exclusive, reverse, working_dtype(dtype, out, x)), out, "unsafe")
 
 
 class Reductions(Cell):
@@ -135,7 +146,7 @@ class Reductions(Cell):
         where: TensorLike = True,
     ) -> T:
         """The mean. Integers are added exactly."""
-        return deliver("mean", _mean(self, axis, dtype, keepdims, where), out, "unsafe")
+        return deliver("mean", _mean(self, axis, mean_dtype(dtype, out, self), keepdims, where), out, "unsafe")
 
     def var(
         self: T,

@@ -13,7 +13,8 @@ from ._convert import NUMBERS, Axes, TensorLike, as_tensor, to_tensors
 from ._dispatch import on_copies
 from ._errors import ArgumentError
 from ._floats import pinned
-from ._outputs import Out, deliver
+from ._outputs import Out, deliver, working_dtype
+from ._reductions import mean_dtype, spread_arguments
 from ._tensor import Tensor
 
 __all__ = [
@@ -42,6 +43,8 @@ def _total(inner: Reduction) -> Reduction:
     def outer(
         a: TensorLike, axis: Axes = None, dtype: DTypeLike | None = None, out: Out = None, keepdims: bool = False
     ) -> Tensor:
+        a = as_tensor(a)
+        dtype = (mean_dtype if inner is f.nanmean else working_dtype)(dtype, out, a)
         return deliver(inner.__name__, inner(a, axis, keepdims, dtype), out, "unsafe")
 
     return _named_as(inner, outer)
@@ -58,9 +61,9 @@ def _spread(inner: Reduction) -> Reduction:
         *,
         correction: float | None = None,
     ) -> Tensor:
-        values = a if dtype is None else f.astype(a, dtype)
-        result = inner(values, axis, ddof if correction is None else correction, keepdims)
-        return deliver(inner.__name__, result, out, "unsafe")
+        values, ddof = spread_arguments(inner.__name__, as_tensor(a), dtype, ddof, correction)
+        result = inner(values, axis, ddof, keepdims)
+        return deliver(inner.__name__, result if dtype is None else f.astype(result, dtype), out, "unsafe")
 
     return _named_as(inner, outer)
 
@@ -74,6 +77,10 @@ def _middle(inner: Reduction) -> Reduction:
     return _named_as(inner, outer)
 
 
+def _is_whole(q: TensorLike) -> bool:
+    return (q if isinstance(q, Tensor) else numpy.asarray(pinned(q))).dtype.kind in "iu"
+
+
 def _ranked(inner: Reduction, unit: int) -> Reduction:
     def outer(
         a: TensorLike,
@@ -85,6 +92,8 @@ def _ranked(inner: Reduction, unit: int) -> Reduction:
         keepdims: bool = False,
     ) -> Tensor:
         a = as_tensor(a)
+        if unit == 1 and method == "linear" and _is_whole(q):
+            method = "lower"  # As in NumPy, the ends keep their dtype.
         if isinstance(q, Tensor) or type(pinned(q)) in NUMBERS:
             return deliver(inner.__name__, inner(a, q, axis, method, keepdims), out, "unsafe")
         shares = numpy.asarray(q)

@@ -171,10 +171,7 @@ class Tensor(Methods):
 
     def numpy(self) -> NDArray[Any]:
         """Waits, and gives a new NumPy array."""
-        number = _native.dtype_of(self)
-        result = numpy.empty(self.shape, DTYPES[number])
-        _native.read_into(self, (result, number))
-        return result
+        return _native.to_numpy(self, numpy.empty, DTYPES)
 
     def copy_to(self, array: NDArray[Any]) -> None:
         """Reads into a dense array of as many elements. A value that it cannot hold exactly is an error."""
@@ -221,7 +218,7 @@ class Tensor(Methods):
         return operator.index(self.item())
 
     def __round__(self, ndigits: int | None = None) -> Any:
-        return round(self.item(), ndigits)
+        return round((self if ndigits is None else self.round(ndigits)).item(), ndigits)
 
     def __trunc__(self) -> int:
         return int(self)

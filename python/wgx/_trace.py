@@ -11,7 +11,7 @@ from typing import Any
 import numpy
 
 from . import _native
-from ._dtypes import DTYPES, NUMBER_OF
+from ._dtypes import DTYPES, NUMBER_OF, get_default_dtype, kind_of
 from ._errors import ArgumentError
 from ._floats import Arithmetic, Float, is_weak, pinned
 from ._native import Cell
@@ -55,10 +55,6 @@ def _is_small_power(value: float) -> bool:
     return value in (0.5, 2, 3)
 
 
-def default_float() -> numpy.dtype[Any]:
-    return numpy.dtype("float64" if _native.has_wide_defaults() else "float32")
-
-
 def _dtype_met(function: str, arguments: Sequence[Any]) -> numpy.dtype[Any] | None:
     """That of a 0-d tensor which does just what a Python float would in this call, if there is one."""
     others = arguments[1:] if function == "where" else arguments
@@ -68,13 +64,13 @@ def _dtype_met(function: str, arguments: Sequence[Any]) -> numpy.dtype[Any] | No
         return None
     dtypes = {DTYPES[_native.dtype_of(x)] for x in others if isinstance(x, Cell)}
     if len(dtypes) != 1:
-        return None if dtypes else default_float()
+        return None if dtypes else get_default_dtype()
     (dtype,) = dtypes
     if dtype.kind in "biu" and function in _ARITHMETIC:
-        return numpy.dtype("float64") if dtype.itemsize == 8 else default_float()
+        return numpy.dtype("float64") if dtype.itemsize == 8 else get_default_dtype()
     if dtype.kind == "c" and function in _ARITHMETIC:
         return numpy.finfo(dtype).dtype
-    return dtype if dtype.kind == "f" or dtype.name == "bfloat16" else None
+    return dtype if kind_of(dtype) == "f" else None
 
 
 class Trace:
@@ -101,7 +97,7 @@ class Trace:
 
     def as_tensor(self, value: Any, dtype: numpy.dtype[Any] | None, device: Any, beside: Any = None) -> Any:
         """None unless a tensor of that dtype can stand for it. One that goes `beside` a tensor may be shared."""
-        if not self.arithmetic.owns(value) or dtype is None or (dtype.kind != "f" and dtype.name != "bfloat16"):
+        if not self.arithmetic.owns(value) or dtype is None or kind_of(dtype) != "f":
             return None
         largest = {"float16": 65504.0, "float64": math.inf}.get(dtype.name, 3e38)
         if not self.arithmetic.decide(_fits, value, largest):

@@ -14,7 +14,7 @@ from . import _functions as f
 from ._convert import Axes, TensorLike, as_tensor, to_axes, to_tensors
 from ._dtypes import kind_of
 from ._errors import ArgumentError, ShapeError
-from ._outputs import Out, deliver
+from ._outputs import Out, deliver, working_dtype
 from ._tensor import Tensor
 
 Ufunc = Callable[..., Tensor]
@@ -32,12 +32,12 @@ _REDUCTIONS: dict[Ufunc, Ufunc] = {
 _SCANS: dict[Ufunc, Ufunc] = {f.add: f.cumsum, f.multiply: f.cumprod, f.maximum: f.cummax, f.minimum: f.cummin}
 
 
-def _operand(ufunc: Ufunc, array: TensorLike, dtype: DTypeLike | None) -> Tensor:
+def _operand(ufunc: Ufunc, array: TensorLike, dtype: DTypeLike | None, out: Out) -> Tensor:
     """In the dtype that it works in."""
     x = as_tensor(array)
     if dtype is None:
-        nothing = f.zeros(0, x.dtype, device=x.device)
-        dtype = (f.cumsum(nothing) if ufunc in (f.add, f.multiply) else ufunc(nothing, nothing)).dtype
+        nothing = f.zeros(0, x.dtype if out is None else working_dtype(None, out, x), device=x.device)
+        dtype = (f.cumsum(nothing) if ufunc in (f.add, f.multiply) and out is None else ufunc(nothing, nothing)).dtype
     return x.astype(dtype, copy=False)
 
 
@@ -60,7 +60,7 @@ def reduce(
     initial: Any = None,
 ) -> Tensor:
     """Applies it along axes, until one value is left."""
-    x = _operand(ufunc, array, getattr(out, "dtype", None) if dtype is None else dtype)
+    x = _operand(ufunc, array, dtype, out)
     axes = to_axes(range(x.ndim) if axis is None or x.ndim == 0 else axis, x.ndim)
     kept = [size for each, size in enumerate(x.shape) if each not in axes]
     if len(axes) > 1 and ufunc not in _IDENTITIES:
@@ -86,7 +86,7 @@ def accumulate(
     ufunc: Ufunc, array: TensorLike, axis: int = 0, dtype: DTypeLike | None = None, out: Out = None
 ) -> Tensor:
     """The result so far, at each place along an axis."""
-    x = _operand(ufunc, array, getattr(out, "dtype", None) if dtype is None else dtype)
+    x = _operand(ufunc, array, dtype, out)
     if ufunc in _SCANS:
         return deliver("accumulate", _SCANS[ufunc](x, axis).astype(x.dtype, copy=False), out, "unsafe")
     rows = f.moveaxis(x, axis, 0).copy()

@@ -80,8 +80,18 @@ def slogdet(a: TensorLike) -> SlogdetResult:
     return SlogdetResult(*_linalg.slogdet(a))
 
 
+def _mirrored(a: TensorLike, hermitian: bool) -> Tensor:
+    """As in NumPy, only the lower triangle of a Hermitian matrix is read."""
+    x = as_tensor(a)
+    if not hermitian:
+        return x
+    below = f.tril(x, -1)
+    return below + below.conj().mT + f.triu(f.tril(x.real))
+
+
 def svd(a: TensorLike, full_matrices: bool = True, compute_uv: bool = True, hermitian: bool = False) -> Any:
     """(U, S, Vh), or just the singular values S."""
+    a = _mirrored(a, hermitian)
     return SVDResult(*_linalg.svd(a, full_matrices)) if compute_uv else svdvals(a)
 
 
@@ -89,7 +99,7 @@ def pinv(a: TensorLike, rcond: TensorLike | None = None, hermitian: bool = False
     """The pseudo-inverse. With rtol=None the cut-off is that of matrix_rank."""
     if rcond is not None and rtol is not ...:
         raise ArgumentError("[linalg.pinv] give rcond or rtol, not both")
-    a = as_tensor(a)
+    a = _mirrored(a, hermitian)
     if rtol is None:
         rtol = max(a.shape[-2:], default=0) * float(finfo(a * 1.0).eps)
     return _linalg.pinv(a, rcond if rcond is not None else 1e-15 if rtol is ... else rtol)
@@ -101,7 +111,8 @@ def matrix_rank(
     """How many singular values are above tol, or above rtol times the largest."""
     if tol is not None and rtol is not None:
         raise ArgumentError("[linalg.matrix_rank] give tol or rtol, not both")
-    if tol is None or as_tensor(A).ndim < 2:
+    A = _mirrored(A, hermitian)
+    if tol is None or A.ndim < 2:
         return _linalg.matrix_rank(A, rtol)
     values, least = to_tensors([svdvals(A), tol])
     return f.count_nonzero(values > least[..., None], -1)

@@ -269,12 +269,22 @@ class Generator:
         is_numbers = isinstance(pool, Tensor) or pool.dtype.kind in "biufc"
         return asarray(a, device=request.device).take(places, axis) if is_numbers else pool.take(places.numpy(), axis)
 
+    def _few_of_many(self, request: _Request, count: int, wanted: int) -> Tensor:
+        """The first different ones of twice as many draws. The chance that those are too few is under 2 ** -192."""
+        shares = f.uniform(2 * wanted + 64, self._next_key(), 0, "float64", device=request.device)
+        drawn = (shares * count).astype(int)
+        order = drawn.argsort()
+        is_repeat = f.pad(f.diff(drawn[order]) == 0, [(1, 0)])
+        return drawn[f.sort(f.where(is_repeat, drawn.size, order))[:wanted]].reshape(request.shape).copy()
+
     def _places(self, request: _Request, count: int, replace: bool, p: TensorLike | None) -> Tensor:
         wanted = int(numpy.prod(request.shape))
         request.require(count > 0 or wanted == 0, "there is nothing to choose from")
         request.require(replace or wanted <= count, f"cannot take {wanted} of {count} without replacement")
         if p is None and replace:
             return (request.uniform() * count).astype(int)
+        if p is None and count > 16 * wanted + 1024:
+            return self._few_of_many(request, count, wanted)
         keys = f.uniform(count, self._next_key(), 0, "float64", device=request.device)
         if p is not None:
             given = asarray(p, device=request.device)

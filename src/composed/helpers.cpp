@@ -1,6 +1,5 @@
 #include "composed/helpers.hpp"
 
-#include "core/strings.hpp"
 #include "wgx/arrange.hpp"
 
 namespace wgx {
@@ -64,8 +63,9 @@ Rows::Rows(const Tensor& x, const Axes& axes, bool keepdims, std::string_view fu
 }
 
 bool fits_binding(const Tensor& x, std::uint64_t bytes) {
-  const std::uint64_t limit = x.device().info().limits.max_binding_bytes;
-  return limit == 0 || bytes + 1024 <= limit;
+  const DeviceLimits limits = x.device().info().limits;
+  return limits.max_binding_bytes == 0 ||
+         (bytes + 1024 <= limits.max_binding_bytes && bytes <= limits.max_buffer_bytes);
 }
 
 void require_ndim(const Tensor& x, int least, int most, std::string_view function) {
@@ -88,15 +88,6 @@ void require_all(const Tensor& holds, std::string_view function, std::string_vie
 
 void require_matrices(const Tensor& holds, std::string_view function, std::string_view otherwise) {
   wgx::bind(ir::Require{text("[{}] {}", function, otherwise), true}, {node_of(all(holds), function)});
-}
-
-std::size_t choice_of(std::string_view given, std::initializer_list<std::string_view> names, std::string_view function,
-                      std::string_view parameter) {
-  const auto found = std::ranges::find(names, given);
-  if (found != names.end()) return found - names.begin();
-  std::vector<std::string> quoted;
-  for (const std::string_view each : names) quoted.push_back(quote(each));
-  fail<ArgumentError>(function, "{} is {}, and must be one of {}", parameter, quote(given), join(quoted));
 }
 
 }  // namespace wgx

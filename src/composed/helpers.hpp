@@ -75,8 +75,4 @@ void require_integers(const Tensor& x, std::string_view function);
 void require_all(const Tensor& holds, std::string_view function, std::string_view otherwise);
 void require_matrices(const Tensor& holds, std::string_view function, std::string_view otherwise);
 
-// Its place among the names.
-std::size_t choice_of(std::string_view given, std::initializer_list<std::string_view> names, std::string_view function,
-                      std::string_view parameter);
-
 }  // namespace wgx

@@ -91,10 +91,14 @@ Tensor quantiles(const Tensor& x, const Argument& q, double unit, const Axes& ax
     return reshape(sorted.with_nan(interpolated(sorted, place, method, dtype)), sorted.shape());
   }
   const Tensor given = beside(x, q, float64);
-  const Tensor fractions = flat(given) / unit;
+  // NumPy finds the places in the dtype of q.
+  const bool is_single = Defaults::are_wide() && number == nullptr && q.tensor()->dtype() == float32;
+  const auto rounded = [&](const Tensor& exact) { return is_single ? astype(astype(exact, float32), float64) : exact; };
+  const Tensor fractions = rounded(flat(given) / unit);
   const Tensor check =
       checked_below(astype(~((fractions >= 0) & (fractions <= 1)), int32), 1, "quantile, whose q is out of range");
-  const Tensor places = where(check, 0, clip(fractions, 0, 1)) * sorted.last_places();
+  const Tensor last = sorted.last_places();
+  const Tensor places = minimum(rounded(where(check, 0, clip(fractions, 0, 1)) * last), last);
   return reshape(sorted.with_nan(interpolated(sorted, places, method, dtype)).T(),
                  joined(given.shape(), sorted.shape()));
 }

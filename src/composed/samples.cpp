@@ -105,8 +105,10 @@ Tensor gradient(const Tensor& y, const Argument& spacing, int axis, int edge_ord
   const Tensor slopes = diff(values, 1, cut) / steps;
   // How far the slope changes, for each unit of distance, at the inner samples.
   const Tensor bends = diff(slopes, 1, cut) / (part(steps, 0, -1) + part(steps, 1));
-  const Tensor inner = steps.ndim() == 0 ? (part(values, 2) - part(values, 0, -2)) / (2 * steps)
-                                         : part(slopes, 0, -1) + bends * part(steps, 0, -1);
+  Tensor inner = (part(values, 2) - part(values, 0, -2)) / (2 * part(steps, 0, 1));
+  // As in NumPy, a sample has a part in its own slope only if some steps differ.
+  if (steps.ndim() > 0)
+    inner = where(all(steps == part(steps, 0, 1)), inner, part(slopes, 0, -1) + bends * part(steps, 0, -1));
   const Tensor first =
       edge_order == 1 ? part(slopes, 0, 1) : part(slopes, 0, 1) - part(bends, 0, 1) * part(steps, 0, 1);
   const Tensor last = edge_order == 1 ? part(slopes, -1) : part(slopes, -1) + part(bends, -1) * part(steps, -1);

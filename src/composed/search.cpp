@@ -53,7 +53,9 @@ Unique unique(const Tensor& x, const UniqueOptions& options) {
 Tensor isin(const Tensor& x, const Tensor& others) {
   if (others.size() == 0) return zeros_like(x, {bool_});
   const Tensor sorted = sort(flat(others));
-  return take(sorted, minimum(searchsorted(sorted, x), sorted.size() - 1)) == x;
+  // Some integers would be searched as floats. One that this cast changes is not among them, and fails the comparison.
+  const Tensor sought = is_integer(x.dtype()) && is_integer(others.dtype()) ? astype(x, others.dtype()) : x;
+  return take(sorted, minimum(searchsorted(sorted, sought), sorted.size() - 1)) == x;
 }
 
 Tensor union1d(const Tensor& a, const Tensor& b) { return unique(append(a, b)).values; }
@@ -120,6 +122,7 @@ Tensor put_along_axis(Tensor x, const Tensor& indices, const Argument& values, s
   index.reserve(x.ndim());
   for (int i = 0; i < x.ndim(); ++i)
     index.emplace_back(i == picked ? indices : stood_along(counting(x.shape(i), x), i, x.ndim()));
+  require_whole(values, x.dtype(), "put_along_axis");
   x.assign(index, values);
   return reshape(x, shape);
 }

@@ -151,6 +151,8 @@ class Evaluator {
     if (op == "+" && is_tuple(a) && is_tuple(b)) {
       std::vector<Value> items = *a.as<Sequence>()->items;
       std::ranges::copy(*b.as<Sequence>()->items, std::back_inserter(items));
+      if (items.size() > max_formula_bytes)
+        fail<LimitError>("eval", "a tuple has {} items, and the limit is {}", items.size(), max_formula_bytes);
       return Sequence(std::move(items), true);
     }
     if ((is_tuple(a) || is_tuple(b)) && a.as<Tensor>() == nullptr && b.as<Tensor>() == nullptr) {

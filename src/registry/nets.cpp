@@ -35,7 +35,6 @@ WGX_TAKES(PerAxis, "ShapeLike", plain, per_axis(given));
 WGX_TAKES(Padding, "Any", plain, padding(given));
 
 void add_nets(Table& t) {
-  using MaybeTensor = std::optional<Tensor>;
   t.family = "conv";
   const auto conv = [&](std::string_view name, std::string_view summary, auto* function) {
     t.add(name, "x, weight, bias=None, stride=1, padding=0, dilation=1, groups=1", summary,

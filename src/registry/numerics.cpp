@@ -1,6 +1,7 @@
 // The functions of wgx/numerics.hpp.
 #include "wgx/numerics.hpp"
 
+#include "core/fail.hpp"
 #include "registry/registry.hpp"
 
 namespace wgx::registry {
@@ -56,6 +57,8 @@ void add_samples(Table& t) {
         "The slope along an axis, for samples that far apart or at those places", gradient);
   t.add("trapezoid", "y, x=None, dx=1.0, axis=-1", "The integral, by the trapezoidal rule",
         [](const Tensor& y, const MaybeTensor& x, const Argument& dx, int axis) {
+          if (!x && dx.tensor() != nullptr && dx.tensor()->ndim() > 0)
+            fail<ArgumentError>("trapezoid", "dx must be one number; give the places of the samples as x");
           return trapezoid(y, x ? Argument(*x) : dx, axis);
         });
   t.add("interp", "x, xp, fp, left=None, right=None, period=None",

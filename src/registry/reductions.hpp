@@ -21,4 +21,11 @@ inline void add_total(Table& t, std::string_view name, std::string_view summary,
         });
 }
 
+inline void add_spread(Table& t, std::string_view name, std::string_view summary, decltype(&var) function) {
+  t.add(name, "x, axis=None, correction=0, keepdims=False", summary,
+        [=](const Tensor& x, const Axes& axes, std::optional<double> correction, bool keepdims) {
+          return function(x, axes, {keepdims, correction.value_or(0)});
+        });
+}
+
 }  // namespace wgx::registry

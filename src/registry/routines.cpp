@@ -13,19 +13,13 @@ namespace {
 
 void add_reductions(Table& t) {
   t.family = "reduce";
-  const auto spread = [&](std::string_view name, std::string_view summary, auto* function) {
-    t.add(name, "x, axis=None, correction=0, keepdims=False", summary,
-          [=](const Tensor& x, const Axes& axes, std::optional<double> correction, bool keepdims) {
-            return function(x, axes, {keepdims, correction.value_or(0)});
-          });
-  };
   add_total(t, "sum", "The sum; integers give 64 bits", sum);
   add_total(t, "prod", "The product", prod);
   add_reduction(t, "min", "The smallest; NaN wins", min);
   add_reduction(t, "max", "The largest; NaN wins", max);
   add_total(t, "mean", "The mean; integers are added exactly", mean);
-  spread("var", "The variance; correction=1 gives that of a sample", var);
-  spread("std", "The standard deviation", wgx::std);
+  add_spread(t, "var", "The variance; correction=1 gives that of a sample", var);
+  add_spread(t, "std", "The standard deviation", wgx::std);
   add_reduction(t, "any", "Whether any is not zero", any);
   add_reduction(t, "all", "Whether all are not zero", all);
   add_reduction(t, "count_nonzero", "How many are not zero", count_nonzero);

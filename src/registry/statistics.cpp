@@ -64,12 +64,6 @@ void add_counts(Table& t) {
 
 void add_descriptions(Table& t) {
   t.family = "statistics";
-  const auto spread = [&](std::string_view name, std::string_view summary, auto* function) {
-    t.add(name, "x, axis=None, correction=0, keepdims=False", summary,
-          [=](const Tensor& x, const Axes& axes, double correction, bool keepdims) {
-            return function(x, axes, {keepdims, correction});
-          });
-  };
   const auto ranked = [&](std::string_view name, std::string_view summary, auto* function) {
     t.add(name, "x, q, axis=None, method='linear', keepdims=False", summary,
           [=](const Tensor& x, const Argument& q, const Axes& axes, const std::string& method, bool keepdims) {
@@ -96,8 +90,8 @@ void add_descriptions(Table& t) {
   add_total(t, "nansum", "The sum without NaN", nansum);
   add_total(t, "nanprod", "The product without NaN", nanprod);
   add_total(t, "nanmean", "The mean without NaN", nanmean);
-  spread("nanvar", "The variance without NaN", nanvar);
-  spread("nanstd", "The standard deviation without NaN", nanstd);
+  add_spread(t, "nanvar", "The variance without NaN", nanvar);
+  add_spread(t, "nanstd", "The standard deviation without NaN", nanstd);
   add_reduction(t, "nanmin", "The smallest without NaN", nanmin);
   add_reduction(t, "nanmax", "The largest without NaN", nanmax);
   add_reduction(t, "nanargmin", "The position of the first smallest without NaN", nanargmin);

@@ -19,7 +19,8 @@ detail::Sequence::Sequence(std::vector<Value> values, bool is_tuple) : is_tuple(
   }
   if (depth > max_formula_depth)
     fail<LimitError>("eval", "lists are nested deeper than the limit of {}", max_formula_depth);
-  if (leaves > max_formula_bytes)
+  // They can double in each line of a formula. A flat one may be a long one of Python's.
+  if (depth > 1 && leaves > max_formula_bytes)
     fail<LimitError>("eval", "a list has {} items, and the limit is {}", leaves, max_formula_bytes);
   items = std::make_shared<const std::vector<Value>>(std::move(values));
 }

@@ -20,7 +20,6 @@ class Converter {
 
   [[nodiscard]] const Value& value() const { return value_; }
   [[nodiscard]] const Device& device() const { return device_; }
-  [[nodiscard]] std::string_view function() const { return function_; }
   [[nodiscard]] Scalar scalar() const;
   [[nodiscard]] double real() const;
   [[nodiscard]] std::int64_t integer() const;

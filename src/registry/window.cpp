@@ -39,14 +39,6 @@ void change_part(Tensor& base, const Layout& layout, Part part, Change change) {
   assign(base, layout, {}, values);
 }
 
-// A cast would make an ordinary integer of it.
-void require_whole(const Argument& value, DType dtype) {
-  const Scalar* number = value.number();
-  if (number != nullptr && number->kind() == Scalar::Kind::floating && is_integer(dtype) &&
-      cast_to(dtype, *number).value() != std::trunc(number->value()))
-    fail<DTypeError>("index", "the value {} does not fit in {}", number->value(), dtype);
-}
-
 }  // namespace
 
 Window Window::of_all(const Shape& shape) { return window_of(Layout::dense(shape), Part::whole); }
@@ -89,7 +81,7 @@ void set_item(Tensor& base, const Window& window, const Value& index, const Valu
   const Device device = base.device();
   std::vector<Index> entries = Converter(index, device, "index", "an index").index();
   const Argument given = Converter(value, device, "index", "the value").argument();
-  require_whole(given, base.dtype());
+  require_whole(given, base.dtype(), "index");
   const bool is_basic = !has_arrays(entries);
   const Layout layout = is_basic ? indexed(layout_of(window), std::exchange(entries, {}), "index") : layout_of(window);
   if (window.part != Part::whole)

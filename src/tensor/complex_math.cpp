@@ -54,12 +54,14 @@ Parts root(const Parts& z) {
 // A real argument stays real, even where the factor is infinite.
 Tensor times_sine(const Tensor& factor, const Tensor& angle) { return where(angle == 0, angle, factor * sin(angle)); }
 
-// Where a part is infinite or NaN, this and the following give what Annex G of the C standard says.
-Parts exponential(const Parts& z) {
-  const Tensor size = exp(z.x);
+// Where a part is infinite or NaN, this and the following give what Annex G of the C standard says. `size` is a power
+// of the real part.
+Parts with_angle(const Tensor& size, const Parts& z) {
   const Tensor has_no_angle = isinf(z.x) & ~isfinite(z.y);
   return {where(has_no_angle, size, size * cos(z.y)), where(has_no_angle & (z.x < 0), 0, times_sine(size, z.y))};
 }
+
+Parts exponential(const Parts& z) { return with_angle(exp(z.x), z); }
 
 Parts exponential_less_one(const Parts& z) {
   const Parts far = exponential(z);
@@ -143,8 +145,7 @@ std::optional<Parts> of_one(Op op, const Parts& z) {
     case Op::reciprocal: return quotient({ones_like(z.x), zeros_like(z.x)}, z);
     case Op::sqrt: return root(z);
     case Op::exp: return exponential(z);
-    case Op::exp2:
-      return product({exp2(z.x), zeros_like(z.x)}, exponential({zeros_like(z.x), z.y * std::numbers::ln2}));
+    case Op::exp2: return with_angle(exp2(z.x), {z.x, z.y * std::numbers::ln2});
     case Op::expm1: return exponential_less_one(z);
     case Op::log: return logarithm(z);
     case Op::log2: return scaled(logarithm(z), std::numbers::log2e);
@@ -209,7 +210,10 @@ Tensor complex_op(Op op, std::span<const Tensor> arguments) {
     default: break;
   }
   const Tensor size = hypot(z.x, z.y);
-  return whole({where(size == 0, 0, z.x / size), where(size == 0, 0, z.y / size)});  // The sign.
+  const auto share = [&](const Tensor& own, const Tensor& other) {
+    return where(size == 0, 0, where(isinf(own) & ~isinf(other), sign(own), own / size));
+  };
+  return whole({share(z.x, z.y), share(z.y, z.x)});  // The sign.
 }
 
 Tensor whole_power(const Tensor& z, int exponent) {

@@ -1,6 +1,5 @@
 #include "wgx/elementwise.hpp"
 
-#include "core/strings.hpp"
 #include "tensor/compare.hpp"
 #include "tensor/complex_math.hpp"
 #include "tensor/elementwise.hpp"
@@ -134,24 +133,7 @@ void require_replacement(const Tensor& x, const Shape& shape, DType dtype, std::
     fail<DTypeError>(function, "the result is {}, and cannot replace a tensor of {}", dtype, x.dtype());
 }
 
-thread_local int map_depth = 0;
-
-struct InsideMap {
-  InsideMap() { ++map_depth; }
-  InsideMap(const InsideMap&) = delete;
-  InsideMap& operator=(const InsideMap&) = delete;
-  ~InsideMap() { --map_depth; }
-};
-
 }  // namespace
-
-void refuse_inside_map(std::string_view function) {
-  if (map_depth == 0) return;
-  // There, max(v, 0) reads as the larger of two numbers.
-  const bool compares = function == "min" || function == "max";
-  fail<ArgumentError>(function, "map's function works on elements and cannot reduce, scan or otherwise mix them{}",
-                      compares ? "; to compare two values, use maximum or minimum" : "");
-}
 
 Tensor as_replacement(const Tensor& x, const Tensor& result, std::string_view function) {
   require_replacement(x, result.shape(), result.dtype(), function);
@@ -221,10 +203,8 @@ Tensor clip(const Argument& x, const std::optional<Argument>& min, const std::op
 }
 
 Tensor gelu(const Argument& x, std::string_view approximate) {
-  if (approximate != "none" && approximate != "tanh") {
-    fail<ArgumentError>("gelu", "approximate is {}, and must be 'none' or 'tanh'", quote(approximate));
-  }
-  return apply_to(approximate == "tanh" ? Op::gelu_tanh : Op::gelu, "gelu", x);
+  const bool is_exact = choice_of(approximate, {"none", "tanh"}, "gelu", "approximate") == 0;
+  return apply_to(is_exact ? Op::gelu : Op::gelu_tanh, "gelu", x);
 }
 
 Tensor& operator+=(Tensor& x, const Argument& value) { return update(x, Op::add, value, "+="); }
@@ -237,17 +217,5 @@ Tensor& operator|=(Tensor& x, const Argument& value) { return update(x, Op::bitw
 Tensor& operator^=(Tensor& x, const Argument& value) { return update(x, Op::bitwise_xor, value, "^="); }
 Tensor& operator<<=(Tensor& x, const Argument& value) { return update(x, Op::bitwise_left_shift, value, "<<="); }
 Tensor& operator>>=(Tensor& x, const Argument& value) { return update(x, Op::bitwise_right_shift, value, ">>="); }
-
-Tensor detail::map(const std::vector<Tensor>& inputs, const std::function<Argument()>& body) {
-  Shape shape;
-  for (const Tensor& input : inputs) shape = broadcast_shapes(shape, node_of(input, "map")->shape, "map");
-  const InsideMap inside;
-  const Argument result = body();
-  const Tensor value = result.tensor() != nullptr ? *result.tensor() : asarray(result, {.device = inputs[0].device()});
-  if (!broadcasts_to(value.shape(), shape)) {
-    fail<ShapeError>("map", "the function gave shape {} for inputs of shape {}", value.shape(), shape);
-  }
-  return broadcast_to(value, shape);
-}
 
 }  // namespace wgx

@@ -29,7 +29,11 @@ Tensor joined(const std::vector<Tensor>& tensors, std::int64_t given_axis, std::
   if (tensors.empty()) fail<ArgumentError>(function, "needs at least one tensor");
   const schedule::Node& first = *node_of(tensors[0], function);
   const std::size_t axis = resolve_axis(given_axis, first.shape.size(), function);
-  DType dtype = first.dtype;
+  // Floats come first, since two integers may promote to more than each does with them.
+  DType dtype = bool_;
+  for (const Tensor& tensor : tensors) {
+    if (const DType own = node_of(tensor, function)->dtype; is_inexact(own)) dtype = promote(dtype, own);
+  }
   Shape shape = first.shape;
   shape[axis] = 0;
   for (const Tensor& tensor : tensors) {
@@ -147,8 +151,10 @@ Tensor pad(const Tensor& x, const std::vector<PadWidth>& widths, const PadOption
     }
   }
   check_shape(shape, "pad");
-  if (options.mode == PadMode::constant)
+  if (options.mode == PadMode::constant) {
+    require_whole(options.constant_values, node->dtype, "pad");
     return pad_with_constant(node, each, shape, value_as(options.constant_values, node->dtype, "pad"));
+  }
 
   Tensor result = x;
   for (std::size_t axis = 0; axis < shape.size(); ++axis) {

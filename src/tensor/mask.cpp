@@ -13,14 +13,9 @@ namespace {
 
 Tensor fill_value(const schedule::Node& x, const Argument& value) {
   constexpr std::string_view function = "masked_fill";
-  if (const Scalar* number = value.number()) {
-    const Scalar held = value_as(*number, x.dtype, function);
-    // A cast would turn -inf or NaN into an ordinary integer.
-    if (is_integer(x.dtype) && held.value() != std::trunc(number->value())) {
-      fail<DTypeError>(function, "the value {} does not fit in {}", number->value(), x.dtype);
-    }
-    return wrap(prim::fill(x.backend, x.dtype, {}, held));
-  }
+  require_whole(value, x.dtype, function);
+  if (const Scalar* number = value.number())
+    return wrap(prim::fill(x.backend, x.dtype, {}, value_as(*number, x.dtype, function)));
   const NodePtr& node = node_of(*value.tensor(), function);
   if (!broadcasts_to(node->shape, x.shape))
     fail<ShapeError>(function, "a value of shape {} does not broadcast to shape {}", node->shape, x.shape);

@@ -121,8 +121,7 @@ Tensor searchsorted(const Tensor& a, const Argument& v, const SearchOptions& opt
   refuse_inside_map(function);
   const schedule::Node& row = *node_of(a, function);
   if (row.shape.size() != 1) fail<ShapeError>(function, "searches a 1-d tensor, and was given shape {}", row.shape);
-  if (options.side != "left" && options.side != "right")
-    fail<ArgumentError>(function, "side is {}, and must be 'left' or 'right'", quote(options.side));
+  choice_of(options.side, {"left", "right"}, function, "side");
   if (options.sorter && node_of(*options.sorter, function)->shape != row.shape)
     fail<ShapeError>(function, "a sorter of shape {} does not suit shape {}", options.sorter->shape(), row.shape);
   if (options.sorter && !is_integer(options.sorter->dtype()))

@@ -18,7 +18,8 @@ using Pair = std::array<std::int64_t, 2>;
 Tensor windows_of(const Tensor& x, Pair taps, const ir::Windows& windows, double padding) {
   std::vector<PadWidth> widths(x.ndim() - 2, {0, 0});
   for (const ir::Window& window : windows) widths.emplace_back(window.before, window.before);
-  const Tensor padded = windows[0].before + windows[1].before == 0 ? x : pad(x, widths, {.constant_values = padding});
+  const Tensor padded =
+      windows[0].before + windows[1].before == 0 ? x : pad(x, widths, {.constant_values = cast_to(x.dtype(), padding)});
   compute(padded);
   return wrap(prim::view(node_of(padded, "pool"), [&](Layout layout) {
     for (std::size_t i = 0, axis = layout.rank() - 2; i < 2; ++i, ++axis) {

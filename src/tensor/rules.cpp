@@ -1,8 +1,10 @@
 #include "tensor/rules.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/numbers.hpp"
+#include "core/strings.hpp"
 
 namespace wgx {
 
@@ -60,6 +62,22 @@ ir::AxisSet axis_set(const Axes& axes, std::size_t rank, std::string_view functi
   ir::AxisSet set = 0;
   for (const std::int64_t axis : resolve_axes(axes, rank, function)) set |= 1U << axis;
   return set;
+}
+
+std::size_t choice_of(std::string_view given, std::initializer_list<std::string_view> names, std::string_view function,
+                      std::string_view parameter) {
+  const auto found = std::ranges::find(names, given);
+  if (found != names.end()) return found - names.begin();
+  std::vector<std::string> quoted;
+  for (const std::string_view each : names) quoted.push_back(quote(each));
+  fail<ArgumentError>(function, "{} is {}, and must be one of {}", parameter, quote(given), join(quoted));
+}
+
+void require_whole(const Argument& value, DType dtype, std::string_view function) {
+  const Scalar* number = value.number();
+  if (number != nullptr && number->kind() == Scalar::Kind::floating && is_integer(dtype) &&
+      cast_to(dtype, *number).value() != std::trunc(number->value()))
+    fail<DTypeError>(function, "the value {} does not fit in {}", number->value(), dtype);
 }
 
 void require_real(DType dtype, std::string_view function) {

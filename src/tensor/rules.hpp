@@ -21,6 +21,12 @@ std::size_t resolve_axis(std::int64_t axis, std::size_t rank, std::string_view f
 Shape resolve_axes(const Axes& axes, std::size_t rank, std::string_view function);
 ir::AxisSet axis_set(const Axes& axes, std::size_t rank, std::string_view function);
 
+// Its place among the names.
+std::size_t choice_of(std::string_view given, std::initializer_list<std::string_view> names, std::string_view function,
+                      std::string_view parameter);
+
+// For a value that is to become elements: a cast would make an ordinary integer of NaN, or of a float out of range.
+void require_whole(const Argument& value, DType dtype, std::string_view function);
 // Raises for complex numbers.
 void require_real(DType dtype, std::string_view function);
 

@@ -99,6 +99,8 @@ TEST(Formula, Limits) {
   EXPECT_TRUE(holds(eval("ones(1)" + repeated(".T", 30000)), {1}));
   for (const char* opener : {"(", "[", "-", "abs(", "2**", "x["})
     EXPECT_RAISES(LimitError, "deeper than the limit of 100", eval(repeated(opener, 10000) + "1"));
+  for (const char* doubling : {"a = a + a;", "a = (a, a);"})
+    EXPECT_RAISES(LimitError, "the limit is 65536", eval("a = (1,);" + repeated(doubling, 40) + "1"));
   EXPECT_RAISES(LimitError, "the limit is 65536", eval(repeated(" ", 65536) + "1"));
   EXPECT_RAISES(LimitError, "limit", eval("a = 1" + repeated("; a = (a, a)", 50) + "; a"));
   EXPECT_RAISES(LimitError, "limit", eval("a = 1" + repeated("; a = [a]", 5000) + "; a"));

@@ -6,6 +6,7 @@ import pickle
 import mpmath
 import numpy
 import pytest
+import scipy.stats
 
 import wgx
 
@@ -90,6 +91,16 @@ def test_a_seed_gives_the_same_numbers_everywhere(any_device):
     generator = wgx.random.default_rng([1, 2])
     generator.random()
     assert pickle.loads(pickle.dumps(generator)).random() == generator.random()
+
+
+def test_a_few_of_many(device):
+    generator = wgx.random.default_rng(1)
+    assert len(set(generator.choice(10**12, 5, replace=False).tolist())) == 5
+    samples = numpy.array([generator.choice(3000, 100, replace=False) for _ in range(30)])
+    assert all(len(set(sample)) == 100 for sample in samples)
+    # Neither the values nor their order lean any way.
+    assert scipy.stats.kstest(samples.ravel() / 3000, "uniform").pvalue > 1e-3
+    assert scipy.stats.binomtest(int((numpy.diff(samples) > 0).sum()), 30 * 99).pvalue > 1e-3
 
 
 def test_choices_and_orders(device):
