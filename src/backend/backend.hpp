@@ -74,8 +74,7 @@ class Backend {
   // Unless a back end does better, they take turns.
   virtual void run(const Reductions& reductions, const Work& work);
 
-  // Calls `launch`, which is a map, a reduction, a product, a norm or attention on those distinct buffers. It may give
-  // null.
+  // Calls `launch`, which works on those distinct buffers. It may give null.
   virtual std::unique_ptr<Prepared> prepare(std::span<const Storage* const> /*buffers*/,
                                             const std::function<void()>& launch) {
     launch();

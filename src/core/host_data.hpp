@@ -25,7 +25,7 @@ void write_number(Scalar number, void* destination, DType to, std::string_view f
 // The number as that dtype holds it. It raises as import_values does.
 Scalar value_as(Scalar number, DType dtype, std::string_view function);
 
-// As Python would write it.
+// For messages.
 std::string to_string(Scalar number);
 
 }  // namespace wgx

@@ -2,10 +2,8 @@
 #pragma once
 
 #include <algorithm>
-#include <cstddef>
 #include <cstdint>
 #include <functional>
-#include <optional>
 
 #include "core/numbers.hpp"
 
@@ -23,15 +21,5 @@ template <class Task>
 void parallel_ranges(std::int64_t count, std::int64_t size, Task task) {
   parallel_for(ceil_div(count, size), [&](std::int64_t i) { task(i * size, std::min(count, (i + 1) * size)); });
 }
-
-// Whether a copy's destination goes through the caches. That is a loss where the whole of it is larger than they are.
-enum class Caches : std::uint8_t { use, bypass };
-
-inline Caches caches_for(std::size_t whole_bytes) {
-  return whole_bytes < std::size_t{32} << 20 ? Caches::use : Caches::bypass;
-}
-
-// memcpy, on several threads if it is large.
-void parallel_copy(void* destination, const void* source, std::size_t bytes, std::optional<Caches> caches = {});
 
 }  // namespace wgx

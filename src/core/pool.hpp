@@ -4,11 +4,11 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
-#include <mutex>
 #include <utility>
 #include <vector>
 
 #include "core/fail.hpp"
+#include "core/fork_mutex.hpp"
 #include "core/numbers.hpp"
 #include "wgx/device_info.hpp"
 
@@ -113,7 +113,7 @@ class Pool {
     return list;
   }
 
-  std::mutex mutex_;
+  ForkMutex mutex_;
   std::uint64_t max_block_;
   std::uint64_t max_kept_;
   std::optional<std::uint64_t> max_live_;

@@ -16,6 +16,10 @@ std::string quote(std::string_view raw);
 // In quotes, for JSON. Bytes that are not UTF-8 are replaced.
 std::string json_string(std::string_view raw);
 
+constexpr bool is_word_character(char c) {
+  return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
+}
+
 // Only A to Z change, whatever the locale.
 std::string lowercase(std::string raw);
 

@@ -7,12 +7,16 @@
 namespace wgx {
 namespace {
 
-// Without the mark. A surrogate that has no partner is left for replace_invalid().
+// Without the mark.
 std::string from_utf16(std::string_view saved, bool big_endian) {
   std::u16string units;
   for (std::size_t at = 2; at + 1 < saved.size(); at += 2) {
     const auto byte = [&](std::size_t i) { return static_cast<unsigned char>(saved[at + i]); };
     units += static_cast<char16_t>(big_endian ? byte(0) << 8U | byte(1) : byte(1) << 8U | byte(0));
+  }
+  // A lead surrogate with no partner would swallow the next character.
+  for (std::size_t i = 0; i < units.size(); ++i) {
+    if (units[i] >> 10U == 0x36 && units[i + 1] >> 10U != 0x37) units[i] = '?';
   }
   std::string out;
   utf8::unchecked::utf16to8(units.begin(), units.end(), std::back_inserter(out));

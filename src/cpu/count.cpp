@@ -20,8 +20,8 @@ class Binner {
   std::int64_t operator()(Word word) const {
     const T x = std::bit_cast<T>(word);
     if (!(x >= low_ && x <= high_)) return bins_;
-    const std::int64_t guess =
-        std::min(bins_ - 1, static_cast<std::int64_t>((static_cast<double>(x) - low_) * bins_per_unit_));
+    const double place = (static_cast<double>(x) - low_) * bins_per_unit_;  // NaN, if an edge is infinite.
+    const std::int64_t guess = place < static_cast<double>(bins_) ? static_cast<std::int64_t>(place) : bins_ - 1;
     if (x >= edges_[guess] && (x < edges_[guess + 1] || guess + 1 == bins_)) return guess;
     if (guess + 2 < bins_ && x >= edges_[guess + 1] && x < edges_[guess + 2]) return guess + 1;
     return std::upper_bound(edges_, edges_ + bins_, x) - edges_ - 1;

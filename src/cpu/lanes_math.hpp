@@ -59,7 +59,7 @@ HWY_INLINE F32 pow(F32 x, F32 y) {
   if (hn::AllTrue(df, hn::Eq(y, f32(2)))) return square(x);
   const auto whole = hn::Eq(hn::Floor(y), y);
   const F32 half = hn::Mul(y, f32(0.5F));
-  const F32 size = in_doubles<wide_pow>(hn::Abs(x), y);
+  const F32 size = hn::IfThenElse(hn::Eq(y, f32(2)), square(x), in_doubles<wide_pow>(hn::Abs(x), y));
   const auto defined = hn::Or(hn::Gt(x, f32(0)), hn::And(hn::Lt(x, f32(0)), whole));
   return patched(hn::IfThenElse(hn::Eq(hn::Floor(half), half), size, hn::CopySign(size, x)),
                  hn::And(defined, hn::And(hn::IsFinite(x), hn::IsFinite(y))), x, y, ::powf);

@@ -96,6 +96,9 @@ class Reducer {
   static bool same(Wide a, Wide b) { return a == b || (std::isnan(a) && std::isnan(b)); }
 
   [[nodiscard]] bool beats(const Total& challenger, const Total& holder) const {
+    const bool gives_value = reduction_ == Reduction::min || reduction_ == Reduction::max;
+    if (gives_value && challenger.value == 0 && holder.value == 0)  // As in the vector loops, -0 is below 0.
+      return std::signbit(static_cast<double>(challenger.value)) == smallest_wins();
     if (same(challenger.value, holder.value)) return challenger.position < holder.position;
     return std::isnan(challenger.value) ||
            (smallest_wins() ? challenger.value < holder.value : challenger.value > holder.value);

@@ -2,6 +2,7 @@
 
 #include <cstring>
 
+#include "core/copy.hpp"
 #include "core/parallel.hpp"
 #include "cpu/simd.hpp"
 

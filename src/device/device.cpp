@@ -1,6 +1,7 @@
 #include "wgx/device.hpp"
 
 #include <map>
+#include <thread>
 
 #include "core/fail.hpp"
 #include "cpu/backend.hpp"
@@ -31,7 +32,9 @@ struct Registry {
   std::map<const webgpu::Adapter*, std::shared_ptr<DeviceState>> shared;
   std::optional<Device> default_device;
   std::vector<std::weak_ptr<backend::Backend>> opened;
-  std::vector<BackendPtr> locked;  // During a fork.
+  // During a fork.
+  std::vector<BackendPtr> locked;
+  bool has_locked_others = false;
 };
 
 void lock_for_fork();
@@ -46,15 +49,23 @@ Registry& registry() {
   return *instance;
 }
 
-// A lock that another thread holds during a fork would never open in the child.
+// With the devices held, other threads soon stand still. If one does so inside a ForkMutex, it is let through.
 void lock_for_fork() {
-  registry().mutex.lock();
-  for (const auto& weak : registry().opened) {
-    if (const BackendPtr backend = weak.lock()) registry().locked.emplace_back(backend)->runtime().mutex.lock();
+  constexpr int most_tries = 1000;  // This very thread may hold one, if it forks in a callback.
+  for (int tries = 1;; ++tries) {
+    registry().mutex.lock();
+    for (const auto& weak : registry().opened) {
+      if (const BackendPtr backend = weak.lock()) registry().locked.emplace_back(backend)->runtime().mutex.lock();
+    }
+    registry().has_locked_others = ForkMutex::try_lock_all();
+    if (registry().has_locked_others || tries == most_tries) return;
+    unlock_after_fork();
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
 }
 
 void unlock_after_fork() {
+  if (registry().has_locked_others) ForkMutex::unlock_all();
   const std::vector<BackendPtr> locked = std::exchange(registry().locked, {});
   for (const BackendPtr& backend : locked) backend->runtime().mutex.unlock();
   registry().mutex.unlock();

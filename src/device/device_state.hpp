@@ -1,6 +1,7 @@
 // What a Device points to. It outlasts each opening.
 #pragma once
 
+#include "core/fork_mutex.hpp"
 #include "device/journal.hpp"
 #include "device/open.hpp"
 #include "gpu/kernels/tuning_cache.hpp"
@@ -25,7 +26,7 @@ struct detail::DeviceState {
   Journal journal;
   gpu::TuningCache tuning;
 
-  std::mutex mutex;
+  ForkMutex mutex;
   BackendPtr backend;
   // See shader_device().
   std::optional<Device> borrowed;

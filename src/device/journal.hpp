@@ -3,8 +3,8 @@
 
 #include <deque>
 #include <map>
-#include <mutex>
 
+#include "core/fork_mutex.hpp"
 #include "wgx/inspect.hpp"
 
 namespace wgx {
@@ -22,7 +22,7 @@ class Journal {
  private:
   CallRecord& record(std::string_view name);
 
-  std::mutex mutex_;
+  ForkMutex mutex_;
   std::map<std::string, CallRecord, std::less<>> calls_;
   std::deque<Failure> failures_;
   std::uint64_t fallbacks_ = 0;

@@ -3,7 +3,9 @@
 #include <numeric>
 
 namespace wgx::ir {
+namespace {
 
+// The input that an output may be written over, if the equation works in place.
 std::optional<Variable> overwritten(const Equation& equation, std::size_t output) {
   const Primitive& primitive = equation.primitive;
   if (const auto* shader = std::get_if<Shader>(&primitive)) return equation.inputs[shader->written[output]];
@@ -11,6 +13,8 @@ std::optional<Variable> overwritten(const Equation& equation, std::size_t output
   if (is_one_of<Scatter, Put>(primitive)) return equation.inputs[2];
   return {};
 }
+
+}  // namespace
 
 std::vector<Variable> earlier_versions(const Function& function) {
   std::vector<Variable> earlier(function.types.size());

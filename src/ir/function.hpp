@@ -28,9 +28,6 @@ struct Function {
   friend bool operator==(const Function&, const Function&) = default;
 };
 
-// The input that an output may be written over, if the equation works in place.
-std::optional<Variable> overwritten(const Equation& equation, std::size_t output);
-
 // For each variable, the one that it is written over, or else itself.
 std::vector<Variable> earlier_versions(const Function& function);
 

@@ -1,6 +1,6 @@
 // map() with text for its function.
-#include <mutex>
 
+#include "core/fork_mutex.hpp"
 #include "core/strings.hpp"
 #include "named/definition.hpp"
 #include "shader/inputs.hpp"
@@ -26,7 +26,7 @@ Shape common_shape(const std::vector<Tensor>& inputs) {
 // Each has a pipeline of its own, so they are kept.
 named::DefinitionPtr cached(const Declaration& declaration, const named::Wrapper& wrapper) {
   struct Cache {
-    std::mutex mutex;
+    ForkMutex mutex;
     named::Registry definitions;
   };
   static auto* const cache = new Cache;

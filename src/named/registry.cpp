@@ -1,5 +1,5 @@
-#include <mutex>
 
+#include "core/fork_mutex.hpp"
 #include "core/strings.hpp"
 #include "named/definition.hpp"
 #include "tensor/access.hpp"
@@ -10,7 +10,7 @@ namespace {
 using detail::Access;
 
 struct Defined {
-  std::mutex mutex;
+  ForkMutex mutex;
   named::Registry operations;
 };
 

@@ -114,13 +114,17 @@ class Group {
   void add_sharers(std::span<const NodePtr> nodes, std::uint64_t least_effort, std::size_t most) {
     for (const NodePtr& node : nodes.first(std::min(nodes.size(), most_wanted))) {
       if (most == 0 || is_full()) return;
-      if (!is_cheap_to_repeat(*node) && shared_effort(*node) >= least_effort && try_to_add(*node, false)) --most;
+      if (is_cheap_to_repeat(*node) || shared_effort(*node) < least_effort || !try_to_add(*node, false)) continue;
+      unasked_.push_back(node);
+      --most;
     }
   }
 
   backend::Backend& backend_;
   const Occasion& occasion_;
   Members members_;
+  // Another thread may drop its tensor at any time.
+  std::vector<NodePtr> unasked_;
   // The nodes under the first member, in order of address.
   std::vector<const Node*> work_;
   int tries_ = 0;

@@ -19,7 +19,7 @@ class Recording final : public transform::Tracer {
     const bool checks = ir::is_one_of<ir::Check>(call.primitive);
     if (checks && call.inputs[0]->is_traced && !has_lookups_[variable_of(call.inputs[0])])
       return NodePtr(call.inputs[0]);
-    if (checks || ir::is_one_of<ir::Shader, ir::Transfer>(call.primitive) ||
+    if (checks || ir::is_one_of<ir::Shader, ir::Transfer, ir::Require>(call.primitive) ||
         std::ranges::any_of(call.inputs, is_external)) {
       const Pause pause;
       if (!checks || call.inputs[0]->is_traced) run();

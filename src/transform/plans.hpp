@@ -3,6 +3,7 @@
 
 #include <list>
 
+#include "core/fork_mutex.hpp"
 #include "transform/executable.hpp"
 
 namespace wgx::detail {
@@ -29,7 +30,7 @@ class Plans {
     std::shared_ptr<const transform::Executable> executable{};
   };
 
-  std::mutex mutex_;
+  ForkMutex mutex_;
   // The last used first.
   std::list<Entry> entries_;
 };

@@ -1,8 +1,7 @@
 // Runs a Stretch, by replaying the tape that suits its inputs.
 #pragma once
 
-#include <mutex>
-
+#include "core/fork_mutex.hpp"
 #include "transform/tape.hpp"
 
 namespace wgx::transform {
@@ -21,7 +20,7 @@ class Player {
   std::shared_ptr<Replay> replay_for(const std::vector<Form>& forms) const;
 
   Stretch stretch_;
-  mutable std::mutex mutex_;
+  mutable ForkMutex mutex_;
   // The newest last.
   mutable std::vector<std::pair<std::vector<Form>, std::shared_ptr<Replay>>> replays_;
 };

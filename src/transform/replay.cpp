@@ -91,8 +91,9 @@ class Replay::Call {
       const Storage* storage = live_[buffer].get();
       if (buffer < given_.size()) {
         are_distinct = are_distinct && std::ranges::count(buffers, storage) == 0;
-        facts.insert(facts.end(), {static_cast<std::uint64_t>(given_[buffer]), storage->bytes()});
+        facts.push_back(static_cast<std::uint64_t>(given_[buffer]));
       }
+      facts.push_back(storage->bytes());  // One that takes over an input's buffer has that one's size.
       buffers.push_back(storage);
     }
     for (Expression* expression : {&step.expression, step.tail()}) {

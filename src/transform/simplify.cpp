@@ -14,10 +14,8 @@ using ir::Equation;
 using ir::Op;
 using ir::Variable;
 
-// They may raise, or print.
-bool has_effect(const Equation& equation) {
-  return ir::is_one_of<ir::Check, ir::Require, ir::Transfer, ir::Shader>(equation.primitive);
-}
+// Whatever else may raise or print needs the host, and so is in no stretch.
+bool has_effect(const Equation& equation) { return ir::is_one_of<ir::Check>(equation.primitive); }
 
 // Only ops that every device rounds alike are folded.
 std::optional<std::uint64_t> folded(const ir::Elementwise& how, std::span<const ir::Fill* const> arguments) {
@@ -55,18 +53,16 @@ class Numbering {
       same_[equation.outputs[0]] = equation.inputs[0];
       return;
     }
-    // A second check of the same indices can find nothing new.
-    const bool is_pure = ir::is_one_of<ir::Check>(equation.primitive) ||
-                         (!has_effect(equation) && !ir::is_one_of<ir::Empty>(equation.primitive));
-    const std::size_t key = is_pure ? hash(equation) : 0;
-    for (auto [entry, end] = known_.equal_range(key); is_pure && entry != end; ++entry) {
+    // Checks too: a second one of the same indices can find nothing new.
+    const std::size_t key = hash(equation);
+    for (auto [entry, end] = known_.equal_range(key); entry != end; ++entry) {
       if (!merge(*entry->second, equation)) continue;
       for (std::size_t i = 0; i < equation.outputs.size(); ++i) same_[equation.outputs[i]] = entry->second->outputs[i];
       return;
     }
     Equation& kept = kept_.emplace_back(std::move(equation));
     for (const Variable output : kept.outputs) source_[output] = &kept;
-    if (is_pure) known_.emplace(key, &kept);
+    known_.emplace(key, &kept);
   }
 
   void fold(Equation& equation) const {

@@ -104,6 +104,10 @@ def test_tuning_and_profiles(gpu, tmp_path):
     assert "map" in [kernel["name"] for kernel in profile.kernels]
     profile.save_trace(tmp_path / "trace.json")
     assert json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    profile.save_trace(tmp_path / "trace.json")
+    (tmp_path / "other.json").write_text('{"keep":1}')
+    with pytest.raises(wgx.FileError, match="no trace"):
+        profile.save_trace(tmp_path / "other.json")
 
 
 def test_filters(gpu, tmp_path):

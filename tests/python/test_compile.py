@@ -434,3 +434,14 @@ def test_explain_shows_the_kernels(device):
     assert text.count("// ----") == 1
     assert text.startswith("// ---- map(tanh, add, multiply), 1 launched ----\n")
     assert text.count("// tanh" if device.info["backend"] == "webgpu" else "= tanh") == 1
+
+
+def test_a_replaced_argument_may_have_a_smaller_buffer_than_before(device):
+    @wgx.compile
+    def replace(x, y):
+        x[...] = y * 2
+
+    for size in 4096, 4096, 4096, 16:
+        x = wgx.compute(wgx.contiguous(wgx.array(numpy.ones(size, "f4"))[:16]))
+        replace(x, wgx.array(numpy.arange(16, dtype="f4")))
+        assert x.tolist() == list(range(0, 32, 2))

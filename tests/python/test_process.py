@@ -83,6 +83,33 @@ print(os.wait()[1], x.tolist())
 
 
 @pytest.mark.posix
+def test_a_child_that_is_forked_beside_busy_threads_works(python):
+    script = """
+import os, signal, threading, warnings, wgx
+warnings.simplefilter("ignore")
+wgx.set_default_device("cpu")
+step = wgx.compile(lambda x: x + 1)
+def work():
+    return wgx.run("abs", data=step(wgx.zeros(3))).sum().item()
+def keep_busy():
+    while not done:
+        work()
+done, statuses = False, set()
+work()
+for _ in range(2):
+    threading.Thread(target=keep_busy).start()
+for _ in range(200):
+    if os.fork() == 0:
+        signal.alarm(20)
+        os._exit(int(work()))
+    statuses.add(os.waitstatus_to_exitcode(os.wait()[1]))
+done = True
+print(statuses)
+"""
+    assert python("-c", script) == "{3}\n"
+
+
+@pytest.mark.posix
 def test_a_forked_child_exits_before_the_drivers_handlers(python):
     # The first handler stands for a driver's, which would wait for threads that the child does not have.
     script = """

@@ -196,3 +196,15 @@ def test_a_dtype_in_the_place_of_an_axis_is_named():
 
 def test_ddof_counts_where_there_is_no_correction():
     assert float(wgx.var([1.0, 3.0], correction=None, ddof=1)) == 2
+
+
+def test_the_sign_of_a_zero_and_a_square_do_not_depend_on_the_neighbours(device):
+    zeros = numpy.zeros(3000, "f4")
+    zeros[2000] = -0.0
+    assert numpy.signbit([wgx.min(zeros).item(), wgx.max(-zeros).item()]).tolist() == [True, False]
+    powers = [wgx.pow(numpy.full(2, 4097, "f4"), numpy.array([2, other], "f4"))[0].item() for other in (2, 3)]
+    assert powers[0] == powers[1]
+
+
+def test_many_tensors_can_be_joined():
+    assert wgx.stack([wgx.asarray(1, device="cpu")] * 70000).sum() == 70000

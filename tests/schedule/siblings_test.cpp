@@ -1,4 +1,6 @@
 // Tensors that are computed together.
+#include <thread>
+
 #include "support/array.hpp"
 
 namespace test {
@@ -18,6 +20,24 @@ TEST_F(Siblings, ThoseThatReadOneTensorShareAKernel) {
   EXPECT_TRUE(holds(all[2], {0, 0, 1, 1, 1}));
   EXPECT_TRUE(holds(all[3], {255, 0, 1, 2, 3}));
   EXPECT_TRUE(holds(all[4], {-1, -2, -3, -4, -5}));
+}
+
+TEST_F(Siblings, AnotherThreadMayDropOneDuringTheirKernel) {
+  const Tensor x = contiguous(uniform(1 << 20, 1));
+  const std::uint64_t before = default_device().counters().live_bytes;
+  for (int turn = 0; turn < 10; ++turn) {
+    const auto pair = [&] {
+      const Tensor shared = sin(cos(tan(x)));
+      return std::pair(shared + 1, shared * 2 + 3);
+    };
+    auto [wanted, unasked] = pair();
+    const std::jthread dropping([turn, held = std::move(unasked)]() mutable {
+      std::this_thread::sleep_for(std::chrono::microseconds(300 * turn));
+      held = Tensor();
+    });
+    compute(wanted);
+  }
+  EXPECT_EQ(default_device().counters().live_bytes, before);
 }
 
 TEST_F(Siblings, OthersAreComputedApart) {

@@ -108,6 +108,13 @@ TEST(Compile, ABadIndexSpoilsOnlyWhatDependsOnIt) {
   }
 }
 
+TEST(Compile, ASingularMatrixRaisesWhereItWouldAndLosesNothing) {
+  Tensor x = asarray({1.0, 2.0, 2.0, 4.0}, {2, 2});
+  EXPECT_THROW(compile([&] { x = linalg::inv(x); })(), LinAlgError);
+  EXPECT_TRUE(holds(x, {1, 2, 2, 4}));
+  EXPECT_THROW(compile([&] { linalg::cholesky(-x); })(), LinAlgError);
+}
+
 TEST(Compile, BincountHasTheSizeOfItsMinlength) {
   const auto count = compile([](const Tensor& x) { return bincount(x, {.minlength = 3}); });
   EXPECT_TRUE(holds(count(asarray({2, 0, 2})), {1, 0, 2}));

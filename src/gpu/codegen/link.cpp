@@ -5,13 +5,12 @@
 #include <set>
 
 #include "core/fail.hpp"
+#include "core/strings.hpp"
 #include "gpu/codegen/text.hpp"
 #include "platform/numbers.hpp"
 
 namespace wgx::wgsl {
 namespace {
-
-bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
 
 // The next word from `at` that is not in a comment, or "" at the end.
 std::string_view next_word(std::string_view source, std::size_t& at) {

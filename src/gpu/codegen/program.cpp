@@ -14,7 +14,7 @@ using ir::Step;
 std::string formula(const Step& step) {
   const ir::OpInfo& op = ir::info(step.op);
   const std::string_view row = op.wgsl(step.argument_lane);
-  const auto in_word = [&](std::size_t i) { return i < row.size() && (std::isalnum(row[i]) != 0 || row[i] == '_'); };
+  const auto in_word = [&](std::size_t i) { return i < row.size() && is_word_character(row[i]); };
   std::string result;
   for (std::size_t i = 0; i < row.size(); ++i) {
     if (row[i] == '$') {

@@ -104,7 +104,7 @@ Capabilities capabilities(const Adapter& adapter, const DeviceOptions& options) 
   } else {
     result.timestamps = result.take(WGPUFeatureName_TimestampQuery, "timestamp-query");
     // Vulkan lets a driver flush them, and round twice, and lavapipe does both.
-    result.is_ieee = result.keeps_subnormals = adapter.model[0] == nvidia;
+    result.is_ieee = adapter.model[0] == nvidia;
     // These are for users' shaders.
     result.take(WGPUFeatureName_ShaderF16, "shader-f16");
     result.take(WGPUFeatureName_Float32Filterable, "float32-filterable");

@@ -61,10 +61,10 @@ struct Capabilities {
   // Whether two bindings that are written may be the same memory, which WebGPU forbids.
   bool aliases_writes = false;
   MatrixUnits matrices{};
-  // Whether shaders have f64 and u64, and whether that f64 is known to keep subnormal numbers.
+  // Whether shaders have f64 and u64.
   bool longs = false;
-  bool keeps_subnormals = false;
-  // Whether fma, exp2 and conversions of float16 are known to round, and to treat infinities and NaN, as IEEE does.
+  // Whether fma, exp2 and conversions of float16 are known to round, and to treat infinities and NaN, as IEEE does, and
+  // f64 to keep subnormal numbers.
   bool is_ieee = false;
   // Whether kernels can write to buffers that the host maps.
   bool mappable_storage = false;
@@ -72,6 +72,7 @@ struct Capabilities {
   DeviceInfo info;  // With the limits that wgx keeps to, which the options may lower.
   std::function<bool(WGPUFeatureName)> offers{};
 
+  [[nodiscard]] bool is_software() const { return info.kind == "software"; }
   // Asks for a feature if it is there.
   bool take(std::uint32_t feature, const char* name);
 };

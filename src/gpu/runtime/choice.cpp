@@ -104,6 +104,7 @@ const Adapter* best_adapter(const DeviceOptions& options) {
 
 std::string explain_missing_gpu(const std::string& runtime) {
   const std::string drivers = platform::driver_advice();
+  if (!std::ranges::all_of(adapters(runtime), &Adapter::is_software)) return "No GPU has that graphics API.";
   if (!adapters(runtime).empty()) return "Only a software adapter was found. " + drivers;
   if (!adapters("wgpu").empty()) return text("The runtime {} opens none of them, and the runtime wgpu does.", runtime);
   return "No graphics driver offers a device. " + drivers;

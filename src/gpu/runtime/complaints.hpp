@@ -8,7 +8,7 @@ namespace wgx::webgpu {
 // Of wgpu-native's compiler.
 Complaint naga_complaint(std::string_view error);
 
-// Dawn and the browsers use Tint, which wants features enabled by name. That takes one line before the source, and a
+// Dawn and Chromium use Tint, which wants features enabled by name. That takes one line before the source, and a
 // complaint does not count it.
 std::string tint_source(std::string_view source, const Capabilities& capabilities, Trust trust);
 Complaint tint_complaint(std::string_view error);

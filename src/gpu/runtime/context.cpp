@@ -149,7 +149,7 @@ void Context::wait_until(const std::function<bool()>& done, bool stoppable) {
   // A blocking poll wakes tens of microseconds late, and holds a lock that other threads' submits need.
   // A software adapter needs the processors itself, so there the spinning is short.
   using std::chrono::microseconds;
-  const microseconds spin(capabilities_.info.kind == "software" ? 20 : 100000);
+  const microseconds spin(capabilities_.is_software() ? 20 : 100000);
   const auto start = std::chrono::steady_clock::now();
   while (!done()) {
     api_.yield();

@@ -13,8 +13,6 @@ constexpr std::uint64_t values_bytes = 1 << 20;
 // NaN as a float32 and as two float16, and far too large for an index or a count.
 constexpr std::uint32_t guard_value = 0x7fdd7fdd;
 
-bool is_word_character(char c) { return std::isalnum(static_cast<unsigned char>(c)) != 0 || c == '_'; }
-
 struct Array {
   bool is_storage = false;
   // As WGSL, the outermost first.

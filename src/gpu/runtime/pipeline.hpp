@@ -21,8 +21,6 @@ struct Signature {
   std::uint32_t written = 1;  // A bit for each buffer.
   // 0 where the parameters are a uniform, because the device has no room for them among its immediates.
   std::uint32_t immediate_bytes = 0;
-
-  friend auto operator<=>(const Signature&, const Signature&) = default;
 };
 
 struct Pipeline {

@@ -51,7 +51,11 @@ std::shared_ptr<backend::Storage> Runtime::allocate(std::uint64_t bytes) {
   return buffer;
 }
 
-std::unique_ptr<backend::Report> Runtime::new_report() { return std::make_unique<Report>(*context_, stream_); }
+std::unique_ptr<backend::Report> Runtime::new_report() {
+  // Cached bind groups keep old reports alive. A loop makes one for each read, so they are dropped only now and then.
+  if (++reports_ % 256 == 0) ++memory_->freed;
+  return std::make_unique<Report>(*context_, stream_);
+}
 
 template <class Work>
 void Runtime::time(Work& work) {
@@ -141,12 +145,12 @@ void Runtime::throttle() {
 
 // Lavapipe's submit waits for the one before it, where no stop request and no Ctrl-C can reach it.
 void Runtime::await_turn() {
-  if (stream_.in_flight() == 0 || context_->capabilities().info.kind != "software") return;
+  if (stream_.in_flight() == 0 || !context_->capabilities().is_software()) return;
   context_->wait_until([&, last = stream_.last_submit()] { return stream_.has_finished(last); });
 }
 
 void Runtime::await_before_exit() {
-  if (is_forked || status() != DeviceStatus::open || context_->capabilities().info.kind != "software") return;
+  if (is_forked || status() != DeviceStatus::open || !context_->capabilities().is_software()) return;
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(5);
   try {
     context_->wait_until(

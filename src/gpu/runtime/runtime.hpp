@@ -70,6 +70,7 @@ class Runtime final : public backend::Runtime {
   Stream stream_;
   Transfers transfers_;
   std::optional<Timer> timer_;
+  std::uint64_t reports_ = 0;
   std::atomic<std::uint64_t> uploaded_{0};
   std::atomic<std::uint64_t> downloaded_{0};
 };

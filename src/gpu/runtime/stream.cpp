@@ -188,7 +188,7 @@ void Stream::submit() {
   });
   context_.probe();
   WGPUCommandBuffer raw = commands.get();
-  context_.api().QueueSubmit(context_.queue(), 1, &raw);
+  context_.check("submit commands", [&] { context_.api().QueueSubmit(context_.queue(), 1, &raw); });
   ++submitted_;
   ++submits;
 

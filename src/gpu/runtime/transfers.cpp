@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cstring>
 
+#include "core/copy.hpp"
+
 namespace wgx::webgpu {
 namespace {
 
@@ -101,7 +103,8 @@ void Transfers::finish_read(const StagingPtr& staging, std::uint64_t skip, std::
   parallel_copy(bytes.data(), staging->memory().data() + skip, bytes.size(), caches);
   const std::scoped_lock lock(mutex_);
   staging->unmap();
-  if (readable_.size() < max_readable) readable_.push_back(staging);
+  if (readable_.size() == max_readable) readable_.erase(readable_.begin());
+  readable_.push_back(staging);
 }
 
 std::function<void(std::span<std::byte>)> Transfers::download_from(std::uint64_t bytes,

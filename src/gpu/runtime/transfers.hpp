@@ -4,13 +4,13 @@
 
 #include <deque>
 
-#include "core/parallel.hpp"
+#include "core/copy.hpp"
 #include "gpu/runtime/staging.hpp"
 #include "gpu/runtime/stream.hpp"
 
 namespace wgx::webgpu {
 
-// The caller does not hold the device's mutex: these take it for each piece, and never while they copy or wait.
+// The caller does not hold the device's mutex: these take it for each piece, and never for a large copy or a wait.
 class Transfers {
  public:
   Transfers(Context& context, Stream& stream, std::mutex& mutex);

@@ -64,16 +64,17 @@ wgsl::Arithmetic first_sound(wgsl::Arithmetic hoped,
 
 wgsl::Arithmetic trusted_arithmetic(webgpu::Runtime& runtime, const webgpu::Adapter& adapter) {
   const webgpu::Capabilities& has = runtime.context().capabilities();
-  const wgsl::Arithmetic hoped{!has.longs             ? wgsl::Longs::lowered
-                               : has.keeps_subnormals ? wgsl::Longs::native
-                                                      : wgsl::Longs::flushing,
+  const wgsl::Arithmetic hoped{!has.longs    ? wgsl::Longs::lowered
+                               : has.is_ieee ? wgsl::Longs::native
+                                             : wgsl::Longs::flushing,
                                has.is_ieee};
   using Key = std::tuple<const webgpu::Api*, std::string, std::string, wgsl::Arithmetic>;
   const Key key{adapter.api, adapter.info.id, adapter.info.name, hoped};
   static std::mutex mutex;
   static auto* const known = new std::map<Key, wgsl::Arithmetic>;
   std::unique_lock lock(mutex);
-  if (const auto found = known->find(key); found != known->end()) return found->second;
+  // Nothing tells one adopted device from another.
+  if (const auto found = known->find(key); found != known->end() && !adapter.adopted) return found->second;
   lock.unlock();
   const wgsl::Arithmetic sound =
       first_sound(hoped, [&](wgsl::Arithmetic form) { return probe(runtime, form); }, adapter.info.name);

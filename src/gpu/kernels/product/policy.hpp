@@ -42,7 +42,7 @@ struct MatmulPolicy {
 
 struct ConvPolicy {
   // For kernels that are 3 wide. For others k is scaled. Beside the work of finding a patch's samples, more than
-  // 8 by 8 outputs for a thread were slower.
+  // 8 by 8 outputs for a thread are slower.
   std::vector<Tile> tiles{{64, 128, 12, 2, 2, 2},   {32, 256, 12, 2, 2, 2},    {64, 64, 24, 2, 1, 2},
                           {32, 128, 12, 2, 1, 2},   {16, 128, 12, 1, 1, 2},    {32, 32, 48, 1, 1, 2, 4},
                           {32, 32, 96, 1, 1, 2, 8}, {16, 32, 192, 1, 1, 4, 16}};

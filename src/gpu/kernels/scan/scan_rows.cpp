@@ -15,7 +15,7 @@ using backend::Scan;
 constexpr std::uint64_t header_bytes = 128;
 constexpr std::int64_t most_tiles = 32768;
 
-// Gives a new stamp. To clear the states for each scan would end the compute pass, which took over 10 microseconds.
+// Gives a new stamp. To clear the states for each scan would end the compute pass, which costs over 10 microseconds.
 std::int64_t next_stamp(Backend& backend) {
   Backend::ScanStates& states = backend.scan_states;
   if (!states.buffer) states.buffer = backend.runtime().new_state(header_bytes + 32 * (most_tiles + 1024));

@@ -28,12 +28,12 @@ struct Range {
 
 class Sorter {
  public:
-  Sorter(Backend& backend, const Sort& order, const Expression& input, bool with_indices)
+  Sorter(Backend& backend, const Sort& order, const Expression& input)
       : backend_(backend),
         policy_(backend.policy.sort),
         order_(order),
         input_(input),
-        with_indices_(with_indices),
+        with_indices_(order.with_indices),
         total_(element_count(input.shape)),
         room_(binding_words(backend.limits(), dtype())),
         threads_(policy_.threads) {
@@ -209,7 +209,7 @@ class Sorter {
 }  // namespace
 
 void Backend::run(const Sort& order, const Work& work) {
-  Sorter(*this, order, work.expression, order.with_indices)
+  Sorter(*this, order, work.expression)
       .run({work.outputs[0].storage, order.with_indices ? work.outputs[1].storage : nullptr});
 }
 

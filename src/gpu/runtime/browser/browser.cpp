@@ -10,7 +10,7 @@
 namespace wgx::webgpu::browser {
 namespace {
 
-// Those that wgx reads.
+// Those that wgx reads or asks for.
 void for_each_limit(auto& limits, auto visit) {
 #define WGX_LIMIT(name) visit(#name, limits.name);
   WGX_LIMIT(maxTextureDimension2D)

@@ -21,10 +21,18 @@ struct Buffer final : Part {
   WGPUMapMode copied_for = WGPUMapMode_None;
 };
 
-struct BindGroup final : Object {
+struct Texture final : Object {
+  using Object::Object;
+  Texture(const Texture&) = delete;
+  Texture& operator=(const Texture&) = delete;
+  ~Texture() override { js.call<void>("destroy"); }
+};
+
+// A texture's view, or a bind group. It keeps what it uses from being destroyed.
+struct Holder final : Object {
   using Object::Object;
 
-  std::vector<std::shared_ptr<void>> buffers;
+  std::vector<std::shared_ptr<void>> held;
 };
 
 const val& js(auto handle) { return object_of(handle).js; }
@@ -88,9 +96,10 @@ void bind_makers(Api& api) {
         checked_call(device, "createComputePipeline", record({{"layout", js(given->layout)}, {"compute", stage}})));
   };
   api.DeviceCreateBindGroup = [](WGPUDevice device, const WGPUBindGroupDescriptor* given) {
-    auto group = std::make_unique<BindGroup>(val());
+    auto group = std::make_unique<Holder>(val());
     const val entries = list_of(given->entries, given->entryCount, [&](const WGPUBindGroupEntry& entry) {
-      if (entry.buffer != nullptr) group->buffers.push_back(reference_to(entry.buffer));
+      if (entry.buffer != nullptr) group->held.push_back(reference_to(entry.buffer));
+      if (entry.textureView != nullptr) group->held.push_back(reference_to(entry.textureView));
       return record(
           {{"binding", entry.binding},
            {"resource", entry.buffer != nullptr
@@ -112,12 +121,14 @@ void bind_makers(Api& api) {
   };
   api.DeviceCreateTexture = [](WGPUDevice device, const WGPUTextureDescriptor* given) {
     const val size = record({{"width", given->size.width}, {"height", given->size.height}});
-    return made<WGPUTexture>(
+    return handle_of<WGPUTexture>(new Texture(
         checked_call(device, "createTexture",
-                     record({{"usage", given->usage}, {"size", size}, {"format", format_name(given->format)}})));
+                     record({{"usage", given->usage}, {"size", size}, {"format", format_name(given->format)}}))));
   };
   api.TextureCreateView = [](WGPUTexture texture, const WGPUTextureViewDescriptor*) {
-    return made<WGPUTextureView>(js(texture).call<val>("createView"));
+    auto view = std::make_unique<Holder>(js(texture).call<val>("createView"));
+    view->held.push_back(reference_to(texture));
+    return handle_of<WGPUTextureView>(view.release());
   };
 }
 
