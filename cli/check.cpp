@@ -127,26 +127,33 @@ void run_check(double seconds) {
   const std::vector<Case> all = cases();
   const auto end = std::chrono::steady_clock::now() + std::chrono::duration<double>(seconds);
   std::size_t done = 0;
-  std::vector<std::string> faults;
-  for (StatusLine status; done < all.size() && (done == 0 || std::chrono::steady_clock::now() < end); ++done) {
-    status.show(fmt::format("test {} of {}", done + 1, all.size()));
+  std::size_t faults = 0;
+  StatusLine status;
+  // At once, since a driver may end the process.
+  const auto report = [&](const Case& each, std::string_view fault) {
+    status.wipe();
+    std::cout << "FAILED " << each.formula << ": " << fault << '\n' << std::flush;
+    ++faults;
+  };
+  for (; done < all.size() && (done == 0 || std::chrono::steady_clock::now() < end); ++done) {
     const Case& each = all[done];
+    status.show(fmt::format("test {} of {}: {:.50}", done + 1, all.size(), each.formula));
     const std::vector<wgx::Tensor> expected = wgx::eval_all(each.formula, on_cpu);
     try {
       const std::vector<wgx::Tensor> found = wgx::eval_all(each.formula, on_device);
       for (std::size_t i = 0; i < found.size(); ++i) {
-        if (const std::string fault = difference(found[i], expected[i], each); !fault.empty())
-          faults.push_back(each.formula + ": " + fault);
+        if (const std::string fault = difference(found[i], expected[i], each); !fault.empty()) report(each, fault);
       }
     } catch (const wgx::CancelledError&) {
       throw;
     } catch (const wgx::Error& error) {
-      faults.push_back(each.formula + ": " + error.what());
+      report(each, error.what());
+      if (device.status() != wgx::DeviceStatus::open) break;
     }
   }
-  for (const std::string& fault : faults) std::cout << "FAILED " << fault << '\n';
-  std::cout << fmt::format("{} of {} tests ran, and found {} faults\n", done, all.size(), faults.size()) << std::flush;
-  if (!faults.empty()) throw std::runtime_error("this device gives wrong results; please report the lines above");
+  status.wipe();
+  std::cout << fmt::format("{} of {} tests ran, and found {} faults\n", done, all.size(), faults) << std::flush;
+  if (faults > 0) throw std::runtime_error("this device gives wrong results; please report the lines above");
 }
 
 }  // namespace cli

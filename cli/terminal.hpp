@@ -17,6 +17,7 @@ class StatusLine {
   // Whether the next show() is worth its time.
   [[nodiscard]] bool is_due() const;
   void show(std::string_view text);
+  void wipe();
   // A last one, which stays.
   void keep(std::string_view text);
 

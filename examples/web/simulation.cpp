@@ -61,13 +61,14 @@ int main() {
   Dish dish;
   std::string working;  // The last formula that had no mistake.
   std::string refused;
-  for (bool is_first = true;; is_first = false) {
+  for (bool is_seeded = false;;) {
     const val asked = page.call<val>("nextFrame").await();
     const std::string typed = asked["formula"].as<std::string>();
     const std::string formula = typed == refused ? working : typed;
     const auto start = std::chrono::steady_clock::now();
     try {
-      if (is_first || asked["restarts"].as<bool>()) dish = seeded();
+      if (!is_seeded || asked["restarts"].as<bool>()) dish = seeded();
+      is_seeded = true;
       const Dish next = formula.empty() ? dish : advanced(dish, formula);
       const std::vector<std::uint8_t> pixels = pixels_of(next);
       dish = next;

@@ -1,6 +1,6 @@
 #include "shader/launch.hpp"
 
-#include "core/parallel.hpp"
+#include "core/copy.hpp"
 #include "core/strings.hpp"
 #include "device/device_state.hpp"
 #include "schedule/locked.hpp"

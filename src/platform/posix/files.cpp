@@ -6,6 +6,8 @@
 
 #include <cstdlib>
 
+#include "core/copy.hpp"
+
 namespace wgx::platform {
 
 namespace fs = std::filesystem;
