@@ -1,4 +1,4 @@
-"""Shows that ten times the input costs about ten times the time and the memory, for each thing that wgx parses."""
+"""Shows that ten times the input costs about ten times the time and the memory, for parsers and functions."""
 
 import json
 import os
@@ -53,6 +53,31 @@ def y4m_frames(n: int) -> list[str]:
     return ["filter", "copy", "-i", "x.y4m", "-o", "y.y4m", "--device", "gpu"]
 
 
+# Of a vector x of n floats.
+FUNCTIONS = {
+    "fft": "fft.fft(x)",
+    "fft_of_any_length": "fft.fft(x, n + 3)",
+    "quantile": "quantile(x, [0.1, 0.5])",
+    "unique": "unique(x)",
+    "isin": "isin(x, x[::2])",
+    "lexsort": "lexsort(stack([x, round(x * 9)]))",
+    "interp": "interp(x, linspace(0, 1, n), x)",
+    "convolve": "convolve(x, x[:31])",
+    "gradient": "gradient(x, cumsum(x + 1))",
+    "repeat": "repeat(x, astype(x * 3, int32))",
+    "insert": "insert(x, arange(0, n, 2), 0)",
+    "histogram2d": "histogram2d(x, flip(x))[0]",
+    "einsum": "einsum('ij,ik->jk', [x.reshape(-1, 10), x.reshape(-1, 10)])",
+    "polyfit": "polyfit(x, x * x, 2)",
+    "solve_many": "linalg.solve(x.reshape(-1, 5, 5) + 9 * eye(5), ones(5))",
+    "attention": "k = x.reshape(1, -1, 50); scaled_dot_product_attention(k[:, :64], k, k)",
+}
+
+
+def function(name: str) -> Callable[[int], list[str]]:
+    return lambda n: ["eval", f"n = {n * 50}; x = uniform(n, 1); {FUNCTIONS[name]}"]
+
+
 def cost(make: Callable[[int], list[str]], n: int) -> tuple[float, float]:
     """The least seconds of three runs, and their MiB."""
     command = [sys.executable, "-S", "-c", MEASURE, str(WGX), *make(n)]
@@ -66,12 +91,11 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as folder:
         os.chdir(folder)
         os.environ["WGX_DEVICE"] = "cpu"
-        for make in npy, npz_members, safetensors_header, formula, shader, y4m_frames:
+        parsers = {each.__name__: each for each in (npy, npz_members, safetensors_header, formula, shader, y4m_frames)}
+        for name, make in (parsers | {name: function(name) for name in FUNCTIONS}).items():
             small, large = cost(make, 10_000), cost(make, 100_000)
             growths += [large[0] / small[0], large[1] / small[1]]
-            print(
-                f"| {make.__name__} | {small[0] * 1e3:.0f} | {large[0] * 1e3:.0f} | {small[1]:.0f} | {large[1]:.0f} |"
-            )
+            print(f"| {name} | {small[0] * 1e3:.0f} | {large[0] * 1e3:.0f} | {small[1]:.0f} | {large[1]:.0f} |")
     return int(max(growths) > MOST_GROWTH)
 
 

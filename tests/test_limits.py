@@ -29,11 +29,17 @@ def refusal(wgx, *arguments, **options):
         ("ones((65536, 32768))", "2147483647"),
         ("arange(65536)[:, None] + arange(65536)", "2147483647"),
         ("histogram(arange(4), 1000000000)", "16777216"),
+        ("split(ones(2**21), 2**21)", "1048576"),
+        (f"einsum('{','.join('i' * 65)}', [{'ones(9),' * 65}])", "64"),
+        ("fft.fft(ones(4), 2**31)", "2147483647"),
+        ("tile(ones(2**16), 2**16)", "2147483647"),
+        ("kron(ones(2**16), ones(2**16))", "2147483647"),
+        ("a = (1,);" + "a = a + a;" * 40 + "a", "65536"),
         ("(" * 15000 + "1" + ")" * 15000, "100"),
         ("-" * 30000 + "1", "100"),
         pytest.param("1+" * 40000 + "1", "65536", marks=pytest.mark.posix),  # Windows has no command so long.
     ],
-    ids="rank elements broadcast bins brackets signs length".split(),
+    ids="rank elements broadcast bins parts operands fft tile kron tuple brackets signs length".split(),
 )
 def test_formulas(wgx, formula, limit):
     assert limit in refusal(wgx, "eval", " " + formula).splitlines()[0]
