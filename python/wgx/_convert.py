@@ -61,7 +61,8 @@ def host_array(value: Any, dtype: DTypeLike | None = None) -> NDArray[Any]:
     if kind not in NUMBER_OF and dtype is not None and kind.kind in "fcO":
         kind = numpy.dtype(dtype)
     if kind not in NUMBER_OF and (kind.names is None or kind.hasobject):
-        raise DTypeError(f"[asarray] wgx has no {kind.name}, which this {type(value).__name__} holds; give a dtype")
+        advice = "; give a dtype" if kind.kind in "fcO" else ""
+        raise DTypeError(f"[asarray] wgx has no {kind.name}, which this {type(value).__name__} holds{advice}")
     try:
         return numpy.require(array, kind, ["C", "A"])
     except (ValueError, TypeError, OverflowError) as error:

@@ -75,7 +75,14 @@ void add_nets(Table& t) {
   t.add("scaled_dot_product_attention", "q, k, v, mask=None, is_causal=False, scale=None",
         "softmax(q @ k.mT * scale + mask) @ v, of (..., heads, tokens, features); k and v may have fewer heads",
         [](const Tensor& q, const Tensor& k, const Tensor& v, const MaybeTensor& mask, bool is_causal,
-           std::optional<double> scale) { return scaled_dot_product_attention(q, k, v, {mask, is_causal, scale}); });
+           const Converter& scale) {
+          // PyTorch has dropout_p before is_causal.
+          if (scale.value().as<bool>() != nullptr) scale.refuse("a number or None");
+          const bool is_given = !scale.value().is_none();
+          return scaled_dot_product_attention(q, k, v,
+                                              {mask, is_causal, is_given ? std::optional(scale.real()) : std::nullopt});
+        });
+  t.last().parameters.back().type = {"SupportsFloat | None", Form::plain};
 }
 
 }  // namespace wgx::registry

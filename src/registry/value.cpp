@@ -77,7 +77,8 @@ std::uint64_t Converter::unsigned_integer() const {
 }
 
 bool Converter::flag() const {
-  if (!value_.is_number()) refuse("True or False");
+  // A float is some other argument in the wrong place.
+  if (!value_.is_number() || value_.as<double>() != nullptr) refuse("True or False");
   return real() != 0;
 }
 

@@ -12,8 +12,10 @@ void require_same_device(const schedule::Node& a, const schedule::Node& b, std::
   if (a.backend == b.backend) return;
   a.backend->runtime().require_open();
   b.backend->runtime().require_open();
-  fail<ArgumentError>(function, "the tensors are on different devices, {} and {}; move one with to_device",
-                      device_of(*a.backend).info().id, device_of(*b.backend).info().id);
+  const std::string first = device_of(*a.backend).info().id;
+  const std::string second = device_of(*b.backend).info().id;
+  fail<ArgumentError>(function, "the tensors are on different devices, {} and {}{}; move one with to_device", first,
+                      second, first == second ? ", which were opened apart, each with its own options" : "");
 }
 
 bool broadcasts_to(const Shape& from, const Shape& to) {

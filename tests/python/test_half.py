@@ -187,3 +187,10 @@ def test_rms_norm(device, dtype, length, size):
     found = wgx.rms_norm(x, weight, 0.5)
     assert found.dtype == dtype
     numpy.testing.assert_allclose(found, expected, 8 * numpy.finfo(dtype).eps, 1e-7)
+
+
+@pytest.mark.parametrize("rest", [(0.1,), (0.0, False), (0, True)])
+def test_pytorchs_dropout_is_not_taken_for_another_argument(rest):
+    x = wgx.ones((2, 4), device="cpu")
+    with pytest.raises(wgx.ArgumentError, match="is_causal|scale"):
+        wgx.scaled_dot_product_attention(x, x, x, None, *rest)

@@ -56,6 +56,12 @@ def test_a_runtime_that_is_not_there(root):
             wgx.Device("gpu", runtime=runtime)
 
 
+def test_another_library_does_not_pass_for_dawn(python, root, monkeypatch):
+    monkeypatch.setenv("WGX_DAWN_LIBRARY", str(next((root / "build/deps/wgpu/lib").iterdir())))
+    script = "import wgx\ntry: wgx.Device('gpu', runtime='dawn')\nexcept wgx.NoDeviceError as error: print(error)"
+    assert "it is wgpu-native" in python("-c", script)
+
+
 def test_pipelines_are_kept_and_damage_does_no_harm(python, dawn, monkeypatch, tmp_path):
     monkeypatch.setenv("WGX_RUNTIME", str(dawn))
     monkeypatch.setenv("WGX_CACHE_DIR", str(tmp_path))

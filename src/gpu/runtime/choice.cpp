@@ -30,8 +30,13 @@ Found& found() {
   return *all;
 }
 
-Api& loaded(const std::string& path) {
+Api& loaded(const std::string& path, bool must_be_dawn) {
   platform::Library library(path.c_str());
+  const bool is_wgpu = library && library.symbol("wgpuDevicePoll") != nullptr;
+  if (must_be_dawn && (!library || is_wgpu)) {
+    fail<NoDeviceError>("device", "Dawn's library {} cannot be loaded: {}. Install it again, or mend WGX_DAWN_LIBRARY",
+                        quote(path), is_wgpu ? "it is wgpu-native" : library.error());
+  }
   if (!library) {
     fail<NoDeviceError>("device", "the runtime is wgpu, dawn or a library's path, and {} cannot be loaded: {}",
                         quote(path), library.error());
@@ -39,7 +44,6 @@ Api& loaded(const std::string& path) {
 #ifdef __EMSCRIPTEN__
   return linked_runtime();  // No library loads there.
 #else
-  const bool is_wgpu = library.symbol("wgpuDevicePoll") != nullptr;
   return (is_wgpu ? new_wgpu : new_dawn)(std::move(library), path);
 #endif
 }
@@ -82,8 +86,9 @@ const std::vector<Adapter>& adapters(const std::string& runtime) {
   const std::string name = runtime == "dawn" ? found().dawn_library : runtime;
   auto& known = found().by_runtime;
   if (!known.contains(name))
-    known.emplace(name,
-                  name.empty() ? preferred_adapters() : adapters_of(name == "wgpu" ? linked_runtime() : loaded(name)));
+    known.emplace(name, name.empty()
+                            ? preferred_adapters()
+                            : adapters_of(name == "wgpu" ? linked_runtime() : loaded(name, runtime == "dawn")));
   return known.at(name);
 }
 
