@@ -61,10 +61,18 @@ TEST(LinearAlgebra, FindsTheTriangleThatMadeAMatrix) {
   EXPECT_TRUE(matches(swapaxes(r, 1, 2) * expand_dims(sign(diagonal(r, 0, 1, 2)), 1), lower, 4, 1e-5));
 }
 
-TEST(Fft, FitsASmallLimitOnBuffers) {
+// Its input and its result fit, but not the half that is left out.
+TEST(Fft, NamesTheLimitOnABufferThatAGpuWouldPass) {
   const wgx::Device small(wgx::DeviceOptions{.device = wgx::default_device().info().id, .max_buffer_bytes = 1 << 20});
-  const Tensor sums = wgx::real(wgx::fft::rfft(wgx::ones({128, 1536}, {.device = small}), {.axis = 0}));
-  EXPECT_TRUE(holds(wgx::round(sums.index({wgx::Slice{0, 2}, -1})), {128, 0}));
+  const auto corner = [&] {
+    const Tensor sums = wgx::real(wgx::fft::rfft(wgx::ones({128, 1536}, {.device = small}), {.axis = 0}));
+    return wgx::round(sums.index({wgx::Slice{0, 2}, -1})).to_vector<float>();
+  };
+  if (small.info().backend == "cpu") {
+    EXPECT_EQ(corner(), std::vector({128.0F, 0.0F}));
+  } else {
+    EXPECT_RAISES(LimitError, "limit on one buffer", corner());
+  }
 }
 
 }  // namespace
