@@ -17,10 +17,12 @@ TEST(Probe, EachSafeFormHoldsOnThisAdapter) {
   webgpu::Runtime runtime(*choose_adapter(options), options);
   EXPECT_EQ(probe(runtime, {Longs::lowered}), Names());
   EXPECT_EQ(probe(runtime, {Longs::lowered, false, true}), Names());
-  // Lavapipe flushes subnormal doubles.
+#ifdef __x86_64__
+  // There, lavapipe flushes subnormal doubles.
   if (choose_adapter(options)->info.name.starts_with("llvmpipe") && runtime.context().capabilities().longs) {
     EXPECT_EQ(probe(runtime, {Longs::native}), Names{"float64"});
   }
+#endif
 }
 
 TEST(Probe, TakesTheFirstFormThatHoldsOrRefuses) {
