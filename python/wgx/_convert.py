@@ -144,11 +144,14 @@ def as_tensor(value: Any) -> Any:
 
 def common_dtype(items: Iterable[Any]) -> numpy.dtype[Any]:
     """What dtypes and plain numbers promote to. As in NumPy, their order does not matter."""
-    given = [item if type(item) in NUMBERS else as_dtype(item) for item in items]
+    given = list(items)
+    dtypes = [as_dtype(item) for item in given if type(item) not in NUMBERS]
     cpu = _native.named_device("cpu")
     result = to_tensor(False, None, cpu)
-    for item in sorted(given, key=lambda item: 2 if type(item) in NUMBERS else kind_of(item) not in "fc"):
-        result = call("add", result, type(item)(0) if type(item) in NUMBERS else to_tensor(0, NUMBER_OF[item], cpu))
+    for dtype in sorted(dtypes, key=lambda each: kind_of(each) not in "fc"):
+        result = call("add", result, to_tensor(0, NUMBER_OF[dtype], cpu))
+    for kind in (type(item) for item in given if type(item) in NUMBERS):
+        result = call("add", result, kind(0))
     return DTYPES[_native.dtype_of(result)]
 
 
