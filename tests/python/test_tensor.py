@@ -208,3 +208,8 @@ def test_the_sign_of_a_zero_and_a_square_do_not_depend_on_the_neighbours(device)
 
 def test_many_tensors_can_be_joined():
     assert wgx.stack([wgx.asarray(1, device="cpu")] * 70000).sum() == 70000
+
+
+def test_a_real_power_of_two_that_overflows_stays_real(device):
+    """As in C. NumPy's answer depends on the platform."""
+    assert wgx.exp2([2000 + 0j]).tolist() == [complex("inf")]
