@@ -141,6 +141,7 @@ def test_nextafter_is_exact(device, dtype):
     assert numpy.isnan(actual[numpy.isnan(expected)]).all()
 
 
+@pytest.mark.posix  # On Windows, NumPy does not give the values of the C standard.
 @pytest.mark.parametrize("name", "exp sinh cosh tanh sin cos tan asin acos atan asinh acosh atanh".split())
 def test_complex_math_of_infinities_and_nan(name):
     parts = [0, 0.5, -2, math.inf, -math.inf, math.nan]

@@ -30,6 +30,7 @@ os._exit(0)
     assert python("-c", BUSY + script) == "interrupted\n"
 
 
+@pytest.mark.posix
 def test_leaving_while_the_driver_compiles(python):
     script = """
 import ctypes, os
