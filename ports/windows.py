@@ -69,7 +69,7 @@ def build() -> None:
 def test() -> None:
     # The tests look for build/ beside tests/.
     (tree := TARGET.folder / "tree").mkdir(exist_ok=True)
-    for name in ("build", "tests", "examples", "docs", "bench", "pyproject.toml"):
+    for name in ("build", "tests", "examples", "docs", "bench", "python", "pyproject.toml"):
         if not (tree / name).is_symlink():
             (tree / name).symlink_to(TARGET.bin.parent if name == "build" else ROOT / name)
     (driver,) = fetch("programs", ROOT / "build/deps/lavapipe", "lavapipe").glob("share/vulkan/icd.d/lvp_icd.*.json")
