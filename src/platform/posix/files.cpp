@@ -6,8 +6,6 @@
 
 #include <cstdlib>
 
-#include "core/copy.hpp"
-
 namespace wgx::platform {
 
 namespace fs = std::filesystem;
