@@ -54,7 +54,7 @@ struct Policy {
     policy.unrolls_tails = false;
     policy.reduce.meeting_words = 0;
     policy.units.tiles = {{64, 64, 32, 32, 32}};
-    policy.attention = {.keys_at_once = 2, .lone_threads = 64, .values_at_once = 4, .unit_keys = 16};
+    policy.attention = {.keys_at_once = 2, .lone_threads = 64, .values_at_once = 4};
     policy.factor = {.panel_threads = 64, .panel_words = 4};
     return policy;
   }

@@ -10,8 +10,8 @@ struct AttentionPolicy {
   // Where each has a key, of one query.
   int lone_threads = 512;
   int values_at_once = 16;
-  // For each step on matrix units.
-  int unit_keys = 32;
+  // For each step on matrix units. More would leave registers for fewer workgroups.
+  int unit_keys = 16;
 };
 
 }  // namespace wgx::gpu

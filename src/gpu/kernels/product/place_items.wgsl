@@ -5,7 +5,13 @@
   if (moves${s}_${e}) {
     let to = place${s} + ${e}u * APART${s} + vec2u(0u, ${w}u);
     let inside = ${RAGGED} == 0 || ${PATCHES${s}} != 0 || i32(to.y) < left;
-    tile${s}[row_for${s}(to.y)][to.x] = select(vec4<T>(), item_quad${s}(item${s}_${e}, ${w}u), inside);
+    let quad = select(vec4<T>(), item_quad${s}(item${s}_${e}, ${w}u), inside);
+#if LONG
+    tile${s}[0][row_for${s}(to.y)][to.x] = quad.xy;
+    tile${s}[1][row_for${s}(to.y)][to.x] = quad.zw;
+#else
+    tile${s}[row_for${s}(to.y)][to.x] = quad;
+#end
   }
 #end
 #end

@@ -35,7 +35,13 @@ const DOWN = TEAM / ACROSS;
 #end
 #end
 // Neighbouring threads that move items along k store to neighbouring rows, which padding spreads over the banks.
+#if LONG
+// A load takes 16 bytes. With a quad's halves apart, neighbours' loads lie side by side, and share no bank.
+var<workgroup> tile${s}: array<array<array<vec2<T>, ${SIZE${s}}u / 4u + ${PADDING${s}}u>, DEPTH>, 2>;
+fn quad${s}(row: u32, at: u32) -> vec4<T> { return vec4(tile${s}[0][row][at], tile${s}[1][row][at]); }
+#else
 var<workgroup> tile${s}: array<array<vec4<T>, ${SIZE${s}}u / 4u + ${PADDING${s}}u>, DEPTH>;
+#end
 #if ALONG_K${s}
 fn row_for${s}(k: u32) -> u32 { return k % ${WIDTH${s}}u * ${PER_LINE${s}}u + k / ${WIDTH${s}}u; }
 #else
@@ -133,10 +139,18 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
 
 #include gpu/kernels/product/place_items.wgsl
 #for i in QUADS0
+#if LONG
+  var a${i} = quad0(first_row0, y + ${i}u * DOWN);
+#else
   var a${i} = tile0[first_row0][y + ${i}u * DOWN];
 #end
+#end
 #for j in QUADS1
+#if LONG
+  var b${j} = quad1(first_row1, x + ${j}u * ACROSS);
+#else
   var b${j} = tile1[first_row1][x + ${j}u * ACROSS];
+#end
 #end
   // Each load is asked for well before it is used: the next tile's during this one's arithmetic, and the quads for the
   // next k during that of this k, even across the barriers.

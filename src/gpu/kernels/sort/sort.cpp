@@ -33,7 +33,6 @@ class Sorter {
         policy_(backend.policy.sort),
         order_(order),
         input_(input),
-        with_indices_(order.with_indices),
         total_(element_count(input.shape)),
         room_(binding_words(backend.limits(), dtype())),
         threads_(policy_.threads) {
@@ -48,7 +47,7 @@ class Sorter {
     const bool is_ready = input_.is_plain() && input_.operands[0].storage != nullptr &&
                           input_.operands[0].dtype == dtype() && input_.operands[0].layout.is_dense();
     const auto values = passes > 1 || !is_ready ? backend_.allocate(itemsize(dtype()) * total_) : nullptr;
-    const auto indices = passes > 1 && with_indices_ ? backend_.allocate(4 * total_) : nullptr;
+    const auto indices = passes > 1 && order_.with_indices ? backend_.allocate(4 * total_) : nullptr;
     // The two take turns, so that the last pass writes the output.
     const auto target = [&](int pass) { return (passes - pass) % 2 == 1 ? out : Items{values.get(), indices.get()}; };
 
@@ -98,8 +97,8 @@ class Sorter {
 
   void add_outputs(Launch& launch, const Items& out, Range written) const {
     const Words values = bound(*out.values, dtype(), written);
-    launch.set_output(values.binding).set("INDICES", with_indices_).pass("out_start", values.first);
-    if (!with_indices_) return;
+    launch.set_output(values.binding).set("INDICES", order_.with_indices).pass("out_start", values.first);
+    if (!order_.with_indices) return;
     const Words indices = bound(*out.indices, int32, written);
     launch.add_output(indices.binding);
     launch.pass("out_indices_start", indices.first);
@@ -185,7 +184,7 @@ class Sorter {
         // The first pass makes the indices up, and the binding only has to exist.
         const Words indices =
             source.indices != nullptr ? bound(*source.indices, int32, read) : Words{webgpu::Binding::whole(*starts)};
-        launch.set("SOURCE_INDICES", with_indices_ ? launch.add_input(indices.binding) : 0)
+        launch.set("SOURCE_INDICES", order_.with_indices ? launch.add_input(indices.binding) : 0)
             .set("STARTS", launch.add_input(webgpu::Binding::whole(*starts)))
             .pass("has_indices", source.indices != nullptr)
             .pass("source_indices_start", indices.first - (read.first - batch.first))
@@ -200,7 +199,6 @@ class Sorter {
   const SortPolicy& policy_;
   const Sort& order_;
   const Expression& input_;
-  bool with_indices_;
   std::int64_t total_;
   std::int64_t room_;  // Values in one binding.
   int threads_;
