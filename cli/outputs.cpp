@@ -5,7 +5,6 @@
 
 #include "platform/files.hpp"
 #include "values.hpp"
-#include "wgx/detail/window.hpp"
 
 namespace cli {
 
@@ -29,28 +28,17 @@ Outputs::Outputs(const Words& words, const Words& values) {
       if (file_behind(value) == file_behind(file.path) && std::regex_match(value, picture) && exists(file.path))
         file.options.like = file.path;
     }
-    wgx::detail::check_save(file.path, file.options.keep_others, file.options);
+    wgx::detail::check_save({file.path, file.options, file.options.keep_others});
   }
 }
 
 void Outputs::save(const std::vector<wgx::Tensor>& results) const {
-  const auto tensors_of = [&](const File& file) {
-    std::map<std::string, wgx::Tensor> named;
-    for (const auto& [key, place] : file.places) named.emplace(key, results[place]);
-    return named;
-  };
-  // One file must not change if another cannot.
-  for (const File& file : files_)
-    wgx::detail::check_save(file.path, file.options.keep_others, file.options, tensors_of(file));
-  for (const wgx::Tensor& result : files_.size() > 1 ? results : std::vector<wgx::Tensor>())
-    wgx::detail::check_indices(result);
+  std::vector<wgx::detail::Save> saves;
   for (const File& file : files_) {
-    if (file.options.keep_others) {
-      wgx::save(file.path, tensors_of(file), file.options);
-    } else {
-      wgx::save(file.path, tensors_of(file)[""], file.options);
-    }
+    saves.push_back({file.path, file.options, file.options.keep_others});
+    for (const auto& [key, place] : file.places) saves.back().tensors.emplace(key, results[place]);
   }
+  wgx::detail::save_all(saves);
 }
 
 }  // namespace cli

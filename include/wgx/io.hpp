@@ -45,9 +45,17 @@ WGX_API void save(const std::filesystem::path& path, const std::map<std::string,
                   const SaveOptions& options = {});
 
 namespace detail {
-/// Raises as one of those would, for tensors of such names, dtypes and shapes.
-WGX_API void check_save(const std::filesystem::path& path, bool is_named, const SaveOptions& options,
-                        const std::map<std::string, Tensor>& tensors = {});
+/// The arguments of one of those.
+struct Save {
+  std::filesystem::path path;
+  SaveOptions options{};
+  bool is_named = false;
+  std::map<std::string, Tensor> tensors{};
+};
+/// Raises for what can be found wrong before there are tensors.
+WGX_API void check_save(const Save& save);
+/// No file changes until all are written.
+WGX_API void save_all(std::span<const Save> saves);
 }  // namespace detail
 
 }  // namespace wgx

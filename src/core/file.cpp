@@ -92,9 +92,13 @@ void OutputFile::keep_so_far() {
   kept_ = position_;
 }
 
-void OutputFile::commit() {
-  if (!platform::flush_to_disk(file_.get())) refuse_with_errno("write");
+void OutputFile::finish() {
+  if (file_ && !platform::flush_to_disk(file_.get())) refuse_with_errno("write");
   file_.reset();
+}
+
+void OutputFile::commit() {
+  finish();
   kept_.reset();
   replace_target();
 }

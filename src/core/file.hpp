@@ -47,6 +47,8 @@ class OutputFile {
   [[nodiscard]] std::uint64_t position() const { return position_; }
   // Puts the file in its place already. What has been written by now stays there, even with no commit.
   void keep_so_far();
+  // Does all that can fail for lack of room. Only commit() may follow.
+  void finish();
   void commit();
 
  private:

@@ -47,6 +47,40 @@ class Tiff {
   [[nodiscard]] bool is_big_endian() const { return bytes[0] == 'M'; }
 };
 
+// Makers' notes and Photoshop's segment hold theirs as whole JPEG files.
+void blank_inner_jpegs(std::string& data) {
+  for (const std::string_view start : {"\xff\xd8\xff\xdb", "\xff\xd8\xff\xe0", "\xff\xd8\xff\xe1", "\xff\xd8\xff\xed",
+                                       "\xff\xd8\xff\xee", "\xff\xd8\xff\xc4"}) {
+    for (std::size_t at = data.find(start); at != std::string::npos; at = data.find(start, at))
+      std::fill_n(&data[at], std::min(data.find("\xff\xd9", at), data.size()) - at, '\0');
+  }
+}
+
+// They would show what the new picture may have hidden.
+void remove_previews(PictureNotes& notes) {
+  Tiff tiff(notes.exif);
+  const std::uint64_t link = tiff.link_after(tiff.first_directory());
+  const std::uint64_t preview = tiff.get(link, 4);
+  tiff.set(tiff.get(tiff.find(preview, thumbnail_tag), 4), tiff.get(tiff.find(preview, thumbnail_bytes_tag), 4), 0);
+  tiff.set(link, 4, 0);
+  notes.exif.assign(tiff.bytes.begin(), tiff.bytes.end());
+  blank_inner_jpegs(notes.exif);
+
+  for (const std::string name : {"xmp:Thumbnails", "xap:Thumbnails"}) {
+    const std::size_t start = notes.xmp.find("<" + name);
+    const std::size_t end = notes.xmp.rfind("</" + name + ">");
+    if (start < end && end != std::string::npos) notes.xmp.erase(start, end + name.size() + 3 - start);
+  }
+  // Phones keep the unedited picture in extended XMP, and ImageMagick keeps a JPEG's segments as text.
+  std::erase_if(notes.jpeg_segments, [](const PictureNotes::Extra& segment) {
+    return segment.data.starts_with("http://ns.adobe.com/xmp/extension/");
+  });
+  std::erase_if(notes.png_chunks, [](const PictureNotes::Extra& chunk) {
+    return chunk.data.starts_with("Raw profile type ") && !chunk.data.starts_with("Raw profile type iptc");
+  });
+  for (PictureNotes::Extra& segment : notes.jpeg_segments) blank_inner_jpegs(segment.data);
+}
+
 }  // namespace
 
 void apply_exif(Array& picture) {
@@ -63,13 +97,9 @@ PictureNotes notes_to_pass_on(const Array& picture) {
   if (notes.profile.size() >= 20 && notes.profile.substr(16, 4) == "CMYK")
     refuse("its colour profile is for inks, and would be lost with them; convert the picture to RGB first");
   if (!picture.order.empty()) std::swap(notes.pixels_per_metre[0], notes.pixels_per_metre[1]);
+  remove_previews(notes);
   Tiff tiff(notes.exif);
   tiff.set(tiff.find(tiff.first_directory(), orientation_tag), 2, 1);
-  // The thumbnail would show what the new picture may have hidden.
-  const std::uint64_t link = tiff.link_after(tiff.first_directory());
-  const std::uint64_t preview = tiff.get(link, 4);
-  tiff.set(tiff.get(tiff.find(preview, thumbnail_tag), 4), tiff.get(tiff.find(preview, thumbnail_bytes_tag), 4), 0);
-  tiff.set(link, 4, 0);
   notes.exif.assign(tiff.bytes.begin(), tiff.bytes.end());
   if (picture.flipped.empty() && picture.order.empty()) return notes;
   for (const std::string_view before : {"tiff:Orientation=\"", "tiff:Orientation='", "<tiff:Orientation>"}) {

@@ -81,8 +81,6 @@ bool write_npz(OutputFile& file, const std::vector<Entry>& entries, const Inheri
 
 Contents read_safetensors(const InputFile& file);
 Metadata safetensors_metadata(const InputFile& file);
-// Raises if the format cannot hold it.
-std::string safetensors_code(const Entry& entry);
 // Without `metadata`, the old archive's stays.
 void write_safetensors(OutputFile& file, const std::vector<Entry>& entries, const Inheritance& old,
                        const std::optional<Metadata>& metadata);
@@ -97,8 +95,6 @@ using WriteNext = std::function<void(std::span<const std::byte>)>;
 Array read_png(const InputFile& file);
 // Whether it is a PNG that says, before its pixels, that it has frames.
 bool is_animated_png(const InputFile& file);
-// Raises if the format cannot hold it.
-void check_png(const Entry& entry);
 void write_png(const WriteNext& write, const Entry& entry, const PictureNotes& notes);
 
 Array read_jpeg(const InputFile& file);

@@ -115,13 +115,6 @@ std::pair<Header, std::uint64_t> read_header(const ReadNext& read) {
 
 }  // namespace
 
-std::uint64_t checked_bytes(const Shape& shape, DType type) {
-  if (std::ranges::any_of(shape, [](std::int64_t size) { return size < 0; }))
-    refuse("its header has the shape {}", shape);
-  check_shape(shape, "shape");
-  return element_count(shape) * itemsize(type);
-}
-
 Array read_npy(const ReadNext& read, std::uint64_t size) {
   const auto [header, header_bytes] = read_header(read);
   const std::uint64_t bytes = checked_bytes(header.shape, header.type);

@@ -100,7 +100,9 @@ PictureNotes notes_in(png_structp png, png_infop info) {
 // It makes no object with a destructor.
 void set_notes(png_structp png, png_infop info, const PictureNotes& notes,
                std::span<const PictureNotes::Extra> chunks) {
-  if (!notes.profile.empty())
+  // A profile is for grey or for colours, and means nothing for the other.
+  const bool has_colours = (png_get_color_type(png, info) & PNG_COLOR_MASK_COLOR) != 0;
+  if (notes.profile.size() >= 20 && notes.profile.compare(16, 4, has_colours ? "RGB " : "GRAY") == 0)
     png_set_iCCP(png, info, "ICC profile", 0, as_png(notes.profile), static_cast<png_uint_32>(notes.profile.size()));
   if (const auto [x, y] = notes.pixels_per_metre; x > 0 && y > 0)
     png_set_pHYs(png, info, std::lround(x), std::lround(y), PNG_RESOLUTION_METER);
@@ -109,6 +111,20 @@ void set_notes(png_structp png, png_infop info, const PictureNotes& notes,
     png_unknown_chunk chunk{{}, as_png(data), data.size(), PNG_HAVE_IHDR};
     std::memcpy(chunk.name, kind.data(), 4);
     png_set_unknown_chunks(png, info, &chunk, 1);
+  }
+}
+
+void check_png(const Entry& entry) {
+  if (entry.dtype != uint8 && entry.dtype != uint16 && entry.dtype != bool_) {
+    refuse<DTypeError>("a PNG holds uint8 or uint16, and the tensor is {}; {}", entry.dtype,
+                       is_floating(entry.dtype) ? "for values from 0 to 1, save astype(round(x * 255), uint8)"
+                                                : "save astype(clip(x, 0, 255), uint8)");
+  }
+  const Shape& shape = entry.shape;
+  const std::int64_t channels = shape.size() == 3 ? shape[2] : 1;
+  if (shape.size() < 2 || shape.size() > 3 || shape[0] == 0 || shape[1] == 0 || channels < 1 || channels > 4) {
+    refuse<ShapeError>("a PNG holds (height, width) or (height, width, 1 to 4 channels), and the tensor has shape {}",
+                       shape);
   }
 }
 
@@ -170,20 +186,6 @@ Array read_png(const InputFile& file) {
   picture.has_trailer = !rest.empty();
   apply_exif(picture);
   return picture;
-}
-
-void check_png(const Entry& entry) {
-  if (entry.dtype != uint8 && entry.dtype != uint16 && entry.dtype != bool_) {
-    refuse<DTypeError>("a PNG holds uint8 or uint16, and the tensor is {}; {}", entry.dtype,
-                       is_floating(entry.dtype) ? "for values from 0 to 1, save astype(round(x * 255), uint8)"
-                                                : "save astype(clip(x, 0, 255), uint8)");
-  }
-  const Shape& shape = entry.shape;
-  const std::int64_t channels = shape.size() == 3 ? shape[2] : 1;
-  if (shape.size() < 2 || shape.size() > 3 || shape[0] == 0 || shape[1] == 0 || channels < 1 || channels > 4) {
-    refuse<ShapeError>("a PNG holds (height, width) or (height, width, 1 to 4 channels), and the tensor has shape {}",
-                       shape);
-  }
 }
 
 void write_png(const WriteNext& write, const Entry& entry, const PictureNotes& notes) {

@@ -81,6 +81,13 @@ Array read_array(const std::string& name, const Stored& stored) {
   return {*found, shape, stored.fetch()};
 }
 
+std::string safetensors_code(const Entry& entry) {
+  const std::string_view code = detail::info(entry.dtype).safetensors_code;
+  if (entry.name == metadata_key) refuse("the format keeps the name {} for itself", quote(entry.name));
+  if (code.empty()) refuse<DTypeError>("the format cannot hold {}; save to .npz, or cast with astype", entry.dtype);
+  return std::string(code);
+}
+
 }  // namespace
 
 Contents read_safetensors(const InputFile& file) {
@@ -92,13 +99,6 @@ Contents read_safetensors(const InputFile& file) {
 }
 
 Metadata safetensors_metadata(const InputFile& file) { return read_header(file).metadata; }
-
-std::string safetensors_code(const Entry& entry) {
-  const std::string_view code = detail::info(entry.dtype).safetensors_code;
-  if (entry.name == metadata_key) refuse("the format keeps the name {} for itself", quote(entry.name));
-  if (code.empty()) refuse<DTypeError>("the format cannot hold {}; save to .npz, or cast with astype", entry.dtype);
-  return std::string(code);
-}
 
 void write_safetensors(OutputFile& file, const std::vector<Entry>& entries, const Inheritance& old,
                        const std::optional<Metadata>& metadata) {

@@ -1,6 +1,7 @@
 // From tensors to files, with nothing lost that the caller did not ask to replace.
-#include <algorithm>
+#include <deque>
 
+#include "core/stop.hpp"
 #include "core/strings.hpp"
 #include "io/recognise.hpp"
 
@@ -33,58 +34,63 @@ Format format_for(const fs::path& path, bool is_named, const SaveOptions& option
 // A save, with all that can be found wrong before there is data.
 class Saving {
  public:
-  Saving(const fs::path& path, bool is_named, const SaveOptions& options)
-      : options_(options), format_(format_for(path, is_named, options)), file_(path) {
-    if (!options.like.empty()) read_notes();
-    if (options.keep_others) lock_.emplace(platform::file_behind(path).parent_path());
+  explicit Saving(const detail::Save& save)
+      : save_(save), format_(format_for(save.path, save.is_named, save.options)), file_(save.path) {
+    if (!save.options.like.empty()) read_notes();
     std::error_code ignored;
-    if (!fs::exists(path, ignored) || fs::is_empty(path, ignored)) return;
+    if (!fs::exists(save.path, ignored) || fs::is_empty(save.path, ignored)) return;
     try {
-      read_old(path, is_named);
+      read_old(save.path, save.is_named);
     } catch (const FileError&) {
       // Nothing can be taken over from a file that is damaged, or of another format.
-      if (options.keep_others) throw;
+      if (save.options.keep_others) throw;
       old_.reset();
     }
     if (!loss_.empty()) refuse("{}, or remove the file first", loss_);
   }
 
-  void check(const Entry& entry) const {
-    if (format_ == Format::png) return check_png(entry);
-    (format_ == Format::safetensors ? safetensors_code : npy_header)(entry);
-  }
-
-  void write(const std::vector<Entry>& entries) {
-    const Inheritance old{old_ ? &*old_ : nullptr, options_.keep_others};
+  // Beside the target.
+  void write() {
+    std::vector<Entry> entries;
+    entries.reserve(save_.tensors.size());
+    for (const auto& [name, x] : save_.tensors) entries.push_back(entry_for(save_.is_named ? name : only_name_, x));
+    const Inheritance old{old_ ? &*old_ : nullptr, save_.options.keep_others};
     if (format_ == Format::npy) {
       file_.write(npy_header(entries[0]));
       file_.write(entries[0].fetch());
     } else if (format_ == Format::png) {
       write_png([&](std::span<const std::byte> bytes) { file_.write(bytes); }, entries[0], notes_);
     } else if (format_ == Format::safetensors) {
-      write_safetensors(file_, entries, old, options_.metadata);
-    } else if (!write_npz(file_, entries, old)) {
-      return;
+      write_safetensors(file_, entries, old, save_.options.metadata);
+    } else {
+      changes_ = write_npz(file_, entries, old);
     }
     old_.reset();
-    file_.commit();
+    file_.finish();
   }
 
-  // For an array that was given none.
-  std::string only_name = only_key;
+  void commit() {
+    if (changes_) file_.commit();
+  }
 
  private:
   void read_notes() {
-    const InputFile picture(options_.like);
-    const Format format = format_of(picture);
+    const InputFile file(save_.options.like);
+    const Format format = format_of(file);
     if (format != Format::png && format != Format::jpeg) return;
-    notes_ = notes_to_pass_on(format == Format::png ? read_png(picture) : read_jpeg(picture));
+    const Array picture = format == Format::png ? read_png(file) : read_jpeg(file);
+    if (picture.has_trailer && platform::file_behind(save_.options.like) == platform::file_behind(save_.path))
+      refuse("it holds more than its picture, and the rest would be lost; save to another file");
+    notes_ = notes_to_pass_on(picture);
   }
 
   void read_old(const fs::path& path, bool is_named) {
     const InputFile& old = old_.emplace(path);
     const Format format = format_of(old);
+    if (!is_named && (format == Format::npz || format == Format::safetensors))
+      loss_ = "it is damaged, and may hold several arrays; save to another file";
     const Contents contents = format == Format::npz ? read_npz(old, false) : contents_of(old, path);
+    loss_.clear();
     if (is_animated_png(old)) loss_ = "it is animated, and its frames would be lost; save to another file";
     if (format == Format::npy && has_more_arrays(old))
       loss_ = "it holds several arrays, and they would be lost; save to another file";
@@ -95,43 +101,53 @@ class Saving {
           contents.size(), listed(contents));
     }
     if (format != format_) refuse("it is not of the format that its name says");
-    if (contents.size() == 1) only_name = contents.begin()->first;
+    if (contents.size() == 1) only_name_ = contents.begin()->first;
   }
 
-  const SaveOptions& options_;
+  const detail::Save& save_;
   Format format_;
   OutputFile file_;
   std::optional<InputFile> old_;
-  // Of updates to one archive from several processes, none is lost.
-  std::optional<platform::FolderLock> lock_;
   PictureNotes notes_;
-  std::string loss_;  // Why the old file cannot be replaced.
+  std::string only_name_ = only_key;  // For an array that was given none.
+  std::string loss_;                  // Why the old file cannot be replaced.
+  bool changes_ = true;
 };
+
+// Of updates to one archive from several processes, none is lost. They all take their locks in one order.
+std::map<fs::path, std::optional<platform::FolderLock>> lock_folders(std::span<const detail::Save> saves) {
+  std::map<fs::path, std::optional<platform::FolderLock>> locks;
+  for (const detail::Save& save : saves) {
+    if (save.options.keep_others) locks[platform::file_behind(save.path).parent_path()].reset();
+  }
+  for (auto& [folder, lock] : locks) {
+    lock.emplace(folder, [name = platform::to_text(folder), tries = 0]() mutable {
+      check_stop_while_waiting();
+      if (++tries == 500) log_message(LogLevel::warning, text("[save] waiting for another program's lock on {}", name));
+    });
+  }
+  return locks;
+}
 
 }  // namespace
 
 void save(const fs::path& path, const Tensor& x, const SaveOptions& options) {
-  about_file("save", path, [&] {
-    Saving saving(path, false, options);
-    saving.write({entry_for(saving.only_name, x)});
-  });
+  detail::save_all(std::array{detail::Save{path, options, false, {{"", x}}}});
 }
 
 void save(const fs::path& path, const std::map<std::string, Tensor>& tensors, const SaveOptions& options) {
-  about_file("save", path, [&] {
-    std::vector<Entry> entries;
-    entries.reserve(tensors.size());
-    for (const auto& [name, x] : tensors) entries.push_back(entry_for(name, x));
-    Saving(path, true, options).write(entries);
-  });
+  detail::save_all(std::array{detail::Save{path, options, true, tensors}});
 }
 
-void detail::check_save(const fs::path& path, bool is_named, const SaveOptions& options,
-                        const std::map<std::string, Tensor>& tensors) {
-  about_file("save", path, [&] {
-    const Saving saving(path, is_named, options);
-    for (const auto& [name, x] : tensors) saving.check(entry_for(name, x));
-  });
+void detail::check_save(const Save& save) {
+  about_file("save", save.path, [&] { const Saving saving(save); });
+}
+
+void detail::save_all(std::span<const Save> saves) {
+  const auto locks = lock_folders(saves);
+  std::deque<Saving> savings;
+  for (const Save& save : saves) about_file("save", save.path, [&] { savings.emplace_back(save).write(); });
+  for (std::size_t i = 0; i < saves.size(); ++i) about_file("save", saves[i].path, [&] { savings[i].commit(); });
 }
 
 }  // namespace wgx

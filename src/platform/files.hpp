@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstdio>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -45,7 +46,8 @@ std::filesystem::path cache_folder();
 // While it lives, other processes that want one for this folder wait.
 class FolderLock {
  public:
-  explicit FolderLock(const std::filesystem::path& folder);
+  // Calls `meanwhile`, which may raise, for every 10 ms of waiting.
+  FolderLock(const std::filesystem::path& folder, const std::function<void()>& meanwhile);
   FolderLock(const FolderLock&) = delete;
   FolderLock& operator=(const FolderLock&) = delete;
   ~FolderLock();

@@ -107,10 +107,10 @@ std::uint64_t filter_stream(const std::vector<FrameShader>& shaders, const Strea
   FrameFilter filter(shaders, reader.format, settings);
   // Part of a result never takes the place of an input, whose rest would be lost.
   const bool replaces_input = reader.is(options.output) || (second && second->is(options.output));
-  if (reader.holds_more && reader.is(options.output))
+  if ((reader.holds_more && reader.is(options.output)) || (second && second->holds_more && second->is(options.output)))
     fail<FileError>(video::function,
                     "{} holds more than its picture, and the rest would be lost; write to another file",
-                    platform::to_text(reader.name));
+                    platform::to_text(options.output));
   // A file can be filtered again. What came from a live source cannot.
   const bool is_recording = !reader.is_plain_file() && !replaces_input;
   writer.start(reader, filter.output_format(), is_recording);

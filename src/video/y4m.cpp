@@ -116,8 +116,8 @@ Y4mHeader parse_y4m(std::string_view line) {
 
 std::string resized_y4m(std::string_view line, const FrameFormat& format) {
   const FrameFormat before = parse_y4m(line).format;
-  if (before.size == format.size) return std::string(line);
   const bool has_other_range = Planes(before).full_range != Planes(format).full_range;
+  if (before.size == format.size && !has_other_range) return std::string(line);
   std::vector<std::string> fields = fields_of(line);
   std::erase_if(fields, [&](const std::string& field) {
     return std::ranges::count(matrix_fields, field) > 0 || (has_other_range && field.starts_with("XCOLORRANGE="));

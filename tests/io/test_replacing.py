@@ -2,7 +2,9 @@
 
 import json
 import os
+import signal
 import struct
+import subprocess
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -16,6 +18,7 @@ from PIL import Image, ImageCms
 import wgx as package
 
 if os.name == "posix":
+    import fcntl
     import resource
 
 A, B = numpy.arange(3, dtype="f4"), numpy.arange(4)
@@ -97,6 +100,40 @@ def test_other_ways_to_lose_a_file(wgx):
     assert before == {path: path.read_bytes() for path in Path().glob("*.*")}
 
 
+@pytest.mark.posix
+def test_no_file_changes_if_another_cannot(wgx):
+    numpy.save("small.npy", A)
+    numpy.save("large.npy", numpy.arange(10000))
+    before = {path: path.read_bytes() for path in Path().iterdir()}
+    cap = lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))  # noqa: E731
+    assert "small.npy" in wgx.fails(
+        "eval", "s, l", "s=small.npy", "l=large.npy", "-o", "large.npy", "-o", "small.npy", preexec_fn=cap
+    )
+    assert before == {path: path.read_bytes() for path in Path().iterdir()}
+    wgx.ok("eval", "1, 2", "-o", "one.npz:a", "-o", "two.npz:b")
+    assert (read("one.npz"), read("two.npz")) == ({"a": 1}, {"b": 2})
+
+
+def test_what_cannot_be_read_is_not_lost(wgx):
+    Path("cut.safetensors").write_bytes(safetensors.numpy.save({"a": A, "b": B})[:-1])
+    assert "may hold several arrays" in wgx.fails("eval", "1", "-o", "cut.safetensors")
+    Image.new("L", (2, 2)).save("p.png")
+    Path("p.png").write_bytes(Path("p.png").read_bytes() + b"more")
+    assert "would be lost" in wgx.fails("eval", "255 - x", "x=p.png", "-o", "p.png")
+
+
+@pytest.mark.posix
+def test_a_wait_for_a_lock_is_said_and_can_be_ended(wgx):
+    folder = os.open(".", os.O_RDONLY)
+    fcntl.flock(folder, fcntl.LOCK_EX)
+    with wgx.start("eval", "1", "-o", "all.npz:a", stderr=subprocess.PIPE) as process:
+        assert b"waiting for another program's lock" in process.stderr.readline()
+        process.terminate()
+        assert process.wait(60) == -signal.SIGTERM
+    os.close(folder)
+    assert os.listdir() == []
+
+
 def test_updates_from_several_processes(wgx):
     with ThreadPoolExecutor(6) as pool:
         list(pool.map(lambda key: wgx.ok("eval", "arange(100000)", "-o", f"all.npz:{key}"), "abcdef"))
@@ -108,6 +145,9 @@ def test_a_picture_that_is_changed_in_place_keeps_its_profile(wgx):
     Image.new("RGB", (2, 2)).save("p.png", icc_profile=profile)
     wgx.ok("eval", "255 - x", "x=p.png", "-o", "p.png")
     assert Image.open("p.png").info["icc_profile"] == profile
+    Path("grey.png").write_bytes(Path("p.png").read_bytes())
+    wgx.ok("eval", "x[..., 0]", "x=grey.png", "-o", "grey.png")
+    assert "icc_profile" not in Image.open("grey.png").info
     wgx.ok("eval", "zeros((2, 2, 3), uint8)", "-o", "p.png")
     assert "icc_profile" not in Image.open("p.png").info
 

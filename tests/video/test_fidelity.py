@@ -194,9 +194,16 @@ def test_a_pictures_profile_and_notes_are_passed_on(run_filter, source, target):
 def test_a_thumbnail_of_the_unfiltered_picture_is_not(run_filter):
     entries = struct.pack("<HHIIHHII", 0x201, 4, 1, 44, 0x202, 4, 1, 6)
     exif = b"Exif\0\0II*\0" + struct.pack("<IHIH", 8, 0, 14, 2) + entries + bytes(4) + b"secret"
-    Image.new("RGB", (4, 2)).save("in.jpg", exif=exif)
-    assert b"secret" in Path("in.jpg").read_bytes()
-    assert b"secret" not in run_filter("blur -i in.jpg").stdout
+    segments = [
+        (0xE1, b"http://ns.adobe.com/xap/1.0/\0<x>author<xmp:Thumbnails>secret</xmp:Thumbnails></x>"),
+        (0xE1, b"http://ns.adobe.com/xmp/extension/\0secret"),
+        (0xED, b"Photoshop 3.0\x008BIM\xff\xd8\xff\xe0secret\xff\xd9caption"),
+    ]
+    extra = b"".join(struct.pack(">BBH", 255, marker, len(data) + 2) + data for marker, data in segments)
+    Image.new("RGB", (4, 2)).save("in.jpg", exif=exif, extra=extra)
+    assert Path("in.jpg").read_bytes().count(b"secret") == 4
+    result = run_filter("blur -i in.jpg").stdout
+    assert [word in result for word in (b"secret", b"<x>author</x>", b"caption")] == [False, True, True]
 
 
 def test_files_of_several_pictures(wgx, run_filter):
@@ -231,6 +238,8 @@ def test_no_frames_replace_no_file(run_filter, stream):
 def test_a_new_size_keeps_the_shape_and_says_the_range(run_filter):
     result = run_filter("scale --out-size 64x36 --range full", y4m("W45 H36 A64:45 C444", numpy.zeros(3 * 45 * 36)))
     assert result.stdout.startswith(b"YUV4MPEG2 W64 H36 A1:1 C444 XCOLORRANGE=FULL\n")
+    result = run_filter("copy --range full", y4m("W2 H2 C444 XCOLORRANGE=LIMITED", numpy.zeros(12)))
+    assert result.stdout.startswith(b"YUV4MPEG2 W2 H2 C444 XCOLORRANGE=FULL\n")
 
 
 @pytest.mark.parametrize("order", ["Ip", "It"])

@@ -3,6 +3,7 @@
 #include <nlohmann/json.hpp>
 
 #include "core/file.hpp"
+#include "core/stop.hpp"
 #include "core/unicode.hpp"
 
 namespace wgx::gpu {
@@ -97,7 +98,7 @@ void TuningCache::keep(const Values& values) {
   tolerate("was not written", path_, [&] {
     fs::create_directories(path_.parent_path());
     // Other processes must not write between our read and our write.
-    const platform::FolderLock folder(path_.parent_path());
+    const platform::FolderLock folder(path_.parent_path(), check_stop);
     Json document = empty_document();
     if (fs::exists(path_)) tolerate("is started again", path_, [&] { document = parse_document(read_text(path_)); });
     Json& ours = document["devices"][device_];

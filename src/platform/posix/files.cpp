@@ -4,6 +4,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <cerrno>
 #include <cstdlib>
 
 namespace wgx::platform {
@@ -47,16 +48,24 @@ fs::path cache_folder() {
 }
 
 struct FolderLock::Held {
+  explicit Held(const fs::path& folder) : descriptor(open(folder.c_str(), O_RDONLY | O_CLOEXEC)) {}
+  Held(const Held&) = delete;
+  Held& operator=(const Held&) = delete;
+  ~Held() {
+    if (descriptor >= 0) close(descriptor);
+  }
+
   int descriptor;
 };
 
-FolderLock::FolderLock(const fs::path& folder) : held_(std::make_unique<Held>()) {
-  held_->descriptor = open(folder.c_str(), O_RDONLY | O_CLOEXEC);
-  if (held_->descriptor >= 0) flock(held_->descriptor, LOCK_EX);
+FolderLock::FolderLock(const fs::path& folder, const std::function<void()>& meanwhile)
+    : held_(std::make_unique<Held>(folder)) {
+  while (flock(held_->descriptor, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    usleep(10000);
+    meanwhile();
+  }
 }
 
-FolderLock::~FolderLock() {
-  if (held_->descriptor >= 0) close(held_->descriptor);
-}
+FolderLock::~FolderLock() = default;
 
 }  // namespace wgx::platform

@@ -82,13 +82,14 @@ struct FolderLock::Held {
   SystemHandle mutex;
 };
 
-FolderLock::FolderLock(const fs::path& folder) : held_(std::make_unique<Held>()) {
+FolderLock::FolderLock(const fs::path& folder, const std::function<void()>& meanwhile)
+    : held_(std::make_unique<Held>()) {
   const SystemHandle opened = open_shared(folder.c_str(), 0, OPEN_EXISTING, FILE_FLAG_BACKUP_SEMANTICS);
   std::wstring name = LR"(Local\wgx)";
   for (const DWORD part : identity_of(opened.get()).value_or(std::array<DWORD, 3>()))
     name += L"-" + std::to_wstring(part);
   held_->mutex.reset(CreateMutexW(nullptr, FALSE, name.c_str()));
-  if (held_->mutex) WaitForSingleObject(held_->mutex.get(), INFINITE);
+  while (held_->mutex && WaitForSingleObject(held_->mutex.get(), 10) == WAIT_TIMEOUT) meanwhile();
 }
 
 FolderLock::~FolderLock() {
