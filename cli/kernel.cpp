@@ -75,13 +75,14 @@ class Simulation {
       buffers_[variable.name] = *tensor;
     } else if (variable.dtype && (variable.written || variable.type.find("vec3") == std::string::npos)) {
       const auto* list = std::get_if<std::vector<wgx::Scalar>>(&value);
-      std::vector<double> numbers;
-      for (const wgx::Scalar number : list != nullptr ? *list : std::vector{std::get<wgx::Scalar>(value)})
-        numbers.push_back(number.value());
-      const wgx::Tensor typed = wgx::asarray(numbers, {variable.dtype, "cpu"});
-      if (!wgx::is_floating(*variable.dtype) && typed.to_vector<double>() != numbers)
-        throw std::runtime_error(
-            fmt::format("'{}' is {}, and cannot hold {}", variable.name, variable.type, fmt::join(numbers, ", ")));
+      const std::vector<wgx::Scalar> numbers = list != nullptr ? *list : std::vector{std::get<wgx::Scalar>(value)};
+      for (const wgx::Scalar number : numbers) {
+        if (!wgx::is_floating(*variable.dtype) && number.value() != std::trunc(number.value()))
+          throw std::runtime_error(
+              fmt::format("'{}' is {}, and cannot hold {}", variable.name, variable.type, number.value()));
+      }
+      const wgx::Tensor typed =
+          wgx::detail::from_numbers(numbers, numbers.size(), {variable.dtype, "cpu"}, variable.name);
       buffers_[variable.name] = wgx::to_device(typed, wgx::default_device());
     } else {
       return;

@@ -12,8 +12,8 @@ using WGPUDevice = struct WGPUDeviceImpl*;
 namespace wgx {
 
 /// A Device that works on yours, within its limits and features, and takes a reference to it. `adapter`, which may be
-/// null, gives it its name, its tuning and the guards that a software adapter needs. Options that choose an adapter
-/// mean nothing here.
+/// null, gives it its name and its tuning; without it, shaders have a software adapter's limits. Options that choose an
+/// adapter mean nothing here.
 WGX_API Device adopt_device(WGPUDevice device, WGPUAdapter adapter = nullptr, const DeviceOptions& options = {});
 
 /// Opens the device, and gives its handle. That is good until it is closed or lost, unless you add a reference.

@@ -18,15 +18,30 @@ wgx::KernelArgument::Name to_name(nb::handle key) {
 
 // A shader gets a copy of a view. If it writes that, the view's elements follow.
 struct StandIn {
-  Cell* view;
+  Window window;
   wgx::Tensor* base;
   wgx::Tensor before;
   wgx::Tensor after = before;
 };
 
-// `kernel` is a Kernel or text, and `pairs` are (name, value).
+// See _sharing.py.
+nb::tuple place(const Window& window) {
+  const auto list = [](const wgx::Shape& sizes) { return std::vector(sizes.begin(), sizes.end()); };
+  return nb::make_tuple(list(window.shape), window.offset, list(window.strides), static_cast<int>(window.part));
+}
+
+bool has_view_among(const Cell& base, const nb::list& pairs) {
+  for (const nb::handle pair : pairs) {
+    if (Cell* cell = cell_of(pair[1]); cell != nullptr && cell->owner && &cell->base() == &base) return true;
+  }
+  return false;
+}
+
+// `kernel` is a Kernel or text, and `pairs` are (name, value). `refuse_overlap` gets each two written views of one
+// base.
 void launch(nb::handle kernel, const nb::list& pairs, const Sizes& threads, const Sizes& workgroups,
-            const std::string& entry, const MaybeDevice& device, nb::handle cpu, const std::string& bounds) {
+            const std::string& entry, const MaybeDevice& device, nb::handle cpu, const std::string& bounds,
+            nb::handle refuse_overlap) {
   const wgx::LaunchOptions options{threads, workgroups, entry, device, to_cpu_function(cpu), {}, bounds};
   wgx::KernelArguments arguments;
   std::vector<Cell*> bases;
@@ -39,10 +54,14 @@ void launch(nb::handle kernel, const nb::list& pairs, const Sizes& threads, cons
       continue;
     }
     bases.push_back(&cell->base());
-    auto stand_in = std::ranges::find(stand_ins, cell, &StandIn::view);
-    if (cell->owner && stand_in == stand_ins.end())
-      stand_in = stand_ins.insert(stand_in, {cell, &cell->base().own(), cell->read()});
-    wgx::Tensor& tensor = cell->owner ? stand_in->after : cell->own();
+    auto stand_in = stand_ins.end();
+    if (cell->owner || has_view_among(*cell, pairs)) {
+      StandIn wanted{cell->window(), &cell->base().own(), cell->read()};
+      stand_in = std::ranges::find_if(
+          stand_ins, [&](const StandIn& each) { return each.base == wanted.base && each.window == wanted.window; });
+      if (stand_in == stand_ins.end()) stand_in = stand_ins.insert(stand_in, std::move(wanted));
+    }
+    wgx::Tensor& tensor = stand_in != stand_ins.end() ? stand_in->after : cell->own();
     arguments.emplace_back(to_name(pair[0]), tensor);
     tensors.push_back(&tensor);
   }
@@ -54,9 +73,14 @@ void launch(nb::handle kernel, const nb::list& pairs, const Sizes& threads, cons
   for (const wgx::Tensor* tensor : tensors) wgx::detail::check_indices(*tensor);
   compiled ? (*compiled)(arguments, options) : wgx::run_kernel(source, arguments, options);
   stand_ins.remove_if([](const StandIn& each) { return wgx::detail::is_same_tensor(each.before, each.after); });
-  for (StandIn& each : stand_ins) each.before = {};
-  for (const StandIn& each : stand_ins)
-    wgx::detail::set_item(*each.base, *each.view->own_window, wgx::ellipsis, each.after);
+  for (auto each = stand_ins.begin(); each != stand_ins.end(); ++each) {
+    each->before = {};
+    for (auto other = stand_ins.begin(); other != each; ++other) {
+      if (other->base == each->base)
+        locked([&] { refuse_overlap(each->base->size(), place(other->window), place(each->window)); });
+    }
+  }
+  for (const StandIn& each : stand_ins) wgx::detail::set_item(*each.base, each.window, wgx::ellipsis, each.after);
 }
 
 // `source` is text or a path.
@@ -102,7 +126,7 @@ void bind_kernels(nb::module_& module) {
   const auto any = nb::arg().none();
   nb::class_<wgx::Kernel>(module, "Kernel").def("variables", variables).def("zeros", &wgx::Kernel::zeros, WithoutGil());
   module.def("compile", compile, one, one, one, any, any, one, one);
-  module.def("launch", launch, one, one, one, one, one, any, any, one);
+  module.def("launch", launch, one, one, one, one, one, any, any, one, one);
 }
 
 }  // namespace native

@@ -13,12 +13,15 @@ from . import _native
 from ._convert import ShapeLike, to_input, to_sizes
 from ._devices import DeviceLike, handle_of
 from ._dtypes import DTYPES
+from ._errors import ArgumentError
+from ._sharing import Place, overlap
 from ._tensor import Tensor
 
 __all__ = ["Kernel", "run_kernel"]
 
 CpuFunction: TypeAlias = Callable[[dict[str, Any]], object]
 Bounds: TypeAlias = Literal["raise", "clamp"]
+OVERLAP = "[shader] two arrays are both written, and overlap"
 
 
 def native_cpu_function(function: CpuFunction | None) -> Any:
@@ -34,6 +37,11 @@ def native_cpu_function(function: CpuFunction | None) -> Any:
         function(values)
 
     return call
+
+
+def _refuse_overlap(base_size: int, a: Place, b: Place) -> None:
+    if overlap(base_size, a, b):
+        raise ArgumentError(OVERLAP)
 
 
 def _launch(
@@ -55,18 +63,25 @@ def _launch(
     for argument in arguments:
         given += argument.items() if isinstance(argument, dict) else [(None, argument)]
     pairs = []
-    stand_ins = []
+    stand_ins: list[tuple[Any, Any, Any]] = []
     for name, value in (*given, *named.items()):
         converted = to_input(value)
         # An array that had to be packed gets back the elements that the shader changes.
         if isinstance(value, numpy.ndarray) and not numpy.may_share_memory(value, converted[0]):
-            stand_ins.append((value, converted[0], converted[0].copy()))
-            converted[0].flags.writeable = value.flags.writeable
+            twins = [own for array, own, _ in stand_ins if array.__array_interface__ == value.__array_interface__]
+            if twins:
+                converted = twins[0]
+            else:
+                stand_ins.append((value, converted, converted[0].copy()))
+                converted[0].flags.writeable = value.flags.writeable
         pairs.append((name, converted))
-    _native.launch(kernel, pairs, *options)
-    for array, after, before in stand_ins:
-        changed = after.view(f"V{after.itemsize}") != before.view(f"V{after.itemsize}")
+    _native.launch(kernel, pairs, *options, _refuse_overlap)
+    for array, (after, *_), before in stand_ins:
+        bits = f"V{after.itemsize}"
+        changed = after.view(bits) != before.view(bits)
         if changed.any():
+            if (array[changed].astype(before.dtype).view(bits) != before[changed].view(bits)).any():
+                raise ArgumentError(OVERLAP)
             array[changed] = after[changed]
 
 

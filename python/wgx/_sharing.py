@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeAlias
 
 import numpy
 from numpy.typing import NDArray
@@ -18,11 +19,22 @@ def _base_of(x: Any) -> Any:
     return x.base if isinstance(x, _native.Cell) and x.base is not None else x
 
 
-def _stand_in(memory: NDArray[Any], x: Any) -> NDArray[Any]:
+# A view's shape, and its offset, strides and part in its base.
+Place: TypeAlias = tuple[Sequence[int], int, Sequence[int], int]
+
+
+def _stand_in(memory: NDArray[Any], place: Place) -> NDArray[Any]:
     """The same view of `memory`, which has a byte for each real and each imaginary part."""
-    offset, strides, part = _native.place_of(x)
+    shape, offset, strides, part = place
     dtype, start = [("u2", 0), ("u1", 0), ("u1", 1)][part]
-    return numpy.ndarray(x.shape, dtype, memory, 2 * offset + start, [2 * stride for stride in strides])
+    return numpy.ndarray(tuple(shape), dtype, memory, 2 * offset + start, [2 * stride for stride in strides])
+
+
+def overlap(base_size: int, a: Place, b: Place) -> bool:
+    if 0 in (*a[0], *b[0]):
+        return False
+    memory = numpy.empty(base_size, "u2")  # It is never touched, so it takes no pages.
+    return numpy.shares_memory(_stand_in(memory, a), _stand_in(memory, b))
 
 
 def shares_memory(a: object, b: object, /) -> bool:
@@ -32,10 +44,8 @@ def shares_memory(a: object, b: object, /) -> bool:
     base = _base_of(a)
     if not isinstance(base, _native.Cell) or base is not _base_of(b):
         return isinstance(a, numpy.ndarray) and isinstance(b, numpy.ndarray) and numpy.shares_memory(a, b)
-    if 0 in (*getattr(a, "shape", ()), *getattr(b, "shape", ())):
-        return False
-    memory = numpy.empty(_base_of(a).size, "u2")  # It is never touched, so it takes no pages.
-    return numpy.shares_memory(_stand_in(memory, a), _stand_in(memory, b))
+    views: tuple[Any, Any] = a, b
+    return overlap(_base_of(a).size, *((x.shape, *_native.place_of(x)) for x in views))
 
 
 def may_share_memory(a: object, b: object, /) -> bool:

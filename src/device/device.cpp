@@ -103,7 +103,7 @@ BackendPtr new_backend(const std::shared_ptr<DeviceState>& state) {
     backend = std::make_shared<gpu::Backend>(*state->adapter, state->options);
     gpu::apply_tuning(state->tuning, gpu::Backend::of(*backend).policy);
     static std::once_flag once;
-    if (state->adapter->is_software()) std::call_once(once, std::atexit, await_software_adapters);
+    if (webgpu::may_be_software(state->info)) std::call_once(once, std::atexit, await_software_adapters);
   } else {
     backend = std::make_shared<cpu::Backend>(state->options);
   }

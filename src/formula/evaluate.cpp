@@ -45,12 +45,15 @@ std::string_view function_for(std::string_view op) {
 
 bool is_tuple(const Value& value) { return value.as<Sequence>() != nullptr && value.as<Sequence>()->is_tuple; }
 
-// A float that a function makes of plain numbers is plain too, so `x * sqrt(2)` loses no digit for any x.
+// A float that a function makes of plain numbers is plain too, so `x * sqrt(2)` loses no digit for any x. So is
+// an integer that would wrap as int32.
 std::optional<Value> on_numbers(const Function& function, const std::vector<Value>& numbers) {
   const detail::Defaults exact(true);
   const auto result = std::get<Tensor>(function(numbers, Device("cpu")));
   if (is_complex(result.dtype())) return Scalar(result.item<std::complex<double>>());
-  return is_floating(result.dtype()) ? std::optional<Value>(result.item<double>()) : std::nullopt;
+  if (is_floating(result.dtype())) return result.item<double>();
+  const Integer whole = result.dtype() == uint64 ? Integer{result.item<std::uint64_t>()} : result.item<std::int64_t>();
+  return whole < INT32_MIN || whole > INT32_MAX ? std::optional<Value>(whole) : std::nullopt;
 }
 
 class Evaluator {

@@ -20,7 +20,6 @@ constexpr std::array<std::string_view, 42> symbols{
 constexpr std::string_view byte_order_mark = "\xef\xbb\xbf";
 
 bool is_digit(char c) { return c >= '0' && c <= '9'; }
-bool is_word(char c) { return c == '_' || (c > 0 && std::isalnum(c) != 0); }
 bool continues_character(char c) { return (static_cast<unsigned char>(c) & 0xc0U) == 0x80; }
 
 class Tokenizer {
@@ -70,7 +69,7 @@ class Tokenizer {
       return token(Token::Kind::literal, end + 1 - at_, std::string(source_.substr(at_ + 1, end - at_ - 1)));
     }
     std::size_t length = 0;
-    while (is_word(peek(length))) ++length;
+    while (is_word_character(peek(length))) ++length;
     if (length > 0) return token(Token::Kind::name, with_member(length));
     if (c == '(' || c == '[') ++brackets_;
     if (c == ')' || c == ']') --brackets_;
@@ -85,7 +84,7 @@ class Tokenizer {
   [[nodiscard]] std::size_t with_member(std::size_t length) const {
     if (peek(length) != '.') return length;
     std::size_t end = length + 1;
-    while (is_word(peek(end))) ++end;
+    while (is_word_character(peek(end))) ++end;
     return registry::find_function(source_.substr(at_, end)) != nullptr ? end : length;
   }
 
@@ -94,7 +93,7 @@ class Tokenizer {
     const int base = prefix == std::string_view::npos ? 10 : std::array{16, 8, 2}[prefix / 2];
     std::string digits;
     std::size_t length = base == 10 ? 0 : 2;
-    for (; is_word(peek(length)) || peek(length) == '.' ||
+    for (; is_word_character(peek(length)) || peek(length) == '.' ||
            (base == 10 && (peek(length) == '+' || peek(length) == '-') && std::tolower(digits.back()) == 'e');
          ++length) {
       if (peek(length) != '_') digits += peek(length);

@@ -154,7 +154,8 @@ class Declared {
     for_each_node(body, [&](const Node& node) {
       returns = returns || (node.kind == Node::Kind::jump && node.token->is("return"));
       if (Field* input = at_index(node, inputs))
-        input->elementwise = !shader->analysis.measured.contains(node[0].declaration);
+        input->elementwise =
+            !std::ranges::find(shader->variables, node[0].declaration, &shader::Variable::declaration)->measured;
     });
     for (const Node& statement : body.value().children) {
       if (returns || statement.kind != Node::Kind::assignment || !statement.token->is("=")) continue;
@@ -165,7 +166,7 @@ class Declared {
   // In the shader's lane.
   static Tensor prepared(const Call& call, const Field& field, const Shape& shape) {
     const Input& input = call.inputs.at(field.name);
-    Tensor x = shader::to_tensor(input, call.device, call.name, field.name);
+    Tensor x = shader::to_tensor(input, call.device, call.name, field.name, field.dtype);
     if (!can_hold(field.dtype, x.dtype(), input)) {
       fail<DTypeError>(call.name, "{} holds {}, and was given {}; cast it with astype", quote(field.name), field.dtype,
                        x.dtype());

@@ -41,7 +41,7 @@ std::optional<Shape> first_shape(const shader::Shader& shader, const Call& call)
 Tensor start_from(const shader::Shader& shader, const Variable& variable, const Input& input, const Call& call) {
   const auto* host = held<HostArray>(input);
   if (host == nullptr && held<Tensor>(input) == nullptr) {
-    const Tensor numbers = shader::to_tensor(input, call.device, call.name, variable.name);
+    const Tensor numbers = shader::to_tensor(input, call.device, call.name, variable.name, variable.type->dtype());
     const DType dtype = variable.type->dtype().value_or(numbers.dtype());
     return is_floating(dtype) || !is_floating(numbers.dtype()) ? asarray(numbers, {dtype}) : numbers;
   }

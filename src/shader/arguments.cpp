@@ -45,6 +45,8 @@ double override_value(const Shader& shader, std::string_view name, double value)
   encode(shader, target, std::array{Scalar(value)}, unused.data());
   if (!std::isfinite(static_cast<float>(value)))
     shader.refuse<DTypeError>(text("the override {} must be finite, and is {}", quote(name), value));
+  if (is_integer(target.type->lane()) && std::abs(value) >= 0x1p53)
+    shader.refuse<DTypeError>(text("the override {} would be rounded at 2^53 or more; make it a uniform", quote(name)));
   return value;
 }
 

@@ -95,16 +95,20 @@ std::uint64_t checked_bytes(const Shader& shader, const Variable& variable, cons
   }
   if (!type.is_open && !fits_fixed(type, bytes))
     shader.refuse<ShapeError>(text("{}: it takes {} bytes, not {}{}", mismatch(), type.size, bytes, layout_of(type)));
-  if (type.is_open && bytes > 0 && bytes < type.size)
-    shader.refuse<ShapeError>(text("{}: it takes at least {} bytes", mismatch(), type.size));
-  if (type.is_open && variable.measured && bytes % 4 != 0)
-    shader.refuse<ShapeError>(text("{}: WebGPU binds whole words, so arrayLength would be one too many", mismatch()));
   return bytes;
 }
 
 void check_binding(const gpu::Backend& backend, const Shader& shader, const Variable& variable, std::uint64_t bytes) {
   if (bytes == 0)
     shader.refuse<ShapeError>(text("{} is empty, and WebGPU cannot bind an empty array", quote(variable.name)));
+  if (variable.type->is_open && bytes < variable.type->size)
+    shader.refuse<ShapeError>(
+        text("{} takes at least {} bytes, and has {}", quote(variable.name), variable.type->size, bytes));
+  if (variable.type->is_open && variable.measured && bytes % 4 != 0) {
+    shader.refuse<ShapeError>(
+        text("{} has {} bytes, and WebGPU binds whole words, so arrayLength would be one too many",
+             quote(variable.name), bytes));
+  }
   if (bytes > backend.limits().max_binding_bytes) {
     fail<TooLargeError>(shader.label, "{} has {} bytes, and this device's limit on one binding is {}",
                         quote(variable.name), bytes, backend.limits().max_binding_bytes);

@@ -25,7 +25,6 @@ void check_binding(const gpu::Backend& backend, const Shader& shader, const Vari
 // Writes numbers in WGSL's layout. There are enough for the type, or for several elements of an open array.
 void encode(const Shader& shader, const Target& target, std::span<const Scalar> numbers, std::byte* out);
 
-// A tensor for a storage variable with elements of this shape, which a type of fixed size ignores.
 // What an array is converted to, for a variable that is only read. Unset if it is bound as it is, or refused.
 std::optional<DType> dtype_for_reading(const Type& type, DType given);
 
@@ -33,6 +32,7 @@ struct ArrayForm {
   DType dtype = float32;
   Shape shape;
 };
+// A tensor for a storage variable with elements of this shape, which a type of fixed size ignores.
 ArrayForm form_for(const Type& type, const Shape& elements, std::string_view function);
 
 }  // namespace wgx::shader

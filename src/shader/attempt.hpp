@@ -16,8 +16,6 @@ class Call {
   Call& operator=(const Call&) = delete;
   ~Call();
 
-  [[nodiscard]] const Device& device() const { return device_; }
-
   // Gives work(device), or if that fails, what recover() gives.
   template <class Work>
   auto attempt(bool can_use_cpu, Work work) {

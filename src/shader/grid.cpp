@@ -51,7 +51,9 @@ Printed dispatch(gpu::Backend& backend, const Shader& shader, const std::shared_
   const Counts counts = workgroup_counts(shader, grid, pipeline->workgroup_size);
   if (counts[0] * counts[1] * counts[2] == 0) return {};
   const auto [x, y, z] = pipeline->workgroup_size;
-  GridUniform uniform{.last_thread = {UINT32_MAX, UINT32_MAX, UINT32_MAX}, .last_local = UINT32_MAX};
+  GridUniform uniform{.last_thread = {UINT32_MAX, UINT32_MAX, UINT32_MAX},
+                      .last_local = UINT32_MAX,
+                      .padded_buffers = resources.padded_buffers};
   for (std::size_t i = 0; i < 3 && !grid.threads.empty(); ++i)
     uniform.last_thread[i] = i < grid.threads.size() ? static_cast<std::uint32_t>(grid.threads[i] - 1) : 0;
   if (grid.threads.empty() && grid.workgroups.empty())

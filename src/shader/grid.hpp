@@ -20,6 +20,8 @@ struct Resources {
   std::vector<webgpu::Binding> buffers;
   std::vector<webgpu::Stream::View> views;
   std::vector<std::span<const std::byte>> uniforms;
+  // See rewrite/support.wgsl.
+  std::uint32_t padded_buffers = 0;
 };
 
 // Where a dispatch prints. Null unless the shader does.

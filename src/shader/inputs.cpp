@@ -55,11 +55,13 @@ Input converted(const Input& input, DType dtype, std::string_view function) {
   return Input(HostArray{bytes->data(), array.count, itemsize(dtype), dtype, false, array.shape, bytes});
 }
 
-Tensor to_tensor(const Input& input, const Device& device, std::string_view function, std::string_view name) {
+Tensor to_tensor(const Input& input, const Device& device, std::string_view function, std::string_view name,
+                 std::optional<DType> meant) {
   if (const auto* tensor = held<Tensor>(input)) return to_device(*tensor, device);
-  if (const auto* number = held<Scalar>(input)) return asarray(*number, {.device = device});
+  const MakeOptions options{meant == float64 ? meant : std::nullopt, device};
+  if (const auto* number = held<Scalar>(input)) return asarray(*number, options);
   if (const auto* list = held<std::vector<Scalar>>(input))
-    return detail::from_numbers(*list, list->size(), {.device = device}, function);
+    return detail::from_numbers(*list, list->size(), options, function);
   const auto& array = std::get<HostArray>(input.value());
   if (!array.type) fail<DTypeError>(function, "{} takes numbers, and was given {}", quote(name), describe(input));
   return detail::from_host(array.data, array.count, *array.type, shape_of(input, function), {.device = device});

@@ -26,8 +26,10 @@ std::optional<std::vector<Scalar>> numbers_in(const Input& input);
 // a tensor's device.
 Input converted(const Input& input, DType dtype, std::string_view function);
 
-// Uploads it, or moves it from the CPU. `name` is for the error if it is structs.
-Tensor to_tensor(const Input& input, const Device& device, std::string_view function, std::string_view name);
+// Uploads it, or moves it from the CPU. `name` is for the error if it is structs. Plain numbers keep all their digits
+// if they are `meant` for float64.
+Tensor to_tensor(const Input& input, const Device& device, std::string_view function, std::string_view name,
+                 std::optional<DType> meant = {});
 
 // With its own copy of host data.
 Input snapshot(const Input& input);

@@ -4,9 +4,9 @@
 #include <atomic>
 #include <bit>
 #include <iostream>
-#include <mutex>
 
 #include "core/fail.hpp"
+#include "core/fork_mutex.hpp"
 #include "core/strings.hpp"
 #include "wgx/kernel.hpp"
 
@@ -20,7 +20,7 @@ using wgsl::Type;
 constexpr std::uint64_t most_numbers = 64;
 
 struct Printer {
-  std::mutex mutex;
+  ForkMutex mutex;
   PrintCallback callback;
   std::atomic<int> stdout_users{0};
 };

@@ -83,6 +83,7 @@ std::vector<NodePtr> run_on_gpu(const Shader& shader, const ir::Shader& launch, 
     const auto [input, bytes] = launch.arrays[resources.buffers.size()];
     const schedule::Node& node = *arrays[input];
     check_binding(backend, shader, *slot, bytes);
+    if (bytes % 4 != 0 && resources.buffers.size() < 32) resources.padded_buffers |= 1U << resources.buffers.size();
     resources.buffers.push_back({&webgpu::Buffer::of(*node.storage),
                                  static_cast<std::uint64_t>(node.layout.offset) * itemsize(node.dtype),
                                  round_up(slot->type->is_open ? bytes : slot->type->size, 4)});

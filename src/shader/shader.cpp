@@ -107,7 +107,10 @@ void Shader::read_variables() {
     if (!kind) continue;
     Variable variable{&item, std::string(item.name()), *kind, &unaliased(item.type())};
     variable.used = std::ranges::count(reached, &item) > 0;
-    variable.measured = analysis.measured.contains(&item);
+    const auto is_among = [&](const wgsl::Analysis::Uses& uses) {
+      return std::ranges::any_of(reached, [&](const Node* function) { return uses.contains({function, &item}); });
+    };
+    variable.measured = is_among(analysis.measured);
     if (kind == Kind::storage || kind == Kind::uniform || kind == Kind::override_) {
       variable.type = analysis[item].type;
       if (!item.type().exists() && !variable.type) module.fail_at(item, "this needs a type");
@@ -116,7 +119,7 @@ void Shader::read_variables() {
                        text("{} is not a type that a buffer can hold", quote(spelling(item.type().tokens))));
     }
     if (kind == Kind::storage && is_read_write(item))
-      variable.written = analysis.written.contains(&item) || variable.type->has_atomic;
+      variable.written = is_among(analysis.written) || variable.type->has_atomic;
     if (kind == Kind::uniform && (variable.type->is_open || variable.type->size > max_uniform_size))
       module.fail_at(item,
                      text("a uniform has a fixed size of at most {} bytes; make this var<storage>", max_uniform_size));

@@ -3,6 +3,7 @@
 #include <list>
 
 #include "core/file.hpp"
+#include "core/fork_mutex.hpp"
 #include "shader/shader.hpp"
 
 namespace wgx::shader {
@@ -18,7 +19,7 @@ ShaderPtr find_or_make(std::string_view text, const std::string& name, const Sha
     ShaderPtr shader;
   };
   struct Cache {
-    std::mutex mutex;
+    ForkMutex mutex;
     std::list<Entry> entries;  // The last that was used is first.
   };
   static auto* const cache = new Cache;

@@ -64,7 +64,7 @@ WGPUBuffer webgpu_buffer(Tensor& x) {
   node = schedule::writable(node);
   schedule::check_indices(node);
   schedule::with_device(*backend, [&] {
-    node->storage->external = true;
+    gpu::Backend::of(*backend).runtime().share(node->storage);
     gpu::Backend::of(*backend).runtime().flush();
   });
   return webgpu::Buffer::of(*node->storage).handle();

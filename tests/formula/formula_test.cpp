@@ -48,6 +48,11 @@ TEST(Formula, ATupleGivesSeveralResults) {
   EXPECT_RAISES(ArgumentError, "eval_all", eval("1, 2"));
 }
 
+TEST(Formula, FunctionsOfPlainIntegersDoNotWrapAt32Bits) {
+  EXPECT_EQ(eval("pow(10, 12) + square(100000)").item<std::int64_t>(), 1'010'000'000'000);
+  EXPECT_EQ(eval("pow(2, 8)").dtype(), int32);
+}
+
 TEST(Formula, NewTensorsGoWhereItsInputsAre) {
   const Device other(DeviceOptions{.device = "cpu"});
   EXPECT_EQ(eval("x + arange(2) * sqrt(2) + [1, 2]", {{"x", ones(2, {.device = other})}}).device(), other);

@@ -126,3 +126,30 @@ def test_filters(gpu, tmp_path):
     wgx.save(tmp_path / "in.png", frame)
     assert wgx.filter_stream("scale", tmp_path / "in.png", tmp_path / "out.png", out_size=(3, 2)) == 1
     assert wgx.load(tmp_path / "out.png").shape == (2, 3, 3)
+
+
+def test_written_views_of_the_same_data_lose_no_write():
+    kernel = wgx.Kernel(
+        """@group(0) @binding(0) var<storage, read_write> a: array<f32>;
+        @group(0) @binding(1) var<storage, read_write> b: array<f32>;
+        @compute @workgroup_size(1) fn main() { a[1] += 1; b[1] += 10; }"""
+    )
+    for x in wgx.zeros(4, "float32"), numpy.zeros(4, "float32"):
+        kernel(x[::2], x[::2], threads=1)
+        kernel(x[::2], x[1::2], threads=1)
+        assert x.tolist() == [0, 0, 12, 10]
+        with pytest.raises(wgx.ArgumentError, match="overlap"):
+            kernel(x[::2], x[1:], threads=1)
+    x = wgx.zeros(4, "float32")
+    with pytest.raises(wgx.ArgumentError, match="overlap"):
+        kernel(x, x[:2], threads=1)
+    assert x.tolist() == [0] * 4
+
+
+def test_numbers_keep_their_digits_in_shaders_of_64_bits():
+    device = wgx.Device("gpu", runtime="wgpu")
+    source = """override k: u64 = 0; @group(0) @binding(0) var<storage, read_write> x: array<f64>;
+        @compute @workgroup_size(1) fn main() { x[0] += f64(k); }"""
+    assert wgx.run(wgx.Kernel(source, device=device), x=[0.1], device=device).item() == 0.1
+    with pytest.raises(wgx.DTypeError, match="would be rounded"):
+        wgx.run_kernel(source, numpy.zeros(1), k=2**53 + 1, device=device)

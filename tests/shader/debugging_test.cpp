@@ -65,6 +65,31 @@ TEST_F(GpuDebugging, AFaultIsRaisedByWhatDependsOnItAndNothingElse) {
   EXPECT_RAISES(IndexError, "in thread 3", wgx::sum(bad * 2).item<float>());
 }
 
+TEST_F(GpuDebugging, ALoopThatFollowsABadLinkEnds) {
+  const std::string links =
+      "@group(0) @binding(0) var<storage> next: array<u32>; fn after(n: u32) -> u32 { return next[n]; }";
+  for (const char* loop :
+       {"for (var n = 0u; n < 99; n = after(n)) {}", "var n = 0u; for (var k = 0; n < 99; k++) { n = next[n]; }",
+        "for (var n = 0u; n < 99; n++) { n = next[n] - 1; }"}) {
+    EXPECT_RAISES(IndexError, "index 9", wgx::run_kernel(shader(links, loop), {Words{1, 9}}));
+  }
+}
+
+TEST_F(GpuDebugging, AnOddCountOfHalvesEndsWhereItDoes) {
+  const wgx::Device whole(wgx::DeviceOptions{.device = "gpu", .baseline_limits = false});
+  if (std::ranges::count(whole.info().features, "shader-f16") == 0) GTEST_SKIP();
+  const auto run = [&](const std::string& value) {
+    Floats data(3);
+    wgx::run_kernel(shader("enable f16;" + in_place + "@group(0) @binding(1) var<storage> x: array<f16>;",
+                           "data[i] = f32(" + value + ");"),
+                    {{"data", data}, {"x", {1, 2, 3}}}, {.device = whole});
+    return data;
+  };
+  EXPECT_EQ(run("x[i]"), counting(3, 1));
+  EXPECT_RAISES(IndexError, "of length 3", run("x[i + 1]"));
+  EXPECT_RAISES(ShapeError, "one too many", run("arrayLength(&x)"));
+}
+
 TEST_F(GpuDebugging, AssertsRaiseWithTheirLine) {
   const wgx::Kernel kernel(shader(in_place, "assert(data[i] >= 0, \"no negative mass\");"), {.name = "mass.wgsl"});
   kernel({Floats{1, 2}});

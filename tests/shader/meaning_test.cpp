@@ -258,6 +258,24 @@ TEST_F(GpuMeaning, WhatTheCompilerRefusesOrGetsWrong) {
   EXPECT_EQ(data[0], 4);
 }
 
+TEST_F(GpuMeaning, AnotherEntryPointChangesNothing) {
+  const std::string source = shader(in_place +
+                                        "@group(0) @binding(1) var<storage, read_write> old: array<f32>;"
+                                        "@compute @workgroup_size(1) fn other() { old[0] = 1; }",
+                                    "data[i] = 100; data[i] += old[i];");
+  Tensor x = wgx::asarray(counting(3));
+  wgx::run_kernel(source, {x, x});
+  EXPECT_EQ(x.to_vector<float>(), counting(3, 100));
+}
+
+TEST_F(GpuMeaning, ANewTensorThatIsTooSmallIsRefused) {
+  const std::string source = shader(
+      in_place + "struct S { head: vec4f, rest: array<f32> } @group(0) @binding(1) var<storage, read_write> s: S;",
+      "s.rest[i] = data[i];");
+  Tensor fresh;
+  EXPECT_RAISES(ShapeError, "at least 32 bytes", wgx::run_kernel(source, {Floats{1}, fresh}));
+}
+
 TEST_F(GpuMeaning, OptionalFeatures) {
   const wgx::Device whole(wgx::DeviceOptions{.device = "gpu", .baseline_limits = false});
   for (const char* feature : {"shader-f16", "subgroups"}) {

@@ -78,6 +78,29 @@ TEST_F(GpuSharing, KernelsWriteTheCallersBuffer) {
   EXPECT_EQ(read(wgx::webgpu_buffer(sums)), (Floats{1, 3, 7, 13}));
 }
 
+TEST_F(GpuSharing, TensorsOverOneBufferShareIt) {
+  const wgx::Device adopted = wgx::adopt_device(device.get(), adapter.get());
+  const auto own = buffer(32, storage);
+  wgpuQueueWriteBuffer(queue.get(), own.get(), 0, counting(4).data(), 16);
+  Tensor x = wgx::wrap_buffer(own.get(), wgx::float32, 4, adopted);
+  const Tensor same = wgx::wrap_buffer(own.get(), wgx::float32, 4, adopted);
+  EXPECT_RAISES(ArgumentError, "still holds", wgx::wrap_buffer(own.get(), wgx::float32, 8, adopted));
+  x.assign({wgx::Slice{}}, wgx::flip(same, 0));
+  EXPECT_EQ(x.to_vector<float>(), (Floats{3, 2, 1, 0}));
+
+  const Tensor again = wgx::wrap_buffer(wgx::webgpu_buffer(x), wgx::float32, 4, adopted);
+  x.assign({wgx::Slice{}}, wgx::flip(again, 0));
+  EXPECT_EQ(x.to_vector<float>(), counting(4));
+}
+
+TEST_F(GpuSharing, AnUnknownAdapterGetsTheGuardsForMesa) {
+  std::string exits;
+  for (int n = 0; n < 100; ++n) exits += "data[i] += 1; if (i == " + std::to_string(n) + ") { return; }";
+  Floats data(100);
+  EXPECT_RAISES(ShaderError, "no adapter was given",
+                wgx::run_kernel(shader(in_place, exits), {data}, {.device = wgx::adopt_device(device.get())}));
+}
+
 TEST_F(GpuSharing, MistakesAreErrors) {
   const wgx::Device adopted = wgx::adopt_device(device.get());
   Floats data{1};

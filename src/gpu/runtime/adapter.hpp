@@ -25,6 +25,9 @@ struct Adapter {
   [[nodiscard]] bool is_software() const { return info.kind == "software"; }
 };
 
+// An adapter of unknown kind, such as that of a device that was adopted without it, gets the guards for Mesa's too.
+inline bool may_be_software(const DeviceInfo& info) { return info.kind == "software" || info.kind == "other"; }
+
 // It takes the caller's reference.
 Adapter describe(const Api& api, WGPUAdapter raw);
 

@@ -88,9 +88,7 @@ class WrappedBuffer final : public Buffer {
   WrappedBuffer(std::shared_ptr<Memory> memory, WGPUBuffer buffer, std::uint64_t bytes)
       : Buffer(buffer, memory->context->next_id(), bytes),
         memory_(std::move(memory)),
-        allocation_(share(memory_->context->api(), buffer), id(), memory_->freed) {
-    external = true;
-  }
+        allocation_(share(memory_->context->api(), buffer), id(), memory_->freed) {}
 
  private:
   std::shared_ptr<Memory> memory_;

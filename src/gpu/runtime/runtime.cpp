@@ -89,6 +89,16 @@ std::shared_ptr<backend::Storage> Runtime::wrap(WGPUBuffer buffer, DType dtype, 
     fail<ShapeError>(function, "{} of shape {} needs a buffer of {} bytes, a multiple of 16, and this one has {}",
                      dtype, shape, needed, size);
   }
+  // A second storage would hide that two tensors share the memory, and WebGPU refuses to read one and write the other.
+  const auto known = shared_.find(buffer);
+  if (auto storage = known != shared_.end() ? known->second.lock() : nullptr) {
+    if (storage->bytes() < bytes) {
+      fail<ArgumentError>(function,
+                          "a tensor still holds the first {} bytes of this buffer, and {} of shape {} is larger",
+                          storage->bytes(), dtype, shape);
+    }
+    return storage;
+  }
   // Another device's buffer, or a destroyed one, would otherwise only show at a submit, which ends the device.
   context_->share();
   const std::string error = context_->attempt([&] {
@@ -99,7 +109,15 @@ std::shared_ptr<backend::Storage> Runtime::wrap(WGPUBuffer buffer, DType dtype, 
         context_->own(context_->api().CommandEncoderFinish(encoder.get(), nullptr));
   });
   if (!error.empty()) fail<ArgumentError>(function, "the device cannot use this buffer: {}", error);
-  return std::make_shared<WrappedBuffer>(memory_, buffer, bytes);
+  auto storage = std::make_shared<WrappedBuffer>(memory_, buffer, bytes);
+  share(storage);
+  return storage;
+}
+
+void Runtime::share(const std::shared_ptr<backend::Storage>& storage) {
+  storage->external = true;
+  std::erase_if(shared_, [](const auto& entry) { return entry.second.expired(); });
+  shared_[Buffer::of(*storage).handle()] = storage;
 }
 
 std::unique_ptr<Buffer> Runtime::new_state(std::uint64_t bytes) {
@@ -150,7 +168,7 @@ void Runtime::await_turn() {
 }
 
 void Runtime::await_before_exit() {
-  if (is_forked || status() != DeviceStatus::open || !context_->capabilities().is_software()) return;
+  if (is_forked || status() != DeviceStatus::open || !may_be_software(context_->capabilities().info)) return;
   const auto deadline = std::chrono::steady_clock::now() + std::chrono::seconds(5);
   try {
     context_->wait_until(

@@ -43,6 +43,8 @@ class Runtime final : public backend::Runtime {
   void flush() override { stream_.flush(); }
   // The caller's own buffer as storage for a tensor. Raises if it cannot be that.
   std::shared_ptr<backend::Storage> wrap(WGPUBuffer buffer, DType dtype, const Shape& shape);
+  // Notes that the caller has its handle.
+  void share(const std::shared_ptr<backend::Storage>& storage);
   // A kernel's own, which starts as zeros and is no part of the pool.
   std::unique_ptr<Buffer> new_state(std::uint64_t bytes);
   void clear(const Binding& range) { stream_.clear(range); }
@@ -70,6 +72,7 @@ class Runtime final : public backend::Runtime {
   Stream stream_;
   Transfers transfers_;
   std::optional<Timer> timer_;
+  std::map<WGPUBuffer, std::weak_ptr<backend::Storage>> shared_;
   std::uint64_t reports_ = 0;
   std::atomic<std::uint64_t> uploaded_{0};
   std::atomic<std::uint64_t> downloaded_{0};

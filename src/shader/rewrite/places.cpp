@@ -60,8 +60,11 @@ std::optional<Place::Index> Writer::checked_index(const Node& node, const std::s
   const Type& type = *type_of(node[1]);
   std::string value = expression(node[1]);
   if (itemsize(type.lane()) == 8 && !type.is_abstract) value = text("min(u64({}), 0xffffffff)", value);
-  return Place::Index{text("u32({})", value),
-                      array.is_open ? text("arrayLength(&{})", whole) : text("{}u", array.count),
+  std::string length = array.is_open ? text("arrayLength(&{})", whole) : text("{}u", array.count);
+  const auto slot = std::ranges::find(shader_.slots, facts(node).root, &Variable::declaration);
+  if (array.is_open && array.stride == 2 && slot != shader_.slots.end() && slot - shader_.slots.begin() < 32)
+    length = text("({} - ((p.padded_buffers >> {}u) & 1u))", length, slot - shader_.slots.begin());
+  return Place::Index{text("u32({})", value), length,
                       site_of(node, type.holds(int32) ? Fault::signed_index : Fault::index), ""};
 }
 
@@ -193,7 +196,8 @@ std::optional<std::string> Writer::call_with_parts(const Node& call) {
     const std::string declaration = text("var<{}> {}: {};\n", space, copy, type_of(argument)->code);
     if (space == "private") declarations_.insert(declaration);
     before += text("{}{} = {};\n", space == "private" ? "" : declaration, copy, direct(inner));
-    if (analysis_.written.contains(&function->fields()[k])) after += text("{} = {};\n", direct(inner), copy);
+    if (analysis_.written.contains({function, &function->fields()[k]}))
+      after += text("{} = {};\n", direct(inner), copy);
     passed.push_back(text("&{}", copy));
   }
   const TypePtr& result = facts(*function).type;

@@ -13,6 +13,7 @@ struct GridUniform {
   std::uint32_t slot;
   std::array<std::uint32_t, 3> last_thread;
   std::uint32_t last_local;
+  alignas(16) std::uint32_t padded_buffers;
 };
 
 // What the text depends on.

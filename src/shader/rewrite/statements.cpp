@@ -187,18 +187,37 @@ std::string Writer::switch_statement(const Node& node) {
               nested(node, [&] { return choice(which, blocks, 0); }));
 }
 
+// Whether it is a `for` that steps a counter by a constant, to a bound that stays as it is.
+bool Writer::only_counts(const Node& loop) const {
+  const Node& test = loop[1];
+  const Node& step = loop[3];
+  if (test.kind != Kind::binary || step.kind != Kind::assignment || !step[0].exists()) return false;
+  const bool is_bounded = test.token->is_one_of("< >") || (test.token->is_one_of("<= >=") && facts(test[1]).is_const);
+  const bool is_steady = step.token->is_one_of("++ --") || (!step.token->is("=") && facts(step[1]).is_const);
+  bool counts = is_bounded && is_steady && test[0].kind == Kind::name && test[0].declaration == step[0].declaration;
+  std::set<const Node*> tested;
+  for_each_node(test, [&](const Node& node) {
+    const Node* root = facts(node).root;
+    counts = counts && node.kind != Kind::index && !depths_.contains(node.declaration) &&
+             (root == nullptr || root->space() != "private");
+    if (root != nullptr && root->space() != "storage") tested.insert(root);
+  });
+  for_each_node(loop[2], [&](const Node& node) {
+    if (node.kind == Kind::assignment || facts(node).is_pointer)
+      counts = counts && !tested.contains(facts(node.kind == Kind::assignment ? node[0] : node).root);
+  });
+  return counts;
+}
+
 // One that looks for something might otherwise never end, and so never tell. One that only counts stays as fast as it
 // was.
 bool Writer::leaves_on_fault(const Node& loop) const {
-  bool only_counts = loop.token->is("for") && loop[1].exists() && loop[3].exists();
-  for (const Node* part : {&loop[1], &loop[3]})
-    for_each_node(*part, [&](const Node& node) { only_counts = only_counts && node.kind != Kind::index; });
   bool may_meet_others = false;
   for_each_node(loop, [&](const Node& node) {
     if (node.kind == Kind::call && shader_.threads_cooperate)
       may_meet_others = may_meet_others || depths_.contains(node[0].declaration) || is_cooperative(node.name());
   });
-  return guards() && !only_counts && !may_meet_others;
+  return guards() && !only_counts(loop) && !may_meet_others;
 }
 
 // All are written as `loop`, whose update may be any statement.

@@ -7,6 +7,8 @@ struct wgx_Grid {
   // A thread is spare if it is past this one, or past `last_local` in the last workgroup along x.
   last_thread: vec3u,
   last_local: u32,
+  // WebGPU binds whole words. Each buffer that ends in the middle of one has its bit here.
+  padded_buffers: u32,
 }
 @group(0) @binding(${GRID}) var<uniform> p: wgx_Grid;
 

@@ -1,6 +1,7 @@
 // Writes WGSL from a syntax tree. Each file of this folder has one part of it.
 #pragma once
 
+#include "gpu/runtime/adapter.hpp"
 #include "shader/rewrite/rewrite.hpp"
 
 namespace wgx::shader {
@@ -43,7 +44,7 @@ class Writer {
 
   [[nodiscard]] bool guards() const { return guards_; }
   [[nodiscard]] const DeviceInfo& device() const { return adapter_.info; }
-  [[nodiscard]] bool is_software() const { return guards_ && device().kind == "software"; }
+  [[nodiscard]] bool is_software() const { return guards_ && webgpu::may_be_software(device()); }
   [[nodiscard]] const Facts& facts(const Node& node) const { return analysis_[node]; }
 
   // declarations.cpp
@@ -72,6 +73,7 @@ class Writer {
   std::string switch_statement(const Node& node);
   std::string choice(const std::string& which, std::span<const Node* const> blocks, std::size_t first);
   std::string loop(const Node& node);
+  [[nodiscard]] bool only_counts(const Node& loop) const;
   [[nodiscard]] bool leaves_on_fault(const Node& loop) const;
   std::string debugging_call(const Node& call);
   // Notes that the code being written is that much deeper in branches than the statement round it.

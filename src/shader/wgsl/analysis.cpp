@@ -95,7 +95,7 @@ Facts Analysis::facts_of(const Node& node) {
       const bool is_swizzle = child(0).type && child(0).type->kind == Type::Kind::vector && node.name().size() > 1;
       return {member_value(child(0), node.name()), child(0).is_const, is_swizzle ? nullptr : child(0).root};
     }
-    case Kind::assignment: written.insert(child(0).root); return {};
+    case Kind::assignment: written.emplace(item_, child(0).root); return {};
     default: return {};
   }
 }
@@ -143,11 +143,11 @@ Facts Analysis::called(const Node& call) {
   if (callee.declaration != nullptr && callee.declaration->kind == Kind::function) {
     const std::vector<Node>& parameters = callee.declaration->fields();
     for (std::size_t k = 0; k < std::min(parameters.size(), arguments.size()); ++k) {
-      if (written.contains(&parameters[k])) written.insert((*this)[call[k + 1]].root);
+      if (written.contains({callee.declaration, &parameters[k]})) written.emplace(item_, (*this)[call[k + 1]].root);
     }
     return (*this)[callee];
   }
-  if (call.calls_built_in("arrayLength") && !arguments.empty()) measured.insert((*this)[call[1]].root);
+  if (call.calls_built_in("arrayLength") && !arguments.empty()) measured.emplace(item_, (*this)[call[1]].root);
   TypePtr type = (*this)[callee].type;
   if (callee.declaration != nullptr && callee.declaration->kind != Kind::alias &&
       callee.declaration->kind != Kind::structure)

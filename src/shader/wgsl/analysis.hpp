@@ -33,9 +33,10 @@ class Analysis {
   [[nodiscard]] bool points_to_part(const Node& expression) const;
 
   const Module& module;
-  // Variables and pointer parameters that some function writes, and those whose arrayLength it takes.
-  std::set<const Node*> written;
-  std::set<const Node*> measured;
+  // Each function with the variables and pointer parameters that it writes, and with those whose arrayLength it takes.
+  using Uses = std::set<std::pair<const Node*, const Node*>>;
+  Uses written;
+  Uses measured;
 
  private:
   const Facts& visit(const Node& node);

@@ -11,6 +11,13 @@ namespace wgx::wgsl {
 
 using Kind = Node::Kind;
 
+// Whether that argument of a template or an attribute is a word of the language, which no declaration can hide.
+bool is_keyword_argument(const Node& parent, std::size_t place) {
+  if (parent.kind == Kind::attribute) return parent.token->is_one_of("builtin interpolate diagnostic");
+  if (parent.kind != Kind::name) return false;
+  return parent.token->is("ptr") ? place != 1 : parent.name().starts_with("texture_storage");
+}
+
 // Numbers the nodes of an item, and finds the declaration of each name.
 class Module::Resolver {
  public:
@@ -124,12 +131,6 @@ const Node& unaliased(const Node& type) {
   const Node* found = &type;
   while (found->declaration != nullptr && found->declaration->kind == Kind::alias) found = &found->declaration->type();
   return *found;
-}
-
-bool is_keyword_argument(const Node& parent, std::size_t place) {
-  if (parent.kind == Kind::attribute) return parent.token->is_one_of("builtin interpolate diagnostic");
-  if (parent.kind != Kind::name) return false;
-  return parent.token->is("ptr") ? place != 1 : parent.name().starts_with("texture_storage");
 }
 
 }  // namespace wgx::wgsl

@@ -52,7 +52,4 @@ class Module {
 // What a type stands for, if it is the name of an alias.
 const Node& unaliased(const Node& type);
 
-// Whether that argument of a template or an attribute is a word of the language, which no declaration can hide.
-bool is_keyword_argument(const Node& parent, std::size_t place);
-
 }  // namespace wgx::wgsl

@@ -118,7 +118,7 @@ class Rules {
     const Node* function = call[0].declaration;
     if (function == nullptr || function->kind != Kind::function || function->fields().size() != call.arguments().size())
       return;
-    const auto is_written = [&](std::size_t k) { return facts_.written.contains(&function->fields()[k]); };
+    const auto is_written = [&](std::size_t k) { return facts_.written.contains({function, &function->fields()[k]}); };
     for (std::size_t k = 0; k < call.arguments().size(); ++k) {
       if (!facts_.points_to_part(call[k + 1])) continue;
       const Node* root = facts_[call[k + 1]].root;

@@ -176,7 +176,7 @@ bool Backend::supports(const ir::Attention& /*how*/, const Work& work) const {
     return std::max(keys[3], out.layout.shape[3]) <= 512 &&
            2 * out.layout.count() * ceil_div(keys[2], 64) <= binding_words(limits());
   return keys[3] <= most_features &&
-         (!runtime().context().capabilities().is_software() || keys[2] <= most_keys_in_software);
+         (!webgpu::may_be_software(runtime().context().capabilities().info) || keys[2] <= most_keys_in_software);
 }
 
 void Backend::run(const ir::Attention& how, const Work& work) { Attender(*this, how, work).run(); }
