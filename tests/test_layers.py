@@ -81,3 +81,12 @@ def test_python_modules_import_each_other_in_one_direction(root):
         imports[path.stem] = {node.module or name.name for node in statements if node.level for name in node.names}
     assert "_tensor" in imports["_functions"]
     graphlib.TopologicalSorter(imports).prepare()
+
+
+def test_each_using_declaration_and_constant_is_used(root):
+    """clang-tidy looks for these only in the first file of a folder."""
+    for folder in "src", "cli", "bench", "python/native", "tests":
+        for path in (root / folder).rglob("*.cpp"):
+            text = path.read_text()
+            for name in re.findall(r"^(?:using [\w:]+::|constexpr [^=({\n]* )(\w+)(?:;| =|\{)", text, re.MULTILINE):
+                assert len(re.findall(rf"\b{name}\b", text)) > 1, f"{path} does not use {name}"
