@@ -208,6 +208,7 @@ def time_peer(peer: NumPy | PyTorch, row: str, like: Result) -> float:
         peer.wait()
         return time.perf_counter() - start
 
+    sample()
     spent = 0.0
     while spent < WARM_UP_SECONDS:
         spent += sample()

@@ -26,6 +26,7 @@ double measure(const bench::Job& job, int calls, const wgx::Device& device) {
   };
   // Nobody compares a software adapter's times, and they are long.
   if (device.info().kind == "software") return sample() / calls;
+  sample();  // The GPU idles while the first call compiles.
   for (double spent = 0; spent < warm_up_seconds;) spent += sample();
   std::vector<double> times(samples);
   for (double& time : times) time = sample() / calls;

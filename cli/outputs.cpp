@@ -25,7 +25,8 @@ Outputs::Outputs(const Words& words, const Words& values) {
   for (File& file : files_) {
     // A picture that is changed in place is still that picture.
     for (const auto& [name, value] : split_pairs(values)) {
-      if (file_behind(value) == file_behind(file.path) && std::regex_match(value, picture) && exists(file.path))
+      if (std::error_code missing;
+          std::regex_match(value, picture) && std::filesystem::equivalent(value, file.path, missing))
         file.options.like = file.path;
     }
     wgx::detail::check_save({file.path, file.options, file.options.keep_others});

@@ -25,6 +25,8 @@ def fetch_python() -> None:
         pip = [sys.executable, "-m", "pip"]
         wheels = ["--platform", "win_amd64", "--python-version", "3.12", "--only-binary", ":all:", "--no-compile"]
         run(*pip, "install", "--quiet", *wheels, "--target", site, *pins("python", ["test"]), "colorama")
+    # Dask waits until it has seen the clock stand still, as that of Windows does between ticks and Wine's never does.
+    (site / "sitecustomize.py").write_text("import time\ntime.time = lambda now=time.time: now() * 64 // 1 / 64\n")
 
 
 def prepare_wine() -> None:

@@ -29,8 +29,10 @@ Tensor spread(const Tensor& x) {
 
 Dish advanced(Dish dish, const std::string& formula) {
   const Tensor ramp = wgx::linspace(0, 1, side);
+  // Kept in range, the dish recovers from any formula.
   const auto field = [](const Tensor& x) {
-    return wgx::contiguous(wgx::broadcast_to(wgx::astype(x, wgx::float32), {side, side}));
+    const Tensor share = wgx::eval("clip(nan_to_num(astype(x, float32)), 0, 1)", {{"x", x}});
+    return wgx::contiguous(wgx::broadcast_to(share, {side, side}));
   };
   for (int step = 0; step < steps_per_frame; ++step) {
     const std::vector<Tensor> next = wgx::eval_all(formula, {{"u", dish.u},

@@ -31,6 +31,20 @@ Format format_for(const fs::path& path, bool is_named, const SaveOptions& option
   return extension == ".npy" ? Format::npy : Format::png;
 }
 
+// Only the file system knows whether it tells capitals apart, and only of a file that exists.
+bool is_one_file(const fs::path& a, const fs::path& b) {
+  std::error_code missing;
+  return platform::file_behind(a) == platform::file_behind(b) ||
+         (fs::equivalent(a, b, missing) && fs::hard_link_count(a, missing) == 1);
+}
+
+void refuse_namesakes(std::span<const detail::Save> saves) {
+  for (const detail::Save& earlier : saves.first(saves.size() - 1)) {
+    if (is_one_file(earlier.path, saves.back().path))
+      refuse("it is the same file as {}, and is named for two results", platform::to_text(earlier.path));
+  }
+}
+
 // A save, with all that can be found wrong before there is data.
 class Saving {
  public:
@@ -79,7 +93,7 @@ class Saving {
     const Format format = format_of(file);
     if (format != Format::png && format != Format::jpeg) return;
     const Array picture = format == Format::png ? read_png(file) : read_jpeg(file);
-    if (picture.has_trailer && platform::file_behind(save_.options.like) == platform::file_behind(save_.path))
+    if (picture.has_trailer && is_one_file(save_.options.like, save_.path))
       refuse("it holds more than its picture, and the rest would be lost; save to another file");
     notes_ = notes_to_pass_on(picture);
   }
@@ -146,8 +160,16 @@ void detail::check_save(const Save& save) {
 void detail::save_all(std::span<const Save> saves) {
   const auto locks = lock_folders(saves);
   std::deque<Saving> savings;
-  for (const Save& save : saves) about_file("save", save.path, [&] { savings.emplace_back(save).write(); });
-  for (std::size_t i = 0; i < saves.size(); ++i) about_file("save", saves[i].path, [&] { savings[i].commit(); });
+  const auto for_each = [&](const std::function<void(std::size_t)>& work) {
+    for (std::size_t i = 0; i < saves.size(); ++i) {
+      about_file("save", saves[i].path, [&] {
+        refuse_namesakes(saves.first(i + 1));
+        work(i);
+      });
+    }
+  };
+  for_each([&](std::size_t i) { savings.emplace_back(saves[i]).write(); });
+  for_each([&](std::size_t i) { savings[i].commit(); });
 }
 
 }  // namespace wgx

@@ -30,6 +30,13 @@ def test_names_outside_ascii(wgx):
         library.load(f"{NAME}.npy")
 
 
+@on_windows
+def test_names_that_differ_in_capitals_are_one_file(wgx):
+    assert "two results" in wgx.fails("eval", "1, 2", "-o", "z.npy", "-o", "Z.npy")
+    assert "two results" in wgx.fails("eval", "3, 4", "-o", "z.npy", "-o", "Z.npy")
+    assert numpy.load("z.npy") == 1
+
+
 def test_pipes_and_files_carry_every_byte(wgx):
     data = b"\r\n\x1a\n" + bytes(range(256))
     command = [wgx.path, *ONE_PIXEL]
