@@ -83,8 +83,10 @@ def test_the_simulation(visit, query, device):
     expect(page.locator("#error")).to_contain_text("<img src=x>")
     wait_for_frames(page, 3)
 
-    page.fill("#formula", "u, 1")
+    page.fill("#formula", "u, v * nan")
     expect(page.locator("#error")).to_be_empty()
+    wait_for_frames(page, 3)
+    page.fill("#formula", "u, v + 1")
     wait_for_frames(page, 3)
     assert picture(page).mean[0] > 220
     assert lines == []
