@@ -6,7 +6,7 @@ endif()
 find_package(nanobind CONFIG REQUIRED)
 
 file(GLOB native CONFIGURE_DEPENDS native/*.cpp)
-nanobind_add_module(_native NB_SUPPRESS_WARNINGS ${native})
+nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE ${native})
 target_link_libraries(_native PRIVATE wgx::wgx)
 target_precompile_headers(_native PRIVATE <nanobind/nanobind.h> ../cmake/standard.hpp)
 

@@ -126,6 +126,19 @@ nb::object call(std::size_t function, const MaybeDevice& asked, const nb::args& 
   return object;
 }
 
+// The same for an operator with a tensor on its left and a usual operand on its right, without the general work.
+nb::object operate(std::size_t function, nb::handle left, nb::handle right) {
+  const Cell& cell = *cell_of(left);
+  const Cell* other = cell_of(right);
+  if (Tracing::current != nullptr || cell.owner || cell.order || (other != nullptr && (other->owner || other->order)))
+    return call(function, {}, nb::borrow<nb::args>(nb::make_tuple(left, right)));
+  const wgx::Device device = cell.base_tensor().device();
+  std::vector<Value> values(2);
+  values[0] = cell.read();
+  values[1] = to_value(right, Form::array, device);
+  return from_value(as_numpy([&] { return wgx::detail::call(function, values, device); }), true);
+}
+
 // A view has no values of its own to keep.
 void compute(const nb::sequence& given) {
   std::vector<wgx::Tensor> tensors;
@@ -199,6 +212,7 @@ void bind_functions(nb::module_& module) {
   });
   module.def("signatures", list_signatures);
   module.def("call", call, nb::arg(), any, nb::arg());
+  module.def("operate", operate);
   module.def("compute", compute);
   module.def("eval", evaluate);
   module.def("map_function", map_function);

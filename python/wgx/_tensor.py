@@ -40,10 +40,12 @@ def _without_operand(name: str, x: Tensor, other: object) -> Any:
 
 def _operators(name: str) -> tuple[Operator, Operator, Operator]:
     """x op y, y op x, and x op= y."""
-    number, run = FUNCTIONS[name], _native.call
+    number, run, operate = FUNCTIONS[name], _native.call, _native.operate
 
     def forward(self: Tensor, other: TensorLike) -> Tensor:
-        is_operand = type(other) in _USUAL_OPERANDS or _is_operand(name, self, other)
+        if type(other) in _USUAL_OPERANDS:
+            return operate(number, self, other)
+        is_operand = _is_operand(name, self, other)
         return run(number, None, self, other) if is_operand else _without_operand(name, self, other)
 
     def backward(self: Tensor, other: TensorLike) -> Tensor:
