@@ -9,6 +9,7 @@ file(GLOB native CONFIGURE_DEPENDS native/*.cpp)
 nanobind_add_module(_native NB_SUPPRESS_WARNINGS NOMINSIZE ${native})
 target_link_libraries(_native PRIVATE wgx::wgx)
 target_precompile_headers(_native PRIVATE <nanobind/nanobind.h> ../cmake/standard.hpp)
+wgx_compile_by_folder(_native)
 
 set(package "${CMAKE_CURRENT_BINARY_DIR}/wgx")
 file(MAKE_DIRECTORY "${package}")

@@ -5,6 +5,7 @@ preprocessed, which proves that its headers are found, and then gets that object
 """
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -13,16 +14,20 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent.parent
 
 
-def copy_root(source):
-    return next((folder for folder in source.parents if (folder / "cmake/pins.ini").exists()), None)
+def contents(source):
+    """The text of each file of a unit, by its path in the project."""
+    files = [source]
+    if source.parent.name == "Unity":
+        files = [Path(name) for name in re.findall(r'#include "(.*)"', source.read_text())]
+    root = next((folder for folder in files[0].parents if (folder / "cmake/pins.ini").exists()), None)
+    return root and {file.relative_to(root): file.read_bytes() for file in files}
 
 
 def built_object(source):
-    if copy_root(source) is None:
+    if not (wanted := contents(source)):
         return None
-    original = ROOT / source.relative_to(copy_root(source))
     for entry in json.loads((ROOT / "build/compile_commands.json").read_text()):
-        if Path(entry["file"]) == original and original.read_bytes() == source.read_bytes():
+        if Path(entry["file"]).name == source.name and contents(Path(entry["file"])) == wanted:
             words = entry["command"].split()
             return Path(entry["directory"], words[words.index("-o") + 1])
     return None
