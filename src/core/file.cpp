@@ -4,6 +4,7 @@
 #include <cerrno>
 #include <random>
 #include <system_error>
+#include <utility>
 
 namespace wgx {
 
@@ -66,6 +67,10 @@ OutputFile::~OutputFile() {
   file_.reset();
   if (kept_) fs::resize_file(target_, *kept_, ignored);
   if (!temporary_.empty()) fs::remove(temporary_, ignored);
+  if (!replaced_.empty()) {
+    log_message(LogLevel::warning, text("{} ends early, so the file that it replaces is kept as {}",
+                                        platform::to_text(target_), platform::to_text(replaced_.filename())));
+  }
 }
 
 void OutputFile::write(std::span<const std::byte> bytes) {
@@ -79,6 +84,21 @@ void OutputFile::seek(std::uint64_t position) {
   position_ = position;
 }
 
+void OutputFile::set_target_aside() {
+  std::error_code missing;
+  if (!fs::exists(target_, missing) || fs::is_empty(target_, missing)) return;
+  fs::path aside = target_.parent_path() / text("replaced-{:08x}", std::random_device()());
+  aside += target_.extension();
+  if (const std::error_code error = platform::replace_file(target_, aside))
+    refuse("cannot replace it: {}", error.message());
+  replaced_ = aside;
+}
+
+void OutputFile::drop_replaced() {
+  std::error_code ignored;
+  if (!replaced_.empty()) fs::remove(std::exchange(replaced_, {}), ignored);
+}
+
 void OutputFile::replace_target() {
   if (temporary_.empty()) return;
   if (const std::error_code error = platform::replace_file(temporary_, target_))
@@ -88,6 +108,7 @@ void OutputFile::replace_target() {
 
 void OutputFile::keep_so_far() {
   if (std::fflush(file_.get()) != 0) refuse_with_errno("write");
+  if (!temporary_.empty()) set_target_aside();
   replace_target();
   kept_ = position_;
 }

@@ -45,17 +45,21 @@ class OutputFile {
   // Later writes go over what is there.
   void seek(std::uint64_t position);
   [[nodiscard]] std::uint64_t position() const { return position_; }
-  // Puts the file in its place already. What has been written by now stays there, even with no commit.
+  // Puts the file in its place already. What has been written by now stays there, even with no commit. The file
+  // that it replaces may be where the rest comes from, so that stays beside it, with a warning, until drop_replaced().
   void keep_so_far();
+  void drop_replaced();
   // Does all that can fail for lack of room. Only commit() may follow.
   void finish();
   void commit();
 
  private:
+  void set_target_aside();
   void replace_target();
 
   std::filesystem::path target_;
   std::filesystem::path temporary_;
+  std::filesystem::path replaced_;
   platform::File file_;
   std::uint64_t position_ = 0;
   std::optional<std::uint64_t> kept_;

@@ -78,8 +78,9 @@ void Outlet::keep_so_far() {
   if (file_) file_->keep_so_far();
 }
 
-void Outlet::commit() {
+void Outlet::commit(bool is_whole) {
   if (file_) file_->commit();
+  if (file_ && is_whole) file_->drop_replaced();
 }
 
 }  // namespace wgx::video

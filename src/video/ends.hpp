@@ -43,7 +43,7 @@ class Outlet {
   [[nodiscard]] bool is_file() const { return file_.has_value(); }
   // See OutputFile.
   void keep_so_far();
-  void commit();
+  void commit(bool is_whole);
 
  private:
   std::optional<OutputFile> file_;

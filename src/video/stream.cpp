@@ -117,15 +117,15 @@ std::uint64_t filter_stream(const std::vector<FrameShader>& shaders, const Strea
   try {
     pump(reader, second.get(), filter, writer, options);
   } catch (const FileError&) {
-    if (writer.finish() > 0 && !replaces_input) writer.commit();
+    if (writer.finish() > 0 && !replaces_input) writer.commit(/*is_whole=*/false);
     throw;
   } catch (...) {
-    if (is_recording && writer.finish() > 0) writer.commit();
+    if (is_recording && writer.finish() > 0) writer.commit(/*is_whole=*/false);
     throw;
   }
   const std::uint64_t count = writer.finish();
   if (count == 0) refuse_to_erase(options.output);
-  writer.commit();
+  writer.commit(/*is_whole=*/true);
   return count;
 }
 

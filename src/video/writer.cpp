@@ -168,8 +168,8 @@ std::uint64_t FrameWriter::finish() {
   return shared_->count;
 }
 
-void FrameWriter::commit() {
-  about_file(function, shared_->name, [&] { shared_->outlet.commit(); });
+void FrameWriter::commit(bool is_whole) {
+  about_file(function, shared_->name, [&] { shared_->outlet.commit(is_whole); });
 }
 
 }  // namespace wgx::video

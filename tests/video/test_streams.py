@@ -105,6 +105,17 @@ def test_a_failed_run_does_not_replace_its_input(run_filter):
     assert Path("v.raw").read_bytes() == bytes(range(100))
 
 
+def test_a_file_that_is_piped_into_its_replacement_outlasts_a_failure(run_filter):
+    Path("k.wgsl").write_text("fn pixel(xy: vec2u) -> vec4f { assert(frame.index < 2); return vec4f(1); }")
+    Path("v.raw").write_bytes(b"abc")
+    result = run_filter("k.wgsl --size 1x1 --format gray -o v.raw", b"abc", status=1)
+    (old,) = Path().glob("replaced-*.raw")
+    assert (Path("v.raw").read_bytes(), old.read_bytes()) == (b"\xff\xff", b"abc")
+    assert old.name.encode() in result.stderr
+    run_filter("k.wgsl --size 1x1 --format gray -o v.raw", b"a")
+    assert (Path("v.raw").read_bytes(), list(Path().glob("replaced-*"))) == (b"\xff", [old])
+
+
 def test_options_for_raw_frames_leave_a_header_alone(run_filter):
     Path("black.y4m").write_bytes(b"YUV4MPEG2 W1 H1 Cmono XCOLORRANGE=LIMITED\nFRAME\n\x10")
     Path("show.wgsl").write_text("fn pixel(xy: vec2u) -> vec4f { return textureLoad(second, xy, 0); }")
