@@ -5,6 +5,7 @@
 #include "core/host_data.hpp"
 #include "core/scalar.hpp"
 #include "core/strings.hpp"
+#include "shader/rewrite/rewrite.hpp"
 
 namespace wgx::shader {
 namespace {
@@ -98,13 +99,18 @@ std::uint64_t checked_bytes(const Shader& shader, const Variable& variable, cons
   return bytes;
 }
 
-void check_binding(const gpu::Backend& backend, const Shader& shader, const Variable& variable, std::uint64_t bytes) {
+void check_size(const Shader& shader, const Variable& variable, std::uint64_t bytes) {
   if (bytes == 0)
     shader.refuse<ShapeError>(text("{} is empty, and WebGPU cannot bind an empty array", quote(variable.name)));
   if (variable.type->is_open && bytes < variable.type->size)
     shader.refuse<ShapeError>(
         text("{} takes at least {} bytes, and has {}", quote(variable.name), variable.type->size, bytes));
-  if (variable.type->is_open && variable.measured && bytes % 4 != 0) {
+}
+
+void check_binding(const gpu::Backend& backend, const Shader& shader, const Variable& variable, std::uint64_t bytes) {
+  check_size(shader, variable, bytes);
+  const bool is_marked = std::ranges::find(shader.slots, &variable) - shader.slots.begin() < most_padded_buffers;
+  if (variable.type->is_open && (variable.measured || !is_marked) && bytes % 4 != 0) {
     shader.refuse<ShapeError>(
         text("{} has {} bytes, and WebGPU binds whole words, so arrayLength would be one too many",
              quote(variable.name), bytes));

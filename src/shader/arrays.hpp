@@ -19,7 +19,10 @@ std::string layout_of(const Type& type);
 std::uint64_t checked_bytes(const Shader& shader, const Variable& variable, const Tensor* tensor,
                             const HostArray* host);
 
-// Raises unless the device can bind that many bytes.
+// Raises unless the bytes hold an element. A launch of no threads needs none.
+void check_size(const Shader& shader, const Variable& variable, std::uint64_t bytes);
+
+// Also raises unless the device can bind that many bytes.
 void check_binding(const gpu::Backend& backend, const Shader& shader, const Variable& variable, std::uint64_t bytes);
 
 // Writes numbers in WGSL's layout. There are enough for the type, or for several elements of an open array.

@@ -5,13 +5,18 @@
 
 namespace wgx::shader {
 
+std::string the_driver_of(const DeviceInfo& device) {
+  return text("the driver of {}, {},", device.name,
+              device.driver.empty() ? "which may be Mesa's since no adapter was given" : device.driver);
+}
+
 // wgx_finish of rewrite/support.wgsl writes the words.
 void Shader::raise(const backend::Report::Slot& words, const DeviceInfo& device) const {
   const auto [claimed, site, index, length, x, y, z, unused] = words;
   const std::string thread = y == 0 && z == 0 ? text("thread {}", x) : text("thread ({}, {}, {})", x, y, z);
   if (site == out_of_turns) {
-    fail<LimitError>(label, "the driver of {}, {}, ends a thread's loops after 65535 turns in all, and {} needed more",
-                     device.name, device.driver, thread);
+    fail<LimitError>(label, "{} ends a thread's loops after 65535 turns in all, and {} needed more",
+                     the_driver_of(device), thread);
   }
   const wgsl::Node& node = *module.nodes().at(site >> 2U);
   const auto fault = static_cast<Fault>(site & 3U);

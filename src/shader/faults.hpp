@@ -2,6 +2,7 @@
 #pragma once
 
 #include "shader/wgsl/syntax.hpp"
+#include "wgx/device.hpp"
 
 namespace wgx::shader {
 
@@ -14,5 +15,8 @@ inline std::uint32_t site_of(const wgsl::Node& node, Fault fault) {
 
 // The site for a driver that has cut a loop short.
 inline constexpr std::uint32_t out_of_turns = 4;
+
+// For a message that blames it.
+std::string the_driver_of(const DeviceInfo& device);
 
 }  // namespace wgx::shader

@@ -38,6 +38,13 @@ Counts workgroup_counts(const Shader& shader, const Grid& grid, const std::array
 
 }  // namespace
 
+void Resources::add_buffer(const Variable& variable, const schedule::Node& array, std::uint64_t bytes) {
+  if (variable.type->is_open && bytes % 4 != 0) padded_buffers |= 1U << buffers.size();
+  buffers.push_back({&webgpu::Buffer::of(*array.storage),
+                     static_cast<std::uint64_t>(array.layout.offset) * itemsize(array.dtype),
+                     round_up(variable.type->is_open ? bytes : variable.type->size, 4)});
+}
+
 void Grid::check(std::string_view label) const {
   if (!threads.empty() && !workgroups.empty())
     fail<ArgumentError>(label, "give the grid in threads or in workgroups, not both");

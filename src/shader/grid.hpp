@@ -1,6 +1,7 @@
 // Dispatching a user's shader over a grid of any size.
 #pragma once
 
+#include "schedule/node.hpp"
 #include "shader/shader.hpp"
 
 namespace wgx::shader {
@@ -22,6 +23,9 @@ struct Resources {
   std::vector<std::span<const std::byte>> uniforms;
   // See rewrite/support.wgsl.
   std::uint32_t padded_buffers = 0;
+
+  // The next buffer: the first `bytes` of a dense array, which check_binding has seen.
+  void add_buffer(const Variable& variable, const schedule::Node& array, std::uint64_t bytes);
 };
 
 // Where a dispatch prints. Null unless the shader does.

@@ -47,6 +47,10 @@ void pass_tickets_on(const ir::Shader& launch, const std::vector<NodePtr>& array
   }
 }
 
+bool has_no_threads(const ir::Shader& launch) {
+  return launch.elements == 0 && launch.threads.empty() && launch.workgroups.empty();
+}
+
 Twins twins_of(const Shader& shader, const ir::Shader& launch, const gpu::Backend& backend) {
   Twins twins;
   for (std::size_t later = 0; later < launch.arrays.size(); ++later) {
@@ -72,7 +76,7 @@ std::vector<NodePtr> run_on_gpu(const Shader& shader, const ir::Shader& launch, 
   const Twins twins = twins_of(shader, launch, backend);
   schedule::with_device(backend, [&] { pipeline = shader.pipeline(backend, launch.overrides, twins); });
   std::vector<NodePtr> arrays = arrays_for(launch, call);
-  if (launch.elements == 0 && launch.threads.empty() && launch.workgroups.empty()) return arrays;
+  if (has_no_threads(launch)) return arrays;
 
   Resources resources;
   resources.buffers.reserve(launch.arrays.size() + 1);
@@ -81,12 +85,8 @@ std::vector<NodePtr> run_on_gpu(const Shader& shader, const ir::Shader& launch, 
     if (slot->kind == Kind::uniform) resources.uniforms.emplace_back(launch.uniforms[slot - shader.variables.data()]);
     if (slot->kind != Kind::storage) continue;
     const auto [input, bytes] = launch.arrays[resources.buffers.size()];
-    const schedule::Node& node = *arrays[input];
     check_binding(backend, shader, *slot, bytes);
-    if (bytes % 4 != 0 && resources.buffers.size() < 32) resources.padded_buffers |= 1U << resources.buffers.size();
-    resources.buffers.push_back({&webgpu::Buffer::of(*node.storage),
-                                 static_cast<std::uint64_t>(node.layout.offset) * itemsize(node.dtype),
-                                 round_up(slot->type->is_open ? bytes : slot->type->size, 4)});
+    resources.add_buffer(*slot, *arrays[input], bytes);
   }
   // With nothing written, no read would tell of a fault.
   backend::Tickets unread;
@@ -114,9 +114,11 @@ std::vector<NodePtr> run_on_cpu(const Shader& shader, const ir::Shader& launch, 
   std::vector<std::vector<std::byte>> small(shader.variables.size());
   std::vector<std::span<std::byte>> memory(shader.variables.size());
   // Storage variables are the first slots.
-  for (std::size_t i = 0; i < launch.arrays.size(); ++i)
+  for (std::size_t i = 0; i < launch.arrays.size(); ++i) {
+    if (!has_no_threads(launch)) check_size(shader, *shader.slots[i], launch.arrays[i].bytes);
     memory[shader.slots[i] - shader.variables.data()] = {host_memory(*arrays[launch.arrays[i].input]),
                                                          static_cast<std::size_t>(launch.arrays[i].bytes)};
+  }
   const wgsl::Analysis known(shader.module, launch.overrides);
   std::map<std::string, CpuCall::Memory> named;
   for (const auto& [name, target] : shader.targets) {

@@ -136,8 +136,7 @@ shader::Printed Pass::run(gpu::Backend& backend, const Views& views, const Momen
       resources.uniforms.emplace_back(supplied != nullptr && supplied->variable == variable ? frame : bytes_[variable]);
     if (slot->kind != Kind::storage) continue;
     const schedule::Node& array = *arrays_[resources.buffers.size()];
-    resources.buffers.push_back(
-        {&webgpu::Buffer::of(*array.storage), 0, round_up(slot->type->is_open ? array.bytes() : slot->type->size, 4)});
+    resources.add_buffer(*slot, array, array.bytes());
   }
   for (const Role role : roles_) resources.views.push_back(views.at(static_cast<std::size_t>(role)));
   return shader::dispatch(backend, *shader_, pipeline_, {.threads = {moment.size.width, moment.size.height}},

@@ -101,6 +101,33 @@ TEST_F(GpuMeaning, StructsAreLaidOutByTheSpecification) {
   }
 }
 
+TEST_F(GpuMeaning, ASpareThreadCannotLoopForEverOnItsZero) {
+  const std::string step = "fn next(n: i32) -> i32 { return select(3 * n + 1, n / 2, n % 2 == 0); }";
+  const std::string collatz =
+      "var n = data[i]; var steps = 0; while (n != 1) { n = next(n); steps++; } workgroupBarrier(); data[i] = steps;";
+  EXPECT_EQ(after(step, collatz, Ints(64, 27)), Ints(64, 111));
+  EXPECT_RAISES(IndexError, "index 63 is out of range", after(step, collatz, Ints(63, 27)));
+}
+
+// Dawn refuses each of these if a thread can leave the first loop alone.
+TEST_F(GpuMeaning, LoopsMayDecideWhetherABarrierIsReached) {
+  const std::string functions = R"(
+    fn above(k: u32) -> u32 { var m = 1u; while (m < k) { m *= 2; } return m; }
+    fn found(k: u32) -> u32 { var m = 1u; loop { if (m >= k) { return m; } m *= 2; } }
+    fn grow(m: ptr<function, u32>, k: u32) { while (*m < k) { *m *= 2; } }
+    fn count(k: u32) -> i32 { var c = 0; for (var s = 0u; s < k; s++) { workgroupBarrier(); c++; } return c; })";
+  for (const std::string start :
+       {"while (n < k) { n *= 2; }", "n = above(k);", "n = found(k);", "grow(&n, k);",
+        "var m = 1u; let q = &m; loop { *q *= 2; if (m > k) { break; } } if (m == 8) { n = 8; }",
+        "var m = 1u; while (m < k) { m *= 2; if (m > 99) { return; } } n = 8;",
+        "var m = 1u; while (m < k) { m *= 2; } switch (m) { case 8: { n = 8; } default: {} }"}) {
+    for (const char* end :
+         {"data[i] = count(n);", "loop { if (n == 0) { break; } workgroupBarrier(); n--; data[i]++; }"})
+      EXPECT_EQ(after(functions, "let k = arrayLength(&data); var n = 1u;" + start + end, Ints(5)), Ints(5, 8))
+          << start;
+  }
+}
+
 TEST_F(GpuMeaning, LongLoopsAreRightOrNameTheDriver) {
   const wgx::DeviceInfo info = wgx::default_device().info();
   try {

@@ -184,6 +184,8 @@ TEST(Shader, ACpuFunctionSeesVariablesMembersAndOverrides) {
   wgx::run_kernel(source, arguments, {.device = "cpu", .cpu = on_cpu});
   EXPECT_EQ(b, (Floats{103, 106}));
   EXPECT_RAISES(NoDeviceError, "WebGPU", wgx::run_kernel(source, arguments, {.device = "cpu"}));
+  EXPECT_RAISES(ShapeError, "'a' is empty",
+                wgx::run_kernel(source, {Floats(), b, {"n", 0}, {"k", 3}}, {.device = "cpu", .cpu = on_cpu}));
 }
 
 }  // namespace

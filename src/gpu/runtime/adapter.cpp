@@ -67,7 +67,6 @@ Adapter adopt(WGPUDevice device, WGPUAdapter adapter) {
   const Api& api = linked_runtime();
   Adapter result{.api = &api,
                  .info = {.name = "the caller's device", .backend = "webgpu", .kind = "other", .runtime = "wgpu"}};
-  result.info.driver = "which may be Mesa's since no adapter was given";
   if (adapter != nullptr) {
     api.AdapterAddRef(adapter);
     result = describe(api, adapter);

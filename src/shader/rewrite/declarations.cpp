@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "core/strings.hpp"
+#include "shader/rewrite/steering.hpp"
 #include "shader/rewrite/writer.hpp"
 
 namespace wgx::shader {
@@ -60,6 +61,7 @@ Rewritten Writer::guarded(const std::array<std::uint32_t, 3>& workgroup_size, co
   for (const auto& [later, earlier] : twins)
     twins_[shader_.slots[later]->declaration] = shader_.slots[earlier]->declaration;
   guards_ = true;
+  steering_loops_ = loops_that_steer(shader_, analysis_);
   std::string code = directives();
   for (const Node* node : shader_.reached) {
     if (node->kind != Kind::variable) code += item(*node);

@@ -57,6 +57,8 @@ std::string Writer::entry_point(const std::array<std::uint32_t, 3>& workgroup_si
   const int reports = reports_ ? 1 : 0;
   const int prints = shader_.prints.empty() ? 0 : 1;
   wgsl::Settings settings;
+  settings.set("SPARES_RUN", shader_.threads_cooperate ? 1 : 0);
+  settings.set("SPARE_TURNS", is_software() ? 1 << 15 : 1 << 20);  // Before Mesa cuts the loop short.
   settings.set("REPORTS", reports);
   settings.set("REPORT", buffers);
   settings.set("COUNTS_TURNS", counts_turns ? 1 : 0);

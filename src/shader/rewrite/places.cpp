@@ -62,7 +62,8 @@ std::optional<Place::Index> Writer::checked_index(const Node& node, const std::s
   if (itemsize(type.lane()) == 8 && !type.is_abstract) value = text("min(u64({}), 0xffffffff)", value);
   std::string length = array.is_open ? text("arrayLength(&{})", whole) : text("{}u", array.count);
   const auto slot = std::ranges::find(shader_.slots, facts(node).root, &Variable::declaration);
-  if (array.is_open && array.stride == 2 && slot != shader_.slots.end() && slot - shader_.slots.begin() < 32)
+  if (array.is_open && array.stride == 2 && slot != shader_.slots.end() &&
+      slot - shader_.slots.begin() < most_padded_buffers)
     length = text("({} - ((p.padded_buffers >> {}u) & 1u))", length, slot - shader_.slots.begin());
   return Place::Index{text("u32({})", value), length,
                       site_of(node, type.holds(int32) ? Fault::signed_index : Fault::index), ""};

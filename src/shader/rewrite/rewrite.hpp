@@ -16,6 +16,9 @@ struct GridUniform {
   alignas(16) std::uint32_t padded_buffers;
 };
 
+// Only so many buffers, the first, have a bit in `padded_buffers`.
+inline constexpr int most_padded_buffers = 32;
+
 // What the text depends on.
 struct Adapter {
   const DeviceInfo& info;

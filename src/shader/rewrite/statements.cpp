@@ -36,10 +36,9 @@ bool is_early_exit(const Node& node) {
 void Writer::nest(const Node& node, int levels) {
   deepest_ = std::max(deepest_, depth_ + levels);
   if (deepest_ <= deepest_on_software || !is_software()) return;
-  module_.fail_at(node,
-                  text("the driver of {}, {}, goes wrong where branches nest deeper than {}, as they do here. Each "
-                       "early exit before counts as a level",
-                       device().name, device().driver, deepest_on_software));
+  module_.fail_at(node, text("{} goes wrong where branches nest deeper than {}, as they do here. Each "
+                             "early exit before counts as a level",
+                             the_driver_of(device()), deepest_on_software));
 }
 
 std::string Writer::block(const Node& node) { return "{\n" + statements(node.children) + "}\n"; }
@@ -212,18 +211,13 @@ bool Writer::only_counts(const Node& loop) const {
 // One that looks for something might otherwise never end, and so never tell. One that only counts stays as fast as it
 // was.
 bool Writer::leaves_on_fault(const Node& loop) const {
-  bool may_meet_others = false;
-  for_each_node(loop, [&](const Node& node) {
-    if (node.kind == Kind::call && shader_.threads_cooperate)
-      may_meet_others = may_meet_others || depths_.contains(node[0].declaration) || is_cooperative(node.name());
-  });
-  return guards() && !only_counts(loop) && !may_meet_others;
+  return guards() && !only_counts(loop) && !steering_loops_.contains(&loop);
 }
 
 // All are written as `loop`, whose update may be any statement.
 std::string Writer::loop(const Node& node) {
   has_loops_ = true;
-  const char* const exit = leaves_on_fault(node) ? "if ((wgx_fault.x != 0u) & !wgx_is_spare) { break; }\n" : "";
+  const char* const exit = leaves_on_fault(node) ? "if (wgx_gives_up()) { break; }\n" : "";
   if (node.token->is("loop"))
     return text("loop {{\n{}{}}}\n", exit, nested(node, [&] { return statements(node[2].children); }));
   const std::string start = node[0].exists() ? statement(node[0]) : "";

@@ -17,6 +17,19 @@ var<private> wgx_is_spare: bool;
 // The thread's first fault: its site, the index and the length. See faults.hpp.
 var<private> wgx_fault: vec3u;
 
+#if SPARES_RUN
+var<private> wgx_turns_since_fault: u32;
+
+// A spare thread goes on after its fault. But a loop may never end for the 0 that it loaded, so at last the fault counts.
+fn wgx_gives_up() -> bool {
+  wgx_turns_since_fault += u32(wgx_fault.x != 0u);
+  wgx_is_spare &= wgx_turns_since_fault < ${SPARE_TURNS}u;
+  return (wgx_fault.x != 0u) & !wgx_is_spare;
+}
+#else
+fn wgx_gives_up() -> bool { return wgx_fault.x != 0u; }
+#end
+
 #if REPORTS
 @group(0) @binding(${REPORT}) var<storage, read_write> wgx_report: array<atomic<u32>>;
 

@@ -144,6 +144,7 @@ class Writer {
   int depth_ = 0;
   int deepest_ = 0;                    // In this function.
   std::map<const Node*, int> depths_;  // Of each function.
+  std::set<const Node*> steering_loops_;
 };
 
 }  // namespace wgx::shader

@@ -1,0 +1,109 @@
+#include "shader/rewrite/steering.hpp"
+
+#include <ranges>
+
+namespace wgx::shader {
+namespace {
+
+using wgsl::Node;
+
+// Works backwards from each meeting of threads, to all that it depends on.
+class Steering {
+ public:
+  Steering(const Shader& shader, const wgsl::Analysis& analysis) : analysis_(analysis) {
+    // A function comes after those that it calls.
+    for (const Node* item : shader.reached) {
+      for_each_node(*item, [&](const Node& node) {
+        if (meets(node)) meeting_.insert(item);
+      });
+    }
+    for (std::size_t known = SIZE_MAX; known != values_.size() + loops.size();) {
+      known = values_.size() + loops.size();
+      for (const Node* item : shader.reached | std::views::reverse) {
+        if (item->kind != Node::Kind::function) continue;
+        function_ = item;
+        // It may give a result through a pointer.
+        for (const Node& parameter : item->fields()) {
+          if (values_.contains(item)) values_.insert(&parameter);
+        }
+        steers(item->value(), false);
+      }
+    }
+  }
+
+  std::set<const Node*> loops;
+
+ private:
+  [[nodiscard]] bool meets(const Node& node) const {
+    return node.kind == Node::Kind::call &&
+           (node[0].declaration != nullptr ? meeting_.contains(node[0].declaration) : is_cooperative(node.name()));
+  }
+
+  // WGSL does not follow values through variables outside functions.
+  void depend_on(const Node& code) {
+    for_each_node(code, [&](const Node& node) {
+      const Node* used = node.declaration;
+      if (used != nullptr && (used->space().empty() || used->space() == "function")) values_.insert(used);
+    });
+  }
+
+  // Of a statement with no others in it, or a condition.
+  bool acts(const Node& code) {
+    bool found = false;
+    for_each_node(code, [&](const Node& node) {
+      found = found || meets(node);
+      if (meets(node) && node[0].declaration == nullptr) {
+        // The value that threads share is each one's own.
+        for (const Node& argument : node.arguments()) {
+          if (&argument != &node[1] || analysis_[argument].is_pointer) depend_on(argument);
+        }
+      } else if (meets(node)) {
+        for (const Node& argument : node.arguments()) depend_on(argument);
+      }
+      const bool writes = node.kind == Node::Kind::assignment || analysis_[node].is_pointer;
+      if (writes && values_.contains(analysis_[node.kind == Node::Kind::assignment ? node[0] : node].root)) {
+        found = true;
+        depend_on(code);
+      }
+    });
+    return found;
+  }
+
+  bool steers(const Node& code, bool is_in_steering_loop) {
+    using enum Node::Kind;
+    bool found = false;
+    if (code.kind == jump) {
+      const bool returns = code.token->is("return");
+      const bool is_needed = returns ? values_.contains(function_) : is_in_steering_loop;
+      if (is_needed) depend_on(code);
+      return acts(code) || is_needed || (returns && meeting_.contains(function_));
+    }
+    if (code.kind < block || code.kind == assignment) {
+      if (code.is_declaration() && values_.contains(&code)) depend_on(code);
+      return acts(code);
+    }
+    if (code.kind == loop) is_in_steering_loop = loops.contains(&code);
+    // A `break` may leave a switch.
+    if (code.kind == switch_) is_in_steering_loop = true;
+    for (const Node& child : code.children | std::views::reverse) found = steers(child, is_in_steering_loop) || found;
+    if (found && code.kind == loop) loops.insert(&code);
+    for (const Node& child : code.children) {
+      const bool is_condition = code.kind == loop ? &child == &code[1] : code.kind == if_ || code.kind == switch_;
+      if (found && is_condition && child.kind < block) depend_on(child);
+    }
+    return found;
+  }
+
+  const wgsl::Analysis& analysis_;
+  const Node* function_ = nullptr;
+  std::set<const Node*> meeting_;  // Functions in which threads meet.
+  std::set<const Node*> values_;   // The declarations that a meeting depends on.
+};
+
+}  // namespace
+
+std::set<const Node*> loops_that_steer(const Shader& shader, const wgsl::Analysis& analysis) {
+  return shader.threads_cooperate ? Steering(shader, analysis).loops : std::set<const Node*>();
+}
+
+}  // namespace wgx::shader
