@@ -8,7 +8,7 @@
 
 namespace cli {
 
-using wgx::platform::file_behind;
+using wgx::platform::is_one_file;
 
 Outputs::Outputs(const Words& words, const Words& values) {
   const std::regex with_key(R"((.*\.(?:npz|safetensors)):(.+))", std::regex::icase);
@@ -16,7 +16,7 @@ Outputs::Outputs(const Words& words, const Words& values) {
     std::smatch parts;
     const bool has_key = std::regex_match(words[place], parts, with_key);
     const std::filesystem::path path = has_key ? parts.str(1) : words[place];
-    auto file = std::ranges::find(files_, file_behind(path), [](const File& other) { return file_behind(other.path); });
+    auto file = std::ranges::find_if(files_, [&](const File& other) { return is_one_file(path, other.path); });
     if (file == files_.end()) file = files_.insert(file, {path, {.keep_others = has_key}});
     if (file->options.keep_others != has_key || !file->places.emplace(parts.str(2), place).second)
       throw UsageError("'" + words[place] + "' is named for two results");
@@ -25,9 +25,7 @@ Outputs::Outputs(const Words& words, const Words& values) {
   for (File& file : files_) {
     // A picture that is changed in place is still that picture.
     for (const auto& [name, value] : split_pairs(values)) {
-      if (std::error_code missing;
-          std::regex_match(value, picture) && std::filesystem::equivalent(value, file.path, missing))
-        file.options.like = file.path;
+      if (std::regex_match(value, picture) && is_one_file(value, file.path)) file.options.like = file.path;
     }
     wgx::detail::check_save({file.path, file.options, file.options.keep_others});
   }

@@ -109,6 +109,11 @@ nb::object to_python(wgx::Tensor tensor, bool is_scalar) {
   return object;
 }
 
+nb::tuple place_of(const Window& window) {
+  const auto list = [](const wgx::Shape& sizes) { return Sizes(sizes.begin(), sizes.end()); };
+  return nb::make_tuple(list(window.shape), window.offset, list(window.strides), static_cast<int>(window.part));
+}
+
 nb::object make_view(nb::handle parent, const Window& window, bool is_read_only) {
   nb::object object = to_python({});
   const Cell& above = *cell_of(parent);
@@ -208,11 +213,7 @@ void bind_tensor(nb::module_& module) {
     const wgx::Shape strides = strides_of(cell);
     return Sizes(strides.begin(), strides.end());
   });
-  module.def("place_of", [](const Cell& cell) {
-    const Window window = cell.window();
-    return nb::make_tuple(window.offset, Sizes(window.strides.begin(), window.strides.end()),
-                          static_cast<int>(window.part));
-  });
+  module.def("place_of", [](const Cell& cell) { return place_of(cell.window()); });
   module.def("order_like", [](Cell& cell, const Sizes& strides) { order_like(cell, std::array{wgx::Shape(strides)}); });
   module.def("copy", copy);
   module.def("to_string", [](const wgx::Tensor& x) { return wgx::to_string(x); }, WithoutGil());

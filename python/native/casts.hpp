@@ -46,6 +46,8 @@ Cell* cell_of(nb::handle object);
 nb::object to_python(wgx::Tensor tensor, bool is_scalar = false);
 // The window is into the base of `parent`.
 nb::object make_view(nb::handle parent, const Window& window, bool is_read_only = false);
+// A Place of _sharing.py.
+nb::tuple place_of(const Window& window);
 
 // Lets this thread change the tensors of bases without the GIL, while it lives. It is made and destroyed with the GIL.
 class Writing {

@@ -24,12 +24,6 @@ struct StandIn {
   wgx::Tensor after = before;
 };
 
-// See _sharing.py.
-nb::tuple place(const Window& window) {
-  const auto list = [](const wgx::Shape& sizes) { return std::vector(sizes.begin(), sizes.end()); };
-  return nb::make_tuple(list(window.shape), window.offset, list(window.strides), static_cast<int>(window.part));
-}
-
 bool has_view_among(const Cell& base, const nb::list& pairs) {
   for (const nb::handle pair : pairs) {
     if (Cell* cell = cell_of(pair[1]); cell != nullptr && cell->owner && &cell->base() == &base) return true;
@@ -77,7 +71,7 @@ void launch(nb::handle kernel, const nb::list& pairs, const Sizes& threads, cons
     each->before = {};
     for (auto other = stand_ins.begin(); other != each; ++other) {
       if (other->base == each->base)
-        locked([&] { refuse_overlap(each->base->size(), place(other->window), place(each->window)); });
+        locked([&] { refuse_overlap(each->base->size(), place_of(other->window), place_of(each->window)); });
     }
   }
   for (const StandIn& each : stand_ins) wgx::detail::set_item(*each.base, each.window, wgx::ellipsis, each.after);

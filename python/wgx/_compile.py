@@ -94,7 +94,7 @@ def _arrays_overlap(given: list[Any]) -> bool:
 
 def _in_array(x: Any, array: Any) -> Any:
     """The same view of the array that x's base is a copy of."""
-    offset, strides, part = _native.place_of(x)
+    _, offset, strides, part = _native.place_of(x)
     if not array.flags.c_contiguous:
         raise ArgumentError(_ONLY_A_COPY.format("give a view of a NumPy array that is not dense"))
     start = offset * array.itemsize + (x.itemsize if part == 2 else 0)

@@ -59,7 +59,7 @@ class Methods(Reductions):
     @property
     def strides(self) -> tuple[int, ...]:
         """The bytes from each element to the next along each axis, as NumPy would have them."""
-        halves = 2 if _native.place_of(self)[2] else 1
+        halves = 2 if _native.place_of(self)[3] else 1
         return tuple(stride * halves * self.dtype.itemsize for stride in _native.strides_of(self))
 
     @property

@@ -44,8 +44,7 @@ def shares_memory(a: object, b: object, /) -> bool:
     base = _base_of(a)
     if not isinstance(base, _native.Cell) or base is not _base_of(b):
         return isinstance(a, numpy.ndarray) and isinstance(b, numpy.ndarray) and numpy.shares_memory(a, b)
-    views: tuple[Any, Any] = a, b
-    return overlap(_base_of(a).size, *((x.shape, *_native.place_of(x)) for x in views))
+    return overlap(_base_of(a).size, _native.place_of(a), _native.place_of(b))
 
 
 def may_share_memory(a: object, b: object, /) -> bool:

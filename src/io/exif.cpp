@@ -13,19 +13,19 @@ constexpr std::uint64_t thumbnail_bytes_tag = 0x202;
 // Directories of 12-byte entries. Whatever lies past the end reads as 0.
 class Tiff {
  public:
-  explicit Tiff(const std::string& data) : bytes(data.begin(), data.end()) {}
+  explicit Tiff(std::string& data) : bytes_(data) {}
 
   [[nodiscard]] std::uint64_t get(std::uint64_t at, std::size_t width) const {
     std::uint64_t value = 0;
-    for (std::size_t i = 0; i < width && at + width <= bytes.size(); ++i)
-      value = value << 8U | static_cast<unsigned char>(bytes[at + (is_big_endian() ? i : width - 1 - i)]);
+    for (std::size_t i = 0; i < width && at + width <= bytes_.size(); ++i)
+      value = value << 8U | static_cast<unsigned char>(bytes_[at + (is_big_endian() ? i : width - 1 - i)]);
     return value;
   }
   // To a number below 256.
   void set(std::uint64_t at, std::uint64_t width, char value) {
-    if (width == 0 || at + width > bytes.size()) return;
-    std::fill_n(&bytes[at], width, '\0');
-    bytes[is_big_endian() ? at + width - 1 : at] = value;
+    if (width == 0 || at + width > bytes_.size()) return;
+    std::fill_n(&bytes_[at], width, '\0');
+    bytes_[is_big_endian() ? at + width - 1 : at] = value;
   }
 
   [[nodiscard]] std::uint64_t first_directory() const { return get(4, 4); }
@@ -38,13 +38,13 @@ class Tiff {
     for (std::uint64_t entry = directory + 2; directory != 0 && entry < link_after(directory); entry += 12) {
       if (get(entry, 2) == tag) return entry + 8;
     }
-    return bytes.size();
+    return bytes_.size();
   }
 
-  std::vector<char> bytes;
-
  private:
-  [[nodiscard]] bool is_big_endian() const { return bytes[0] == 'M'; }
+  [[nodiscard]] bool is_big_endian() const { return bytes_[0] == 'M'; }
+
+  std::span<char> bytes_;
 };
 
 // Makers' notes and Photoshop's segment hold theirs as whole JPEG files.
@@ -63,7 +63,6 @@ void remove_previews(PictureNotes& notes) {
   const std::uint64_t preview = tiff.get(link, 4);
   tiff.set(tiff.get(tiff.find(preview, thumbnail_tag), 4), tiff.get(tiff.find(preview, thumbnail_bytes_tag), 4), 0);
   tiff.set(link, 4, 0);
-  notes.exif.assign(tiff.bytes.begin(), tiff.bytes.end());
   blank_inner_jpegs(notes.exif);
 
   for (const std::string name : {"xmp:Thumbnails", "xap:Thumbnails"}) {
@@ -100,7 +99,6 @@ PictureNotes notes_to_pass_on(const Array& picture) {
   remove_previews(notes);
   Tiff tiff(notes.exif);
   tiff.set(tiff.find(tiff.first_directory(), orientation_tag), 2, 1);
-  notes.exif.assign(tiff.bytes.begin(), tiff.bytes.end());
   if (picture.flipped.empty() && picture.order.empty()) return notes;
   for (const std::string_view before : {"tiff:Orientation=\"", "tiff:Orientation='", "<tiff:Orientation>"}) {
     const std::size_t at = notes.xmp.find(before);

@@ -31,16 +31,10 @@ Format format_for(const fs::path& path, bool is_named, const SaveOptions& option
   return extension == ".npy" ? Format::npy : Format::png;
 }
 
-// Only the file system knows whether it tells capitals apart, and only of a file that exists.
-bool is_one_file(const fs::path& a, const fs::path& b) {
-  std::error_code missing;
-  return platform::file_behind(a) == platform::file_behind(b) ||
-         (fs::equivalent(a, b, missing) && fs::hard_link_count(a, missing) == 1);
-}
-
+// Two names may only prove to be one file once it exists.
 void refuse_namesakes(std::span<const detail::Save> saves) {
   for (const detail::Save& earlier : saves.first(saves.size() - 1)) {
-    if (is_one_file(earlier.path, saves.back().path))
+    if (platform::is_one_file(earlier.path, saves.back().path))
       refuse("it is the same file as {}, and is named for two results", platform::to_text(earlier.path));
   }
 }
@@ -93,7 +87,7 @@ class Saving {
     const Format format = format_of(file);
     if (format != Format::png && format != Format::jpeg) return;
     const Array picture = format == Format::png ? read_png(file) : read_jpeg(file);
-    if (picture.has_trailer && is_one_file(save_.options.like, save_.path))
+    if (picture.has_trailer && platform::is_one_file(save_.options.like, save_.path))
       refuse("it holds more than its picture, and the rest would be lost; save to another file");
     notes_ = notes_to_pass_on(picture);
   }

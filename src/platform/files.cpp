@@ -12,4 +12,10 @@ fs::path file_behind(fs::path path) {
   return error ? path : folder / path.filename();
 }
 
+// Only the file system knows whether it tells capitals apart, and only of a file that exists.
+bool is_one_file(const fs::path& a, const fs::path& b) {
+  std::error_code missing;
+  return file_behind(a) == file_behind(b) || (fs::equivalent(a, b, missing) && fs::hard_link_count(a, missing) == 1);
+}
+
 }  // namespace wgx::platform

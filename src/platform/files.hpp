@@ -39,6 +39,8 @@ bool can_write(const std::filesystem::path& path);
 std::error_code replace_file(const std::filesystem::path& from, const std::filesystem::path& to);
 // What opening the path would write to, which need not exist. One file has one such name.
 std::filesystem::path file_behind(std::filesystem::path path);
+// Whether replacing one would replace the other.
+bool is_one_file(const std::filesystem::path& a, const std::filesystem::path& b);
 
 // Where programs keep their caches. Empty if the environment does not say.
 std::filesystem::path cache_folder();

@@ -47,6 +47,17 @@ def test_kernel_binds_files_and_numbers_by_name(wgx):
     assert "no storage buffer 'z'" in wgx.fails(*common, "--out", "z=z.npy", env=GPU)
 
 
+def test_kernel_keeps_every_digit_of_a_wide_integer(wgx):
+    if "shader-int64" not in wgx.ok("info", env=GPU).stdout:
+        pytest.skip("shaders have no 64-bit integers here")
+    Path("k.wgsl").write_text(
+        "@group(0) @binding(0) var<storage, read_write> x: array<i64>;"
+        "@compute @workgroup_size(1) fn main(@builtin(global_invocation_id) id: vec3u) { x[id.x] += 2; }"
+    )
+    wgx.ok("kernel", "k.wgsl", f"x={2**53 + 1},{2**62 + 1}", "--out", "x=x.npy", env=GPU)
+    assert numpy.load("x.npy").tolist() == [2**53 + 3, 2**62 + 3]
+
+
 def test_kernel_under_auto_takes_any_adapter(wgx):
     Path("k.wgsl").write_text(SAXPY)
     result = wgx.ok("kernel", "k.wgsl", "x=1,2", "k=1", "shift=0,0", "--stats", env={"WGX_DEVICE": "auto"})

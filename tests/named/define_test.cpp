@@ -78,6 +78,12 @@ TEST_F(GpuDefine, Declarations) {
   EXPECT_RAISES(DTypeError, "astype", wgx::run(pairs, {{"a", Floats(2)}}));
 }
 
+TEST_F(GpuDefine, NumbersKeepTheDigitsOfADeclaredFloat64) {
+  if (std::ranges::count(wgx::default_device().info().features, "shader-f64") == 0) GTEST_SKIP();
+  const wgx::Declaration copy{.inputs = {"a"}, .dtype = wgx::float64, .body = "result[i] = a[i];"};
+  EXPECT_EQ(wgx::run(copy, {{"a", {0.1, 0.3}}}).to_vector<double>(), (std::vector{0.1, 0.3}));
+}
+
 TEST_F(GpuDefine, MistakesInADeclaration) {
   const auto declared = [](const std::string& body) { return wgx::Declaration{.inputs = {"a", "b"}, .body = body}; };
   const wgx::Inputs inputs{{"a", Floats(3)}, {"b", Floats(2)}};
