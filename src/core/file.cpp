@@ -68,7 +68,7 @@ OutputFile::~OutputFile() {
   if (kept_) fs::resize_file(target_, *kept_, ignored);
   if (!temporary_.empty()) fs::remove(temporary_, ignored);
   if (!replaced_.empty()) {
-    log_message(LogLevel::warning, text("{} ends early, so the file that it replaces is kept as {}",
+    log_message(LogLevel::warning, text("{} may be cut short, so the file that it replaces is kept as {}",
                                         platform::to_text(target_), platform::to_text(replaced_.filename())));
   }
 }

@@ -47,6 +47,21 @@ void refuse_to_erase(const std::filesystem::path& output) {
     fail<FileError>(video::function, "the input has no frame, so {} is left as it was", platform::to_text(output));
 }
 
+// Of the file that a recording replaces, if that could be what feeds it. A picture counts as none.
+std::uint64_t frames_in(const std::filesystem::path& output, const StreamOptions& options) {
+  std::error_code missing;
+  if (video::is_stdout(output) || !std::filesystem::is_regular_file(output, missing)) return 0;
+  try {
+    const FrameReader old(output, options);
+    const std::uint64_t bytes = std::filesystem::file_size(output, missing);
+    if (old.container == video::Container::raw) return bytes / old.format.bytes();
+    if (old.container != video::Container::y4m) return 0;
+    return (bytes - old.header.size()) / (std::string_view("FRAME\n").size() + old.format.bytes());
+  } catch (const Error&) {
+    return 0;
+  }
+}
+
 void pump(FrameReader& reader, FrameReader* second, FrameFilter& filter, video::FrameWriter& writer,
           const StreamOptions& options) {
   const StopScope scope(writer.ended());
@@ -113,6 +128,8 @@ std::uint64_t filter_stream(const std::vector<FrameShader>& shaders, const Strea
                     platform::to_text(options.output));
   // A file can be filtered again. What came from a live source cannot.
   const bool is_recording = !reader.is_plain_file() && !replaces_input;
+  // A feeder that dies between frames ends the input as one that is done does.
+  const std::uint64_t replaced_frames = is_recording ? frames_in(options.output, options) : 0;
   writer.start(reader, filter.output_format(), is_recording);
   try {
     pump(reader, second.get(), filter, writer, options);
@@ -125,7 +142,7 @@ std::uint64_t filter_stream(const std::vector<FrameShader>& shaders, const Strea
   }
   const std::uint64_t count = writer.finish();
   if (count == 0) refuse_to_erase(options.output);
-  writer.commit(/*is_whole=*/true);
+  writer.commit(/*is_whole=*/count >= replaced_frames);
   return count;
 }
 

@@ -107,6 +107,45 @@ TEST_F(GpuMeaning, ASpareThreadCannotLoopForEverOnItsZero) {
       "var n = data[i]; var steps = 0; while (n != 1) { n = next(n); steps++; } workgroupBarrier(); data[i] = steps;";
   EXPECT_EQ(after(step, collatz, Ints(64, 27)), Ints(64, 111));
   EXPECT_RAISES(IndexError, "index 63 is out of range", after(step, collatz, Ints(63, 27)));
+  const std::string meet = step + "fn meet(v: i32) -> i32 { workgroupBarrier(); return v; }";
+  for (const char* body : {"var n = data[i]; while (n != 1) { n = next(n); } data[i] = meet(n);",
+                           "var n = meet(data[i]); loop { if (n == 1) { return; } n = next(n); }"})
+    EXPECT_RAISES(IndexError, "index 63 is out of range", after(meet, body, Ints(63, 27)));
+}
+
+TEST_F(GpuMeaning, ASpareThreadGetsNothingFromBeyondATable) {
+  const std::string tables = R"(
+    const K = array(1, 2, 3); var<private> own = array(10, 20, 30); var<workgroup> total: atomic<i32>;
+    fn sum(v: i32) -> i32 { atomicAdd(&total, v); workgroupBarrier(); return atomicLoad(&total); })";
+  EXPECT_EQ(after(tables, "own[i] += 100; data[i] = sum(K[i] + own[i]);", Ints(3)), Ints(3, 366));
+  EXPECT_RAISES(IndexError, "'local'", after(tables, "var local = K; data[i] = sum(local[i]);", Ints(3)));
+}
+
+TEST_F(GpuMeaning, FunctionsTakePointersToSharedMemoryOnDawn) {
+  const std::string functions = R"(
+    var<workgroup> tile: array<i32, 3>; var<workgroup> counts: array<atomic<i32>, 3>;
+    fn put(to: ptr<workgroup, i32>, v: i32) { *to = v; }
+    fn put_in(all: ptr<workgroup, array<i32, 3>>, k: u32, v: ptr<function, i32>) { put(&all[k], *v); }
+    fn count(one: ptr<workgroup, atomic<i32>>) { atomicAdd(one, 1); }
+    fn add(to: ptr<storage, i32, read_write>, v: i32) { *to += v; })";
+  const std::string body = R"(
+    var v = array(0, i32(i) + 1); put_in(&tile, i, &v[1]); count(&counts[i]); workgroupBarrier();
+    add(&data[i], tile[2 - i] + 10 * atomicLoad(&counts[1]));)";
+  if (wgx::default_device().info().runtime == "wgpu") {
+    EXPECT_RAISES(ShaderError, "pointer", after(functions, body, Ints(3)));
+    return;
+  }
+  EXPECT_EQ(after(functions, body, Ints(3, 100)), (Ints{113, 112, 111}));
+  EXPECT_RAISES(IndexError, "index 3", after(functions, "add(&data[i + 1], 1);", Ints(3)));
+}
+
+TEST_F(GpuMeaning, AnAttributeAllowsSubgroupOperationsInBranches) {
+  if (std::ranges::count(wgx::default_device().info().features, "subgroups") == 0) GTEST_SKIP();
+  Ints data(64);
+  wgx::run_kernel(shader("enable subgroups;" + ints,
+                         "@diagnostic(off, subgroup_uniformity) if (i < 64) { data[i] = subgroupMax(7); }"),
+                  {data});
+  EXPECT_EQ(data, Ints(64, 7));
 }
 
 // Dawn refuses each of these if a thread can leave the first loop alone.
@@ -121,8 +160,8 @@ TEST_F(GpuMeaning, LoopsMayDecideWhetherABarrierIsReached) {
         "var m = 1u; let q = &m; loop { *q *= 2; if (m > k) { break; } } if (m == 8) { n = 8; }",
         "var m = 1u; while (m < k) { m *= 2; if (m > 99) { return; } } n = 8;",
         "var m = 1u; while (m < k) { m *= 2; } switch (m) { case 8: { n = 8; } default: {} }"}) {
-    for (const char* end :
-         {"data[i] = count(n);", "loop { if (n == 0) { break; } workgroupBarrier(); n--; data[i]++; }"})
+    for (const char* end : {"data[i] = count(n);", "let met = n == 8 && count(8) > 0; data[i] = 8 * i32(met);",
+                            "loop { if (n == 0) { break; } workgroupBarrier(); n--; data[i]++; }"})
       EXPECT_EQ(after(functions, "let k = arrayLength(&data); var n = 1u;" + start + end, Ints(5)), Ints(5, 8))
           << start;
   }

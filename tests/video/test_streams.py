@@ -112,8 +112,16 @@ def test_a_file_that_is_piped_into_its_replacement_outlasts_a_failure(run_filter
     (old,) = Path().glob("replaced-*.raw")
     assert (Path("v.raw").read_bytes(), old.read_bytes()) == (b"\xff\xff", b"abc")
     assert old.name.encode() in result.stderr
-    run_filter("k.wgsl --size 1x1 --format gray -o v.raw", b"a")
-    assert (Path("v.raw").read_bytes(), list(Path().glob("replaced-*"))) == (b"\xff", [old])
+    run_filter("copy --size 1x1 --format gray -o v.raw", b"xy")
+    assert (Path("v.raw").read_bytes(), list(Path().glob("replaced-*"))) == (b"xy", [old])
+
+
+@pytest.mark.parametrize("frames", [2, 3])
+def test_a_file_outlasts_a_feeder_that_ends_between_its_frames(run_filter, frames):
+    header, frame = b"YUV4MPEG2 W2 H1 Cmono\n", b"FRAME\nab"
+    Path("v.y4m").write_bytes(header + frame * 3)
+    run_filter("copy -o v.y4m", header + frame * frames)
+    assert [old.read_bytes() for old in Path().glob("replaced-*")] == [header + frame * 3] * (3 - frames)
 
 
 def test_options_for_raw_frames_leave_a_header_alone(run_filter):

@@ -14,6 +14,10 @@ using Kind = Node::Kind;
 // No token holds it.
 constexpr char mark_sign = '\1';
 
+bool filters_subgroups(const Node& item) {
+  return std::ranges::any_of(item.tokens, [](const wgsl::Token& token) { return token.is("subgroup_uniformity"); });
+}
+
 }  // namespace
 
 std::string Writer::mark(const wgsl::Token& token) { return text("{0}{1}{0}", mark_sign, token.at); }
@@ -36,7 +40,7 @@ Rewritten Writer::finished(std::string code) const {
 std::string Writer::directives() const {
   std::string code;
   for (const Node& node : module_.items()) {
-    if (node.kind != Kind::directive) continue;
+    if (node.kind != Kind::directive || filters_subgroups(node)) continue;
     if (!node.token->is("enable")) code += text("{}{};\n", mark(*node.token), spelling(node.tokens));
     for (const wgsl::Token& wanted : node.tokens.subspan(1)) {
       // The runtime sees to subgroups.
@@ -44,6 +48,8 @@ std::string Writer::directives() const {
         code += text("enable {}{};\n", mark(wanted), wanted.text);
     }
   }
+  // Attributes are not passed on, so a filter anywhere holds everywhere.
+  if (std::ranges::any_of(module_.items(), filters_subgroups)) code += "diagnostic(off, subgroup_uniformity);\n";
   return code;
 }
 
@@ -64,7 +70,7 @@ Rewritten Writer::guarded(const std::array<std::uint32_t, 3>& workgroup_size, co
   steering_loops_ = loops_that_steer(shader_, analysis_);
   std::string code = directives();
   for (const Node* node : shader_.reached) {
-    if (node->kind != Kind::variable) code += item(*node);
+    if (node->kind != Kind::variable && !takes_shared_pointer(*node)) code += item(*node);
   }
   // These need to know whether there is a Report.
   code += entry_point(workgroup_size);
@@ -120,9 +126,17 @@ std::string Writer::structure(const Node& declaration) {
 
 std::string Writer::function(const Node& declaration) {
   Texts parameters;
-  for (const Node& field : declaration.fields())
-    parameters.push_back(
-        text("{}{}{}: {}", attributes(field), mark(*field.token), rewritten_name(field), expression(field.type())));
+  for (const Node& field : declaration.fields()) parameters.push_back(parameter(field));
+  return text("{}fn {}{}{}\n", attributes(declaration), mark(*declaration.token), rewritten_name(declaration),
+              definition(declaration, parameters));
+}
+
+std::string Writer::parameter(const Node& field) {
+  return text("{}{}{}: {}", attributes(field), mark(*field.token), rewritten_name(field), expression(field.type()));
+}
+
+std::string Writer::definition(const Node& declaration, const Texts& parameters) {
+  const std::pair outer{std::exchange(depth_, 0), deepest_};
   deepest_ = 0;
   std::string body = statements(declaration.value().children);
   // check_rules() has seen that the end is not reached, but the compiler cannot, and a fault may end a loop. Where Tint
@@ -130,8 +144,8 @@ std::string Writer::function(const Node& declaration) {
   if (const TypePtr& result = facts(declaration).type)
     body = text("if (true) {{\n{}}}\nreturn {}();\n", body, result->code);
   depths_[&declaration] = deepest_;
-  return text("{}fn {}{}({}){} {{\n{}}}\n", attributes(declaration), mark(*declaration.token),
-              rewritten_name(declaration), join(parameters),
+  std::tie(depth_, deepest_) = outer;
+  return text("({}){} {{\n{}}}", join(parameters),
               declaration.type().exists() ? " -> " + expression(declaration.type()) : "", body);
 }
 

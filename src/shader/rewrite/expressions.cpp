@@ -70,9 +70,14 @@ std::string Writer::unmarked(const Node& node) {
     }
     case Kind::index: {
       Place place{expression(node[0])};
-      if (const auto index = guards() && !own.is_const ? checked_index(node, place.start) : std::nullopt)
+      if (const auto index = guards() && !own.is_const ? checked_index(node, place) : std::nullopt)
         place.indices.push_back(*index);
-      return place.indices.empty() ? text("{}[{}]", place.start, expression(node[1])) : direct(place);
+      if (place.indices.empty()) return text("{}[{}]", place.start, expression(node[1]));
+      // A helper can see a table outside functions, and gives a spare thread its 0.
+      const bool is_table = node[0].kind == Kind::name && std::ranges::count(shader_.reached, node[0].declaration) > 0;
+      return is_table && shader_.checks_bounds && shader_.threads_cooperate
+                 ? guarded_call(place, "result = $", {}, {}, type_of(node)->code)
+                 : direct(place);
     }
     case Kind::binary: {
       const std::string left = expression(node[0]);
@@ -109,7 +114,7 @@ std::string Writer::call(const Node& node) {
     if (const auto found = depths_.find(node[0].declaration); found != depths_.end()) nest(node, found->second);
     if (node[0].declaration == nullptr && node.name().starts_with("atomic")) return atomic(node);
     if (std::optional<std::string> code = exact_math(node)) return *std::move(code);
-    if (std::optional<std::string> code = call_with_parts(node)) return *std::move(code);
+    if (std::optional<std::string> code = call_with_pointers(node)) return *std::move(code);
   }
   if (std::optional<std::string> code = missing_built_in(node)) return *std::move(code);
   Texts arguments = expressions(node.arguments());

@@ -11,11 +11,6 @@ namespace {
 
 using Kind = Node::Kind;
 
-// Of a variable, or of a parameter that points to one.
-Place whole_place(const Node& root) {
-  return {root.kind == Kind::field ? text("(*{})", rewritten_name(root)) : rewritten_name(root)};
-}
-
 bool holds_two_rows(const Type& type) {
   if (type.kind == Type::Kind::matrix) return type.element->count == 2;
   return (type.element && holds_two_rows(*type.element)) ||
@@ -35,6 +30,10 @@ std::string in_pieces(const Type& type, const std::string& path) {
 
 }  // namespace
 
+Place whole_place(const Node& root) {
+  return {root.kind == Kind::field ? text("(*{})", rewritten_name(root)) : rewritten_name(root), {}, &root};
+}
+
 Place Writer::place_of(const Node& node) {
   if (node.kind == Kind::name) {
     if (const auto found = pointers_.find(node.declaration); found != pointers_.end()) return found->second;
@@ -43,7 +42,7 @@ Place Writer::place_of(const Node& node) {
   Place place = place_of(node[0]);
   if (node.kind == Kind::member) place.append(text(".{}", node.name()));
   if (node.kind != Kind::index) return place;
-  if (const auto index = checked_index(node, place.start)) {
+  if (const auto index = checked_index(node, place)) {
     place.indices.push_back(*index);
   } else {
     // A helper cannot see a function's own constants.
@@ -54,14 +53,14 @@ Place Writer::place_of(const Node& node) {
 }
 
 // Unset for one that the compiler checks. `whole` is only needed for an open array, which no index can come before.
-std::optional<Place::Index> Writer::checked_index(const Node& node, const std::string& whole) {
+std::optional<Place::Index> Writer::checked_index(const Node& node, const Place& whole) {
   const Type& array = *type_of(node[0]);
   if (!array.is_open && facts(node[1]).is_const) return {};
   const Type& type = *type_of(node[1]);
   std::string value = expression(node[1]);
   if (itemsize(type.lane()) == 8 && !type.is_abstract) value = text("min(u64({}), 0xffffffff)", value);
-  std::string length = array.is_open ? text("arrayLength(&{})", whole) : text("{}u", array.count);
-  const auto slot = std::ranges::find(shader_.slots, facts(node).root, &Variable::declaration);
+  std::string length = array.is_open ? text("arrayLength(&{})", whole.start) : text("{}u", array.count);
+  const auto slot = std::ranges::find(shader_.slots, whole.root, &Variable::declaration);
   if (array.is_open && array.stride == 2 && slot != shader_.slots.end() &&
       slot - shader_.slots.begin() < most_padded_buffers)
     length = text("({} - ((p.padded_buffers >> {}u) & 1u))", length, slot - shader_.slots.begin());
@@ -88,11 +87,12 @@ std::string Writer::direct(const Place& place) {
   return code;
 }
 
-// A bad index must not reach memory that other threads see, since a spare thread's is no fault.
-bool Writer::needs_guard(const Node& node, const Place& place, bool writes) const {
-  const std::string_view space = facts(node).root->space();
-  return !place.indices.empty() && (space == "storage" || space == "workgroup") &&
-         (shader_.checks_bounds || (writes && shader_.threads_cooperate));
+// A bad index must not reach memory that other threads see. A spare thread's is no fault, so it must not give a value.
+bool Writer::needs_guard(const Place& place, bool writes) const {
+  const std::string_view space = place.root->space();
+  if (place.indices.empty() || space.empty() || space == "function") return false;
+  if (space != "storage" && space != "workgroup") return shader_.checks_bounds && shader_.threads_cooperate;
+  return shader_.checks_bounds || (writes && shader_.threads_cooperate);
 }
 
 std::string Writer::guarded_call(const Place& place, const std::string& action, const Texts& types, const Texts& values,
@@ -126,21 +126,20 @@ std::string Writer::guarded_call(const Place& place, const std::string& action, 
 std::string Writer::load(const Node& node, const Place& place) {
   // The compiler crashes on a whole struct in a uniform that has a matrix of two rows.
   const TypePtr& type = facts(node).type;
-  if (facts(node).root->space() == "uniform" && type && type->kind >= Type::Kind::array && holds_two_rows(*type))
+  if (place.root->space() == "uniform" && type && type->kind >= Type::Kind::array && holds_two_rows(*type))
     return guarded_call(place, in_pieces(*type, ""), {}, {}, type->code);
-  return needs_guard(node, place, false) ? guarded_call(place, "result = $", {}, {}, type_of(node)->code)
-                                         : direct(place);
+  return needs_guard(place, false) ? guarded_call(place, "result = $", {}, {}, type_of(node)->code) : direct(place);
 }
 
 std::string Writer::store(const Node& target, const Place& place, const std::string& value) {
-  if (!needs_guard(target, place, true)) return text("{} = {}", direct(place), value);
+  if (!needs_guard(place, true)) return text("{} = {}", direct(place), value);
   return guarded_call(place, "$ = v0", {type_of(target)->code}, {value}, "");
 }
 
 std::string Writer::atomic(const Node& call) {
   const Place place = place_of(call[1]);
   Texts values = expressions(call.arguments().subspan(1));
-  if (values.size() < 2 && !needs_guard(call[1], place, !call.token->is("atomicLoad"))) {
+  if (values.size() < 2 && !needs_guard(place, !call.token->is("atomicLoad"))) {
     values.insert(values.begin(), text("&{}", direct(place)));
     return text("{}({})", call.name(), join(values));
   }
@@ -160,53 +159,6 @@ std::string Writer::atomic(const Node& call) {
                    values, exchange);
   return text("{}({})", helper(text("(x: {0}) -> {0} {{ return {0}(x.old_value, !x.exchanged); }}", exchange)),
               outcome);
-}
-
-// The compiler crashes on those, so the function gets a copy, which is written back.
-std::optional<std::string> Writer::call_with_parts(const Node& call) {
-  const Node* function = call[0].declaration;
-  const auto is_part = [&](const Node& argument) { return analysis_.points_to_part(argument); };
-  if (function == nullptr || std::ranges::none_of(call.arguments(), is_part)) return {};
-  Texts parameters;
-  Texts arguments;
-  Texts passed;
-  std::string before;
-  std::string after;
-  for (std::size_t k = 0; k < call.arguments().size(); ++k) {
-    const Node& argument = call[k + 1];
-    const Node& type = function->fields()[k].type();
-    const std::string own = text("x{}", k);
-    if (!is_part(argument)) {
-      parameters.push_back(text("{}: {}", own, expression(type)));
-      arguments.push_back(expression(argument));
-      passed.push_back(own);
-      continue;
-    }
-    const Node& root = *facts(argument).root;
-    const std::string_view space = unaliased(type)[0].name();
-    const Place place = place_of(argument);
-    const std::string whole = whole_place(root).start;
-    parameters.push_back(text("{}: ptr<{}, {}>", own, space, type_of(root)->code));
-    arguments.push_back(text("&{}", whole));
-    Place inner{text("(*{}){}", own, place.start.substr(whole.size())), place.indices};
-    for (Place::Index& index : inner.indices) {
-      arguments.push_back(std::exchange(index.value, text("i{}", parameters.size())));
-      parameters.push_back(index.value + ": u32");
-    }
-    const std::string copy = text("wgx_copy{}", temporaries_++);
-    const std::string declaration = text("var<{}> {}: {};\n", space, copy, type_of(argument)->code);
-    if (space == "private") declarations_.insert(declaration);
-    before += text("{}{} = {};\n", space == "private" ? "" : declaration, copy, direct(inner));
-    if (analysis_.written.contains({function, &function->fields()[k]}))
-      after += text("{} = {};\n", direct(inner), copy);
-    passed.push_back(text("&{}", copy));
-  }
-  const TypePtr& result = facts(*function).type;
-  return text("{}({})",
-              helper(text("({}){} {{\n{}{}{}({});\n{}{}}}", join(parameters), result ? " -> " + result->code : "",
-                          before, result ? "let result = " : "", rewritten_name(*function), join(passed), after,
-                          result ? "return result;\n" : "")),
-              join(arguments));
 }
 
 }  // namespace wgx::shader

@@ -197,7 +197,7 @@ bool Writer::only_counts(const Node& loop) const {
   std::set<const Node*> tested;
   for_each_node(test, [&](const Node& node) {
     const Node* root = facts(node).root;
-    counts = counts && node.kind != Kind::index && !depths_.contains(node.declaration) &&
+    counts = counts && node.kind != Kind::index && !(node.kind == Kind::call && node[0].declaration != nullptr) &&
              (root == nullptr || root->space() != "private");
     if (root != nullptr && root->space() != "storage") tested.insert(root);
   });

@@ -13,15 +13,14 @@ class Steering {
   Steering(const Shader& shader, const wgsl::Analysis& analysis) : analysis_(analysis) {
     // A function comes after those that it calls.
     for (const Node* item : shader.reached) {
-      for_each_node(*item, [&](const Node& node) {
-        if (meets(node)) meeting_.insert(item);
-      });
+      if (has_meeting(*item)) meeting_.insert(item);
     }
     for (std::size_t known = SIZE_MAX; known != values_.size() + loops.size();) {
       known = values_.size() + loops.size();
       for (const Node* item : shader.reached | std::views::reverse) {
         if (item->kind != Node::Kind::function) continue;
         function_ = item;
+        meets_later_ = false;
         // It may give a result through a pointer.
         for (const Node& parameter : item->fields()) {
           if (values_.contains(item)) values_.insert(&parameter);
@@ -39,6 +38,12 @@ class Steering {
            (node[0].declaration != nullptr ? meeting_.contains(node[0].declaration) : is_cooperative(node.name()));
   }
 
+  [[nodiscard]] bool has_meeting(const Node& code) const {
+    bool found = false;
+    for_each_node(code, [&](const Node& node) { found = found || meets(node); });
+    return found;
+  }
+
   // WGSL does not follow values through variables outside functions.
   void depend_on(const Node& code) {
     for_each_node(code, [&](const Node& node) {
@@ -49,17 +54,20 @@ class Steering {
 
   // Of a statement with no others in it, or a condition.
   bool acts(const Node& code) {
-    bool found = false;
+    bool found = has_meeting(code);
+    meets_later_ = meets_later_ || found;
     for_each_node(code, [&](const Node& node) {
-      found = found || meets(node);
       if (meets(node) && node[0].declaration == nullptr) {
         // The value that threads share is each one's own.
         for (const Node& argument : node.arguments()) {
           if (&argument != &node[1] || analysis_[argument].is_pointer) depend_on(argument);
         }
       } else if (meets(node)) {
-        for (const Node& argument : node.arguments()) depend_on(argument);
+        for (std::size_t k = 0; k < std::min(node.arguments().size(), node[0].declaration->fields().size()); ++k) {
+          if (values_.contains(&node[0].declaration->fields()[k])) depend_on(node[k + 1]);
+        }
       }
+      if (node.kind == Node::Kind::binary && node.token->is_one_of("&& ||") && has_meeting(node[1])) depend_on(node[0]);
       const bool writes = node.kind == Node::Kind::assignment || analysis_[node].is_pointer;
       if (writes && values_.contains(analysis_[node.kind == Node::Kind::assignment ? node[0] : node].root)) {
         found = true;
@@ -76,13 +84,15 @@ class Steering {
       const bool returns = code.token->is("return");
       const bool is_needed = returns ? values_.contains(function_) : is_in_steering_loop;
       if (is_needed) depend_on(code);
-      return acts(code) || is_needed || (returns && meeting_.contains(function_));
+      const bool skips_a_meeting = returns && meets_later_;
+      return acts(code) || is_needed || skips_a_meeting;
     }
     if (code.kind < block || code.kind == assignment) {
       if (code.is_declaration() && values_.contains(&code)) depend_on(code);
       return acts(code);
     }
     if (code.kind == loop) is_in_steering_loop = loops.contains(&code);
+    if (code.kind == loop) meets_later_ = meets_later_ || has_meeting(code);
     // A `break` may leave a switch.
     if (code.kind == switch_) is_in_steering_loop = true;
     for (const Node& child : code.children | std::views::reverse) found = steers(child, is_in_steering_loop) || found;
@@ -96,6 +106,7 @@ class Steering {
 
   const wgsl::Analysis& analysis_;
   const Node* function_ = nullptr;
+  bool meets_later_ = false;       // In that function.
   std::set<const Node*> meeting_;  // Functions in which threads meet.
   std::set<const Node*> values_;   // The declarations that a meeting depends on.
 };

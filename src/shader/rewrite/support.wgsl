@@ -39,6 +39,11 @@ fn wgx_note(is_fine: bool, fault: vec3u) -> bool {
 }
 
 fn wgx_at(index: u32, length: u32, site: u32) -> u32 {
+#if SPARES_RUN
+  // This index is only clamped, so it is a fault in a spare thread too.
+  wgx_fault.x = select(wgx_fault.x, 0u, wgx_is_spare & (index >= length));
+  wgx_is_spare &= index < length;
+#end
   wgx_note(index < length, vec3u(site, index, length));
   return index;
 }

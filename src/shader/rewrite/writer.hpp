@@ -21,9 +21,13 @@ struct Place {
 
   std::string start;
   std::vector<Index> indices;
+  const Node* root = nullptr;  // The variable, or the parameter that points to one.
 
   void append(const std::string& step) { (indices.empty() ? start : indices.back().after) += step; }
 };
+
+// Of a variable, or of a parameter that points to one.
+Place whole_place(const Node& root);
 
 // The compiler has no constants of such a type, so each use gets the expression.
 inline bool is_written_out(const Facts& facts) { return facts.is_const && facts.type && facts.type->is_nameless(); }
@@ -56,6 +60,9 @@ class Writer {
   std::string attributes(const Node& declaration);
   std::string structure(const Node& declaration);
   std::string function(const Node& declaration);
+  std::string parameter(const Node& field);
+  // All of a function after its name.
+  std::string definition(const Node& declaration, const Texts& parameters);
   std::string global(const Node& variable);
   // `keyword name: type = value;`
   std::string named_value(std::string_view keyword, const Node& declaration);
@@ -101,7 +108,7 @@ class Writer {
 
   // places.cpp
   Place place_of(const Node& node);
-  [[nodiscard]] std::optional<Place::Index> checked_index(const Node& node, const std::string& whole);
+  [[nodiscard]] std::optional<Place::Index> checked_index(const Node& node, const Place& whole);
   // Statements that evaluate its indices, after which it can be used any number of times.
   std::string settle(Place& place);
   // With each index noted if it is out of range, and then left to the compiler to clamp.
@@ -109,12 +116,19 @@ class Writer {
   std::string load(const Node& node, const Place& place);
   std::string store(const Node& target, const Place& place, const std::string& value);
   std::string atomic(const Node& call);
-  // Null unless it is a call of the user's function with a pointer to a part of a variable.
-  std::optional<std::string> call_with_parts(const Node& call);
-  [[nodiscard]] bool needs_guard(const Node& node, const Place& place, bool writes) const;
+  [[nodiscard]] bool needs_guard(const Place& place, bool writes) const;
   // A call of a function that does `action` only if the indices are in range. `$` in it is the place.
   std::string guarded_call(const Place& place, const std::string& action, const Texts& types, const Texts& values,
                            const std::string& result);
+
+  // pointers.cpp
+  // To storage, workgroup or uniform memory. Such a function is written anew for each place that it is given.
+  [[nodiscard]] bool takes_shared_pointer(const Node& item) const;
+  [[nodiscard]] bool is_shared_pointer(const Node& field) const;
+  // The name of the function in which those parameters stand for these places, whose indices it takes in their stead.
+  std::string function_for(const Node& declaration, std::map<const Node*, Place> places);
+  // Null unless it is a call of the user's function with such a pointer, or with one to a part of a variable.
+  std::optional<std::string> call_with_pointers(const Node& call);
 
   // arithmetic.cpp
   // `type` is that of the operands, once abstract ones and scalars have been converted.
@@ -133,9 +147,10 @@ class Writer {
   const wgsl::Module& module_;
   const wgsl::Analysis& analysis_;
   Adapter adapter_;
-  bool guards_ = false;                         // Not in the plain text.
-  std::map<std::string, std::string> helpers_;  // The name of each definition.
-  std::map<const Node*, Place> pointers_;       // Each `let` of a pointer only stands for its place.
+  bool guards_ = false;                               // Not in the plain text.
+  std::map<std::string, std::string> helpers_;        // The name of each definition.
+  std::map<const Node*, Place> pointers_;             // Each `let` of a pointer only stands for its place.
+  std::map<std::string, std::string> functions_for_;  // The name of each function with its places.
   std::map<const Node*, const Node*> twins_;
   std::set<std::string> declarations_;  // That helpers need.
   std::size_t temporaries_ = 0;

@@ -144,6 +144,7 @@ Facts Analysis::called(const Node& call) {
     const std::vector<Node>& parameters = callee.declaration->fields();
     for (std::size_t k = 0; k < std::min(parameters.size(), arguments.size()); ++k) {
       if (written.contains({callee.declaration, &parameters[k]})) written.emplace(item_, (*this)[call[k + 1]].root);
+      if (measured.contains({callee.declaration, &parameters[k]})) measured.emplace(item_, (*this)[call[k + 1]].root);
     }
     return (*this)[callee];
   }
