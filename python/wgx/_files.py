@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Mapping
+from typing import Any
 
 from . import _native
 from ._convert import TensorLike, to_tensors
@@ -14,8 +15,36 @@ from ._tensor import Tensor
 __all__ = ["load", "load_all", "load_metadata", "save", "savez"]
 
 
-def load(path: str | os.PathLike[str], key: str | None = None, *, device: DeviceLike | None = None) -> Tensor:
-    """Reads .npy, a PNG or JPEG as (height, width, channels), or one array of .npz or .safetensors."""
+class Archive(dict[str, Tensor]):
+    """The arrays of a .npz, with the members that NumPy's has. Its file is closed already."""
+
+    @property
+    def files(self) -> list[str]:
+        return list(self)
+
+    def close(self) -> None:
+        pass
+
+    def __enter__(self) -> Archive:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        pass
+
+
+def _name_of(path: str | os.PathLike[str], function: str) -> str:
+    if not isinstance(path, (str, bytes, os.PathLike)):
+        raise ArgumentError(f"[{function}] it takes a path, not {type(path).__name__}; numpy.{function} takes a file")
+    return os.fsdecode(path)
+
+
+def load(path: str | os.PathLike[str], key: str | None = None, *, device: DeviceLike | None = None) -> Any:
+    """Reads .npy, a PNG or JPEG as (height, width, channels), or one array of .npz or .safetensors.
+
+    As in NumPy, a .npz with no key gives all its arrays by name.
+    """
+    if _name_of(path, "load").lower().endswith(".npz") and key is None:
+        return Archive(load_all(path, device=device))
     return _native.load(path, key, handle_of(device))
 
 
@@ -39,9 +68,12 @@ def save(
 ) -> None:
     """Writes .npy or .png, or arrays by name to .npz or .safetensors. The file appears whole or not at all.
 
-    With `keep_others`, an archive that is there keeps its other arrays. A .safetensors file keeps its metadata, unless
-    `metadata` takes its place. A PNG gets the colour profile, Exif data and text of the picture `like`.
+    A name with no extension gets .npy. With `keep_others`, an archive that is there keeps its other arrays. A
+    .safetensors file keeps its metadata, unless `metadata` takes its place. A PNG gets the colour profile, Exif data
+    and text of the picture `like`.
     """
+    if not os.path.splitext(name := _name_of(path, "save"))[1] and not isinstance(x, Mapping):
+        path = f"{name}.npy"
     names, arrays = (list(x), list(x.values())) if isinstance(x, Mapping) else (None, [x])
     notes = None if metadata is None else dict(metadata)
     if not all(isinstance(each, str) for each in (*(names or ()), *(notes or ()), *(notes or {}).values())):
@@ -51,7 +83,7 @@ def save(
 
 def savez(file: str | os.PathLike[str], *arrays: TensorLike, **named: TensorLike) -> None:
     """NumPy's form of save, for .npz. Arrays with no name are arr_0, arr_1 and so on."""
-    path, unnamed = os.fspath(file), {f"arr_{number}": x for number, x in enumerate(arrays)}
+    path, unnamed = _name_of(file, "savez"), {f"arr_{number}": x for number, x in enumerate(arrays)}
     if unnamed.keys() & named.keys():
         raise ArgumentError(f"[savez] the name {min(unnamed.keys() & named.keys())} is given twice")
     save(path if path.endswith(".npz") else f"{path}.npz", unnamed | named)

@@ -14,7 +14,6 @@ from numpy import (
     complexfloating,
     csingle,
     double,
-    errstate,
     euler_gamma,
     floating,
     generic,
@@ -32,7 +31,6 @@ from numpy import (
     promote_types,
     s_,
     set_printoptions,
-    seterr,
     signedinteger,
     single,
     uint,
@@ -42,6 +40,7 @@ from numpy import (
 
 from . import _native
 from ._dispatch import on_copies
+from ._errors import ArgumentError
 from ._makers import asarray
 from ._tensor import Tensor
 
@@ -77,6 +76,17 @@ def _reader(function: Callable[..., Any]) -> Callable[..., Tensor]:
     return read
 
 
+def _without_traps(function: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(function, ("__name__", "__qualname__", "__doc__"), ())
+    def choose(*arguments: Any, **options: Any) -> Any:
+        if any(choice in ("raise", "call") for choice in (*arguments, *options.values())):
+            raise ArgumentError(f"[{function.__name__}] tensors cannot trap; test the result with isfinite")
+        return function(*arguments, **options)
+
+    return choose
+
+
+errstate, seterr = _without_traps(numpy.errstate), _without_traps(numpy.seterr)
 shape, ndim, size = _question(numpy.shape), _question(numpy.ndim), _question(numpy.size)
 can_cast = _question(numpy.can_cast)
 iscomplexobj, isrealobj = _question(numpy.iscomplexobj), _question(numpy.isrealobj)
@@ -116,6 +126,7 @@ def vectorize(pyfunc: Callable[..., Any], *arguments: Any, **options: Any) -> Ca
     """NumPy's: it calls the function for each element, on the host. wgx.map makes a kernel of one."""
     on_host = numpy.vectorize(pyfunc, *arguments, **options)
 
+    @functools.wraps(pyfunc, ("__name__", "__doc__"), ())  # So compile sees what it reads.
     def vectorized(*given: Any, **named: Any) -> Any:
         result = on_copies("vectorize", on_host, given, named)
         return tuple(map(asarray, result)) if isinstance(result, tuple) else asarray(result)

@@ -7,7 +7,7 @@ import operator
 import sys
 import textwrap
 from collections.abc import Callable, Iterator
-from types import ModuleType
+from types import FrameType, ModuleType
 from typing import Any
 
 import numpy
@@ -36,6 +36,15 @@ def _without_operand(name: str, x: Tensor, other: object) -> Any:
     if name not in ("equal", "not_equal") or not (other is None or isinstance(other, (str, bytes))):
         return NotImplemented
     return call("full_like", x, name == "not_equal", "bool", None)
+
+
+def _is_output_of(caller: FrameType | None, x: Tensor) -> bool:
+    """Whether that is one of SciPy's functions, and was given it to write to. A write to a copy would be lost."""
+    if caller is None or not str(caller.f_globals.get("__name__")).startswith("scipy."):
+        return False
+    code = caller.f_code
+    names = {"out", "output"}.intersection(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount])
+    return any(caller.f_locals.get(name) is x for name in names)
 
 
 def _operators(name: str) -> tuple[Operator, Operator, Operator]:
@@ -242,7 +251,9 @@ class Tensor(Methods):
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
             raise ArgumentError("[asarray] a tensor reaches NumPy only as a copy")
-        return numpy.asarray(self.numpy(), dtype)
+        array = numpy.asarray(self.numpy(), dtype)
+        array.flags.writeable = bool(copy) or not _is_output_of(sys._getframe().f_back, self)
+        return array
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
         return _dispatch.array_ufunc(ufunc, method, inputs, options)

@@ -9,6 +9,7 @@ import dataclasses
 import functools
 import operator
 import os
+import queue
 import random
 import sys
 import sysconfig
@@ -34,6 +35,7 @@ _MISSING = object()
 _LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")})
 _PLAIN = (bool, int, float, complex, str, bytes, numpy.generic)
 _SEQUENCES = (collections.abc.MutableSequence, collections.abc.MutableSet, array.array)
+_STATES = (numpy.ndarray, numpy.void, numpy.random.Generator, numpy.random.RandomState, random.Random)
 _NOT_IN_A_CALL = {"__init__", "__post_init__", "__repr__", "__str__", "__eq__", "__hash__"}
 # These reach attributes whose names are not in the code.
 _REFLECTION = set("getattr setattr hasattr vars globals __dict__ astuple asdict attrgetter methodcaller".split())
@@ -53,7 +55,7 @@ def _content_of(cell: types.CellType, missing: Any) -> Any:
 
 
 def _state_of(source: Any) -> str:
-    if isinstance(source, numpy.ndarray):
+    if isinstance(source, (numpy.ndarray, numpy.void)):
         return f"{source.shape} {source.dtype} {zlib.crc32(source.tobytes())}"
     if isinstance(source, numpy.random.Generator):
         return str(source.bit_generator.state)
@@ -78,6 +80,8 @@ class Watch:
         met = search.seen.values()
         obstacles = {
             "it uses an iterator": any(isinstance(x, Iterator) and not hasattr(x, "write") for x in met),
+            "it uses a queue": any(isinstance(x, (queue.Queue, queue.SimpleQueue)) for x in met),
+            "it calls eval or exec": search.runs_text,
             "it uses other threads": names & _THREADS or any(isinstance(x, Executor) for x in met),
             "it catches LinAlgError, which a replay raises only at its end": "LinAlgError" in names,
             "it calls id(), and a trace has other tensors": "id" in search.globals,
@@ -111,7 +115,7 @@ class _Search:
         self.reads: list[tuple[Read, Sequence[Any]]] = []
         self.globals: set[str] = set()
         self.attributes = Uses()
-        self.compares_identity = self.asks_for_float_type = False
+        self.compares_identity = self.asks_for_float_type = self.runs_text = False
         self.seen: dict[int, Any] = {}
         self._home = str(getattr(function, "__module__", "")).partition(".")[0]
         # Each has a way to get an attribute, and the names that it has and that are not yet watched.
@@ -121,7 +125,8 @@ class _Search:
         self._pending = [function, *objects]
         while self._pending:
             value = self._pending.pop()
-            if id(value) not in self.seen and type(value) is not Float and not isinstance(value, _PLAIN):
+            can_change = isinstance(value, _STATES) or not (type(value) is Float or isinstance(value, _PLAIN))
+            if can_change and id(value) not in self.seen:
                 self.seen[id(value)] = value
                 self._follow(value)
             if not self._pending:
@@ -199,7 +204,7 @@ class _Search:
             self._pending.append(value.func)
         elif isinstance(value, Pipe):
             self._pending += [defined, *value._operations]
-        elif isinstance(value, (numpy.ndarray, numpy.random.Generator, numpy.random.RandomState, random.Random)):
+        elif isinstance(value, _STATES):
             self._add(lambda: [_state_of(value)])
         elif isinstance(value, (weakref.ref, contextvars.ContextVar)):
             self._add(lambda: [value() if isinstance(value, weakref.ref) else value.get(_MISSING)])
@@ -215,7 +220,7 @@ class _Search:
     def _follow_function(self, function: types.FunctionType) -> None:
         # The second is that of singledispatch.
         self._pending += [vars(function).get(name) for name in ("__wrapped__", "registry")]
-        if not self._is_users(function.__module__):
+        if not self._is_users(function.__globals__.get("__name__")):
             return
         code, space = function.__code__, function.__globals__
         names = names_in(code)
@@ -224,6 +229,7 @@ class _Search:
         self.attributes.add(names.attributes)
         self.compares_identity |= names.compares_identity
         self.asks_for_float_type |= {"type", "float"} <= own
+        self.runs_text |= any(name in names.globals.read and name not in space for name in ("eval", "exec"))
         self._add_names(space.get, names.globals.read | names.globals.logged_to, names.globals)
         if "globals" in own:
             self._add_names(space.get, names.strings, Uses(names.strings))
@@ -274,6 +280,9 @@ class _Search:
         elif isinstance(own := getattr(value, "__dict__", None), dict):
             self._add_namespace(own)
             self._pending.append(own.get("__wrapped__"))
+            # An installed library's code is not read, so its methods may use any of these.
+            if not is_known and type(value).__module__.partition(".")[0] != "wgx":
+                self._add(lambda: [each for each in own.values() if isinstance(each, (*_PLAIN, *_STATES))])
         if is_users:
             members = {name: member for each in type(value).__mro__ for name, member in vars(each).items()}
             if slots := {name for name, member in members.items() if isinstance(member, types.MemberDescriptorType)}:

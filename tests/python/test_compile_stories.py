@@ -7,6 +7,7 @@ import functools
 import gc
 import math
 import os
+import queue
 import sys
 import threading
 import types
@@ -15,6 +16,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy
 import pytest
+from scipy import sparse
+from scipy.stats import qmc
 
 import wgx
 
@@ -327,6 +330,38 @@ def a_captured_list_as_the_result(prepare):
     layers = [wgx.ones(1)]
     step = prepare(lambda: layers)
     yield step() is layers, step() is layers
+
+
+@story
+def state_behind_a_librarys_name(prepare):
+    k, x = 1, wgx.ones(1)
+    line, record = numpy.poly1d([1.0, 0.0]), numpy.ones(1, [("k", "f8")])[0]
+    matrix, points = sparse.eye(1, format="csr"), qmc.Sobol(1, seed=1)
+    scaled = wgx.vectorize(lambda t: t * k)
+    disguised = functools.wraps(wgx.sin)(lambda x: x * k)
+    work = [
+        lambda: x * scaled(1.0),
+        lambda: disguised(x),
+        lambda: x * line(1.0),
+        lambda: x * record["k"],
+        lambda: x * matrix.diagonal(),
+        lambda: x * points.random()[0],
+    ]
+    steps = list(map(prepare, work))
+    for _ in range(3):
+        yield [step() for step in steps]
+        k += 1
+        line[0] = record["k"] = matrix.data[0] = k
+
+
+@story
+def a_queue_and_eval(prepare):
+    waiting, space = queue.Queue(), {"gain": types.SimpleNamespace()}
+    take, run = prepare(lambda: waiting.get() * 1), prepare(lambda x: eval("x * gain.k", None, {"x": x, **space}))
+    for k in range(3):
+        waiting.put(wgx.full(1, k))
+        space["gain"].k = k
+        yield take(), run(wgx.ones(1))
 
 
 @pytest.mark.parametrize("tell", STORIES)

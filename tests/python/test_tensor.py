@@ -2,12 +2,14 @@
 
 import copy
 import inspect
+import io
 import pickle
 import threading
 
 import numpy
 import pytest
 from numpy.testing import assert_array_equal
+from scipy import ndimage
 
 import wgx
 
@@ -175,6 +177,27 @@ def test_formulas_map_and_files(tmp_path):
         wgx.map(lambda a: 1 / 0, [1])
     wgx.save(tmp_path / "a.npz", {"x": [1, 2], "y": wgx.ones(1)})
     assert (numpy.load(tmp_path / "a.npz")["x"].tolist(), wgx.load(tmp_path / "a.npz", "y").tolist()) == ([1, 2], [1])
+
+
+def test_files_have_numpys_names_and_forms(tmp_path):
+    numpy.savez(tmp_path / "one", x=[1, 2])
+    with wgx.load(tmp_path / "one.npz") as stored:
+        assert (stored.files, stored["x"].tolist()) == (["x"], [1, 2])
+    wgx.save(tmp_path / "bare", [3])
+    assert numpy.load(tmp_path / "bare.npy").tolist() == [3]
+    with pytest.raises(wgx.ArgumentError, match="takes a path, not BytesIO"):
+        wgx.save(io.BytesIO(), [3])
+
+
+def test_what_would_be_ignored_is_refused():
+    x = wgx.arange(4.0)
+    assert ndimage.maximum_filter(x, 3).tolist() == [1, 2, 3, 3]
+    with pytest.raises(ValueError, match="read-only"):
+        ndimage.maximum_filter(x, 3, output=x)
+    with pytest.raises(wgx.ArgumentError, match="cannot trap"):
+        wgx.errstate(divide="raise")
+    with wgx.errstate(divide="ignore"):
+        assert numpy.geterr()["divide"] == "ignore"
 
 
 def test_compute_takes_lists_and_refuses_what_is_no_array():
