@@ -41,10 +41,11 @@ def _name_of(path: str | os.PathLike[str], function: str) -> str:
 def load(path: str | os.PathLike[str], key: str | None = None, *, device: DeviceLike | None = None) -> Any:
     """Reads .npy, a PNG or JPEG as (height, width, channels), or one array of .npz or .safetensors.
 
-    As in NumPy, a .npz with no key gives all its arrays by name.
+    With no key, a .npz of several arrays gives them all by name, as in NumPy.
     """
     if _name_of(path, "load").lower().endswith(".npz") and key is None:
-        return Archive(load_all(path, device=device))
+        arrays = load_all(path, device=device)
+        return arrays.popitem()[1] if len(arrays) == 1 else Archive(arrays)
     return _native.load(path, key, handle_of(device))
 
 

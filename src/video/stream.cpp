@@ -130,14 +130,17 @@ std::uint64_t filter_stream(const std::vector<FrameShader>& shaders, const Strea
   const bool is_recording = !reader.is_plain_file() && !replaces_input;
   // A feeder that dies between frames ends the input as one that is done does.
   const std::uint64_t replaced_frames = is_recording ? frames_in(options.output, options) : 0;
+  const auto commit_part = [&](std::uint64_t count) {
+    if (count > 0) writer.commit(/*is_whole=*/count >= replaced_frames);
+  };
   writer.start(reader, filter.output_format(), is_recording);
   try {
     pump(reader, second.get(), filter, writer, options);
   } catch (const FileError&) {
-    if (writer.finish() > 0 && !replaces_input) writer.commit(/*is_whole=*/false);
+    if (const std::uint64_t count = writer.finish(); !replaces_input) commit_part(count);
     throw;
   } catch (...) {
-    if (is_recording && writer.finish() > 0) writer.commit(/*is_whole=*/false);
+    if (is_recording) commit_part(writer.finish());
     throw;
   }
   const std::uint64_t count = writer.finish();

@@ -180,9 +180,9 @@ def test_formulas_map_and_files(tmp_path):
 
 
 def test_files_have_numpys_names_and_forms(tmp_path):
-    numpy.savez(tmp_path / "one", x=[1, 2])
-    with wgx.load(tmp_path / "one.npz") as stored:
-        assert (stored.files, stored["x"].tolist()) == (["x"], [1, 2])
+    numpy.savez(tmp_path / "two", x=[1, 2], y=3)
+    with wgx.load(tmp_path / "two.npz") as stored:
+        assert (stored.files, stored["x"].tolist()) == (["x", "y"], [1, 2])
     wgx.save(tmp_path / "bare", [3])
     assert numpy.load(tmp_path / "bare.npy").tolist() == [3]
     with pytest.raises(wgx.ArgumentError, match="takes a path, not BytesIO"):
