@@ -58,13 +58,17 @@ function(wgx_add_run name environment)
                        "WGX_RUNTIME=wgpu;WGX_LIMITS=;WGX_DEBUG_KERNELS=;WGX_MAX_BINDING_BYTES=;WGX_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/cache;${environment}")
 endfunction()
 # Nearly all the time on Mesa's software adapter goes to compiling, which narrow vectors and no optimiser shorten.
-# Its cache does not tell the widths apart, and crashes on another one's code. pytest has the usual width.
-set(gpu "WGX_DEVICE=gpu;LP_NATIVE_VECTOR_WIDTH=128;MESA_SHADER_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/narrow_shaders")
+# Its cache does not tell the widths apart, and crashes on another one's code. The threads' runs have the usual width.
+set(narrow "LP_NATIVE_VECTOR_WIDTH=128;MESA_SHADER_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/narrow_shaders")
+set(gpu "WGX_DEVICE=gpu;${narrow}")
 set(guarded "${gpu};WGX_DEBUG_KERNELS=guarded;GALLIVM_PERF=nopt")
 # The longest come first.
 if(WGX_BUILD_PYTHON)
+  # Dawn's run below has the tests of lowered 64-bit types.
   add_test(NAME pytest COMMAND "${Python_EXECUTABLE}" -m pytest -q tests -m "not rebuilds"
+           "-k$<IF:$<BOOL:${wgx_dawn_library}>,not lowered,test>"
            WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+  set_tests_properties(pytest PROPERTIES ENVIRONMENT "${narrow}")
 endif()
 if(WGX_BUILD_PYTHON AND wgx_dawn_library)
   # Those that reach a GPU. On Dawn, 64-bit types are lowered in any case.
@@ -85,11 +89,10 @@ wgx_add_run(cpu "WGX_DEVICE=cpu" wgx_tests --gtest_filter=-Gpu*)
 wgx_add_run(cpu_avx2 "WGX_DEVICE=cpu;WGX_DEBUG_SIMD=avx2" wgx_tests --gtest_filter=-Gpu*)
 wgx_add_run(cpu_sse2 "WGX_DEVICE=cpu;WGX_DEBUG_SIMD=sse2" wgx_tests --gtest_filter=-Gpu*)
 wgx_add_run(inner "WGX_DEVICE=cpu" wgx_inner_tests)
-set(cpu WGX_DEVICE=cpu)
 if(wgx_dawn_library)
   wgx_add_run(threads_soak_dawn "${gpu};GALLIVM_PERF=nopt;WGX_RUNTIME=${wgx_dawn_library}" wgx_soak 400)
 endif()
 foreach(device gpu cpu)
-  wgx_add_run(threads_${device} "${${device}}" wgx_tests --gtest_filter=*Thread*:*Future*:*Stop*:*Stream*)
-  wgx_add_run(threads_soak_${device} "${${device}}" wgx_soak 800)
+  wgx_add_run(threads_${device} WGX_DEVICE=${device} wgx_tests --gtest_filter=*Thread*:*Future*:*Stop*:*Stream*)
+  wgx_add_run(threads_soak_${device} WGX_DEVICE=${device} wgx_soak 800)
 endforeach()

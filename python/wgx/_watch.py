@@ -65,6 +65,11 @@ def _state_of(source: Any) -> str:
     return f"{zlib.crc32(words)} {rest}"
 
 
+def _is_own_state(value: Any) -> bool:
+    """SciPy's distributions hold NumPy's shared generator, whose use shows in shared_random_state."""
+    return isinstance(value, (*_PLAIN, *_STATES)) and value is not numpy.random.rand.__self__  # type: ignore[attr-defined]
+
+
 def shared_random_state() -> list[str]:
     """That of Python's and NumPy's own functions, whose numbers a trace would keep for good."""
     return [_state_of(random), _state_of(numpy.random)]
@@ -220,7 +225,8 @@ class _Search:
     def _follow_function(self, function: types.FunctionType) -> None:
         # The second is that of singledispatch.
         self._pending += [vars(function).get(name) for name in ("__wrapped__", "registry")]
-        if not self._is_users(function.__globals__.get("__name__")):
+        # A decorator gives its wrapper the module of what it wraps.
+        if not (self._is_users(function.__module__) or self._is_users(function.__globals__.get("__name__"))):
             return
         code, space = function.__code__, function.__globals__
         names = names_in(code)
@@ -282,7 +288,7 @@ class _Search:
             self._pending.append(own.get("__wrapped__"))
             # An installed library's code is not read, so its methods may use any of these.
             if not is_known and type(value).__module__.partition(".")[0] != "wgx":
-                self._add(lambda: [each for each in own.values() if isinstance(each, (*_PLAIN, *_STATES))])
+                self._add(lambda: [each for each in own.values() if _is_own_state(each)])
         if is_users:
             members = {name: member for each in type(value).__mro__ for name, member in vars(each).items()}
             if slots := {name for name, member in members.items() if isinstance(member, types.MemberDescriptorType)}:

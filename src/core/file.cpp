@@ -67,9 +67,9 @@ OutputFile::~OutputFile() {
   file_.reset();
   if (kept_) fs::resize_file(target_, *kept_, ignored);
   if (!temporary_.empty()) fs::remove(temporary_, ignored);
-  if (!replaced_.empty()) {
-    log_message(LogLevel::warning, text("{} may be cut short, so the file that it replaces is kept as {}",
-                                        platform::to_text(target_), platform::to_text(replaced_.filename())));
+  try {
+    if (!replaced_.empty()) log_message(LogLevel::warning, where_it_went_);
+  } catch (...) {  // NOLINT(bugprone-empty-catch): the caller's log failed, and nothing else can tell them.
   }
 }
 
@@ -89,6 +89,8 @@ void OutputFile::set_target_aside() {
   if (!fs::exists(target_, missing) || fs::is_empty(target_, missing)) return;
   fs::path aside = target_.parent_path() / text("replaced-{:08x}", std::random_device()());
   aside += target_.extension();
+  where_it_went_ = text("{} may be cut short, so the file that it replaces is kept as {}", platform::to_text(target_),
+                        platform::to_text(aside.filename()));
   if (const std::error_code error = platform::replace_file(target_, aside))
     refuse("cannot replace it: {}", error.message());
   replaced_ = aside;

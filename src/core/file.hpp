@@ -60,6 +60,7 @@ class OutputFile {
   std::filesystem::path target_;
   std::filesystem::path temporary_;
   std::filesystem::path replaced_;
+  std::string where_it_went_;
   platform::File file_;
   std::uint64_t position_ = 0;
   std::optional<std::uint64_t> kept_;

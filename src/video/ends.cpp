@@ -78,9 +78,9 @@ void Outlet::keep_so_far() {
   if (file_) file_->keep_so_far();
 }
 
-void Outlet::commit(bool is_whole) {
+void Outlet::commit(bool drops_replaced) {
   if (file_) file_->commit();
-  if (file_ && is_whole) file_->drop_replaced();
+  if (file_ && drops_replaced) file_->drop_replaced();
 }
 
 }  // namespace wgx::video

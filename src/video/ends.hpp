@@ -43,7 +43,7 @@ class Outlet {
   [[nodiscard]] bool is_file() const { return file_.has_value(); }
   // See OutputFile.
   void keep_so_far();
-  void commit(bool is_whole);
+  void commit(bool drops_replaced);
 
  private:
   std::optional<OutputFile> file_;

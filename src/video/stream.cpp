@@ -47,20 +47,34 @@ void refuse_to_erase(const std::filesystem::path& output) {
     fail<FileError>(video::function, "the input has no frame, so {} is left as it was", platform::to_text(output));
 }
 
-// Of the file that a recording replaces, if that could be what feeds it. A picture counts as none.
-std::uint64_t frames_in(const std::filesystem::path& output, const StreamOptions& options) {
-  std::error_code missing;
-  if (video::is_stdout(output) || !std::filesystem::is_regular_file(output, missing)) return 0;
-  try {
-    const FrameReader old(output, options);
-    const std::uint64_t bytes = std::filesystem::file_size(output, missing);
-    if (old.container == video::Container::raw) return bytes / old.format.bytes();
-    if (old.container != video::Container::y4m) return 0;
-    return (bytes - old.header.size()) / (std::string_view("FRAME\n").size() + old.format.bytes());
-  } catch (const Error&) {
-    return 0;
+// The file that a recording replaces, which could be what feeds it.
+class Replaced {
+ public:
+  Replaced() = default;
+  Replaced(const std::filesystem::path& path, const StreamOptions& options) {
+    std::error_code missing;
+    if (video::is_stdout(path) || !std::filesystem::is_regular_file(path, missing)) return;
+    const std::uint64_t bytes = std::filesystem::file_size(path, missing);
+    try {
+      const FrameReader old(path, options);
+      if (old.container == video::Container::raw) raw_bytes_ = bytes;
+      if (old.container == video::Container::y4m)
+        frames_ = (bytes - old.header.size()) / (std::string_view("FRAME\n").size() + old.format.bytes());
+    } catch (const Error&) {
+      raw_bytes_ = bytes;
+    }
   }
-}
+
+  // A feeder that dies between frames ends the input as one that is done does, so only the amount tells. Raw frames
+  // do not say their size: they must have been read or written again, and `read` and `written` are 0 after a failure.
+  [[nodiscard]] bool is_outdone_by(std::uint64_t frames, std::uint64_t read = 0, std::uint64_t written = 0) const {
+    return frames >= frames_ && (read >= raw_bytes_ || written == raw_bytes_);
+  }
+
+ private:
+  std::uint64_t frames_ = 0;
+  std::uint64_t raw_bytes_ = 0;
+};
 
 void pump(FrameReader& reader, FrameReader* second, FrameFilter& filter, video::FrameWriter& writer,
           const StreamOptions& options) {
@@ -128,10 +142,9 @@ std::uint64_t filter_stream(const std::vector<FrameShader>& shaders, const Strea
                     platform::to_text(options.output));
   // A file can be filtered again. What came from a live source cannot.
   const bool is_recording = !reader.is_plain_file() && !replaces_input;
-  // A feeder that dies between frames ends the input as one that is done does.
-  const std::uint64_t replaced_frames = is_recording ? frames_in(options.output, options) : 0;
+  const Replaced replaced = is_recording ? Replaced(options.output, options) : Replaced();
   const auto commit_part = [&](std::uint64_t count) {
-    if (count > 0) writer.commit(/*is_whole=*/count >= replaced_frames);
+    if (count > 0) writer.commit(replaced.is_outdone_by(count));
   };
   writer.start(reader, filter.output_format(), is_recording);
   try {
@@ -145,7 +158,7 @@ std::uint64_t filter_stream(const std::vector<FrameShader>& shaders, const Strea
   }
   const std::uint64_t count = writer.finish();
   if (count == 0) refuse_to_erase(options.output);
-  writer.commit(/*is_whole=*/count >= replaced_frames);
+  writer.commit(replaced.is_outdone_by(count, count * reader.format.bytes(), count * filter.output_format().bytes()));
   return count;
 }
 

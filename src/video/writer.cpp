@@ -168,8 +168,8 @@ std::uint64_t FrameWriter::finish() {
   return shared_->count;
 }
 
-void FrameWriter::commit(bool is_whole) {
-  about_file(function, shared_->name, [&] { shared_->outlet.commit(is_whole); });
+void FrameWriter::commit(bool drops_replaced) {
+  about_file(function, shared_->name, [&] { shared_->outlet.commit(drops_replaced); });
 }
 
 }  // namespace wgx::video

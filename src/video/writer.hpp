@@ -25,7 +25,7 @@ class FrameWriter {
   [[nodiscard]] std::stop_token ended() const;
   // Waits for all that can be written, and gives their number. Raises the thread's error.
   std::uint64_t finish();
-  void commit(bool is_whole);
+  void commit(bool drops_replaced);
 
  private:
   struct Shared;

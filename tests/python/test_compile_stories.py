@@ -1,6 +1,7 @@
 """Ways in which Python code could tell a trace from a call. Each story is told plainly and compiled."""
 
 import collections
+import contextlib
 import contextvars
 import dataclasses
 import functools
@@ -332,6 +333,16 @@ def a_captured_list_as_the_result(prepare):
     yield step() is layers, step() is layers
 
 
+class Gain(contextlib.ContextDecorator):
+    k = 1
+
+    def __enter__(self):
+        self.x *= self.k
+
+    def __exit__(self, *_):
+        pass
+
+
 @story
 def state_behind_a_librarys_name(prepare):
     k, x = 1, wgx.ones(1)
@@ -339,7 +350,10 @@ def state_behind_a_librarys_name(prepare):
     matrix, points = sparse.eye(1, format="csr"), qmc.Sobol(1, seed=1)
     scaled = wgx.vectorize(lambda t: t * k)
     disguised = functools.wraps(wgx.sin)(lambda x: x * k)
+    gain = Gain()
+    gain.x = wgx.ones(1)
     work = [
+        gain(lambda: gain.x * 1),
         lambda: x * scaled(1.0),
         lambda: disguised(x),
         lambda: x * line(1.0),
@@ -351,7 +365,7 @@ def state_behind_a_librarys_name(prepare):
     for _ in range(3):
         yield [step() for step in steps]
         k += 1
-        line[0] = record["k"] = matrix.data[0] = k
+        gain.k = line[0] = record["k"] = matrix.data[0] = k
 
 
 @story

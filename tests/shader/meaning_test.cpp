@@ -108,8 +108,12 @@ TEST_F(GpuMeaning, ASpareThreadCannotLoopForEverOnItsZero) {
   EXPECT_EQ(after(step, collatz, Ints(64, 27)), Ints(64, 111));
   EXPECT_RAISES(IndexError, "index 63 is out of range", after(step, collatz, Ints(63, 27)));
   const std::string meet = step + "fn meet(v: i32) -> i32 { workgroupBarrier(); return v; }";
-  for (const char* body : {"var n = data[i]; while (n != 1) { n = next(n); } data[i] = meet(n);",
-                           "var n = meet(data[i]); loop { if (n == 1) { return; } n = next(n); }"})
+  for (const char* body :
+       {"var n = data[i]; while (n != 1) { n = next(n); } data[i] = meet(n);",
+        "for (var n = data[i]; n < 99; n *= 2) { data[i] = n; } workgroupBarrier();",
+        "var n = data[i]; while (n != 1) { switch (n) { default: { n = next(n); break; } } } workgroupBarrier();",
+        "var n = 1; if (n > 0) { workgroupBarrier(); } n = data[i]; while (n != 1) { n = next(n); }",
+        "var n = meet(data[i]); loop { if (n == 1) { return; } n = next(n); }"})
     EXPECT_RAISES(IndexError, "index 63 is out of range", after(meet, body, Ints(63, 27)));
 }
 

@@ -116,6 +116,14 @@ def test_a_file_that_is_piped_into_its_replacement_outlasts_a_failure(run_filter
     assert (Path("v.raw").read_bytes(), list(Path().glob("replaced-*"))) == (b"xy", [old])
 
 
+def test_a_raw_file_gives_way_to_a_rerun_and_not_to_a_failure(run_filter):
+    for _ in range(2):
+        run_filter("copy --size 1x1 --format gray --out-size 2x1 -o v.raw", b"ab")
+    assert os.listdir() == ["v.raw"]
+    run_filter("copy --size 4x1 --format gray -o v.raw", b"aaaaa", status=1)
+    assert [old.read_bytes() for old in Path().glob("replaced-*")] == [b"aabb"]
+
+
 @pytest.mark.parametrize("frames", [2, 3])
 def test_a_file_outlasts_a_feeder_that_ends_between_its_frames(run_filter, frames):
     header, frame = b"YUV4MPEG2 W2 H1 Cmono\n", b"FRAME\nab"

@@ -192,12 +192,15 @@ bool Writer::only_counts(const Node& loop) const {
   const Node& step = loop[3];
   if (test.kind != Kind::binary || step.kind != Kind::assignment || !step[0].exists()) return false;
   const bool is_bounded = test.token->is_one_of("< >") || (test.token->is_one_of("<= >=") && facts(test[1]).is_const);
-  const bool is_steady = step.token->is_one_of("++ --") || (!step.token->is("=") && facts(step[1]).is_const);
+  // A counter that is multiplied stays at 0.
+  const bool starts_at_constant = loop[0].kind == Kind::variable && facts(loop[0].value()).is_const;
+  const bool moves = step.token->is_one_of("+= -= /= >>=") || (step.token->is_one_of("*= <<=") && starts_at_constant);
+  const bool is_steady = step.token->is_one_of("++ --") || (moves && facts(step[1]).is_const);
   bool counts = is_bounded && is_steady && test[0].kind == Kind::name && test[0].declaration == step[0].declaration;
   std::set<const Node*> tested;
   for_each_node(test, [&](const Node& node) {
     const Node* root = facts(node).root;
-    counts = counts && node.kind != Kind::index && !(node.kind == Kind::call && node[0].declaration != nullptr) &&
+    counts = counts && node.kind != Kind::index && (node.kind != Kind::call || node[0].declaration == nullptr) &&
              (root == nullptr || root->space() != "private");
     if (root != nullptr && root->space() != "storage") tested.insert(root);
   });

@@ -15,24 +15,30 @@ class Steering {
     for (const Node* item : shader.reached) {
       if (has_meeting(*item)) meeting_.insert(item);
     }
-    for (std::size_t known = SIZE_MAX; known != values_.size() + loops.size();) {
-      known = values_.size() + loops.size();
+    for (std::size_t known = SIZE_MAX; known != values_.size() + statements.size();) {
+      known = values_.size() + statements.size();
       for (const Node* item : shader.reached | std::views::reverse) {
         if (item->kind != Node::Kind::function) continue;
         function_ = item;
         meets_later_ = false;
         // It may give a result through a pointer.
-        for (const Node& parameter : item->fields()) {
-          if (values_.contains(item)) values_.insert(&parameter);
+        if (values_.contains(item)) {
+          for (const Node& parameter : item->fields()) values_.insert(&parameter);
         }
-        steers(item->value(), false);
+        steers(item->value(), {});
       }
     }
   }
 
-  std::set<const Node*> loops;
+  std::set<const Node*> statements;  // Loops and switches.
 
  private:
+  // What a `break` and a `continue` would leave.
+  struct Round {
+    const Node* nearest = nullptr;
+    const Node* loop = nullptr;
+  };
+
   [[nodiscard]] bool meets(const Node& node) const {
     return node.kind == Node::Kind::call &&
            (node[0].declaration != nullptr ? meeting_.contains(node[0].declaration) : is_cooperative(node.name()));
@@ -69,7 +75,8 @@ class Steering {
       }
       if (node.kind == Node::Kind::binary && node.token->is_one_of("&& ||") && has_meeting(node[1])) depend_on(node[0]);
       const bool writes = node.kind == Node::Kind::assignment || analysis_[node].is_pointer;
-      if (writes && values_.contains(analysis_[node.kind == Node::Kind::assignment ? node[0] : node].root)) {
+      if (writes && (meets_later_ || values_.contains(function_)) &&
+          values_.contains(analysis_[node.kind == Node::Kind::assignment ? node[0] : node].root)) {
         found = true;
         depend_on(code);
       }
@@ -77,12 +84,13 @@ class Steering {
     return found;
   }
 
-  bool steers(const Node& code, bool is_in_steering_loop) {
+  bool steers(const Node& code, Round round) {
     using enum Node::Kind;
     bool found = false;
     if (code.kind == jump) {
       const bool returns = code.token->is("return");
-      const bool is_needed = returns ? values_.contains(function_) : is_in_steering_loop;
+      const bool is_needed = returns ? values_.contains(function_)
+                                     : statements.contains(code.token->is("break") ? round.nearest : round.loop);
       if (is_needed) depend_on(code);
       const bool skips_a_meeting = returns && meets_later_;
       return acts(code) || is_needed || skips_a_meeting;
@@ -91,12 +99,13 @@ class Steering {
       if (code.is_declaration() && values_.contains(&code)) depend_on(code);
       return acts(code);
     }
-    if (code.kind == loop) is_in_steering_loop = loops.contains(&code);
-    if (code.kind == loop) meets_later_ = meets_later_ || has_meeting(code);
-    // A `break` may leave a switch.
-    if (code.kind == switch_) is_in_steering_loop = true;
-    for (const Node& child : code.children | std::views::reverse) found = steers(child, is_in_steering_loop) || found;
-    if (found && code.kind == loop) loops.insert(&code);
+    if (code.kind == switch_) round.nearest = &code;
+    if (code.kind == loop) {
+      round = {&code, &code};
+      meets_later_ = meets_later_ || has_meeting(code);
+    }
+    for (const Node& child : code.children | std::views::reverse) found = steers(child, round) || found;
+    if (found && round.nearest == &code) statements.insert(&code);
     for (const Node& child : code.children) {
       const bool is_condition = code.kind == loop ? &child == &code[1] : code.kind == if_ || code.kind == switch_;
       if (found && is_condition && child.kind < block) depend_on(child);
@@ -114,7 +123,7 @@ class Steering {
 }  // namespace
 
 std::set<const Node*> loops_that_steer(const Shader& shader, const wgsl::Analysis& analysis) {
-  return shader.threads_cooperate ? Steering(shader, analysis).loops : std::set<const Node*>();
+  return shader.threads_cooperate ? Steering(shader, analysis).statements : std::set<const Node*>();
 }
 
 }  // namespace wgx::shader
