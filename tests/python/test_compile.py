@@ -139,7 +139,7 @@ def test_arithmetic_on_floats_raises_as_it_would(device):
 
 
 @pytest.mark.parametrize("dtype", ["complex64", "float16", "int64", "uint8"])
-def test_what_is_lowered_or_decomposed_gives_the_same(dtype):
+def test_what_is_split_or_decomposed_gives_the_same(dtype):
     def body(x):
         y = x.copy()
         y[1:] *= x[:-1]
