@@ -60,7 +60,7 @@ FUNCTIONS = {
     "quantile": "quantile(x, [0.1, 0.5])",
     "unique": "unique(x)",
     "isin": "isin(x, x[::2])",
-    "lexsort": "lexsort(stack([x, round(x * 9)]))",
+    "lexsort": "lexsort([x, round(x * 9)])",
     "interp": "interp(x, linspace(0, 1, n), x)",
     "convolve": "convolve(x, x[:31])",
     "gradient": "gradient(x, cumsum(x + 1))",
