@@ -23,9 +23,11 @@ Outputs::Outputs(const Words& words, const Words& values) {
   }
   const std::regex picture(R"(.*\.png)", std::regex::icase);
   for (File& file : files_) {
-    // A picture that is changed in place is still that picture.
+    // A picture that is changed in place is still that picture, under any of its hard links.
     for (const auto& [name, value] : split_pairs(values)) {
-      if (std::regex_match(value, picture) && is_one_file(value, file.path)) file.options.like = file.path;
+      if (std::error_code missing;
+          std::regex_match(value, picture) && std::filesystem::equivalent(value, file.path, missing))
+        file.options.like = file.path;
     }
     wgx::detail::check_save({file.path, file.options, file.options.keep_others});
   }
