@@ -131,6 +131,21 @@ def test_arithmetic_is_ieee(name, count):
     assert_same_bits(getattr(wgx, name)(a, b), getattr(numpy, name)(a, b), a, b)
 
 
+@pytest.mark.parametrize("name", ["add", "multiply"])
+def test_subnormal_results_are_rounded_once(name):
+    random, size = numpy.random.default_rng(3), 20000
+
+    def numbers(low, high):
+        """Between those biased exponents. Runs of zeros and ones bring products near to ties."""
+        bits, cut = random.integers(0, 1 << 52, size), random.integers(0, 53, size)
+        bits = random.permutation(numpy.r_[bits, bits >> cut << cut, bits >> cut, (1 << 52) - 1 - (bits >> cut)])
+        return (bits | random.integers(low, high, bits.size) << 52).view("f8") * random.choice([-1, 1], bits.size)
+
+    ranges = [(0, 2, 0, 2), (0, 70, 0, 70), (0, 3, 960, 1080), (470, 520, 480, 520), (0, 1, 0, 2048)]
+    a, b = (numpy.concatenate([numbers(*each[at : at + 2]) for each in ranges]) for at in (0, 2))
+    assert_same_bits(getattr(wgx, name)(a, b), getattr(numpy, name)(a, b), a, b)
+
+
 @pytest.mark.parametrize("name", "sqrt floor ceil round trunc reciprocal square".split())
 def test_exact_functions(name, count):
     x = numpy.concatenate(

@@ -52,6 +52,7 @@ struct Policy {
     policy.matmul.double_tiles = {{32, 32, 8, 1, 1, 2}};
     policy.conv.tiles = {{32, 64, 12, 1, 1, 2}};
     policy.unrolls_tails = false;
+    policy.reduce.unroll = 2;
     policy.reduce.meeting_words = 0;
     policy.units.tiles = {{64, 64, 32, 32, 32}};
     policy.attention = {.keys_at_once = 2, .lone_threads = 64, .values_at_once = 4};

@@ -9,13 +9,19 @@ alias Total = vec4u;
 fn to_words(total: Total) -> vec4u { return total; }
 fn from_words(words: vec4u) -> Total { return words; }
 
-fn widen(x: Value, power: i32) -> Total {
-  let own = unpack64(x).power;
-  return vec4u(scale64(x, -own), bitcast<u32>(clamp(power + own, -0x20000000, 0x20000000)), 0u);
+fn to_total(x: Value) -> Total {
+  let size = unpack64(x);
+  let fraction = vec2u((size.top.x >> 11u) | (size.top.y << 21u), ((size.top.y >> 11u) & 0xfffffu) | ONE64.y);
+  return vec4u(select(x, with_sign64(fraction, x), is_finite64(x) & !is_zero64(x)), bitcast<u32>(size.power), 0u);
 }
 
 fn to_value(total: Total) -> Value { return scale64(total.xy, clamp(bitcast<i32>(total.z), -2000, 2000)); }
-fn combine(a: Total, b: Total) -> Total { return widen(mul64(a.xy, b.xy), bitcast<i32>(a.z + b.z)); }
+
+fn combine(a: Total, b: Total) -> Total {
+  let x = mul64(a.xy, b.xy);
+  let carry = u32(exponent64(x) == 1);  // It is below 4.
+  return vec4u(x.x, x.y - (carry << 20u), bitcast<u32>(clamp(bitcast<i32>(a.z + b.z + carry), -0x20000000, 0x20000000)), 0u);
+}
 #else
 alias Total = vec2u;
 fn to_words(total: Total) -> vec4u { return total.xyxy; }
@@ -29,8 +35,8 @@ fn widen(x: f32, power: i32) -> Total {
 
 fn to_value(total: Total) -> f32 { return scale(from_bits(total.x), clamp(bitcast<i32>(total.y), -252, 254)); }
 fn combine(a: Total, b: Total) -> Total { return widen(keep(from_bits(a.x) * from_bits(b.x)), bitcast<i32>(a.y + b.y)); }
-#end
 fn to_total(x: Value) -> Total { return widen(x, 0); }
+#end
 #else
 alias Total = Word;
 fn to_words(total: Total) -> vec4u { return vec2u(total).xyxy; }
