@@ -84,7 +84,8 @@ void add_wide(std::vector<Workload>& list, std::int64_t side, const wgx::DeviceI
     list.push_back({row, "odd", odd, calls, [=] { return make(odd); }});
   };
   const std::int64_t n = side * side / 2;
-  const std::int64_t m = device.kind == "software" ? 128 : side / 2;
+  // On words, one product of the full size would take seconds.
+  const std::int64_t m = device.kind == "software" ? 128 : gpu && !device.has_native_float64 ? side / 8 : side / 2;
   add("scale_f64", scale, gpu ? 50 : 4, n, n - 12345);
   add("exp_f64", exponential, gpu ? 50 : 4, n, n - 12345);
   add("sum_f64", sum, gpu ? 50 : 4, n, n - 12345);
