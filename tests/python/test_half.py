@@ -1,5 +1,7 @@
 """Products of float16, attention and rms_norm, beside NumPy in 64 bits. On Dawn they run on matrix units."""
 
+import os
+
 import ml_dtypes
 import numpy
 import pytest
@@ -10,12 +12,11 @@ import wgx
 attend = wgx.scaled_dot_product_attention
 
 
-@pytest.fixture(params=["cpu", "gpu", pytest.param("dawn", marks=pytest.mark.posix)])
-def device(request, root):
-    dawn = next((root / "build/deps/dawn").glob("liblitert-lm.*"), None)
-    assert dawn or request.param != "dawn"
-    wgx.set_default_device(wgx.Device("gpu", runtime=dawn) if request.param == "dawn" else request.param)
-    return wgx.default_device()
+def test_mesa_has_matrix_units_where_they_are_to_be_tested(device):
+    is_mesa = "Mesa 26" in device.info["driver"] and device.info["kind"] == "software"
+    if not (is_mesa and device.info["runtime"] == "dawn" and os.environ.get("LP_NATIVE_VECTOR_WIDTH") == "256"):
+        pytest.skip("it is about the run pytest_units")
+    assert device.info["has_matrix_units"]
 
 
 def noise(*shape, dtype="float16", seed=0):
