@@ -46,6 +46,8 @@ class Names:
     attributes: Uses = field(default_factory=Uses)
     strings: set[str] = field(default_factory=set)
     imports: set[str] = field(default_factory=set)
+    # Those that are called with no argument.
+    called_bare: set[str] = field(default_factory=set)
     # Whether it has an `is` with something that is no literal.
     compares_identity: bool = False
 
@@ -62,6 +64,9 @@ class Names:
             if step.opname == "IMPORT_NAME":
                 self.imports.add(step.argval)
             elif isinstance(step.argval, str) and (uses := self._uses_for(step.opname)) is not None:
+                after = next((each for each in steps[at + 1 : at + 3] if each.opname != "PUSH_NULL"), following)
+                if after.opname in ("CALL", "PRECALL", "CALL_FUNCTION", "CALL_METHOD") and after.arg == 0:
+                    self.called_bare.add(step.argval)
                 is_log = _appends_constant(steps[at + 1 : at + 4])
                 (uses.logged_to if is_log else uses.called if _is_method(step) else uses.read).add(step.argval)
         for constant in code.co_consts:

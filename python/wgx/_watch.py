@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import array
 import collections.abc
+import contextlib
 import contextvars
 import dataclasses
+import datetime
 import functools
+import gc
 import operator
 import os
 import queue
@@ -14,6 +17,7 @@ import random
 import sys
 import sysconfig
 import threading
+import time
 import types
 import weakref
 import zlib
@@ -36,6 +40,11 @@ _LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "platstdlib"
 _PLAIN = (bool, int, float, complex, str, bytes, numpy.generic)
 _SEQUENCES = (collections.abc.MutableSequence, collections.abc.MutableSet, array.array)
 _STATES = (numpy.ndarray, numpy.void, numpy.random.Generator, numpy.random.RandomState, random.Random)
+# SciPy's distributions hold it, and its use shows in shared_random_state.
+_SHARED_GENERATOR = numpy.random.rand.__self__  # type: ignore[attr-defined]
+_MAKERS_OF_GENERATORS = (numpy, numpy.random, numpy.random.default_rng, numpy.random.RandomState, random, random.Random)
+# Of installed libraries. To read more in each call would take longer than the plain function.
+_MOST_OBJECTS = 1000
 _NOT_IN_A_CALL = {"__init__", "__post_init__", "__repr__", "__str__", "__eq__", "__hash__"}
 # These reach attributes whose names are not in the code.
 _REFLECTION = set("getattr setattr hasattr vars globals __dict__ astuple asdict attrgetter methodcaller".split())
@@ -65,9 +74,9 @@ def _state_of(source: Any) -> str:
     return f"{zlib.crc32(words)} {rest}"
 
 
-def _is_own_state(value: Any) -> bool:
-    """SciPy's distributions hold NumPy's shared generator, whose use shows in shared_random_state."""
-    return isinstance(value, (*_PLAIN, *_STATES)) and value is not numpy.random.rand.__self__  # type: ignore[attr-defined]
+def _parts_of(value: Any) -> list[Any]:
+    """What an object holds in any way, but for the names of a module, which a compiled function would lead to."""
+    return [each for each in gc.get_referents(value) if not (type(each) is dict and "__spec__" in each)]
 
 
 def shared_random_state() -> list[str]:
@@ -86,7 +95,12 @@ class Watch:
         obstacles = {
             "it uses an iterator": any(isinstance(x, Iterator) and not hasattr(x, "write") for x in met),
             "it uses a queue": any(isinstance(x, (queue.Queue, queue.SimpleQueue)) for x in met),
-            "it calls eval or exec": search.runs_text,
+            "it calls eval, exec or open": search.reaches_outside,
+            "it reads the clock": search.met(time)
+            or (names & {"now", "today"} and search.met(datetime, datetime.datetime, datetime.date)),
+            "it makes a generator of random numbers on the host": search.met(*_MAKERS_OF_GENERATORS)
+            and search.called_bare & {"default_rng", "RandomState", "Random"},
+            "it uses an object of a library that is too large to watch": search.library_objects > _MOST_OBJECTS,
             "it uses other threads": names & _THREADS or any(isinstance(x, Executor) for x in met),
             "it catches LinAlgError, which a replay raises only at its end": "LinAlgError" in names,
             "it calls id(), and a trace has other tensors": "id" in search.globals,
@@ -120,7 +134,9 @@ class _Search:
         self.reads: list[tuple[Read, Sequence[Any]]] = []
         self.globals: set[str] = set()
         self.attributes = Uses()
-        self.compares_identity = self.asks_for_float_type = self.runs_text = False
+        self.compares_identity = self.asks_for_float_type = self.reaches_outside = False
+        self.called_bare: set[str] = set()
+        self.library_objects = 0
         self.seen: dict[int, Any] = {}
         self._home = str(getattr(function, "__module__", "")).partition(".")[0]
         # Each has a way to get an attribute, and the names that it has and that are not yet watched.
@@ -137,6 +153,9 @@ class _Search:
             if not self._pending:
                 self._add_attributes()
         self._add_absences()
+
+    def met(self, *values: Any) -> bool:
+        return any(id(value) in self.seen for value in values)
 
     def _add(self, read: Read) -> None:
         self.reads.append((read, list(read())))
@@ -209,8 +228,13 @@ class _Search:
             self._pending.append(value.func)
         elif isinstance(value, Pipe):
             self._pending += [defined, *value._operations]
+        elif isinstance(value, numpy.ndarray) and value.dtype == object:
+            self._add(lambda: [*value.shape, *value.flat])
         elif isinstance(value, _STATES):
-            self._add(lambda: [_state_of(value)])
+            if value is not _SHARED_GENERATOR:
+                self._add(lambda: [_state_of(value)])
+        elif isinstance(value, threading.Event):
+            self._add(lambda: [value.is_set()])
         elif isinstance(value, (weakref.ref, contextvars.ContextVar)):
             self._add(lambda: [value() if isinstance(value, weakref.ref) else value.get(_MISSING)])
         elif isinstance(value, types.ModuleType):
@@ -225,6 +249,9 @@ class _Search:
     def _follow_function(self, function: types.FunctionType) -> None:
         # The second is that of singledispatch.
         self._pending += [vars(function).get(name) for name in ("__wrapped__", "registry")]
+        for cell in function.__closure__ or ():
+            if isinstance(manager := _content_of(cell, None), contextlib.ContextDecorator):
+                self._pending += [manager, *(getattr(manager, name, None) for name in ("func", "args", "kwds"))]
         # A decorator gives its wrapper the module of what it wraps.
         if not (self._is_users(function.__module__) or self._is_users(function.__globals__.get("__name__"))):
             return
@@ -235,7 +262,8 @@ class _Search:
         self.attributes.add(names.attributes)
         self.compares_identity |= names.compares_identity
         self.asks_for_float_type |= {"type", "float"} <= own
-        self.runs_text |= any(name in names.globals.read and name not in space for name in ("eval", "exec"))
+        self.reaches_outside |= any(name not in space for name in names.globals.read & {"eval", "exec", "open"})
+        self.called_bare |= names.called_bare
         self._add_names(space.get, names.globals.read | names.globals.logged_to, names.globals)
         if "globals" in own:
             self._add_names(space.get, names.strings, Uses(names.strings))
@@ -286,9 +314,13 @@ class _Search:
         elif isinstance(own := getattr(value, "__dict__", None), dict):
             self._add_namespace(own)
             self._pending.append(own.get("__wrapped__"))
-            # An installed library's code is not read, so its methods may use any of these.
-            if not is_known and type(value).__module__.partition(".")[0] != "wgx":
-                self._add(lambda: [each for each in own.values() if _is_own_state(each)])
+        # An installed library's code is not read, so its methods may use anything that it holds.
+        if not is_known and type(value).__module__.partition(".")[0] != "wgx":
+            self.library_objects += 1
+            if self.library_objects <= _MOST_OBJECTS:
+                self._add(lambda: _parts_of(value))
+        with contextlib.suppress(TypeError, ValueError, BufferError), memoryview(value):
+            self._add(lambda: [zlib.crc32(memoryview(value).tobytes())])
         if is_users:
             members = {name: member for each in type(value).__mro__ for name, member in vars(each).items()}
             if slots := {name for name, member in members.items() if isinstance(member, types.MemberDescriptorType)}:

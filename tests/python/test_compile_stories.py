@@ -3,6 +3,7 @@
 import collections
 import contextlib
 import contextvars
+import ctypes
 import dataclasses
 import functools
 import gc
@@ -10,15 +11,21 @@ import math
 import os
 import queue
 import sys
+import tempfile
 import threading
+import time
 import types
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy
 import pytest
 from scipy import sparse
 from scipy.stats import qmc
+from sklearn.linear_model import LinearRegression
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import wgx
 
@@ -366,6 +373,55 @@ def state_behind_a_librarys_name(prepare):
         yield [step() for step in steps]
         k += 1
         gain.k = line[0] = record["k"] = matrix.data[0] = k
+
+
+@story
+def state_deep_in_a_librarys_object(prepare):
+    k, x, gains = 1, wgx.ones(1), {"now": 1}
+    cells, number, event = numpy.array([[1], None], object), ctypes.c_double(1), threading.Event()
+    rows, points = sparse.lil_array([[1.0]]), numpy.arange(4.0)[:, None]
+    model = make_pipeline(StandardScaler(), LinearRegression()).fit(points, points[:, 0])
+    looked_up = [numpy.vectorize(lambda t: gains["now"]), numpy.frompyfunc(lambda t: gains["now"], 1, 1)]
+
+    @contextlib.contextmanager
+    def scaled():
+        x[...] = k
+        yield
+
+    work = [
+        lambda: x * cells[0][0],
+        lambda: x * number.value,
+        lambda: x * event.is_set(),
+        lambda: x * rows[0, 0],
+        lambda: x * model[-1].coef_[0],
+        *(lambda each=each: x * float(each(0)) for each in looked_up),
+        scaled()(lambda: x * 2),
+    ]
+    steps = list(map(prepare, work))
+    for _ in range(4):
+        yield [step() for step in steps * 2]
+        k += 1
+        cells[0][0] = number.value = rows[0, 0] = gains["now"] = k
+        model.fit(points, k * points[:, 0])
+        event.set()
+
+
+@story
+def the_world_outside(prepare):
+    x = wgx.ones(1, "float64")
+    for work in (lambda: x * time.perf_counter_ns(), lambda: x * numpy.random.default_rng().random()):
+        step = prepare(work)
+        yield len({step().item() for _ in range(3)})
+    with tempfile.TemporaryDirectory() as folder:
+
+        @prepare
+        def scaled():
+            with open(f"{folder}/gain") as file:
+                return x * int(file.read())
+
+        for k in "123":
+            Path(folder, "gain").write_text(k)
+            yield scaled()
 
 
 @story
