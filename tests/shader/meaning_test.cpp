@@ -150,6 +150,11 @@ TEST_F(GpuMeaning, AnAttributeAllowsSubgroupOperationsInBranches) {
                          "@diagnostic(off, subgroup_uniformity) if (i < 64) { data[i] = subgroupMax(7); }"),
                   {data});
   EXPECT_EQ(data, Ints(64, 7));
+  if (wgx::default_device().info().runtime != "dawn") return;
+  EXPECT_RAISES(ShaderError, "subgroup",
+                wgx::run_kernel(shader("enable subgroups;" + ints,
+                                       "let subgroup_uniformity = 7; if (i < 9) { data[i] = subgroupMax(7); }"),
+                                {data}));
 }
 
 // Dawn refuses each of these if a thread can leave the first loop alone.

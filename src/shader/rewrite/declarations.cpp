@@ -14,8 +14,13 @@ using Kind = Node::Kind;
 // No token holds it.
 constexpr char mark_sign = '\1';
 
+// Whether it makes the compiler's complaint about subgroups in branches less than an error.
 bool filters_subgroups(const Node& item) {
-  return std::ranges::any_of(item.tokens, [](const wgsl::Token& token) { return token.is("subgroup_uniformity"); });
+  return !std::ranges::search(item.tokens, std::array{"diagnostic", "(", "", ",", "subgroup_uniformity"},
+                              [](const wgsl::Token& token, std::string_view word) {
+                                return word.empty() ? !token.is("error") : token.is(word);
+                              })
+              .empty();
 }
 
 }  // namespace

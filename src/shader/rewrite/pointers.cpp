@@ -48,16 +48,21 @@ std::optional<std::string> Writer::call_with_pointers(const Node& call) {
   std::map<const Node*, Place> shared;
   std::string before;
   std::string after;
+  // The helper takes its indices as parameters.
+  const auto handed_over = [&](Place place) {
+    for (Place::Index& index : place.indices) {
+      arguments.push_back(std::exchange(index.value, text("i{}", parameters.size())));
+      parameters.push_back(index.value + ": u32");
+    }
+    return place;
+  };
   for (std::size_t k = 0; k < call.arguments().size(); ++k) {
     const Node& argument = call[k + 1];
     const Node& type = function->fields()[k].type();
     const std::string own = text("x{}", k);
     if (is_shared_pointer(function->fields()[k])) {
-      for (const Place::Index& index : (shared[&function->fields()[k]] = place_of(argument)).indices) {
-        arguments.push_back(index.value);
-        passed.push_back(text("i{}", parameters.size()));
-        parameters.push_back(passed.back() + ": u32");
-      }
+      const Place& place = shared[&function->fields()[k]] = handed_over(place_of(argument));
+      for (const Place::Index& index : place.indices) passed.push_back(index.value);
       continue;
     }
     if (!is_part(argument)) {
@@ -72,11 +77,7 @@ std::optional<std::string> Writer::call_with_pointers(const Node& call) {
     const std::string whole = whole_place(root).start;
     parameters.push_back(text("{}: ptr<{}, {}>", own, space, type_of(root)->code));
     arguments.push_back(text("&{}", whole));
-    Place inner{text("(*{}){}", own, place.start.substr(whole.size())), place.indices};
-    for (Place::Index& index : inner.indices) {
-      arguments.push_back(std::exchange(index.value, text("i{}", parameters.size())));
-      parameters.push_back(index.value + ": u32");
-    }
+    const Place inner = handed_over({text("(*{}){}", own, place.start.substr(whole.size())), place.indices});
     const std::string copy = text("wgx_copy{}", temporaries_++);
     const std::string declaration = text("var<{}> {}: {};\n", space, copy, type_of(argument)->code);
     if (space == "private") declarations_.insert(declaration);
