@@ -29,6 +29,8 @@ def kmeans(pixels: Any, colours: int = 8, rounds: int = 20) -> tuple[Any, Any]:
 
 
 if __name__ == "__main__":
+    if len(sys.argv) != 3:
+        sys.exit(__doc__)
     picture = np.asarray(Image.open(sys.argv[1]).convert("RGB"))
     centres, labels = kmeans(picture.reshape(-1, 3).astype(np.int32))
     print(centres.tolist())

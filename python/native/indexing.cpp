@@ -90,6 +90,8 @@ void set_item(Cell& cell, nb::handle index, nb::handle object) {
       window_at(cell, key) == source->window())
     return;
   const Value value = value_for(cell, "assign", object);
+  if (const auto* x = value.as<wgx::Tensor>(); x != nullptr && source != nullptr && source->is_scalar)
+    as_numpy([&, dtype = cell.base_tensor().dtype()] { wgx::detail::check_scalar(*x, dtype); });
   const Window window = cell.window();
   wgx::Tensor& base = cell.base().own();
   const Writing writing({&cell.base()});

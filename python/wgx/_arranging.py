@@ -137,6 +137,8 @@ def insert(arr: TensorLike, obj: Any, values: TensorLike, axis: int | None = Non
 
 def pad(array: TensorLike, pad_width: Any, mode: str = "constant", constant_values: Any = 0) -> Tensor:
     """With margins: "constant", "edge", "reflect", "symmetric" or "wrap". Each may have its own constant."""
+    if mode not in (modes := ("constant", "edge", "reflect", "symmetric", "wrap")):
+        raise ArgumentError(f"[pad] mode is one of {modes}, not {mode!r}")
     if mode != "symmetric" and not isinstance(constant_values, (list, tuple, numpy.ndarray)):
         return f.pad(array, pad_width, mode, constant_values)
     x = as_tensor(array)

@@ -38,14 +38,22 @@ def _name_of(path: str | os.PathLike[str], function: str) -> str:
     return os.fsdecode(path)
 
 
-def load(path: str | os.PathLike[str], key: str | None = None, *, device: DeviceLike | None = None) -> Any:
+def load(
+    path: str | os.PathLike[str],
+    key: str | None = None,
+    *,
+    mmap_mode: str | None = None,
+    allow_pickle: bool = False,
+    device: DeviceLike | None = None,
+) -> Any:
     """Reads .npy, a PNG or JPEG as (height, width, channels), or one array of .npz or .safetensors.
 
-    With no key, a .npz of several arrays gives them all by name, as in NumPy.
+    With no key, a .npz gives all its arrays by name, as in NumPy. It always reads a copy, and never a pickle.
     """
+    if mmap_mode not in (None, "r", "c"):
+        raise ArgumentError(f"[load] mmap_mode={mmap_mode!r} would write to the file, and a tensor is a copy; use save")
     if _name_of(path, "load").lower().endswith(".npz") and key is None:
-        arrays = load_all(path, device=device)
-        return arrays.popitem()[1] if len(arrays) == 1 else Archive(arrays)
+        return Archive(load_all(path, device=device))
     return _native.load(path, key, handle_of(device))
 
 

@@ -9,7 +9,7 @@ import numpy
 from numpy.typing import DTypeLike
 
 from . import _native
-from ._convert import Axes, TensorLike, call, laid_out_like
+from ._convert import Axes, TensorLike, call, laid_out_like, to_axes, to_tensors
 from ._dtypes import DTYPES, as_dtype, kind_of, require_cast
 from ._errors import ArgumentError
 from ._flat import Flat
@@ -175,8 +175,17 @@ class Methods(Reductions):
         """Sums over its last axis and the last but one of b."""
         return deliver("dot", call("dot", self, b), out)
 
-    def take(self: T, indices: TensorLike, axis: SupportsIndex | None = None, out: Out = None) -> T:
-        """The slices of an axis at the indices."""
+    def take(
+        self: T, indices: TensorLike, axis: SupportsIndex | None = None, out: Out = None, mode: str = "raise"
+    ) -> T:
+        """The slices of an axis at the indices. One that is out of range may also "wrap" or "clip"."""
+        if mode not in ("raise", "wrap", "clip"):
+            raise ArgumentError(f"[take] mode is 'raise', 'wrap' or 'clip', not {mode!r}")
+        if mode != "raise":
+            size = self.size if axis is None else self.shape[to_axes(axis, self.ndim)[0]]
+            given = to_tensors([self, indices])[1]
+            given = given.astype("int64") if kind_of(given.dtype) in "iu" else given
+            indices = given % max(size, 1) if mode == "wrap" else given.clip(0, size - 1)
         return deliver("take", call("take", self, indices, axis), out)
 
     def nonzero(self: T) -> tuple[T, ...]:

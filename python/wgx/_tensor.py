@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import opcode
 import operator
 import sys
 import textwrap
@@ -45,6 +46,13 @@ def _is_output_of(caller: FrameType | None, x: Tensor) -> bool:
     code = caller.f_code
     names = {"out", "output"}.intersection(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount])
     return any(caller.f_locals.get(name) is x for name in names)
+
+
+def _is_shuffling(caller: FrameType | None) -> bool:
+    """Whether that is inside a call of a compiled shuffle, such as NumPy's. It swaps views of rows, which loses one."""
+    if caller is None or "shuffle" not in caller.f_code.co_names:
+        return False
+    return "CALL" in opcode.opname[caller.f_code.co_code[caller.f_lasti]]
 
 
 def _operators(name: str) -> tuple[Operator, Operator, Operator]:
@@ -152,6 +160,8 @@ class Tensor(Methods):
     def __setitem__(self, index: Any, value: TensorLike) -> None:
         if isinstance(value, (list, tuple)):
             value = to_tensor(value, _native.dtype_of(self), _native.device_of(self))
+        elif type(index) is int and type(value) is Tensor and value.ndim and _is_shuffling(sys._getframe().f_back):
+            raise ArgumentError("[shuffle] NumPy's own would lose rows of a tensor; use wgx.random.shuffle")
         _native.set_item(self, index, value)
 
     def __len__(self) -> int:

@@ -1,4 +1,4 @@
-"""The methods of NumPy's ufuncs: reduce, accumulate, outer and at."""
+"""The methods of NumPy's ufuncs: reduce, accumulate, reduceat, outer and at."""
 
 from __future__ import annotations
 
@@ -8,12 +8,13 @@ import math
 from collections.abc import Callable
 from typing import Any
 
+import numpy
 from numpy.typing import DTypeLike
 
 from . import _functions as f
 from ._convert import Axes, TensorLike, as_tensor, to_axes, to_tensors
 from ._dtypes import kind_of
-from ._errors import ArgumentError, ShapeError
+from ._errors import ArgumentError, IndexError, ShapeError
 from ._outputs import Out, deliver, working_dtype
 from ._tensor import Tensor
 
@@ -102,6 +103,35 @@ def _doublings(count: int) -> list[int]:
     return [1 << power for power in range(max(count - 1, 0).bit_length())]
 
 
+def reduceat(
+    ufunc: Ufunc, array: TensorLike, indices: TensorLike, axis: int = 0, dtype: DTypeLike | None = None, out: Out = None
+) -> Tensor:
+    """Reduces from each index to the next, or to the end. Where the next is no larger, it gives the one element."""
+    name = f"{ufunc.__name__}.reduceat"
+    rows = f.moveaxis(_operand(ufunc, array, dtype, out), axis, 0)
+    given = to_tensors([rows, indices])[1]
+    if given.ndim != 1 or (given.size and kind_of(given.dtype) not in "iu"):
+        raise ArgumentError(f"[{name}] the indices are a vector of integers")
+    starts = given.numpy().astype("int64")
+    if (outside := starts[(starts < 0) | (starts >= len(rows))]).size:
+        raise IndexError(f"[{name}] index {outside[0]} is out of range for an axis of size {len(rows)}")
+    lengths = numpy.maximum(numpy.diff(starts, append=len(rows)), 1)
+    result = rows[starts]
+    if ufunc in _IDENTITIES:
+        # Each of `rows` stands for a stretch that doubles, and a length takes those of its bits.
+        left, places = lengths - 1, starts + 1
+        for step in _doublings(int(lengths.max(initial=0))):
+            now = numpy.flatnonzero(left & step)
+            result[now] = ufunc(result[now], rows[places[now]])
+            places[now] += step
+            rows = ufunc(rows[:-step], rows[step:])
+    else:
+        for turn in range(1, lengths.max(initial=0)):
+            now = numpy.flatnonzero(lengths > turn)
+            result[now] = ufunc(result[now], rows[starts[now] + turn])
+    return deliver("reduceat", f.moveaxis(result, 0, axis), out, "unsafe")
+
+
 def outer(ufunc: Ufunc, a: TensorLike, b: TensorLike, /, **options: Any) -> Tensor:
     """Applies it to each element of a with each of b."""
     x, y = to_tensors([a, b])
@@ -146,5 +176,5 @@ def at(ufunc: Ufunc, a: Tensor, indices: Any, b: TensorLike | None = None, /) ->
 
 
 for _name, _arity in f.UFUNC_ARITIES.items():
-    for _method in () if _name == "matmul" else (reduce, accumulate, outer, at) if _arity == 2 else (at,):
+    for _method in () if _name == "matmul" else (reduce, accumulate, reduceat, outer, at) if _arity == 2 else (at,):
         setattr(getattr(f, _name), _method.__name__, functools.partial(_method, getattr(f, _name)))

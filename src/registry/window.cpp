@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "composed/helpers.hpp"
 #include "registry/registry.hpp"
 #include "tensor/complex_math.hpp"
 #include "tensor/elementwise.hpp"
@@ -55,6 +56,12 @@ Tensor copy_of(const Tensor& x) { return wrap(prim::cast(node_of(x, "copy"), x.d
 bool is_same_tensor(const Tensor& a, const Tensor& b) { return Access::node(a) == Access::node(b); }
 
 void check_indices(const Tensor& x) { prim::check(node_of(x, "index")); }
+
+void check_scalar(const Tensor& x, DType target) {
+  if (!is_floating(x.dtype()) || !is_integer(target)) return;
+  require_all(isfinite(x) & (astype(astype(x, target), x.dtype()) == trunc(x)), "index",
+              text("the value is NaN, or does not fit in {}", target));
+}
 
 // A view of positions is again positions, whose layout is the answer.
 std::optional<Window> call_on_window(std::size_t function, const Tensor& base, const Window& window,

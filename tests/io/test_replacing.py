@@ -145,6 +145,9 @@ def test_a_picture_that_is_changed_in_place_keeps_its_profile(wgx):
     Image.new("RGB", (2, 2)).save("p.png", icc_profile=profile)
     wgx.ok("eval", "255 - x", "x=p.png", "-o", "p.png")
     assert Image.open("p.png").info["icc_profile"] == profile
+    os.link("p.png", "linked.png")
+    wgx.ok("eval", "255 - x", "x=p.png", "-o", "linked.png")
+    assert Image.open("linked.png").info["icc_profile"] == profile
     Path("grey.png").write_bytes(Path("p.png").read_bytes())
     wgx.ok("eval", "x[..., 0]", "x=grey.png", "-o", "grey.png")
     assert "icc_profile" not in Image.open("grey.png").info

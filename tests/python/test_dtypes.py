@@ -117,7 +117,7 @@ def test_data_keeps_its_bits(tmp_path):
                     wgx.save(tmp_path / file, given)
             else:
                 wgx.save(tmp_path / file, given)
-                assert_like(wgx.load(tmp_path / file), a)
+                assert_like(wgx.load(tmp_path / file, "x" if file.endswith(".npz") else None), a)
         if name != "bfloat16":
             assert_like(numpy.load(tmp_path / "a.npy"), a)
             assert (str(x), str(x[1])) == (str(a), str(a[1]))

@@ -90,6 +90,11 @@ def test_it_writes_what_numpy_does(device, line):
         ("np.put(i, [0], np.nan)", TypeError, "NaN"),
         ("np.pad(i, 1, constant_values=np.nan)", TypeError, "nan does not fit"),
         ("np.put_along_axis(i, i[:1], np.inf, 0)", TypeError, "inf does not fit"),
+        ("i.__setitem__(0, h[1].sum())", ValueError, "NaN, or does not fit in int64"),
+        ("np.compile(lambda k, e: k.fill(e[7]))(k, e)", ValueError, "does not fit in int8"),
+        ("np.take(v, i, mode='edge')", ValueError, "'wrap'"),
+        ("np.add.reduceat(v, [0, 11])", IndexError, "11"),
+        ("np.pad(v, 1, 'mean')", ValueError, "symmetric"),
         ("np.sum(i, initial=np.inf)", OverflowError, "infinity"),
         ("np.array(range(300), 'int8')", OverflowError, "128"),
         ("np.array([i[0], 300], 'uint8')", OverflowError, "300"),
@@ -126,6 +131,17 @@ def test_it_names_the_cause(line, kind, words):
     wgx.set_default_device("cpu")
     with pytest.raises(kind, match=words):
         numpy.asarray(as_function(line, wgx)(*map(wgx.asarray, INPUTS.values())))
+
+
+@pytest.mark.filterwarnings("ignore:you are shuffling")
+@pytest.mark.parametrize("source", [numpy.random.RandomState(0), numpy.random.default_rng(0)])
+def test_numpys_shuffle_loses_nothing(device, source):
+    rows, numbers = wgx.asarray(INPUTS["m"]), wgx.arange(9)
+    with pytest.raises(wgx.ArgumentError, match=r"wgx\.random\.shuffle"):
+        source.shuffle(rows)
+    source.shuffle(numbers)
+    rows[0] = rows[1]
+    check((rows, wgx.sort(numbers)), (INPUTS["m"][[1, 1, 2, 3]], numpy.arange(9)))
 
 
 @pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])

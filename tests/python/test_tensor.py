@@ -183,6 +183,10 @@ def test_files_have_numpys_names_and_forms(tmp_path):
     numpy.savez(tmp_path / "two", x=[1, 2], y=3)
     with wgx.load(tmp_path / "two.npz") as stored:
         assert (stored.files, stored["x"].tolist()) == (["x", "y"], [1, 2])
+    wgx.savez(tmp_path / "one", w=[[1, 2], [3, 4]])
+    assert list(wgx.load(tmp_path / "one.npz", mmap_mode="r", allow_pickle=True)) == ["w"]
+    with pytest.raises(wgx.ArgumentError, match="a tensor is a copy"):
+        wgx.load(tmp_path / "one.npz", mmap_mode="r+")
     wgx.save(tmp_path / "bare", [3])
     assert numpy.load(tmp_path / "bare.npy").tolist() == [3]
     with pytest.raises(wgx.ArgumentError, match="takes a path, not BytesIO"):

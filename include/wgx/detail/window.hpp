@@ -30,6 +30,8 @@ WGX_API Tensor copy_of(const Tensor& x);
 WGX_API bool is_same_tensor(const Tensor& a, const Tensor& b);
 // Raises if it depends on a bad index. That may wait for the device.
 WGX_API void check_indices(const Tensor& x);
+// Raises for a float that an element of that integer dtype cannot hold, such as NaN. For those dtypes it waits.
+WGX_API void check_scalar(const Tensor& x, DType target);
 
 // What a function that gives views makes of a window, which takes the place of its first value. Unset if it has to
 // copy.
