@@ -48,11 +48,12 @@ def _is_output_of(caller: FrameType | None, x: Tensor) -> bool:
     return any(caller.f_locals.get(name) is x for name in names)
 
 
-def _is_shuffling(caller: FrameType | None) -> bool:
-    """Whether that is inside a call of a compiled shuffle, such as NumPy's. It swaps views of rows, which loses one."""
-    if caller is None or "shuffle" not in caller.f_code.co_names:
+def _is_shuffling(caller: FrameType | None, x: Tensor, row: Tensor) -> bool:
+    """Whether compiled code is moving a row within x. NumPy's shuffle swaps views of rows, which loses one."""
+    if caller is None or "CALL" not in opcode.opname[caller.f_code.co_code[caller.f_lasti]]:
         return False
-    return "CALL" in opcode.opname[caller.f_code.co_code[caller.f_lasti]]
+    is_own = row.base is (x if x.base is None else x.base)
+    return is_own and {"setitem", "__setitem__"}.isdisjoint(caller.f_code.co_names)
 
 
 def _operators(name: str) -> tuple[Operator, Operator, Operator]:
@@ -160,7 +161,7 @@ class Tensor(Methods):
     def __setitem__(self, index: Any, value: TensorLike) -> None:
         if isinstance(value, (list, tuple)):
             value = to_tensor(value, _native.dtype_of(self), _native.device_of(self))
-        elif type(index) is int and type(value) is Tensor and value.ndim and _is_shuffling(sys._getframe().f_back):
+        elif type(index) is int and type(value) is Tensor and _is_shuffling(sys._getframe().f_back, self, value):
             raise ArgumentError("[shuffle] NumPy's own would lose rows of a tensor; use wgx.random.shuffle")
         _native.set_item(self, index, value)
 

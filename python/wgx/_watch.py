@@ -7,7 +7,6 @@ import collections.abc
 import contextlib
 import contextvars
 import dataclasses
-import datetime
 import functools
 import gc
 import operator
@@ -17,7 +16,6 @@ import random
 import sys
 import sysconfig
 import threading
-import time
 import types
 import weakref
 import zlib
@@ -31,6 +29,7 @@ from ._floats import Float
 from ._names import Uses, names_in
 from ._native import Cell
 from ._operations import Pipe, defined
+from ._outside import reasons_in
 
 Read = Callable[[], Sequence[Any]]
 Get = Callable[[str, Any], Any]
@@ -39,10 +38,10 @@ _MISSING = object()
 _LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "platstdlib", "purelib", "platlib")})
 _PLAIN = (bool, int, float, complex, str, bytes, numpy.generic)
 _SEQUENCES = (collections.abc.MutableSequence, collections.abc.MutableSet, array.array)
-_STATES = (numpy.ndarray, numpy.void, numpy.random.Generator, numpy.random.RandomState, random.Random)
+_GENERATORS = (numpy.random.Generator, numpy.random.RandomState, numpy.random.SeedSequence, random.Random)
+_STATES = (numpy.ndarray, numpy.void, *_GENERATORS)
 # SciPy's distributions hold it, and its use shows in shared_random_state.
 _SHARED_GENERATOR = numpy.random.rand.__self__  # type: ignore[attr-defined]
-_MAKERS_OF_GENERATORS = (numpy, numpy.random, numpy.random.default_rng, numpy.random.RandomState, random, random.Random)
 # Of installed libraries. To read more in each call would take longer than the plain function.
 _MOST_OBJECTS = 1000
 _NOT_IN_A_CALL = {"__init__", "__post_init__", "__repr__", "__str__", "__eq__", "__hash__"}
@@ -63,7 +62,13 @@ def _content_of(cell: types.CellType, missing: Any) -> Any:
         return missing
 
 
+def _checksum(view: memoryview) -> int:
+    return zlib.crc32(view if view.c_contiguous else view.tobytes())
+
+
 def _state_of(source: Any) -> str:
+    if isinstance(source, numpy.random.SeedSequence):
+        return str(source.state)
     if isinstance(source, (numpy.ndarray, numpy.void)):
         return f"{source.shape} {source.dtype} {zlib.crc32(source.tobytes())}"
     if isinstance(source, numpy.random.Generator):
@@ -95,11 +100,7 @@ class Watch:
         obstacles = {
             "it uses an iterator": any(isinstance(x, Iterator) and not hasattr(x, "write") for x in met),
             "it uses a queue": any(isinstance(x, (queue.Queue, queue.SimpleQueue)) for x in met),
-            "it calls eval, exec or open": search.reaches_outside,
-            "it reads the clock": search.met(time)
-            or (names & {"now", "today"} and search.met(datetime, datetime.datetime, datetime.date)),
-            "it makes a generator of random numbers on the host": search.met(*_MAKERS_OF_GENERATORS)
-            and search.called_bare & {"default_rng", "RandomState", "Random"},
+            **dict.fromkeys(search.obstacles, True),
             "it uses an object of a library that is too large to watch": search.library_objects > _MOST_OBJECTS,
             "it uses other threads": names & _THREADS or any(isinstance(x, Executor) for x in met),
             "it catches LinAlgError, which a replay raises only at its end": "LinAlgError" in names,
@@ -134,8 +135,8 @@ class _Search:
         self.reads: list[tuple[Read, Sequence[Any]]] = []
         self.globals: set[str] = set()
         self.attributes = Uses()
-        self.compares_identity = self.asks_for_float_type = self.reaches_outside = False
-        self.called_bare: set[str] = set()
+        self.compares_identity = self.asks_for_float_type = False
+        self.obstacles: list[str] = []
         self.library_objects = 0
         self.seen: dict[int, Any] = {}
         self._home = str(getattr(function, "__module__", "")).partition(".")[0]
@@ -146,16 +147,19 @@ class _Search:
         self._pending = [function, *objects]
         while self._pending:
             value = self._pending.pop()
-            can_change = isinstance(value, _STATES) or not (type(value) is Float or isinstance(value, _PLAIN))
-            if can_change and id(value) not in self.seen:
-                self.seen[id(value)] = value
-                self._follow(value)
+            try:
+                self._visit(value)
+            except Exception:  # A proxy may raise anything, even when it is asked for its class.
+                self.obstacles.append("it reaches an object that cannot be watched")
             if not self._pending:
                 self._add_attributes()
         self._add_absences()
 
-    def met(self, *values: Any) -> bool:
-        return any(id(value) in self.seen for value in values)
+    def _visit(self, value: Any) -> None:
+        can_change = isinstance(value, _STATES) or not (type(value) is Float or isinstance(value, _PLAIN))
+        if can_change and id(value) not in self.seen and hasattr(value, "__class__"):
+            self.seen[id(value)] = value
+            self._follow(value)
 
     def _add(self, read: Read) -> None:
         self.reads.append((read, list(read())))
@@ -262,8 +266,6 @@ class _Search:
         self.attributes.add(names.attributes)
         self.compares_identity |= names.compares_identity
         self.asks_for_float_type |= {"type", "float"} <= own
-        self.reaches_outside |= any(name not in space for name in names.globals.read & {"eval", "exec", "open"})
-        self.called_bare |= names.called_bare
         self._add_names(space.get, names.globals.read | names.globals.logged_to, names.globals)
         if "globals" in own:
             self._add_names(space.get, names.strings, Uses(names.strings))
@@ -271,6 +273,9 @@ class _Search:
             self._add_names(os.environ.get, names.strings, Uses(names.strings))
         cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
         self._add_names(lambda name, missing: _content_of(cells[name], missing), cells, names.closure)
+        # A class is named more often than it is called.
+        if code.co_name not in _NOT_IN_A_CALL:
+            self.obstacles += reasons_in(names, space | {name: _content_of(cell, None) for name, cell in cells.items()})
         for name in names.imports:
             self._add_import(name, space.get("__package__"))
         self._pending += [function.__defaults__, function.__kwdefaults__]
@@ -320,7 +325,7 @@ class _Search:
             if self.library_objects <= _MOST_OBJECTS:
                 self._add(lambda: _parts_of(value))
         with contextlib.suppress(TypeError, ValueError, BufferError), memoryview(value):
-            self._add(lambda: [zlib.crc32(memoryview(value).tobytes())])
+            self._add(lambda: [_checksum(memoryview(value))])
         if is_users:
             members = {name: member for each in type(value).__mro__ for name, member in vars(each).items()}
             if slots := {name for name, member in members.items() if isinstance(member, types.MemberDescriptorType)}:

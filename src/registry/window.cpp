@@ -59,7 +59,9 @@ void check_indices(const Tensor& x) { prim::check(node_of(x, "index")); }
 
 void check_scalar(const Tensor& x, DType target) {
   if (!is_floating(x.dtype()) || !is_integer(target)) return;
-  require_all(isfinite(x) & (astype(astype(x, target), x.dtype()) == trunc(x)), "index",
+  const bool has_sign = is_signed(lane_of(target));
+  const double end = std::ldexp(1, 8 * static_cast<int>(itemsize(target)) - (has_sign ? 1 : 0));
+  require_all((trunc(x) >= (has_sign ? -end : 0)) & (x < end), "index",
               text("the value is NaN, or does not fit in {}", target));
 }
 

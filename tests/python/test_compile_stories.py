@@ -409,7 +409,13 @@ def state_deep_in_a_librarys_object(prepare):
 @story
 def the_world_outside(prepare):
     x = wgx.ones(1, "float64")
-    for work in (lambda: x * time.perf_counter_ns(), lambda: x * numpy.random.default_rng().random()):
+    seeds = numpy.random.SeedSequence(1)
+    for work in (
+        lambda: x * time.perf_counter_ns(),
+        lambda seed=None: x * numpy.random.default_rng(seed).random(),
+        lambda: x * numpy.random.Generator(numpy.random.PCG64()).random(),
+        lambda: x * seeds.spawn(1)[0].generate_state(1),
+    ):
         step = prepare(work)
         yield len({step().item() for _ in range(3)})
     with tempfile.TemporaryDirectory() as folder:
@@ -422,6 +428,9 @@ def the_world_outside(prepare):
         for k in "123":
             Path(folder, "gain").write_text(k)
             yield scaled()
+        numpy.savez(f"{folder}/all", gain=[2.0])
+        with numpy.load(f"{folder}/all.npz") as stored:
+            yield prepare(lambda: x * stored["gain"])()
 
 
 @story
@@ -438,6 +447,24 @@ def a_queue_and_eval(prepare):
 def test_it_goes_as_with_the_plain_function(device, tell):
     plain, compiled = ([values(each) for each in tell(prepare)] for prepare in (lambda f: f, wgx.compile))
     assert compiled == plain
+
+
+def test_what_only_looks_like_the_world_outside_is_compiled(device):
+    traces = []
+
+    class Model:
+        gain = 2
+
+        def __init__(self):
+            self.start = time.time()
+
+    @wgx.compile
+    def step(x):
+        traces.append(1)
+        time.sleep(0)
+        return x * Model.gain + numpy.random.default_rng(7).random() + wgx.random.default_rng().random(1)
+
+    assert (len({step(wgx.ones(1)).item() for _ in range(3)}), traces) == (3, [1])
 
 
 def test_a_refusal_that_the_function_catches_is_raised_all_the_same(device):

@@ -92,6 +92,7 @@ def test_it_writes_what_numpy_does(device, line):
         ("np.put_along_axis(i, i[:1], np.inf, 0)", TypeError, "inf does not fit"),
         ("i.__setitem__(0, h[1].sum())", ValueError, "NaN, or does not fit in int64"),
         ("np.compile(lambda k, e: k.fill(e[7]))(k, e)", ValueError, "does not fit in int8"),
+        ("i.fill(np.asarray([2.0**63])[0])", ValueError, "does not fit in int64"),
         ("np.take(v, i, mode='edge')", ValueError, "'wrap'"),
         ("np.add.reduceat(v, [0, 11])", IndexError, "11"),
         ("np.pad(v, 1, 'mean')", ValueError, "symmetric"),
@@ -138,10 +139,11 @@ def test_it_names_the_cause(line, kind, words):
 def test_numpys_shuffle_loses_nothing(device, source):
     rows, numbers = wgx.asarray(INPUTS["m"]), wgx.arange(9)
     with pytest.raises(wgx.ArgumentError, match=r"wgx\.random\.shuffle"):
-        source.shuffle(rows)
+        (lambda mix: mix(rows))(source.shuffle)
     source.shuffle(numbers)
     rows[0] = rows[1]
-    check((rows, wgx.sort(numbers)), (INPUTS["m"][[1, 1, 2, 3]], numpy.arange(9)))
+    rows.__setitem__(2, rows[3])
+    check((rows, wgx.sort(numbers)), (INPUTS["m"][[1, 1, 3, 3]], numpy.arange(9)))
 
 
 @pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
