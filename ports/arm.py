@@ -36,7 +36,7 @@ def test() -> None:
         make_sysroot()
     (driver,) = SYSROOT.glob("usr/share/vulkan/icd.d/lvp_icd*.json")
     # The other runs vary what does not depend on the processor, and would take an hour each.
-    tests = ["--tests-regex", "^(cpu|webgpu|inner)$", "--parallel", JOBS, "--timeout", "20000"]
+    tests = ["--tests-regex", "^(cpu|webgpu|webgpu_optimised|inner)$", "--parallel", JOBS, "--timeout", "20000"]
     run(
         "ctest",
         "--test-dir",

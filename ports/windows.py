@@ -85,7 +85,7 @@ def test() -> None:
         tree / "build",
         "--output-on-failure",
         "-R",
-        "^(cpu|webgpu|inner|threads.*)$",
+        "^(cpu|webgpu|webgpu_optimised|inner|threads.*)$",
         "-j",
         JOBS,
     )

@@ -60,28 +60,34 @@ endfunction()
 # Nearly all the time on Mesa's software adapter goes to compiling, which narrow vectors and no optimiser shorten.
 # Its cache does not tell the widths apart, and crashes on another one's code. The threads' runs have the usual width.
 set(narrow "LP_NATIVE_VECTOR_WIDTH=128;MESA_SHADER_CACHE_DIR=${CMAKE_CURRENT_BINARY_DIR}/narrow_shaders")
-set(gpu "WGX_DEVICE=gpu;${narrow}")
-set(guarded "${gpu};WGX_DEBUG_KERNELS=guarded;GALLIVM_PERF=nopt")
+set(quick "${narrow}")
+if(NOT CMAKE_CROSSCOMPILING)
+  list(APPEND quick GALLIVM_PERF=nopt)
+endif()
+set(gpu "WGX_DEVICE=gpu;${quick}")
+set(guarded "${gpu};WGX_DEBUG_KERNELS=guarded")
 # The longest come first.
 if(WGX_BUILD_PYTHON)
   # Dawn's run below has the tests of lowered 64-bit types.
   add_test(NAME pytest COMMAND "${Python_EXECUTABLE}" -m pytest -q tests -m "not rebuilds"
            "-k$<IF:$<BOOL:${wgx_dawn_library}>,not lowered,test>"
            WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
-  set_tests_properties(pytest PROPERTIES ENVIRONMENT "${narrow}")
+  set_tests_properties(pytest PROPERTIES ENVIRONMENT "${quick}")
 endif()
 if(WGX_BUILD_PYTHON AND wgx_dawn_library)
   # Those that reach a GPU. On Dawn, 64-bit types are lowered in any case.
   add_test(NAME pytest_dawn COMMAND "${Python_EXECUTABLE}" -m pytest -q -p no:cacheprovider tests/cli tests/python tests/video
            -k "not cpu and not lowered" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
-  set_tests_properties(pytest_dawn PROPERTIES ENVIRONMENT "${gpu};GALLIVM_PERF=nopt;WGX_RUNTIME=${wgx_dawn_library}")
+  set_tests_properties(pytest_dawn PROPERTIES ENVIRONMENT "${gpu};WGX_RUNTIME=${wgx_dawn_library}")
 endif()
-wgx_add_run(webgpu "${gpu}" wgx_tests)
-wgx_add_run(webgpu_baseline "${gpu};GALLIVM_PERF=nopt;WGX_LIMITS=baseline;WGX_MAX_BINDING_BYTES=16384" wgx_tests)
+wgx_add_run(webgpu "${gpu}" wgx_tests --gtest_filter=-Gpu*:Math*)
+# These are about what an optimiser may do to shaders.
+wgx_add_run(webgpu_optimised "WGX_DEVICE=gpu;${narrow}" wgx_tests --gtest_filter=Gpu*:Math*)
+wgx_add_run(webgpu_baseline "${gpu};WGX_LIMITS=baseline;WGX_MAX_BINDING_BYTES=16384" wgx_tests)
 # The guard's own commands add submits. Dawn always has its checks on, so its run is the guarded one too.
 set(unguarded Gpu*:Math*:Counting.TransfersAndSubmits)
 if(wgx_dawn_library)
-  set(dawn "WGX_RUNTIME=${wgx_dawn_library};GALLIVM_PERF=nopt")
+  set(dawn "WGX_RUNTIME=${wgx_dawn_library}")
   wgx_add_run(dawn_guarded "${guarded};${dawn}" wgx_tests --gtest_filter=-${unguarded})
   wgx_add_run(dawn "${gpu};${dawn}" wgx_tests --gtest_filter=${unguarded})
   wgx_add_run(inner_dawn "${guarded};${dawn}" wgx_inner_tests)
@@ -92,7 +98,7 @@ if(WGX_BUILD_PYTHON AND wgx_dawn_library)
   # Mesa has matrix units only at this width.
   add_test(NAME pytest_units COMMAND "${Python_EXECUTABLE}" -m pytest -q -p no:cacheprovider tests/python/test_half.py -k gpu
            WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
-  set_tests_properties(pytest_units PROPERTIES ENVIRONMENT "LP_NATIVE_VECTOR_WIDTH=256;WGX_DEBUG_KERNELS=guarded;${dawn}")
+  set_tests_properties(pytest_units PROPERTIES ENVIRONMENT "LP_NATIVE_VECTOR_WIDTH=256;GALLIVM_PERF=nopt;WGX_DEBUG_KERNELS=guarded;${dawn}")
 endif()
 wgx_add_run(inner_guarded "${guarded}" wgx_inner_tests)
 wgx_add_run(cpu "WGX_DEVICE=cpu" wgx_tests --gtest_filter=-Gpu*)
