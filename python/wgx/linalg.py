@@ -7,6 +7,7 @@ import string
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+import numpy
 from numpy.typing import DTypeLike
 
 from . import _functions as f
@@ -18,7 +19,6 @@ from ._functions import cross, matmul, tensordot, vecdot
 from ._linalg import (
     cholesky,
     det,
-    eigvals,
     eigvalsh,
     inv,
     lstsq,
@@ -60,9 +60,20 @@ class SVDResult(NamedTuple):
     Vh: Tensor
 
 
+def _as_numpys(x: Tensor) -> Tensor:
+    """NumPy's results are complex from 2.5 on. Before, they were real if all the eigenvalues were."""
+    is_complex = numpy.lib.NumpyVersion(numpy.__version__) >= "2.5.0"
+    return x.astype(numpy.promote_types(x.dtype, "complex64"), copy=False) if is_complex else x
+
+
+def eigvals(a: TensorLike) -> Tensor:
+    """The eigenvalues of square matrices."""
+    return _as_numpys(_linalg.eigvals(a))
+
+
 def eig(a: TensorLike) -> EigResult:
     """The eigenvalues of square matrices, and a column for each one's vector."""
-    return EigResult(*_linalg.eig(a))
+    return EigResult(*map(_as_numpys, _linalg.eig(a)))
 
 
 def eigh(a: TensorLike, UPLO: str = "L") -> EigResult:
