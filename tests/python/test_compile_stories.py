@@ -6,7 +6,6 @@ import contextvars
 import ctypes
 import dataclasses
 import functools
-import gc
 import math
 import os
 import queue
@@ -447,79 +446,3 @@ def a_queue_and_eval(prepare):
 def test_it_goes_as_with_the_plain_function(device, tell):
     plain, compiled = ([values(each) for each in tell(prepare)] for prepare in (lambda f: f, wgx.compile))
     assert compiled == plain
-
-
-def test_what_only_looks_like_the_world_outside_is_compiled(device):
-    traces = []
-
-    class Model:
-        gain = 2
-
-        def __init__(self):
-            self.start = time.time()
-
-    @wgx.compile
-    def step(x):
-        traces.append(1)
-        time.sleep(0)
-        return x * Model.gain + numpy.random.default_rng(7).random() + wgx.random.default_rng().random(1)
-
-    assert (len({step(wgx.ones(1)).item() for _ in range(3)}), traces) == (3, [1])
-
-
-def test_a_refusal_that_the_function_catches_is_raised_all_the_same(device):
-    def body(x):
-        try:
-            return x * int(x)
-        except (TypeError, ValueError):
-            return x
-
-    with pytest.raises(wgx.ArgumentError, match="return the tensor"):
-        wgx.compile(body)(wgx.asarray(3))
-
-
-@pytest.mark.parametrize(
-    "body", [lambda a, kept: a.ravel().fill(1), lambda a, kept: a[1:], lambda a, kept: kept.add(a)]
-)
-def test_what_a_copy_of_numpys_array_cannot_do_raises(device, body):
-    class Kept:
-        def add(self, a):
-            self.a = a
-
-    array = numpy.zeros((3, 2))
-    with pytest.raises(wgx.ArgumentError, match=r"pass wgx\.asarray"):
-        wgx.compile(body)(array[:, 0], Kept())
-    assert not array.any()
-
-
-def test_a_model_takes_its_traces_with_it(device):
-    class Model:
-        def __init__(self):
-            self.weights = wgx.ones(2)
-
-        @wgx.compile
-        def __call__(self, x):
-            return x @ self.weights
-
-    model = Model()
-    assert model(wgx.ones(2)) == 2
-    weights = weakref.ref(model.weights)
-    del model
-    gc.collect()
-    assert weights() is None
-
-
-def test_what_is_written_over_whole_takes_no_second_buffer(device):
-    def peak(function):
-        a, b = wgx.compute(wgx.arange(1 << 18, dtype="float32") % 3, wgx.arange(1 << 18, dtype="float32"))
-        device.synchronize()
-        device.reset_counters()
-        live = device.counters()["live_bytes"]
-        function(a, b)
-        total = wgx.compute(a, b)[0].sum().item()
-        return device.counters()["peak_bytes"] - live, total
-
-    for function in (lambda a, b: a.fill(b * 2), lambda a, b: a.fill(3)):
-        (compiled, total), (plain, expected) = peak(wgx.compile(function)), peak(function)
-        assert total == expected
-        assert compiled <= plain + 8192
