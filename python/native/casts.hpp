@@ -94,6 +94,7 @@ void bind_kernels(nb::module_& module);
 void bind_operations(nb::module_& module);
 void bind_video(nb::module_& module);
 void bind_tracing(nb::module_& module);
+void bind_observing(nb::module_& module);
 
 // Null for None.
 wgx::CpuFunction to_cpu_function(nb::handle function);

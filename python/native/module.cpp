@@ -12,4 +12,5 @@ NB_MODULE(_native, module) {  // NOLINT(performance-unnecessary-value-param)
   native::bind_operations(module);
   native::bind_video(module);
   native::bind_tracing(module);
+  native::bind_observing(module);
 }

@@ -23,6 +23,7 @@ from ._convert import device_among, to_tensors
 from ._devices import wrap
 from ._errors import ArgumentError, Error
 from ._floats import Arithmetic
+from ._outside import call_observed
 from ._structures import Arguments, Made, Outcome, StandIns
 from ._tensor import Tensor
 from ._trace import Trace, is_refusal, thread
@@ -211,11 +212,10 @@ class Compiled(Generic[Parameters, Result]):
             _OVERLAP: overlaps,
             "it gives an object that is no tensor, number, tuple, list or dict": outcome.is_opaque,
             "it stores a result outside; write in place, as in `state[...] = new`, or return it": keeps_values,
-            "it seeds or draws random numbers on the host": not trace.is_repeatable
-            or random_state != shared_random_state(),
+            "it draws from the generator that NumPy or `random` shares": random_state != shared_random_state(),
             "it changes a name or an object that it reads": not watch.holds(),
         }
-        if why_not := next((reason for reason, holds in reasons.items() if holds), None):
+        if why_not := trace.obstacle or next((reason for reason, holds in reasons.items() if holds), None):
             self._rest(key, why_not)
         try:
             results = _run(plan, given.tensors, tensors, floats)
@@ -238,7 +238,7 @@ class Compiled(Generic[Parameters, Result]):
         arguments, options = list(map(stand_ins.of, positional)), {name: stand_ins.of(x) for name, x in named.items()}
         result, error = None, None
         try:
-            result = self._function(*arguments, **options)
+            result = call_observed(lambda: self._function(*arguments, **options))
             # Had it got the value, it would not have caught that.
             if trace.refusal is not None:
                 raise ArgumentError(trace.refusal)

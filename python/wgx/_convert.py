@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike, DTypeLike, NDArray
 
 from . import _native
 from ._dtypes import DTYPES, NAMES, NUMBER_OF, as_dtype, get_default_dtype, kind_of, number_of
-from ._errors import ArgumentError, AxisError, DTypeError, IndexError, ShapeError
+from ._errors import ArgumentError, AxisError, DTypeError, Error, IndexError, ShapeError
 from ._floats import Float, is_weak, pinned
 from ._native import Cell
 from ._trace import thread
@@ -51,6 +51,8 @@ def host_array(value: Any, dtype: DTypeLike | None = None) -> NDArray[Any]:
         if hasattr(value, "__dlpack__") and not hasattr(value, "__array__"):
             value = numpy.from_dlpack(value)
         array = numpy.asarray(value, dtype if isinstance(value, (list, tuple, range)) else None)
+    except Error:
+        raise
     except OverflowError as error:
         raise DTypeError(f"[asarray] {error}") from None
     except (ValueError, TypeError) as error:

@@ -39,15 +39,6 @@ def _appends_constant(steps: list[dis.Instruction]) -> bool:
     return steps[1].opname in ("LOAD_CONST", "LOAD_SMALL_INT") and "CALL" in steps[2].opname
 
 
-def _path_from(steps: list[dis.Instruction], at: int) -> tuple[tuple[str, ...], bool]:
-    end = at + 1
-    while steps[end].opname in ("LOAD_ATTR", "LOAD_METHOD"):
-        end += 1
-    following = steps[end + (steps[end].opname == "PUSH_NULL")]
-    has_number = following.opname in ("LOAD_CONST", "LOAD_SMALL_INT") and isinstance(following.argval, int)
-    return tuple(step.argval for step in steps[at:end]), has_number
-
-
 @dataclass
 class Names:
     globals: Uses = field(default_factory=Uses)
@@ -55,8 +46,6 @@ class Names:
     attributes: Uses = field(default_factory=Uses)
     strings: set[str] = field(default_factory=set)
     imports: set[str] = field(default_factory=set)
-    # Each name with the attributes that follow it, and whether a number follows those, as in `np.random.PCG64(7)`.
-    paths: set[tuple[tuple[str, ...], bool]] = field(default_factory=set)
     # Whether it has an `is` with something that is no literal.
     compares_identity: bool = False
 
@@ -70,9 +59,6 @@ class Names:
         steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
         for at, (step, following) in enumerate(itertools.pairwise(steps)):
             self.compares_identity |= following.opname == "IS_OP" and step.opname != "LOAD_CONST"
-            is_import = "LOAD_FAST" in step.opname and step.argval in self.imports
-            if is_import or step.opname in ("LOAD_GLOBAL", "LOAD_DEREF"):
-                self.paths.add(_path_from(steps, at))
             if step.opname == "IMPORT_NAME":
                 self.imports.add(step.argval)
             elif isinstance(step.argval, str) and (uses := self._uses_for(step.opname)) is not None:

@@ -1,53 +1,87 @@
-"""Whether a function's code names something whose result no watch can foresee."""
+"""Notices when a traced function reaches past what a watch can read: to the clock, to files, or into native code."""
 
 from __future__ import annotations
 
-import builtins
-import datetime
-import os
-import random
+import functools
 import sys
-import time
-import types
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable
+from types import BuiltinFunctionType, FrameType, ModuleType
 from typing import Any
 
-import numpy
+from . import _native
+from ._trace import thread
 
-from ._names import Names
-
-_CLOCKS = [f"{name}{unit}" for name in ("time", "perf_counter", "monotonic", "process_time") for unit in ("", "_ns")]
-_GENERATORS = "default_rng RandomState SeedSequence PCG64 PCG64DXSM MT19937 Philox SFC64".split()
-_UNSEEDED = "it makes a generator of random numbers on the host"
-_REASONS: dict[str, list[Any]] = {
-    "it calls eval or exec": [eval, exec],
-    "it reads the clock": [*(getattr(time, name) for name in _CLOCKS), datetime.datetime.now, datetime.date.today],
-    "it opens a file": [open, numpy.load, numpy.loadtxt, numpy.genfromtxt, numpy.fromfile],
-    _UNSEEDED: [*(getattr(numpy.random, name) for name in _GENERATORS), random.Random, random.SystemRandom, os.urandom],
+_CLOCK = "it reads the clock"
+_FILE = "it uses a file"
+_EVAL = "it calls eval or exec"
+_RANDOM = "it seeds or draws random numbers on the host"
+_SYSTEM = "posix nt select mmap resource sqlite3 _sqlite3 _socket _ssl _uuid _winapi _posixsubprocess".split()
+_BY_PACKAGE = {"time": _CLOCK, "io": _FILE, "_io": _FILE, **dict.fromkeys(_SYSTEM, "it asks the operating system")}
+_BY_FUNCTION = {
+    **dict.fromkeys("time.sleep posix.fspath nt.fspath".split()),
+    **dict.fromkeys("datetime.now datetime.today datetime.utcnow".split(), _CLOCK),
+    **dict.fromkeys("builtins.input numpy.fromfile".split(), _FILE),
+    **dict.fromkeys("builtins.eval builtins.exec".split(), _EVAL),
+    **dict.fromkeys("posix.urandom nt.urandom _random.seed".split(), _RANDOM),
 }
-_REASON_FOR = {each: reason for reason, all_of_them in _REASONS.items() for each in all_of_them}
-# Objects of other kinds may have no hash.
-_KINDS = set(map(type, _REASON_FOR))
+# Their native code keeps its state where a watch can read it.
+_PLAIN_PACKAGES = {"wgx", "numpy", "scipy", "ml_dtypes", *sys.stdlib_module_names}
+# What these do has no part in a result.
+_BYSTANDERS = {"logging", "warnings", "_py_warnings", "importlib._bootstrap", "_frozen_importlib"}
 
 
-def _meaning(path: tuple[str, ...], scope: Mapping[str, Any]) -> Any:
-    """It goes only through modules and a class of dates, so none of the user's code runs."""
-    value = scope.get(path[0], vars(builtins).get(path[0]))
-    for name in path[1:]:
-        if isinstance(value, types.ModuleType):
-            value = vars(value).get(name)
-        else:
-            value = getattr(value, name, None) if value is datetime.datetime or value is datetime.date else None
-    return value
+def _module_of(function: BuiltinFunctionType) -> str:
+    owner = function.__self__
+    if function.__module__ is not None:
+        return function.__module__
+    if isinstance(owner, ModuleType):
+        return owner.__name__
+    if owner is None:  # A static method has its class in its name.
+        return "builtins" if "." in function.__qualname__ else "a library"
+    kinds = reversed((owner if isinstance(owner, type) else type(owner)).__mro__)
+    return next((kind.__module__ for kind in kinds if function.__name__ in vars(kind)), "builtins")
 
 
-def reasons_in(names: Names, scope: Mapping[str, Any]) -> Iterator[str]:
-    """`scope` has the function's globals and its closure."""
-    scope = {**scope, **{name: sys.modules.get(name) for name in names.imports}}
-    for path, has_literal in names.paths:
-        value = _meaning(path, scope)
-        reason = _REASON_FOR.get(value) if type(value) in _KINDS else None
-        if reason is not None and not (reason == _UNSEEDED and has_literal and value is not os.urandom):
-            yield reason
-    if names.attributes.called & {"read_text", "read_bytes"}:
-        yield "it opens a file"
+@functools.cache
+def _reason_against(module: str, name: str) -> str | None:
+    package = module.partition(".")[0]
+    usual = _BY_PACKAGE.get(package) if package in _PLAIN_PACKAGES else f"it calls native code of {package}, {name}()"
+    return _BY_FUNCTION.get(f"{package}.{name}", usual)
+
+
+def _is_bystander(frame: FrameType | None) -> bool:
+    # In a notebook, print runs Python code.
+    printing = [getattr(getattr(stream, "write", None), "__code__", None) for stream in (sys.stdout, sys.stderr)]
+    while frame is not None and frame.f_code is not call_observed.__code__:
+        if frame.f_globals.get("__name__") in _BYSTANDERS or frame.f_code in printing:
+            return True
+        frame = frame.f_back
+    return False
+
+
+def _observe(function: BuiltinFunctionType, caller: FrameType) -> None:
+    reason = _reason_against(_module_of(function), function.__name__)
+    # That is how namedtuple and dataclass make their methods.
+    if reason == _EVAL and caller.f_globals.get("__name__") in sys.stdlib_module_names:
+        return
+    if reason is not None and not _is_bystander(caller):
+        _note(reason)
+
+
+def _note(reason: str) -> None:
+    if thread.trace and thread.trace.obstacle is None:
+        thread.trace.obstacle = reason
+
+
+def note_file() -> None:
+    """For wgx's own functions, whose native calls are not observed."""
+    _note(_FILE)
+
+
+def note_seeding() -> None:
+    _note(_RANDOM)
+
+
+def call_observed(work: Callable[[], Any]) -> Any:
+    """Calls it, and notes in this thread's trace why a replay could not do the same."""
+    return _native.call_observed(work, _observe)

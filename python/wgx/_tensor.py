@@ -3,18 +3,18 @@
 from __future__ import annotations
 
 import contextlib
-import opcode
 import operator
 import sys
 import textwrap
 from collections.abc import Callable, Iterator
-from types import FrameType, ModuleType
+from types import ModuleType
 from typing import Any
 
 import numpy
 from numpy.typing import DTypeLike, NDArray
 
 from . import _devices, _dispatch, _native
+from ._callers import is_shuffling, writes_through
 from ._convert import FUNCTIONS, TensorLike, call, described, is_array_like, to_tensor
 from ._dtypes import DTYPES, NUMBER_OF, as_dtype, bfloat16, optional_number
 from ._errors import ArgumentError, DTypeError, Error, NoDeviceError, ShapeError
@@ -37,23 +37,6 @@ def _without_operand(name: str, x: Tensor, other: object) -> Any:
     if name not in ("equal", "not_equal") or not (other is None or isinstance(other, (str, bytes))):
         return NotImplemented
     return call("full_like", x, name == "not_equal", "bool", None)
-
-
-def _is_output_of(caller: FrameType | None, x: Tensor) -> bool:
-    """Whether that is one of SciPy's functions, and was given it to write to. A write to a copy would be lost."""
-    if caller is None or not str(caller.f_globals.get("__name__")).startswith("scipy."):
-        return False
-    code = caller.f_code
-    names = {"out", "output"}.intersection(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount])
-    return any(caller.f_locals.get(name) is x for name in names)
-
-
-def _is_shuffling(caller: FrameType | None, x: Tensor, row: Tensor) -> bool:
-    """Whether compiled code is moving a row within x. NumPy's shuffle swaps views of rows, which loses one."""
-    if caller is None or "CALL" not in opcode.opname[caller.f_code.co_code[caller.f_lasti]]:
-        return False
-    is_own = row.base is (x if x.base is None else x.base)
-    return is_own and {"setitem", "__setitem__"}.isdisjoint(caller.f_code.co_names)
 
 
 def _operators(name: str) -> tuple[Operator, Operator, Operator]:
@@ -161,7 +144,7 @@ class Tensor(Methods):
     def __setitem__(self, index: Any, value: TensorLike) -> None:
         if isinstance(value, (list, tuple)):
             value = to_tensor(value, _native.dtype_of(self), _native.device_of(self))
-        elif type(index) is int and type(value) is Tensor and _is_shuffling(sys._getframe().f_back, self, value):
+        elif type(index) is int and type(value) is Tensor and is_shuffling(sys._getframe().f_back, self, value):
             raise ArgumentError("[shuffle] NumPy's own would lose rows of a tensor; use wgx.random.shuffle")
         _native.set_item(self, index, value)
 
@@ -263,8 +246,13 @@ class Tensor(Methods):
         if copy is False:
             raise ArgumentError("[asarray] a tensor reaches NumPy only as a copy")
         array = numpy.asarray(self.numpy(), dtype)
-        array.flags.writeable = bool(copy) or not _is_output_of(sys._getframe().f_back, self)
+        array.flags.writeable = bool(copy) or not writes_through(sys._getframe().f_back, self)
         return array
+
+    @property
+    def __numpy_dtype__(self) -> Any:
+        # NumPy would else take an array for its dtype, and SciPy then never write to one that is given as `output`.
+        return self.dtype if _native.is_scalar(self) else None
 
     def __array_ufunc__(self, ufunc: Any, method: str, *inputs: Any, **options: Any) -> Any:
         return _dispatch.array_ufunc(ufunc, method, inputs, options)

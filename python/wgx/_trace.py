@@ -78,7 +78,8 @@ class Trace:
         self.arithmetic = Arithmetic(floats)
         # Generators that it has made give the same numbers in each call.
         self.own_generators: list[Any] = []
-        self.is_repeatable = True
+        # Why no replay could do what the function has done.
+        self.obstacle: str | None = None
         self.refusal: str | None = None
         self.arrays: list[weakref.ref[Any]] = []
         self._numbers: dict[tuple[int, int, int], Any] = {}

@@ -12,7 +12,7 @@ import numpy
 from numpy.typing import DTypeLike
 
 from . import _functions as f
-from ._convert import Axes, TensorLike, as_tensor, to_axes, to_tensors
+from ._convert import Axes, TensorLike, as_tensor, host_array, to_axes, to_tensors
 from ._dtypes import kind_of
 from ._errors import ArgumentError, IndexError, ShapeError
 from ._outputs import Out, deliver, working_dtype
@@ -109,10 +109,10 @@ def reduceat(
     """Reduces from each index to the next, or to the end. Where the next is no larger, it gives the one element."""
     name = f"{ufunc.__name__}.reduceat"
     rows = f.moveaxis(_operand(ufunc, array, dtype, out), axis, 0)
-    given = to_tensors([rows, indices])[1]
+    given = host_array(indices)
     if given.ndim != 1 or (given.size and kind_of(given.dtype) not in "iu"):
         raise ArgumentError(f"[{name}] the indices are a vector of integers")
-    starts = given.numpy().astype("int64")
+    starts = given.astype("int64")
     if (outside := starts[(starts < 0) | (starts >= len(rows))]).size:
         raise IndexError(f"[{name}] index {outside[0]} is out of range for an axis of size {len(rows)}")
     lengths = numpy.maximum(numpy.diff(starts, append=len(rows)), 1)
@@ -121,10 +121,11 @@ def reduceat(
         # Each of `rows` stands for a stretch that doubles, and a length takes those of its bits.
         left, places = lengths - 1, starts + 1
         for step in _doublings(int(lengths.max(initial=0))):
+            if step > 1:
+                rows = ufunc(rows[: -(step // 2)], rows[step // 2 :])
             now = numpy.flatnonzero(left & step)
             result[now] = ufunc(result[now], rows[places[now]])
             places[now] += step
-            rows = ufunc(rows[:-step], rows[step:])
     else:
         for turn in range(1, lengths.max(initial=0)):
             now = numpy.flatnonzero(lengths > turn)

@@ -29,7 +29,6 @@ from ._floats import Float
 from ._names import Uses, names_in
 from ._native import Cell
 from ._operations import Pipe, defined
-from ._outside import reasons_in
 
 Read = Callable[[], Sequence[Any]]
 Get = Callable[[str, Any], Any]
@@ -44,7 +43,7 @@ _STATES = (numpy.ndarray, numpy.void, *_GENERATORS)
 _SHARED_GENERATOR = numpy.random.rand.__self__  # type: ignore[attr-defined]
 # Of installed libraries. To read more in each call would take longer than the plain function.
 _MOST_OBJECTS = 1000
-_NOT_IN_A_CALL = {"__init__", "__post_init__", "__repr__", "__str__", "__eq__", "__hash__"}
+_NOT_IN_A_CALL = {"__init__", "__post_init__", "__repr__", "__str__"}
 # These reach attributes whose names are not in the code.
 _REFLECTION = set("getattr setattr hasattr vars globals __dict__ astuple asdict attrgetter methodcaller".split())
 _BY_NAME = {"run", "eval", "map", "then", "run_many", "run_batch"}
@@ -84,6 +83,18 @@ def _parts_of(value: Any) -> list[Any]:
     return [each for each in gc.get_referents(value) if not (type(each) is dict and "__spec__" in each)]
 
 
+def _is_written_out(method: Any) -> bool:
+    """Not the comparison that a dataclass is given, which names each field, used or not."""
+    if not isinstance(method, types.FunctionType):
+        return False
+    return method.__name__ not in ("__eq__", "__hash__") or method.__code__.co_filename != "<string>"
+
+
+def _is_consumed(value: Any) -> bool:
+    """A file that is only printed to is an iterator too."""
+    return isinstance(value, Iterator) and getattr(value, "mode", None) not in ("w", "a")
+
+
 def shared_random_state() -> list[str]:
     """That of Python's and NumPy's own functions, whose numbers a trace would keep for good."""
     return [_state_of(random), _state_of(numpy.random)]
@@ -98,7 +109,7 @@ class Watch:
         names = search.names
         met = search.seen.values()
         obstacles = {
-            "it uses an iterator": any(isinstance(x, Iterator) and not hasattr(x, "write") for x in met),
+            "it uses an iterator": any(map(_is_consumed, met)),
             "it uses a queue": any(isinstance(x, (queue.Queue, queue.SimpleQueue)) for x in met),
             **dict.fromkeys(search.obstacles, True),
             "it uses an object of a library that is too large to watch": search.library_objects > _MOST_OBJECTS,
@@ -273,9 +284,6 @@ class _Search:
             self._add_names(os.environ.get, names.strings, Uses(names.strings))
         cells = dict(zip(code.co_freevars, function.__closure__ or (), strict=True))
         self._add_names(lambda name, missing: _content_of(cells[name], missing), cells, names.closure)
-        # A class is named more often than it is called.
-        if code.co_name not in _NOT_IN_A_CALL:
-            self.obstacles += reasons_in(names, space | {name: _content_of(cell, None) for name, cell in cells.items()})
         for name in names.imports:
             self._add_import(name, space.get("__package__"))
         self._pending += [function.__defaults__, function.__kwdefaults__]
@@ -293,9 +301,7 @@ class _Search:
                 self._add_namespace(vars(each))
                 # Operators and calls reach these without their names.
                 special = {name for name in vars(each) if name.startswith("__")} - _NOT_IN_A_CALL
-                self._pending += [
-                    method for name in special if isinstance(method := vars(each)[name], types.FunctionType)
-                ]
+                self._pending += filter(_is_written_out, map(vars(each).get, special))
 
     def _follow_object(self, value: Any) -> None:
         is_users = self._is_users(type(value).__module__)
@@ -322,6 +328,8 @@ class _Search:
         # An installed library's code is not read, so its methods may use anything that it holds.
         if not is_known and type(value).__module__.partition(".")[0] != "wgx":
             self.library_objects += 1
+            if hasattr(type(value), "__dlpack__"):
+                self.obstacles.append("it reaches an array of another library; make that a tensor outside")
             if self.library_objects <= _MOST_OBJECTS:
                 self._add(lambda: _parts_of(value))
         with contextlib.suppress(TypeError, ValueError, BufferError), memoryview(value):

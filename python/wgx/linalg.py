@@ -60,10 +60,12 @@ class SVDResult(NamedTuple):
     Vh: Tensor
 
 
+# Before, NumPy's results were real if all the eigenvalues were.
+_IS_ALWAYS_COMPLEX = numpy.lib.NumpyVersion(numpy.__version__) >= "2.5.0"
+
+
 def _as_numpys(x: Tensor) -> Tensor:
-    """NumPy's results are complex from 2.5 on. Before, they were real if all the eigenvalues were."""
-    is_complex = numpy.lib.NumpyVersion(numpy.__version__) >= "2.5.0"
-    return x.astype(numpy.promote_types(x.dtype, "complex64"), copy=False) if is_complex else x
+    return x.astype(numpy.promote_types(x.dtype, "complex64"), copy=False) if _IS_ALWAYS_COMPLEX else x
 
 
 def eigvals(a: TensorLike) -> Tensor:

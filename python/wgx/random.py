@@ -18,6 +18,7 @@ from ._dtypes import as_dtype
 from ._errors import ArgumentError, DTypeError, ShapeError
 from ._floats import is_weak, pinned
 from ._makers import asarray
+from ._outside import note_seeding
 from ._tensor import Tensor
 from ._trace import thread
 
@@ -82,7 +83,7 @@ class Generator:
 
     def _reseed(self, seed: Any) -> None:
         if thread.trace and self not in thread.trace.own_generators:
-            thread.trace.is_repeatable = False
+            note_seeding()
         sequence = (
             None if seed is None else seed if hasattr(seed, "generate_state") else numpy.random.SeedSequence(seed)
         )

@@ -5,10 +5,13 @@ import contextlib
 import contextvars
 import ctypes
 import dataclasses
+import datetime
 import functools
 import math
 import os
 import queue
+import random
+import secrets
 import sys
 import tempfile
 import threading
@@ -406,30 +409,105 @@ def state_deep_in_a_librarys_object(prepare):
 
 
 @story
-def the_world_outside(prepare):
+def the_clock_and_fresh_numbers(prepare):
     x = wgx.ones(1, "float64")
-    seeds = numpy.random.SeedSequence(1)
+    seeds, timer = numpy.random.SeedSequence(1), types.SimpleNamespace(now=time.perf_counter_ns)
+
+    class Stamp:
+        def __init__(self):
+            self.at = time.perf_counter_ns()
+
     for work in (
         lambda: x * time.perf_counter_ns(),
+        lambda: x * timer.now(),
+        lambda: x * Stamp().at,
+        lambda: x * datetime.datetime.today().microsecond,
+        lambda: x * secrets.randbits(50),
+        lambda: x * random.Random().random(),
         lambda seed=None: x * numpy.random.default_rng(seed).random(),
         lambda: x * numpy.random.Generator(numpy.random.PCG64()).random(),
         lambda: x * seeds.spawn(1)[0].generate_state(1),
     ):
         step = prepare(work)
-        yield len({step().item() for _ in range(3)})
-    with tempfile.TemporaryDirectory() as folder:
+        yield len({(time.sleep(0.02), step().item()) for _ in range(3)})
 
-        @prepare
-        def scaled():
-            with open(f"{folder}/gain") as file:
-                return x * int(file.read())
 
-        for k in "123":
-            Path(folder, "gain").write_text(k)
-            yield scaled()
+@story
+def files(prepare):
+    x = wgx.ones(1, "float64")
+    with tempfile.TemporaryDirectory() as folder, contextlib.ExitStack() as stack:
+        text, array, weights, shader = (Path(folder, name) for name in ("k", "k.npy", "k.safetensors", "k.wgsl"))
+        Path(folder, "lines").write_text("1\n2\n3\n" * 2)
+        lines, log = stack.enter_context(open(f"{folder}/lines")), stack.enter_context(open(f"{folder}/log", "w"))
+
+        def launch():
+            data = wgx.zeros(1, "float32")
+            wgx.Kernel.load(shader, cpu=lambda given: given["data"].fill(1))(data)
+            return data
+
+        steps = [
+            lambda: x * int(text.read_text()),
+            lambda: x * wgx.load(array),
+            lambda: x * numpy.load(array),
+            lambda: x * wgx.loadtxt(text),
+            lambda: x * wgx.fromfile(str(text), "uint8"),
+            lambda: x * wgx.load_all(weights)["k"],
+            lambda: x * int(wgx.load_metadata(weights)["k"]),
+            lambda: x * len(os.listdir(folder)),
+            lambda: x * int(lines.readline()),
+            lambda: x * int(next(lines)),
+            lambda: x * log.write("a line\n"),
+            launch,
+        ]
+        steps = list(map(prepare, steps))
+        for k in (1, 2, 3):
+            text.write_text(str(k))
+            Path(folder, str(k)).touch()
+            numpy.save(array, [k])
+            wgx.save(weights, {"k": [k]}, metadata={"k": str(k)})
+            shader.write_text(
+                "@group(0) @binding(0) var<storage, read_write> data: array<f32>;"
+                f"@compute @workgroup_size(1) fn main() {{ data[0] = {k}; }}"
+            )
+            yield [step() for step in steps], log.tell()
         numpy.savez(f"{folder}/all", gain=[2.0])
         with numpy.load(f"{folder}/all.npz") as stored:
             yield prepare(lambda: x * stored["gain"])()
+
+
+@story
+def an_array_of_another_library(prepare):
+    hidden = numpy.zeros(1)
+
+    # As with a tensor of PyTorch's, no attribute leads to its memory.
+    class Foreign:
+        __module__ = "scipy"
+
+        def __dlpack__(self, **options):
+            return hidden.__dlpack__(**options)
+
+    foreign = Foreign()
+    step = prepare(lambda: wgx.asarray(foreign) + 1)
+    for k in range(3):
+        hidden[0] = k
+        yield step()
+
+
+@story
+def a_comparison_that_reads_more(prepare):
+    limits = [0]
+
+    class Mode:
+        def __eq__(self, other):
+            return eval("limits[0]", {"limits": limits}) == other
+
+    class Level:
+        def __eq__(self, other):
+            return limits[0] == other
+
+    steps = [prepare(lambda x, own=kind(): x + (own == 1)) for kind in (Mode, Level)]  # noqa: B008
+    for limits[0] in range(3):
+        yield [step(wgx.ones(1)) for step in steps]
 
 
 @story

@@ -1,17 +1,28 @@
 """When a compiled function is traced, what it refuses, and what its traces hold on to."""
 
+import collections
+import cProfile
 import gc
+import importlib
+import logging
+import pstats
+import sys
 import time
+import types
 import weakref
 
 import numpy
 import pytest
+import safetensors
 
 import wgx
 
 
-def test_what_only_looks_like_the_world_outside_is_compiled(device):
-    traces = []
+def test_what_only_looks_like_the_world_outside_is_compiled(device, monkeypatch, tmp_path):
+    traces, seed = [], 7
+    (tmp_path / "first_used_here.py").write_text("import time\nstart = time.time()")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(sys, "stdout", types.SimpleNamespace(write=lambda text: time.time()))
 
     class Model:
         gain = 2
@@ -23,9 +34,35 @@ def test_what_only_looks_like_the_world_outside_is_compiled(device):
     def step(x):
         traces.append(1)
         time.sleep(0)
-        return x * Model.gain + numpy.random.default_rng(7).random() + wgx.random.default_rng().random(1)
+        print("traced")
+        logging.getLogger("steps").warning("traced")
+        importlib.import_module("first_used_here")
+        x = collections.namedtuple("Pair", "first second")(x, x).first
+        return x * Model.gain + numpy.random.default_rng(seed).random() + wgx.random.default_rng().random(1)
 
     assert (len({step(wgx.ones(1)).item() for _ in range(3)}), traces) == (3, [1])
+
+
+def test_native_code_of_a_library_runs_in_each_call(caplog):
+    empty = b"\x02\0\0\0\0\0\0\0{}"
+    step = wgx.compile(lambda x: x + len(safetensors.deserialize(empty)))
+    assert [step(wgx.ones(1)).item() for _ in range(2)] == [1, 1]
+    assert "native code of safetensors, deserialize()" in caplog.text
+
+
+def test_a_profiler_sees_a_trace_and_outlasts_it():
+    def inside():
+        return time.perf_counter_ns()
+
+    def afterwards():
+        pass
+
+    step = wgx.compile(lambda x: x * inside())
+    with cProfile.Profile() as profiler:
+        assert step(wgx.ones(1)).item() < step(wgx.ones(1)).item()
+        afterwards()
+    calls = {name: count for (_, _, name), (count, *_) in pstats.Stats(profiler).stats.items()}
+    assert (calls["inside"], calls["afterwards"]) == (2, 1)
 
 
 def test_a_refusal_that_the_function_catches_is_raised_all_the_same(device):

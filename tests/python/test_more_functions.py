@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy
 import pytest
 from hypothesis import settings
+from scipy import ndimage
 
 import wgx
 
@@ -144,6 +145,26 @@ def test_numpys_shuffle_loses_nothing(device, source):
     rows[0] = rows[1]
     rows.__setitem__(2, rows[3])
     check((rows, wgx.sort(numbers)), (INPUTS["m"][[1, 1, 3, 3]], numpy.arange(9)))
+
+
+def test_numpys_windows_and_iterators_lose_no_write(device):
+    x = wgx.arange(4)
+    windows = numpy.lib.stride_tricks.as_strided(x, (3, 2), (8, 8))
+    assert windows.tolist() == [[0, 1], [1, 2], [2, 3]]
+    assert sum(numpy.nditer(x)) == 6
+    with pytest.raises(ValueError, match="read-only"):
+        windows[0] = 9
+    with pytest.raises(ValueError, match="read-only"):
+        numpy.nditer(x, op_flags=["readwrite"])
+    assert numpy.asarray(x).flags.writeable
+
+
+@pytest.mark.skipif(numpy.lib.NumpyVersion(numpy.__version__) < "2.4.0", reason="NumPy asks from 2.4 on")
+def test_an_array_is_not_taken_for_a_dtype(device):
+    x = wgx.zeros(3, "int32")
+    with pytest.raises(ValueError, match="dtype"):
+        ndimage.label([1, 0, 1], output=x)
+    assert numpy.dtype(x[0]) == "int32"
 
 
 @pytest.mark.parametrize("dtype", ["float16", "float32", "float64"])
