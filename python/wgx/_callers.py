@@ -1,4 +1,4 @@
-"""Callers that would lose a write, since they take a tensor for a NumPy array and never ask wgx."""
+"""Callers that would lose a write or read past an end, since they take a tensor for a NumPy array and never ask wgx."""
 
 from __future__ import annotations
 
@@ -9,6 +9,10 @@ from types import FrameType
 from ._native import Cell
 
 
+def _module_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__"))
+
+
 def _is_calling_nditer(caller: FrameType) -> bool:
     if "nditer" not in caller.f_code.co_names:
         return False
@@ -17,15 +21,19 @@ def _is_calling_nditer(caller: FrameType) -> bool:
     return any(step.argval == "nditer" and step.offset in span for step in steps for span in spans)
 
 
+def is_as_strided(caller: FrameType | None) -> bool:
+    return caller is not None and caller.f_code.co_name == "as_strided" and _module_of(caller).startswith("numpy.")
+
+
 def writes_through(caller: FrameType | None, x: Cell) -> bool:
-    """Whether that expects a write to its array of x to reach x: as_strided, nditer, or SciPy with it as the output."""
+    """Whether that expects a write to its array of x to reach x: as_strided, nditer, or SciPy with it as an output."""
     if caller is None:
         return False
-    code, module = caller.f_code, str(caller.f_globals.get("__name__"))
+    code, module = caller.f_code, _module_of(caller)
     if module.startswith("scipy."):
         names = {"out", "output"}.intersection(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount])
         return any(caller.f_locals.get(name) is x for name in names)
-    return (module.startswith("numpy.") and code.co_name == "as_strided") or _is_calling_nditer(caller)
+    return is_as_strided(caller) or _is_calling_nditer(caller)
 
 
 def is_shuffling(caller: FrameType | None, x: Cell, row: Cell) -> bool:

@@ -24,6 +24,7 @@ from ._devices import wrap
 from ._errors import ArgumentError, Error
 from ._floats import Arithmetic
 from ._outside import call_observed
+from ._sharing import same_view
 from ._structures import Arguments, Made, Outcome, StandIns
 from ._tensor import Tensor
 from ._trace import Trace, is_refusal, thread
@@ -95,11 +96,9 @@ def _arrays_overlap(given: list[Any]) -> bool:
 
 def _in_array(x: Any, array: Any) -> Any:
     """The same view of the array that x's base is a copy of."""
-    _, offset, strides, part = _native.place_of(x)
     if not array.flags.c_contiguous:
         raise ArgumentError(_ONLY_A_COPY.format("give a view of a NumPy array that is not dense"))
-    start = offset * array.itemsize + (x.itemsize if part == 2 else 0)
-    return numpy.ndarray(x.shape, x.dtype, array, start, [stride * array.itemsize for stride in strides])
+    return same_view(x, array)
 
 
 def _run(plan: Any, given: list[Any], tensors: list[Any], floats: list[Any]) -> list[Any] | None:

@@ -59,8 +59,10 @@ class Methods(Reductions):
     @property
     def strides(self) -> tuple[int, ...]:
         """The bytes from each element to the next along each axis, as NumPy would have them."""
-        halves = 2 if _native.place_of(self)[3] else 1
-        return tuple(stride * halves * self.dtype.itemsize for stride in _native.strides_of(self))
+        _, _, in_base, part = _native.place_of(self)
+        # The first has 0 for an axis of one element.
+        strides = (stride or own for stride, own in zip(_native.strides_of(self), in_base, strict=True))
+        return tuple(stride * (2 if part else 1) * self.dtype.itemsize for stride in strides)
 
     @property
     def dtype(self) -> numpy.dtype[Any]:

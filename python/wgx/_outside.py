@@ -20,12 +20,15 @@ _BY_PACKAGE = {"time": _CLOCK, "io": _FILE, "_io": _FILE, **dict.fromkeys(_SYSTE
 _BY_FUNCTION = {
     **dict.fromkeys("time.sleep posix.fspath nt.fspath".split()),
     **dict.fromkeys("datetime.now datetime.today datetime.utcnow".split(), _CLOCK),
-    **dict.fromkeys("builtins.input numpy.fromfile".split(), _FILE),
+    **dict.fromkeys("builtins.input numpy.fromfile numpy.tofile".split(), _FILE),
+    # A text file calls these, even where no Python code opens or reads it.
+    **dict.fromkeys("_codecs.utf_8_decode _codecs.charmap_decode".split(), _FILE),
     **dict.fromkeys("builtins.eval builtins.exec".split(), _EVAL),
     **dict.fromkeys("posix.urandom nt.urandom _random.seed".split(), _RANDOM),
+    **dict.fromkeys("sys.setprofile _lsprof.enable _lsprof.disable".split(), "it starts or stops a profiler"),
 }
-# Their native code keeps its state where a watch can read it.
-_PLAIN_PACKAGES = {"wgx", "numpy", "scipy", "ml_dtypes", *sys.stdlib_module_names}
+# What these give follows from what they are given, but for the functions above.
+PLAIN_PACKAGES = {"wgx", "numpy", "scipy", "ml_dtypes", *sys.stdlib_module_names}
 # What these do has no part in a result.
 _BYSTANDERS = {"logging", "warnings", "_py_warnings", "importlib._bootstrap", "_frozen_importlib"}
 
@@ -43,10 +46,15 @@ def _module_of(function: BuiltinFunctionType) -> str:
 
 
 @functools.cache
-def _reason_against(module: str, name: str) -> str | None:
+def _reason_for(module: str, name: str) -> str | None:
     package = module.partition(".")[0]
-    usual = _BY_PACKAGE.get(package) if package in _PLAIN_PACKAGES else f"it calls native code of {package}, {name}()"
+    usual = _BY_PACKAGE.get(package) if package in PLAIN_PACKAGES else f"it calls native code of {package}, {name}()"
     return _BY_FUNCTION.get(f"{package}.{name}", usual)
+
+
+def reason_against(function: BuiltinFunctionType) -> str | None:
+    """Why a replay could not stand for a call of it."""
+    return _reason_for(_module_of(function), function.__name__)
 
 
 def _is_bystander(frame: FrameType | None) -> bool:
@@ -60,9 +68,9 @@ def _is_bystander(frame: FrameType | None) -> bool:
 
 
 def _observe(function: BuiltinFunctionType, caller: FrameType) -> None:
-    reason = _reason_against(_module_of(function), function.__name__)
-    # That is how namedtuple and dataclass make their methods.
-    if reason == _EVAL and caller.f_globals.get("__name__") in sys.stdlib_module_names:
+    reason = reason_against(function)
+    # That is how namedtuple, dataclass and SciPy's distributions make their methods.
+    if reason == _EVAL and str(caller.f_globals.get("__name__")).partition(".")[0] in PLAIN_PACKAGES:
         return
     if reason is not None and not _is_bystander(caller):
         _note(reason)

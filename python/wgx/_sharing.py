@@ -30,6 +30,13 @@ def _stand_in(memory: NDArray[Any], place: Place) -> NDArray[Any]:
     return numpy.ndarray(tuple(shape), dtype, memory, 2 * offset + start, [2 * stride for stride in strides])
 
 
+def same_view(x: Any, array: NDArray[Any]) -> NDArray[Any]:
+    """What x is of its base, of a dense array that is like that base."""
+    _, offset, strides, part = _native.place_of(x)
+    start = offset * array.itemsize + (x.itemsize if part == 2 else 0)
+    return numpy.ndarray(x.shape, x.dtype, array, start, [stride * array.itemsize for stride in strides])
+
+
 def overlap(base_size: int, a: Place, b: Place) -> bool:
     if 0 in (*a[0], *b[0]):
         return False

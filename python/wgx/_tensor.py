@@ -14,11 +14,12 @@ import numpy
 from numpy.typing import DTypeLike, NDArray
 
 from . import _devices, _dispatch, _native
-from ._callers import is_shuffling, writes_through
+from ._callers import is_as_strided, is_shuffling, writes_through
 from ._convert import FUNCTIONS, TensorLike, call, described, is_array_like, to_tensor
 from ._dtypes import DTYPES, NUMBER_OF, as_dtype, bfloat16, optional_number
 from ._errors import ArgumentError, DTypeError, Error, NoDeviceError, ShapeError
 from ._methods import Methods
+from ._sharing import same_view
 from ._trace import thread
 
 Operator = Callable[["Tensor", TensorLike], "Tensor"]
@@ -245,8 +246,12 @@ class Tensor(Methods):
     def __array__(self, dtype: DTypeLike | None = None, copy: bool | None = None) -> NDArray[Any]:
         if copy is False:
             raise ArgumentError("[asarray] a tensor reaches NumPy only as a copy")
-        array = numpy.asarray(self.numpy(), dtype)
-        array.flags.writeable = bool(copy) or not writes_through(sys._getframe().f_back, self)
+        caller = sys._getframe().f_back
+        if is_as_strided(caller) and self.size > 0 and (view := self[...]).base is not None:
+            array = same_view(view, view.base.numpy())  # The new strides may lead anywhere in the base.
+        else:
+            array = numpy.asarray(self.numpy(), dtype)
+        array.flags.writeable = bool(copy) or not writes_through(caller, self)
         return array
 
     @property

@@ -29,6 +29,7 @@ from ._floats import Float
 from ._names import Uses, names_in
 from ._native import Cell
 from ._operations import Pipe, defined
+from ._outside import PLAIN_PACKAGES, reason_against
 
 Read = Callable[[], Sequence[Any]]
 Get = Callable[[str, Any], Any]
@@ -38,6 +39,7 @@ _LIBRARIES = tuple({sysconfig.get_path(name) for name in ("stdlib", "platstdlib"
 _PLAIN = (bool, int, float, complex, str, bytes, numpy.generic)
 _SEQUENCES = (collections.abc.MutableSequence, collections.abc.MutableSet, array.array)
 _GENERATORS = (numpy.random.Generator, numpy.random.RandomState, numpy.random.SeedSequence, random.Random)
+_CACHE = type(functools.cache(int))
 _STATES = (numpy.ndarray, numpy.void, *_GENERATORS)
 # SciPy's distributions hold it, and its use shows in shared_random_state.
 _SHARED_GENERATOR = numpy.random.rand.__self__  # type: ignore[attr-defined]
@@ -233,6 +235,12 @@ class _Search:
             self.globals.add("getattr")
         elif isinstance(value, (functools.partial, functools.partialmethod)):
             self._pending += [value.func, *value.args, *value.keywords.values()]
+            # No Python code makes that call, so a trace would not show it.
+            if isinstance(value.func, types.BuiltinFunctionType) and (reason := reason_against(value.func)):
+                self.obstacles.append(reason)
+        elif isinstance(value, _CACHE):
+            # A hit changes their order.
+            self._add(lambda: sorted(_parts_of(value), key=id))
         elif isinstance(value, property):
             self._pending += [value.fget, value.fset, value.fdel]
         elif isinstance(value, (staticmethod, classmethod)):
@@ -253,7 +261,7 @@ class _Search:
         elif isinstance(value, (weakref.ref, contextvars.ContextVar)):
             self._add(lambda: [value() if isinstance(value, weakref.ref) else value.get(_MISSING)])
         elif isinstance(value, types.ModuleType):
-            if self._is_users(value.__name__):
+            if self._is_users(value.__name__) or value.__name__.partition(".")[0] not in PLAIN_PACKAGES:
                 self._add_namespace(vars(value))
         elif isinstance(value, type):
             self._follow_class(value)
@@ -306,7 +314,8 @@ class _Search:
     def _follow_object(self, value: Any) -> None:
         is_users = self._is_users(type(value).__module__)
         # Reading one of an installed library's containers could mean reading a file.
-        is_known = is_users or type(value).__module__.partition(".")[0] in sys.stdlib_module_names
+        package = type(value).__module__.partition(".")[0]
+        is_known = is_users or (package in sys.stdlib_module_names and package != "multiprocessing")
         if isinstance(value, dict) or (isinstance(value, Mapping) and is_known):
             self._add(lambda: [*value, *value.values()])
         elif isinstance(value, list) or (isinstance(value, _SEQUENCES) and is_known):
@@ -326,7 +335,7 @@ class _Search:
             self._add_namespace(own)
             self._pending.append(own.get("__wrapped__"))
         # An installed library's code is not read, so its methods may use anything that it holds.
-        if not is_known and type(value).__module__.partition(".")[0] != "wgx":
+        if not is_known and package != "wgx":
             self.library_objects += 1
             if hasattr(type(value), "__dlpack__"):
                 self.obstacles.append("it reaches an array of another library; make that a tensor outside")

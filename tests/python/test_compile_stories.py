@@ -8,6 +8,7 @@ import dataclasses
 import datetime
 import functools
 import math
+import multiprocessing
 import os
 import queue
 import random
@@ -20,9 +21,11 @@ import types
 import weakref
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest import mock
 
 import numpy
 import pytest
+from PIL import Image
 from scipy import sparse
 from scipy.stats import qmc
 from sklearn.linear_model import LinearRegression
@@ -420,6 +423,8 @@ def the_clock_and_fresh_numbers(prepare):
     for work in (
         lambda: x * time.perf_counter_ns(),
         lambda: x * timer.now(),
+        lambda now=functools.partial(time.perf_counter_ns): x * now(),  # noqa: B008
+        lambda: (sys.setprofile(sys.getprofile()), x * time.perf_counter_ns())[1],
         lambda: x * Stamp().at,
         lambda: x * datetime.datetime.today().microsecond,
         lambda: x * secrets.randbits(50),
@@ -447,6 +452,7 @@ def files(prepare):
 
         steps = [
             lambda: x * int(text.read_text()),
+            lambda: x * sum(int(line) for file in map(open, [text]) for line in stack.enter_context(file)),
             lambda: x * wgx.load(array),
             lambda: x * numpy.load(array),
             lambda: x * wgx.loadtxt(text),
@@ -473,6 +479,29 @@ def files(prepare):
         numpy.savez(f"{folder}/all", gain=[2.0])
         with numpy.load(f"{folder}/all.npz") as stored:
             yield prepare(lambda: x * stored["gain"])()
+
+
+@story
+def what_a_cache_gives(prepare):
+    for cache in (functools.cache, functools.lru_cache(4)):
+        settings, generator = cache(lambda: {"gain": 1}), cache(lambda: wgx.random.default_rng(0))
+        scale = prepare(lambda x, settings=settings: x * settings()["gain"])
+        draw = prepare(lambda generator=generator: generator().integers(0, 1000, 2))
+        for k in range(4):
+            yield scale(wgx.ones(1)), draw()
+            settings()["gain"] = k
+        settings.cache_clear()
+        yield scale(wgx.ones(1))
+
+
+@story
+def a_shared_value_and_a_name_in_a_library(prepare):
+    shared = multiprocessing.Value("d")
+    steps = [prepare(lambda x: x * shared.value), prepare(lambda x: x * Image.MAX_IMAGE_PIXELS)]
+    for k in range(3):
+        shared.value = k
+        with mock.patch.object(Image, "MAX_IMAGE_PIXELS", k):
+            yield [step(wgx.ones(1)) for step in steps]
 
 
 @story

@@ -8,7 +8,9 @@ from pathlib import Path
 import numpy
 import pytest
 from hypothesis import settings
+from numpy.lib.stride_tricks import as_strided
 from scipy import ndimage
+from scipy.linalg import circulant
 
 import wgx
 
@@ -149,7 +151,7 @@ def test_numpys_shuffle_loses_nothing(device, source):
 
 def test_numpys_windows_and_iterators_lose_no_write(device):
     x = wgx.arange(4)
-    windows = numpy.lib.stride_tricks.as_strided(x, (3, 2), (8, 8))
+    windows = as_strided(x, (3, 2), (8, 8))
     assert windows.tolist() == [[0, 1], [1, 2], [2, 3]]
     assert sum(numpy.nditer(x)) == 6
     with pytest.raises(ValueError, match="read-only"):
@@ -157,6 +159,22 @@ def test_numpys_windows_and_iterators_lose_no_write(device):
     with pytest.raises(ValueError, match="read-only"):
         numpy.nditer(x, op_flags=["readwrite"])
     assert numpy.asarray(x).flags.writeable
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "as_strided(m[:, 1], (3, 2), m[:, 1].strides * 2)",
+        "as_strided(m[:, :1], (2, 2), m[:, :1].strides)",
+        "as_strided(m.T, (2, 2), m.T.strides), as_strided(m.T + 1, (2, 2), (m.T + 1).strides)",
+        "as_strided(m[2], (5,), (-m.itemsize,)), as_strided(m[::-1]), as_strided(m[:0]), as_strided(m[1, 1])",
+        "as_strided((m * 1j).imag, (3,), (m * 1j).imag.strides[:1])",
+        "circulant(m[1])",
+    ],
+)
+def test_as_strided_reaches_the_base(device, line):
+    m, names = numpy.arange(12.0).reshape(4, 3), {"as_strided": as_strided, "circulant": circulant}
+    numpy.testing.assert_equal(eval(line, names, {"m": wgx.asarray(m)}), eval(line, names, {"m": m}))
 
 
 @pytest.mark.skipif(numpy.lib.NumpyVersion(numpy.__version__) < "2.4.0", reason="NumPy asks from 2.4 on")
