@@ -88,6 +88,9 @@ async def conda_install(prefix: Path, specs: list[str], with_dependencies: bool,
         record = json.loads(path.read_text(encoding="utf-8"))
         if (texts := Path(record["extracted_package_dir"], "info/licenses")).exists():
             shutil.copytree(texts, prefix / "licences" / record["name"])
+        elif record["name"] == "utfcpp":  # Its licence is only at the top of its header.
+            (prefix / "licences/utfcpp").mkdir(parents=True)
+            shutil.copy(next(prefix.glob("include/**/utf8.h")), prefix / "licences/utfcpp")
 
 
 # By section: the files of its wheel that go to each folder.

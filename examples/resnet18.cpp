@@ -21,14 +21,15 @@ wgx::Tensor resampler(std::int64_t size, std::int64_t scaled) {
   return cubic / wgx::sum(cubic, 1, {.keepdims = true});
 }
 
-// From (height, width, channels) in bytes to what the model takes.
+// From (height, width, channels) of 8 or 16 bits to what the model takes.
 wgx::Tensor prepared(const wgx::Tensor& photo) {
   const std::int64_t height = photo.shape(0);
   const std::int64_t width = photo.shape(1);
   const std::int64_t shorter = std::min(height, width);
+  const int white = photo.dtype() == wgx::uint16 ? 65535 : 255;
   // Alpha is dropped, and grey broadcasts to three channels.
   const wgx::Tensor planes =
-      wgx::permute_dims(photo, {2, 0, 1}).index({wgx::Slice{0, photo.shape(2) < 3 ? 1 : 3}}) / 255;
+      wgx::permute_dims(photo, {2, 0, 1}).index({wgx::Slice{0, photo.shape(2) < 3 ? 1 : 3}}) / white;
   const wgx::Tensor small = wgx::matmul(wgx::matmul(resampler(height, scaled_side * height / shorter), planes),
                                         resampler(width, scaled_side * width / shorter).T());
   return (small - wgx::asarray({0.485, 0.456, 0.406}, {1, 3, 1, 1})) /

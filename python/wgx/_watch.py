@@ -6,6 +6,7 @@ import array
 import collections.abc
 import contextlib
 import contextvars
+import ctypes
 import dataclasses
 import functools
 import gc
@@ -90,6 +91,13 @@ def _is_written_out(method: Any) -> bool:
     if not isinstance(method, types.FunctionType):
         return False
     return method.__name__ not in ("__eq__", "__hash__") or method.__code__.co_filename != "<string>"
+
+
+def _is_foreign_code(value: Any) -> bool:
+    """A trace does not show the calls of these."""
+    if type(value).__name__ == "cython_function_or_method":
+        return str(value.__module__).partition(".")[0] not in PLAIN_PACKAGES
+    return isinstance(value, (ctypes.CDLL, ctypes._CFuncPtr))  # type: ignore[attr-defined]
 
 
 def _is_consumed(value: Any) -> bool:
@@ -249,6 +257,8 @@ class _Search:
             self._pending.append(value.dispatcher)
         elif isinstance(value, functools.cached_property):
             self._pending.append(value.func)
+        elif _is_foreign_code(value):
+            self.obstacles.append("it reaches native code, by ctypes or Cython")
         elif isinstance(value, Pipe):
             self._pending += [defined, *value._operations]
         elif isinstance(value, numpy.ndarray) and value.dtype == object:

@@ -55,6 +55,10 @@ struct Extreme {
   [[nodiscard]] W word() const { return spread(key ^ flip); }
 };
 
+// A chunk is scanned by itself, and each result is then put after those before it. So it ends with the very value
+// that the next one starts from, and no sum steps back.
+enum class Sweep : std::uint8_t { totals, whole, chunk };
+
 // Rows are numbered through all matrices, in the order of the scan.
 template <class Total>
 class Scanner {
@@ -79,37 +83,37 @@ class Scanner {
       const std::int64_t per_task = ceil_div(task_size, scan_.length * band_) * scan_.length;
       return parallel_for(ceil_div(rows_, per_task) * bands_, [&](std::int64_t task) {
         std::vector<Total> totals(band_, neutral_);
-        sweep<true>(task / bands_ * per_task, std::min(rows_, (task / bands_ + 1) * per_task), task % bands_,
-                    totals.data());
+        sweep<Sweep::whole>(task / bands_ * per_task, std::min(rows_, (task / bands_ + 1) * per_task), task % bands_,
+                            totals.data(), nullptr);
       });
     }
     // Too few to share out: first the total of each chunk, then each chunk from the total of those before it.
     const std::int64_t chunks = ceil_div(scan_.length, chunk);
     std::vector<Total> parts(matrices * bands_ * chunks * band_, neutral_);
-    const auto pass = [&]<bool writes>(std::bool_constant<writes>) {
+    const auto each_chunk = [&]<Sweep kind>(std::integral_constant<Sweep, kind>) {
       parallel_for(matrices * bands_ * chunks, [&](std::int64_t task) {
         const std::int64_t top = task / (bands_ * chunks) * scan_.length;
         const std::int64_t first = task % chunks * chunk;
-        if (!writes && first + chunk >= scan_.length) return;
-        std::vector<Total> own(&parts[task * band_], &parts[task * band_] + band_);  // Neighbours share cache lines.
-        if (!writes) std::ranges::fill(own, neutral_);
-        sweep<writes>(top + first, top + std::min(scan_.length, first + chunk), task / chunks % bands_, own.data());
-        if (!writes) std::ranges::copy(own, &parts[(task + 1) * band_]);
+        if (kind == Sweep::totals && first + chunk >= scan_.length) return;
+        std::vector<Total> own(band_, neutral_);  // In `parts`, neighbours share cache lines.
+        sweep<kind>(top + first, top + std::min(scan_.length, first + chunk), task / chunks % bands_, own.data(),
+                    &parts[task * band_]);
+        if (kind == Sweep::totals) std::ranges::copy(own, &parts[(task + 1) * band_]);
       });
     };
-    pass(std::false_type());
+    each_chunk(std::integral_constant<Sweep, Sweep::totals>());
     for (std::int64_t i = 0; i < std::ssize(parts); ++i) {
       if (i / band_ % chunks == 0) continue;
       Total total = parts[i - band_];
       total.take(parts[i]);
       parts[i] = total;
     }
-    pass(std::true_type());
+    each_chunk(std::integral_constant<Sweep, Sweep::chunk>());
   }
 
  private:
-  template <bool writes>
-  void sweep(std::int64_t first, std::int64_t end, std::int64_t band, Total* totals) const {
+  template <Sweep kind>
+  void sweep(std::int64_t first, std::int64_t end, std::int64_t band, Total* totals, const Total* starts) const {
     Reader reader(input_, box_);
     std::array<W, longest_run + max_lanes> results{};
     const std::int64_t width = std::min(band_, scan_.width - band * band_);
@@ -124,31 +128,36 @@ class Scanner {
       for (std::int64_t done = 0, left = scan_.length - first % scan_.length; done < rows; left = scan_.length) {
         if (left == scan_.length) std::fill_n(totals, width, neutral_);
         const std::int64_t count = std::min(left, rows - done);
-        accumulate<writes>(values + at, results.data() + at, count, step, width, totals);
+        accumulate<kind>(values + at, results.data() + at, count, step, width, totals, starts);
         done += count;
         at += count * step;
       }
-      if (writes) store_run(as_words(results.data()), out_, start, rows * width);
+      if (kind != Sweep::totals) store_run(as_words(results.data()), out_, start, rows * width);
     }
   }
 
-  template <bool writes>
-  void accumulate(const W* values, W* results, std::int64_t rows, std::int64_t step, std::int64_t width,
-                  Total* totals) const {
+  template <Sweep kind>
+  void accumulate(const W* values, W* results, std::int64_t rows, std::int64_t step, std::int64_t width, Total* totals,
+                  const Total* starts) const {
     const bool exclusive = scan_.exclusive;
-    const auto next = [&](Total& total, std::int64_t i) {
+    const auto start_of = [&](std::int64_t column) { return kind == Sweep::chunk ? starts[column] : Total(neutral_); };
+    const auto next = [&](Total start, Total& total, std::int64_t i) {
       const Total before = total;
       total.take(Total(values[i]));
-      if (writes) results[i] = (exclusive ? before : total).word();
+      const Total own = exclusive ? before : total;
+      if (kind == Sweep::chunk) start.take(own);
+      if (kind != Sweep::totals) results[i] = (kind == Sweep::chunk ? start : own).word();
     };
     if (width == 1) {
+      const Total start = start_of(0);
       Total total = *totals;  // In a register.
-      for (std::int64_t row = 0; row < rows; ++row) next(total, row * step);
+      for (std::int64_t row = 0; row < rows; ++row) next(start, total, row * step);
       *totals = total;
       return;
     }
     for (std::int64_t row = 0; row < rows; ++row) {
-      for (std::int64_t column = 0; column < width; ++column) next(totals[column], row * step + column);
+      for (std::int64_t column = 0; column < width; ++column)
+        next(start_of(column), totals[column], row * step + column);
     }
   }
 

@@ -55,7 +55,7 @@ def test_a_wheel_works_without_its_build_tree(root, tmp_path, repository):
     )  # It needed nothing of this machine's.
     licensed = {name.split("/licences/")[1].split("/")[0] for name in names if "/licences/" in name}
     bundled = "wgpu wgpu-native libopenblas libzip bzip2 openssl libzlib libpng libjpeg-turbo"
-    assert licensed >= {*bundled.split(), "libhwy", "fmt", "nlohmann_json", "cli11", "nanobind"}
+    assert licensed >= {*bundled.split(), "libhwy", "fmt", "nlohmann_json", "cli11", "utfcpp", "nanobind"}
     run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "clean")
     programs = tmp_path / "clean/bin"
     run(sys.executable, "-m", "pip", "--python", programs / "python", "install", wheel)

@@ -416,6 +416,8 @@ def the_clock_and_fresh_numbers(prepare):
     x = wgx.ones(1, "float64")
     seeds, timer = numpy.random.SeedSequence(1), types.SimpleNamespace(now=time.perf_counter_ns)
 
+    libc = ctypes.CDLL("msvcrt" if os.name == "nt" else None)
+
     class Stamp:
         def __init__(self):
             self.at = time.perf_counter_ns()
@@ -428,6 +430,7 @@ def the_clock_and_fresh_numbers(prepare):
         lambda: x * Stamp().at,
         lambda: x * datetime.datetime.today().microsecond,
         lambda: x * secrets.randbits(50),
+        lambda: x * libc.rand(),
         lambda: x * random.Random().random(),
         lambda seed=None: x * numpy.random.default_rng(seed).random(),
         lambda: x * numpy.random.Generator(numpy.random.PCG64()).random(),

@@ -153,6 +153,28 @@ TEST(Scan, FloatsAreAccurateAndRepeat) {
   for (int turn = 0; turn < 3; ++turn) EXPECT_EQ(count_nonzero(cumsum(x) != first).item<int>(), 0);
 }
 
+// A running total has both properties, and inverse distributions and survival curves rely on them.
+TEST(Scan, FloatsNeverStepBackAndStayWhereATermIsNeutral) {
+  const auto expect_steps = [](const Tensor& terms, const Tensor& totals, double neutral, bool rises) {
+    const Tensor before = totals.index({Slice{}, Slice{0, -1}});
+    const Tensor now = totals.index({Slice{}, Slice{1, {}}});
+    const Tensor is_neutral = terms.index({Slice{}, Slice{1, {}}}) == neutral;
+    const Tensor is_right = where(is_neutral, now == before, rises ? now >= before : now <= before);
+    EXPECT_EQ(count_nonzero(is_right).item<std::int64_t>(), is_right.size());
+  };
+  for (const DType dtype : {float32, float64}) {
+    for (const Shape& shape :
+         std::vector<Shape>{{1, 300001, 1}, {3, 40003, 1}, {99, 301, 1}, {1, 100001, 3}, {2, 9001, 32}}) {
+      SCOPED_TRACE(testing::PrintToString(std::tuple(dtype, shape[1], shape[2])));
+      const Tensor u = astype(uniform(shape, 7), dtype) / 3;
+      const Tensor terms = contiguous(where(u < 0.2, where(u < 0.1, 0, u * 1e-7), u));
+      const Tensor factors = contiguous(1 - terms / 4096);
+      expect_steps(terms, cumsum(terms, 1), 0, true);
+      expect_steps(factors, cumprod(factors, 1), 1, false);
+    }
+  }
+}
+
 TEST(Scan, EdgesAndErrors) {
   EXPECT_TRUE(matches(cumsum(asarray(3)), {1, int64, {3}}));
   EXPECT_TRUE(matches(cumsum(zeros({2, 0}, {bool_}), 1), {{2, 0}, int32}));

@@ -66,10 +66,6 @@ Launch& Launch::set_total(ir::Reduction reduction, Lane lane) {
       .set("POSITION", gives_position(reduction));
 }
 
-Launch& Launch::set_scan_threads(int threads) {
-  return set("THREADS", threads).set("THREAD_ROUNDS", ceil_div(std::countr_zero(static_cast<unsigned>(threads)), 2));
-}
-
 std::int64_t Launch::add_input(const webgpu::Binding& binding) {
   bindings_.push_back(binding);
   return std::ssize(bindings_) - 1;

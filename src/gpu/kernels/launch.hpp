@@ -20,8 +20,6 @@ class Launch {
   // The variables of value.wgsl, and of total.wgsl.
   Launch& set_value(Lane lane);
   Launch& set_total(ir::Reduction reduction, Lane lane);
-  // The variables of scan_threads.wgsl.
-  Launch& set_scan_threads(int threads);
   // A run-time parameter.
   Launch& pass(const char* name, std::int64_t value, std::size_t first = 0xffff, std::size_t second = 0xffff) {
     parameters_.add(name, value, first, second);

@@ -19,7 +19,7 @@ fn to_value(total: Total) -> Value { return scale64(total.xy, clamp(bitcast<i32>
 
 fn combine(a: Total, b: Total) -> Total {
   let x = mul64(a.xy, b.xy);
-  let carry = u32(exponent64(x) == 1);  // It is below 4.
+  let carry = select(0u, u32(exponent64(x)), u32(exponent64(x)) < 16u);  // But for 0, infinity and NaN.
   return vec4u(x.x, x.y - (carry << 20u), bitcast<u32>(clamp(bitcast<i32>(a.z + b.z + carry), -0x20000000, 0x20000000)), 0u);
 }
 #else
@@ -78,6 +78,19 @@ fn combine(a: Total, b: Total) -> Total { return to_total(plus(to_value(a), to_v
 #end
 #end
 #end
+
+// As combine, for a total that goes through a dozen more of these at most. A product's fraction can grow that long.
+fn prepend(a: Total, b: Total) -> Total {
+#if WIDE
+#if LONG
+  return vec4u(mul64(a.xy, b.xy), a.z + b.z, 0u);
+#else
+  return vec2u(bits(keep(from_bits(a.x) * from_bits(b.x))), a.y + b.y);
+#end
+#else
+  return combine(a, b);
+#end
+}
 
 // Of the value that has these words.
 fn total_from(low: u32, high: u32) -> Total { return to_total(bitcast<Value>(word_from(low, high))); }

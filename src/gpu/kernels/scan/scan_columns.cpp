@@ -1,6 +1,7 @@
 // Scans along an axis that is not the last.
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "gpu/kernels/launch.hpp"
 #include "gpu/kernels/scan/scan.hpp"
@@ -118,6 +119,9 @@ class ColumnScan {
       block.shape[axis_] = length;
       block.start[axis_] = scan_.reverse ? scan_.length - done - length : done;
       plan.splits = ceil_div(length, plan.chunk);
+      // A chunk's total takes longer to load than a span's, which is in workgroup memory.
+      const std::int64_t span =
+          std::max<std::int64_t>(ceil_div(plan.splits, plan.lanes), std::lround(std::sqrt(plan.splits) / 2));
       for (int writes = plan.splits > 1 ? 0 : 1; writes <= 1; ++writes) {
         Box box = arranged(block);
         Launch launch(backend_, "gpu/kernels/scan/scan_columns.wgsl", scan_.name(), box, input_,
@@ -126,6 +130,7 @@ class ColumnScan {
             .set("THREADS", policy_.column_threads)
             .set("ROWS", rows())
             .set("GAP", plan.gap)
+            .set("ROUNDS", is_float(input_.program.result_lane()) && scan_.reduction < ir::Reduction::min)
             .set("EXCLUSIVE", scan_.exclusive)
             .set("PARTS", launch.add_output(webgpu::Binding::whole(*parts)))
             .pass_long("neutral", scan_.neutral(whole_.operands.back().dtype))
@@ -138,6 +143,7 @@ class ColumnScan {
             .pass("lane_bits", std::countr_zero(static_cast<std::uint64_t>(plan.lanes)))
             .pass("tiles", plan.tiles)
             .pass("splits", plan.splits)
+            .pass("span", span)
             .pass("chunk", plan.chunk)
             .pass("writes", writes)
             .pass("continues", done > 0)

@@ -1,6 +1,8 @@
 // A scan down the columns of matrices. `lanes` threads share a quad of columns, and each takes ROWS rows at a step.
 // Where there are too few columns to fill the GPU, they are split into chunks: a first dispatch only writes each
 // chunk's total to `parts`, and a second scans.
+//
+// As in scan_tile.wgsl, a result that ROUNDS takes what comes before it part by part, just as the totals were made.
 #include gpu/kernels/reduce/total.wgsl
 const THREADS = ${THREADS}u;
 const ROWS = ${ROWS}u;
@@ -22,6 +24,10 @@ fn combine_quads(a: Quad, b: Quad) -> Quad {
   return Quad(combine(a[0], b[0]), combine(a[1], b[1]), combine(a[2], b[2]), combine(a[3], b[3]));
 }
 
+fn prepend_quads(a: Quad, b: Quad) -> Quad {
+  return Quad(prepend(a[0], b[0]), prepend(a[1], b[1]), prepend(a[2], b[2]), prepend(a[3], b[3]));
+}
+
 fn part_at(plane: u32, quad: u32) -> u32 { return (plane * p.quads + quad) * 4u; }
 
 fn get_part(plane: u32, quad: u32) -> Quad {
@@ -35,22 +41,10 @@ fn put_part(plane: u32, quad: u32, totals: Quad) {
 #end
 }
 
-struct Scanned { before: Quad, all: Quad }
-
-fn scan_lanes(t: u32, own: Quad) -> Scanned {
-  let slots = THREADS >> p.lane_bits;
-  if (slots == THREADS) { return Scanned(neutrals(), own); }
-  var total = own;
-  for (var back = slots; ; back *= 2u) {
-    workgroupBarrier();
-    handed[t] = total;
-    workgroupBarrier();
-    if (back == THREADS) { break; }
-    if (t >= back) { total = combine_quads(handed[t - back], total); }
-  }
-  var before = neutrals();
-  if (t >= slots) { before = handed[t - slots]; }
-  return Scanned(before, handed[THREADS - slots + (t & (slots - 1u))]);
+fn hand_on(t: u32, own: Quad) {
+  workgroupBarrier();
+  handed[t] = own;
+  workgroupBarrier();
 }
 
 @compute @workgroup_size(THREADS)
@@ -62,19 +56,31 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
   let lanes = 1u << p.lane_bits;
   let slots = THREADS >> p.lane_bits;
   let lane = t >> countTrailingZeros(slots);
-  let quad = (group - split * p.tiles) * slots + (t & (slots - 1u));
+  let slot = t & (slots - 1u);
+  let quad = (group - split * p.tiles) * slots + slot;
   let matrix = quad / p.quads_across;
   let across = quad - matrix * p.quads_across;
   let column = across / GAP * 4u * GAP + across % GAP;
   let live = quad < p.quads && column < p.width;
 
-  var carry = neutrals();
+  // Earlier chunks, in spans of which each lane adds one up: those of this chunk's span, and all else.
+  var near = neutrals();
+  var far = neutrals();
+  if (p.writes != 0u && p.continues != 0u) { far = get_part(p.carry, quad); }
   if (p.writes != 0u && split > 0u) {
-    for (var other = lane; other < split; other += lanes) { carry = combine_quads(carry, get_part(2u + other, quad)); }
-    carry = scan_lanes(t, carry).all;
+    for (var other = lane * p.span; other < min(split, (lane + 1u) * p.span); other++) {
+      near = combine_quads(near, get_part(2u + other, quad));
+    }
+    hand_on(t, near);
+    for (var other = 0u; other < split / p.span; other++) { far = combine_quads(far, handed[other * slots + slot]); }
+    near = handed[split / p.span * slots + slot];
   }
-  if (p.writes != 0u && p.continues != 0u) { carry = combine_quads(get_part(p.carry, quad), carry); }
 
+#if ROUNDS
+  var carry = neutrals();
+#else
+  var carry = combine_quads(far, near);
+#end
   let end = min(p.length, (split + 1u) * p.chunk);
   for (var top = split * p.chunk; top < end; top += lanes * ROWS) {
     let first = top + lane * ROWS;
@@ -84,19 +90,47 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
     let x${r} = evaluate(o${r}, column);
 #end
 #for r in ROWS
-    let terms${r} = Quad(to_total(x${r}[0]), to_total(x${r}[1]), to_total(x${r}[2]), to_total(x${r}[3]));
-    if (first + ${r}u < end) { own = combine_quads(own, terms${r}); }
+    // In a branch, each row's loads would wait for the row before.
+    let terms${r} = Quad(
+#for k in 4
+      select(neutrals()[0], to_total(x${r}[${k}]), first + ${r}u < end),
 #end
-    let scanned = scan_lanes(t, own);
-    if (p.writes != 0u && live) {
-      var run = combine_quads(carry, scanned.before);
-#for r in ROWS
+    );
 #if EXCLUSIVE
-      let result${r} = run;
-      run = combine_quads(run, terms${r});
+    var run${r} = own;
+    own = combine_quads(own, terms${r});
 #else
-      run = combine_quads(run, terms${r});
-      let result${r} = run;
+    own = combine_quads(own, terms${r});
+    var run${r} = own;
+#end
+#end
+    // In each round, the right half of a stretch of lanes gets the total of the left half.
+    for (var side = slots; side < THREADS; side *= 2u) {
+      hand_on(t, own);
+      if ((t & side) != 0u) {
+        let left = handed[(t & ~(side - 1u)) - slots + slot];
+        own = combine_quads(left, own);
+#if ROUNDS
+        if (p.writes != 0u) {
+#for r in ROWS
+          run${r} = prepend_quads(left, run${r});
+#end
+        }
+#end
+      }
+    }
+    var before = neutrals();
+    if (slots < THREADS) {
+      hand_on(t, own);
+      if (t >= slots) { before = handed[t - slots]; }
+      own = handed[THREADS - slots + slot];
+    }
+    if (p.writes != 0u && live) {
+#for r in ROWS
+#if ROUNDS
+      let result${r} = prepend_quads(far, prepend_quads(near, prepend_quads(carry, run${r})));
+#else
+      let result${r} = combine_quads(combine_quads(carry, before), run${r});
 #end
       if (first + ${r}u < end) {
         store(o${r}, column, p.width,
@@ -104,12 +138,15 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
       }
 #end
     }
-    carry = combine_quads(carry, scanned.all);
+    carry = combine_quads(carry, own);
   }
   if (lane != 0u || !live) { return; }
   if (p.writes == 0u) {
     put_part(2u + split, quad, carry);
   } else if (p.hands_on != 0u && end == p.length) {
+#if ROUNDS
+    carry = combine_quads(far, combine_quads(near, carry));
+#end
     put_part(1u - p.carry, quad, carry);
   }
 }

@@ -40,7 +40,7 @@ fn peek(entry: u32) -> Sighting {
   return Sighting(stray > 0xffffu, from_words(words));
 }
 
-struct Verdict { missing: u32, total: Total }
+struct Verdict { missing: u32, before: Before }
 
 var<workgroup> first_missing: atomic<u32>;
 var<workgroup> verdict: Verdict;
@@ -62,6 +62,7 @@ fn take_tile(t: u32, workgroup_number: u32) -> u32 {
 }
 
 // Adds up the row that element j lies in, over the tiles from `near` to `end` and, if `far`, the groups before those.
+// The far part of the result has all the whole groups.
 fn look(t: u32, j: u32, near: u32, end: u32, far: bool, patience: u32) -> Verdict {
   let row_start = (j - min(j, since(j))) / TILE;
   let tile = near + (t - near) % THREADS;
@@ -75,30 +76,41 @@ fn look(t: u32, j: u32, near: u32, end: u32, far: bool, patience: u32) -> Verdic
     if (older.missing) { older = second; }
   }
   if (recent.missing || older.missing) { atomicMin(&first_missing, select(p.tiles + t, tile, recent.missing)); }
-  let own = combine(older.total, recent.total);
-  let before = scan_threads(t, own, t);
-  if (t == THREADS - 1u) { verdict = Verdict(atomicExchange(&first_missing, NONE), combine(before, own)); }
+  workgroupBarrier();
+  totals[t] = older.total;
+  scan_threads(t, recent.total, t % GROUP, true);
+  if (t == 0u) {
+    var groups = neutral();
+    for (var g = row_start / GROUP; far && g < near / GROUP; g++) { groups = combine(groups, totals[g]); }
+    // What is left at the end of the half that has the last whole group.
+    let last = span_totals[select(SPANS, SPANS / 2u, end / GROUP % 2u == 1u)];
+    let in_group = select(before_span(end % THREADS), neutral(), end % GROUP < SPAN);
+    let in_span = before_in_span(end % THREADS);
+    verdict = Verdict(atomicExchange(&first_missing, NONE), Before(in_span, in_group, combine(groups, last)));
+  }
   return workgroupUniformLoad(&verdict);
 }
 
-// Publishes the tile's total, and gives that of the elements before it in its first row. It overwrites `totals`.
-fn before_tile(t: u32, tile: u32, own: Total) -> Total {
-  if (p.chained == 0u) { return neutral(); }
-  let speaks = tile >= p.silent_tiles;
-  if (speaks && t == tile % THREADS) { publish(tile, own); }
+fn publish_tile(t: u32, tile: u32, own: Total) {
+  if (p.chained != 0u && tile >= p.silent_tiles && t == tile % THREADS) { publish(tile, own); }
+}
+
+// Gives what comes before the tile in its first row. It overwrites what scan_tile left.
+fn before_tile(t: u32, tile: u32) -> Before {
+  var before = Before(neutral(), neutral(), neutral());
+  if (p.chained == 0u) { return before; }
   // The group whose total has to be made first, if any.
-  var group = select(NONE, tile / GROUP, speaks && tile % GROUP == GROUP - 1u);
+  var group = select(NONE, tile / GROUP, tile >= p.silent_tiles && tile % GROUP == GROUP - 1u);
   var patience = p.patience;
-  var total = neutral();
   loop {
     let is_own = group == NONE;
     let near = select(group, max(tile / GROUP, 1u) - 1u, is_own) * GROUP;
     let end = select(near + GROUP, tile, is_own);
     let found = look(t, end * TILE - u32(!is_own), near, end, is_own, patience);
     if (found.missing == NONE) {
-      total = found.total;
+      before = found.before;
       if (is_own) { break; }
-      if (t == group) { publish(p.tiles + group, total); }
+      if (t == group) { publish(p.tiles + group, before.far); }
       group = NONE;
       continue;
     }
@@ -111,5 +123,5 @@ fn before_tile(t: u32, tile: u32, own: Total) -> Total {
     let redone = scan_tile(t, found.missing);
     if (t == found.missing % THREADS) { publish(found.missing, redone); }
   }
-  return total;
+  return before;
 }

@@ -35,7 +35,7 @@ void scan_rows(Backend& backend, const Scan& scan, const Expression& input, cons
   int quads = std::min(std::max(1, most_quads / words), input.program.cost() <= cheap_program       ? 32
                                                         : input.program.cost() <= 8 * cheap_program ? 8
                                                                                                     : 2);
-  while (std::cmp_greater(4 * words * (threads * quads * 33 / 32 + 2 * threads + 16),
+  while (std::cmp_greater(4 * words * (threads * quads * 33 / 32 + threads * 9 / 8 + 32) + 4 * (threads + 16),
                           backend.limits().max_workgroup_bytes))
     quads /= 2;
   const std::int64_t tile = std::int64_t{4} * quads * threads;
@@ -50,7 +50,7 @@ void scan_rows(Backend& backend, const Scan& scan, const Expression& input, cons
   for (const Block& block : blocks) {
     backend::Box box = block.of(whole);
     const std::int64_t count = box.inner_count();
-    const std::int64_t first = (done > 0 ? 4 : 0) + (scan.reverse ? round_up(count, 4) - count : 0);
+    const std::int64_t first = scan.reverse ? round_up(count, 4) - count : 0;
     const std::int64_t phase = ((done - first) % scan.length + scan.length) % scan.length;
     const std::int64_t tiles = ceil_div(first + count, tile);
     const std::int64_t entries = tiles + ceil_div(tiles, group);
@@ -58,7 +58,7 @@ void scan_rows(Backend& backend, const Scan& scan, const Expression& input, cons
     const std::int64_t stamp = next_stamp(backend);
     Launch launch(backend, "gpu/kernels/scan/scan_rows.wgsl", scan.name(), box, input, {});
     launch.set_total(scan.reduction, lane)
-        .set_scan_threads(threads)
+        .set("THREADS", threads)
         .set("QUADS", quads)
         .set("COUNTS_TILES", backend.policy.scan.counts_tiles)
         .set("STATES", launch.add_output({backend.scan_states.buffer.get(), 0, header_bytes + 8 * words * entries}))
@@ -72,7 +72,7 @@ void scan_rows(Backend& backend, const Scan& scan, const Expression& input, cons
         .pass("end", first + count)
         .pass("length", scan.length)
         .pass("phase", phase)
-        .pass("continues", done > 0)
+        .pass("carried_to", first + (scan.length - done % scan.length) % scan.length)
         .pass("carry", carry)
         .pass("tiles", tiles)
         .pass("entries", entries)

@@ -22,7 +22,7 @@ class Selector {
                           backend.limits())),
         threads_(backend.policy.select.threads),
         quads_(masked.program.cost() <= 4 * cheap_program ? backend.policy.select.quads : 1) {
-    while (std::cmp_greater((2 + 4 * words_in(masked.program.result_lane())) * tile() + 8 * threads_,
+    while (std::cmp_greater((2 + 4 * words_in(masked.program.result_lane())) * tile() + 9 * threads_,
                             backend.limits().max_workgroup_bytes))
       quads_ /= 2;
     tiles_ = ceil_div(element_count(blocks_[0].shape), tile());
@@ -73,7 +73,7 @@ class Selector {
     Launch launch(backend_, "gpu/kernels/select/select.wgsl", counts ? "count selected" : "select", box, masked_,
                   {.stores = 0});
     launch.set_total(Reduction::sum, Lane::u32)
-        .set_scan_threads(threads_)
+        .set("THREADS", threads_)
         .set("QUADS", quads_)
         .set("HAS_ROWS", 0)
         .set("COUNTS", counts)

@@ -57,7 +57,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
 #end
   let count = scan_tile(t, tile);
 #for q in QUADS
-  var place${q} = before_quad(quad${q});
+  var place${q} = after(before_quad(0u, quad${q}), 0u);
 #for k in 4
   if ((flags${q} & (1u << ${k}u)) != 0u) {
 #if HALF

@@ -105,7 +105,7 @@ class Sorter {
   }
 
   void set_tile(Launch& launch) const {
-    launch.set_scan_threads(threads_)
+    launch.set("THREADS", threads_)
         .set("ITEMS", policy_.items)
         .set("TEAM_COUNT", threads_ / 16)
         .set("DIGITS", ceil_div(256, threads_));

@@ -8,6 +8,7 @@ const TILE = THREADS * ITEMS;
 const TEAMS = THREADS / 16u;
 const DIGITS = ${DIGITS}u;  // How many of the 256 each thread adds up.
 alias Total = u32;
+fn neutral() -> u32 { return 0u; }
 fn combine(a: u32, b: u32) -> u32 { return a + b; }
 #include gpu/kernels/scan/scan_threads.wgsl
 
@@ -58,7 +59,8 @@ fn rank(t: u32, digits: Items) -> Items {
   digit_counts[${d}] = count${d};
   total += count${d};
 #end
-  var start = select(scan_threads(t, total, t), 0u, t == 0u);
+  scan_threads(t, total, 0u, false);
+  var start = before_span(t) + before_in_span(t);
   if (adds_up) {
 #for d in DIGITS
     digit_starts[${d}] = start;
