@@ -20,11 +20,16 @@ class Observing {
   Observing& operator=(const Observing&) = delete;
   ~Observing() {
     current = nullptr;
-    // The work may have started a profiler of its own.
-    if (PyThreadState_Get()->c_profilefunc == on_event) PyEval_SetProfile(profiler_, profiler_state_.ptr());
+    if (is_in_place()) PyEval_SetProfile(profiler_, profiler_state_.ptr());
   }
 
+  // Python sends no events at a debugger's prompt.
+  static bool has_seen_all() { return is_in_place() && PyThreadState_Get()->tracing == 0; }
+
  private:
+  // The work may have started a profiler of its own.
+  static bool is_in_place() { return PyThreadState_Get()->c_profilefunc == on_event; }
+
   static int on_event(PyObject* state, PyFrameObject* frame, int event, PyObject* callee) {
     if (current == nullptr) return 0;
     if (current->profiler_ != nullptr && current->profiler_(state, frame, event, callee) != 0) return -1;
@@ -45,7 +50,8 @@ class Observing {
 void bind_observing(nb::module_& module) {
   module.def("call_observed", [](nb::handle work, nb::handle observer) {
     const Observing observing(observer);
-    return work();
+    const nb::object result = work();
+    return nb::make_tuple(result, Observing::has_seen_all());
   });
 }
 

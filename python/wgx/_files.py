@@ -91,6 +91,7 @@ def save(
     notes = None if metadata is None else dict(metadata)
     if not all(isinstance(each, str) for each in (*(names or ()), *(notes or ()), *(notes or {}).values())):
         raise ArgumentError("[save] the names of arrays, and the keys and values of metadata, are strings")
+    note_file()
     _native.save(path, list(to_tensors(arrays)), names, keep_others, notes, like)
 
 

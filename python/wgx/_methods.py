@@ -60,7 +60,7 @@ class Methods(Reductions):
     def strides(self) -> tuple[int, ...]:
         """The bytes from each element to the next along each axis, as NumPy would have them."""
         _, _, in_base, part = _native.place_of(self)
-        # The first has 0 for an axis of one element.
+        # strides_of gives 0 for an axis of one element.
         strides = (stride or own for stride, own in zip(_native.strides_of(self), in_base, strict=True))
         return tuple(stride * (2 if part else 1) * self.dtype.itemsize for stride in strides)
 

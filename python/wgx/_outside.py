@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import gc
 import sys
 from collections.abc import Callable
 from types import BuiltinFunctionType, FrameType, ModuleType
@@ -11,21 +12,25 @@ from typing import Any
 from . import _native
 from ._trace import thread
 
+_UNKNOWN = "a library"
+_HEAP_TYPE = 1 << 9
 _CLOCK = "it reads the clock"
 _FILE = "it uses a file"
 _EVAL = "it calls eval or exec"
 _RANDOM = "it seeds or draws random numbers on the host"
-_SYSTEM = "posix nt select mmap resource sqlite3 _sqlite3 _socket _ssl _uuid _winapi _posixsubprocess".split()
+_SYSTEM = """posix nt select mmap resource fcntl pwd grp winreg sqlite3 _sqlite3 _dbm _gdbm _socket _ssl _uuid _winapi
+_posixsubprocess _multiprocessing""".split()
 _BY_PACKAGE = {"time": _CLOCK, "io": _FILE, "_io": _FILE, **dict.fromkeys(_SYSTEM, "it asks the operating system")}
+# These go before their packages, and None lets one pass.
 _BY_FUNCTION = {
     **dict.fromkeys("time.sleep posix.fspath nt.fspath".split()),
     **dict.fromkeys("datetime.now datetime.today datetime.utcnow".split(), _CLOCK),
-    **dict.fromkeys("builtins.input numpy.fromfile numpy.tofile".split(), _FILE),
+    **dict.fromkeys("builtins.input numpy.fromfile numpy.tofile _csv.writerow _csv.writerows".split(), _FILE),
     # A text file calls these, even where no Python code opens or reads it.
     **dict.fromkeys("_codecs.utf_8_decode _codecs.charmap_decode".split(), _FILE),
     **dict.fromkeys("builtins.eval builtins.exec".split(), _EVAL),
     **dict.fromkeys("posix.urandom nt.urandom _random.seed".split(), _RANDOM),
-    **dict.fromkeys("sys.setprofile _lsprof.enable _lsprof.disable".split(), "it starts or stops a profiler"),
+    **dict.fromkeys("_ctypes.dlopen _ctypes.LoadLibrary".split(), "it loads native code"),
 }
 # What these give follows from what they are given, but for the functions above.
 PLAIN_PACKAGES = {"wgx", "numpy", "scipy", "ml_dtypes", *sys.stdlib_module_names}
@@ -34,15 +39,16 @@ _BYSTANDERS = {"logging", "warnings", "_py_warnings", "importlib._bootstrap", "_
 
 
 def _module_of(function: BuiltinFunctionType) -> str:
-    owner = function.__self__
     if function.__module__ is not None:
         return function.__module__
-    if isinstance(owner, ModuleType):
-        return owner.__name__
-    if owner is None:  # A static method has its class in its name.
-        return "builtins" if "." in function.__qualname__ else "a library"
+    # A static method holds its class, but does not show it.
+    owner = function.__self__ if function.__self__ is not None else next(iter(gc.get_referents(function)), None)
+    if owner is None or isinstance(owner, ModuleType):
+        return getattr(owner, "__name__", _UNKNOWN)
     kinds = reversed((owner if isinstance(owner, type) else type(owner)).__mro__)
-    return next((kind.__module__ for kind in kinds if function.__name__ in vars(kind)), "builtins")
+    kind = next((each for each in kinds if function.__name__ in vars(each)), type)
+    # An extension's class that names no module claims to be built in.
+    return _UNKNOWN if kind.__module__ == "builtins" and kind.__flags__ & _HEAP_TYPE else kind.__module__
 
 
 @functools.cache
@@ -59,7 +65,8 @@ def reason_against(function: BuiltinFunctionType) -> str | None:
 
 def _is_bystander(frame: FrameType | None) -> bool:
     # In a notebook, print runs Python code.
-    printing = [getattr(getattr(stream, "write", None), "__code__", None) for stream in (sys.stdout, sys.stderr)]
+    methods = [getattr(stream, name, None) for stream in (sys.stdout, sys.stderr) for name in ("write", "flush")]
+    printing = [getattr(method, "__code__", None) for method in methods]
     while frame is not None and frame.f_code is not call_observed.__code__:
         if frame.f_globals.get("__name__") in _BYSTANDERS or frame.f_code in printing:
             return True
@@ -92,4 +99,7 @@ def note_seeding() -> None:
 
 def call_observed(work: Callable[[], Any]) -> Any:
     """Calls it, and notes in this thread's trace why a replay could not do the same."""
-    return _native.call_observed(work, _observe)
+    result, has_seen_all = _native.call_observed(work, _observe)
+    if not has_seen_all:
+        _note("a debugger or a profiler hides what it calls")
+    return result

@@ -102,7 +102,7 @@ def _is_foreign_code(value: Any) -> bool:
 
 def _is_consumed(value: Any) -> bool:
     """A file that is only printed to is an iterator too."""
-    return isinstance(value, Iterator) and getattr(value, "mode", None) not in ("w", "a")
+    return isinstance(value, Iterator) and getattr(value, "mode", None) not in ("w", "wt", "a", "at")
 
 
 def shared_random_state() -> list[str]:
@@ -119,7 +119,7 @@ class Watch:
         names = search.names
         met = search.seen.values()
         obstacles = {
-            "it uses an iterator": any(map(_is_consumed, met)),
+            "it uses an iterator or an open file": any(map(_is_consumed, met)),
             "it uses a queue": any(isinstance(x, (queue.Queue, queue.SimpleQueue)) for x in met),
             **dict.fromkeys(search.obstacles, True),
             "it uses an object of a library that is too large to watch": search.library_objects > _MOST_OBJECTS,

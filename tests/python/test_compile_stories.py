@@ -3,6 +3,7 @@
 import collections
 import contextlib
 import contextvars
+import csv
 import ctypes
 import dataclasses
 import datetime
@@ -25,6 +26,7 @@ from unittest import mock
 
 import numpy
 import pytest
+import safetensors
 from PIL import Image
 from scipy import sparse
 from scipy.stats import qmc
@@ -416,7 +418,8 @@ def the_clock_and_fresh_numbers(prepare):
     x = wgx.ones(1, "float64")
     seeds, timer = numpy.random.SeedSequence(1), types.SimpleNamespace(now=time.perf_counter_ns)
 
-    libc = ctypes.CDLL("msvcrt" if os.name == "nt" else None)
+    name = "msvcrt" if os.name == "nt" else None
+    libc = ctypes.CDLL(name)
 
     class Stamp:
         def __init__(self):
@@ -431,6 +434,7 @@ def the_clock_and_fresh_numbers(prepare):
         lambda: x * datetime.datetime.today().microsecond,
         lambda: x * secrets.randbits(50),
         lambda: x * libc.rand(),
+        lambda: x * ctypes.CDLL(name).rand(),
         lambda: x * random.Random().random(),
         lambda seed=None: x * numpy.random.default_rng(seed).random(),
         lambda: x * numpy.random.Generator(numpy.random.PCG64()).random(),
@@ -448,6 +452,8 @@ def files(prepare):
         Path(folder, "lines").write_text("1\n2\n3\n" * 2)
         lines, log = stack.enter_context(open(f"{folder}/lines")), stack.enter_context(open(f"{folder}/log", "w"))
 
+        rows = csv.writer(log)
+
         def launch():
             data = wgx.zeros(1, "float32")
             wgx.Kernel.load(shader, cpu=lambda given: given["data"].fill(1))(data)
@@ -462,6 +468,9 @@ def files(prepare):
             lambda: x * wgx.fromfile(str(text), "uint8"),
             lambda: x * wgx.load_all(weights)["k"],
             lambda: x * int(wgx.load_metadata(weights)["k"]),
+            lambda: x * safetensors.safe_open(weights, "np").get_tensor("k"),
+            lambda: x * rows.writerow([1]),
+            lambda: wgx.save(f"{folder}/saved.npy", [1]),
             lambda: x * len(os.listdir(folder)),
             lambda: x * int(lines.readline()),
             lambda: x * int(next(lines)),
@@ -479,6 +488,7 @@ def files(prepare):
                 f"@compute @workgroup_size(1) fn main() {{ data[0] = {k}; }}"
             )
             yield [step() for step in steps], log.tell()
+            os.remove(f"{folder}/saved.npy")
         numpy.savez(f"{folder}/all", gain=[2.0])
         with numpy.load(f"{folder}/all.npz") as stored:
             yield prepare(lambda: x * stored["gain"])()

@@ -65,6 +65,14 @@ def test_a_profiler_sees_a_trace_and_outlasts_it():
     assert (calls["inside"], calls["afterwards"]) == (2, 1)
 
 
+def test_a_trace_at_a_debuggers_prompt_is_not_kept():
+    step, x, old = wgx.compile(lambda x: x * time.perf_counter_ns()), wgx.ones(1), sys.gettrace()
+    sys.settrace(lambda *_: (step(x), None)[1])
+    (lambda: None)()
+    sys.settrace(old)
+    assert step(x).item() < step(x).item()
+
+
 def test_a_refusal_that_the_function_catches_is_raised_all_the_same(device):
     def body(x):
         try:

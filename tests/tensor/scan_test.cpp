@@ -162,13 +162,16 @@ TEST(Scan, FloatsNeverStepBackAndStayWhereATermIsNeutral) {
     const Tensor is_right = where(is_neutral, now == before, rises ? now >= before : now <= before);
     EXPECT_EQ(count_nonzero(is_right).item<std::int64_t>(), is_right.size());
   };
+  // A real GPU's groups of tiles are larger.
+  const std::string kind = default_device().info().kind;
+  const std::int64_t longest = kind == "software" || kind == "cpu" ? 300001 : 7000001;
   for (const DType dtype : {float32, float64}) {
     for (const Shape& shape :
-         std::vector<Shape>{{1, 300001, 1}, {3, 40003, 1}, {99, 301, 1}, {1, 100001, 3}, {2, 9001, 32}}) {
+         std::vector<Shape>{{1, longest, 1}, {3, 40003, 1}, {99, 301, 1}, {1, 100001, 3}, {2, 9001, 32}}) {
       SCOPED_TRACE(testing::PrintToString(std::tuple(dtype, shape[1], shape[2])));
       const Tensor u = astype(uniform(shape, 7), dtype) / 3;
       const Tensor terms = contiguous(where(u < 0.2, where(u < 0.1, 0, u * 1e-7), u));
-      const Tensor factors = contiguous(1 - terms / 4096);
+      const Tensor factors = contiguous(1 - terms * (64.0 / static_cast<double>(shape[1])));
       expect_steps(terms, cumsum(terms, 1), 0, true);
       expect_steps(factors, cumprod(factors, 1), 1, false);
     }

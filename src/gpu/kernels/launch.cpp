@@ -1,7 +1,5 @@
 #include "gpu/kernels/launch.hpp"
 
-#include <bit>
-
 #include "gpu/kernels/windows.hpp"
 
 namespace wgx::gpu {

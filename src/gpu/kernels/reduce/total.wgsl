@@ -19,7 +19,8 @@ fn to_value(total: Total) -> Value { return scale64(total.xy, clamp(bitcast<i32>
 
 fn combine(a: Total, b: Total) -> Total {
   let x = mul64(a.xy, b.xy);
-  let carry = select(0u, u32(exponent64(x)), u32(exponent64(x)) < 16u);  // But for 0, infinity and NaN.
+  // After prepend it may be well over 4. Zero, infinity and NaN stay as they are.
+  let carry = select(0u, u32(exponent64(x)), u32(exponent64(x)) < 16u);
   return vec4u(x.x, x.y - (carry << 20u), bitcast<u32>(clamp(bitcast<i32>(a.z + b.z + carry), -0x20000000, 0x20000000)), 0u);
 }
 #else
@@ -79,7 +80,7 @@ fn combine(a: Total, b: Total) -> Total { return to_total(plus(to_value(a), to_v
 #end
 #end
 
-// As combine, for a total that goes through a dozen more of these at most. A product's fraction can grow that long.
+// As combine, but it does not bring a product's fraction and exponent back into range, so a total takes a dozen at most.
 fn prepend(a: Total, b: Total) -> Total {
 #if WIDE
 #if LONG

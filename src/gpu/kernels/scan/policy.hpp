@@ -4,7 +4,7 @@
 namespace wgx::gpu {
 
 struct ScanPolicy {
-  // Along rows.
+  // Along rows. There are 32 or more.
   int threads = 256;
   // For each thread, if workgroup memory has room.
   int quads = 16;

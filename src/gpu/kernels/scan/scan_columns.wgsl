@@ -63,7 +63,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(num_workgroups) grid: vec3u, 
   let column = across / GAP * 4u * GAP + across % GAP;
   let live = quad < p.quads && column < p.width;
 
-  // Earlier chunks, in spans of which each lane adds one up: those of this chunk's span, and all else.
+  // Each lane adds up a span of earlier chunks. `near` has those of this chunk's span, and `far` all before them.
   var near = neutrals();
   var far = neutrals();
   if (p.writes != 0u && p.continues != 0u) { far = get_part(p.carry, quad); }

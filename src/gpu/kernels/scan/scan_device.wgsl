@@ -7,7 +7,7 @@
 //
 // The kernel defines quad_total(j): the total of elements j to j + 3, from the last of them that starts a row.
 #include gpu/kernels/scan/scan_tile.wgsl
-const GROUP = THREADS / 2u;  // Tiles. There are at most THREADS groups.
+const GROUP = THREADS / 2u;  // Tiles, and a whole number of spans. There are at most THREADS groups.
 
 // The header has eight words for the kernel's own use, and the count of tiles taken. Then come planes with a word for
 // each tile and group. Only single words are atomic, so a total is published in 16-bit halves, each beside p.stamp,
@@ -61,13 +61,13 @@ fn take_tile(t: u32, workgroup_number: u32) -> u32 {
 #end
 }
 
-// Adds up the row that element j lies in, over the tiles from `near` to `end` and, if `far`, the groups before those.
-// The far part of the result has all the whole groups.
-fn look(t: u32, j: u32, near: u32, end: u32, far: bool, patience: u32) -> Verdict {
+// Adds up the row that element j lies in, over the tiles from `start` to `end` and, `with_older`, the groups before
+// those. The far part of the result has all the whole groups.
+fn look(t: u32, j: u32, start: u32, end: u32, with_older: bool, patience: u32) -> Verdict {
   let row_start = (j - min(j, since(j))) / TILE;
-  let tile = near + (t - near) % THREADS;
+  let tile = start + (t - start) % THREADS;
   var recent = Sighting(tile >= row_start && tile < end, neutral());
-  var older = Sighting(far && t >= row_start / GROUP && t < near / GROUP, neutral());
+  var older = Sighting(with_older && t >= row_start / GROUP && t < start / GROUP, neutral());
   for (var looks = 0u; looks <= patience && (recent.missing || older.missing); looks++) {
     // Both are in flight together. One that is not wanted repeats the other.
     let first = peek(select(p.tiles + t, tile, recent.missing));
@@ -81,7 +81,7 @@ fn look(t: u32, j: u32, near: u32, end: u32, far: bool, patience: u32) -> Verdic
   scan_threads(t, recent.total, t % GROUP, true);
   if (t == 0u) {
     var groups = neutral();
-    for (var g = row_start / GROUP; far && g < near / GROUP; g++) { groups = combine(groups, totals[g]); }
+    for (var g = row_start / GROUP; with_older && g < start / GROUP; g++) { groups = combine(groups, totals[g]); }
     // What is left at the end of the half that has the last whole group.
     let last = span_totals[select(SPANS, SPANS / 2u, end / GROUP % 2u == 1u)];
     let in_group = select(before_span(end % THREADS), neutral(), end % GROUP < SPAN);
@@ -104,9 +104,9 @@ fn before_tile(t: u32, tile: u32) -> Before {
   var patience = p.patience;
   loop {
     let is_own = group == NONE;
-    let near = select(group, max(tile / GROUP, 1u) - 1u, is_own) * GROUP;
-    let end = select(near + GROUP, tile, is_own);
-    let found = look(t, end * TILE - u32(!is_own), near, end, is_own, patience);
+    let start = select(group, max(tile / GROUP, 1u) - 1u, is_own) * GROUP;
+    let end = select(start + GROUP, tile, is_own);
+    let found = look(t, end * TILE - u32(!is_own), start, end, is_own, patience);
     if (found.missing == NONE) {
       before = found.before;
       if (is_own) { break; }

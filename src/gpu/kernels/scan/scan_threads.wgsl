@@ -8,7 +8,7 @@ var<workgroup> handed: array<array<Total, SPANS + 1u>, SPAN>;
 var<workgroup> span_totals: array<Total, SPANS + 1u>;
 var<workgroup> reach_of: array<array<u32, SPANS + 1u>, SPAN>;
 
-// With rows, `own` is of the thread's last, which goes back into `reach` other threads. Two calls need a barrier
+// With rows, `own` is of the thread's last row, which goes back into `reach` other threads. Two calls need a barrier
 // between them.
 fn scan_threads(t: u32, own: Total, reach: u32, has_rows: bool) {
   handed[t % SPAN][t / SPAN] = own;

@@ -37,7 +37,7 @@ class Sorter {
         room_(binding_words(backend.limits(), dtype())),
         threads_(policy_.threads) {
     while (
-        std::cmp_greater(4 * threads_ * (std::max(16, policy_.items) + 2) + 1024, backend.limits().max_workgroup_bytes))
+        std::cmp_greater(4 * threads_ * (std::max(16, policy_.items) + 2) + 1536, backend.limits().max_workgroup_bytes))
       threads_ /= 2;
   }
 
