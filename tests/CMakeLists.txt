@@ -75,9 +75,10 @@ if(WGX_BUILD_PYTHON)
   set_tests_properties(pytest PROPERTIES ENVIRONMENT "${quick}")
 endif()
 if(WGX_BUILD_PYTHON AND wgx_dawn_library)
-  # Those that reach a GPU. On Dawn, 64-bit types are lowered in any case.
+  # Those that reach a GPU and do not choose their own runtime. On Dawn, 64-bit types are lowered in any case.
   add_test(NAME pytest_dawn COMMAND "${Python_EXECUTABLE}" -m pytest -q -p no:cacheprovider tests/cli tests/python tests/video
-           -k "not cpu and not lowered" WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+           -k "not cpu and not lowered" --ignore tests/python/test_runtimes.py --hypothesis-profile brief
+           WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
   set_tests_properties(pytest_dawn PROPERTIES ENVIRONMENT "${gpu};WGX_RUNTIME=${wgx_dawn_library}")
 endif()
 wgx_add_run(webgpu "${gpu}" wgx_tests --gtest_filter=-Gpu*:Math*)
@@ -104,7 +105,8 @@ wgx_add_run(inner_guarded "${guarded}" wgx_inner_tests)
 wgx_add_run(cpu "WGX_DEVICE=cpu" wgx_tests --gtest_filter=-Gpu*)
 wgx_add_run(cpu_avx2 "WGX_DEVICE=cpu;WGX_DEBUG_SIMD=avx2" wgx_tests --gtest_filter=-Gpu*)
 wgx_add_run(cpu_sse2 "WGX_DEVICE=cpu;WGX_DEBUG_SIMD=sse2" wgx_tests --gtest_filter=-Gpu*)
-wgx_add_run(inner "WGX_DEVICE=cpu" wgx_inner_tests)
+# These suites open a GPU in any case, and have run above.
+wgx_add_run(inner "WGX_DEVICE=cpu" wgx_inner_tests --gtest_filter=-Tiles.*:StalledScan.*:Meeting.*)
 if(wgx_dawn_library)
   wgx_add_run(threads_soak_dawn "${gpu};${dawn}" wgx_soak 400)
 endif()

@@ -46,7 +46,7 @@ _STATES = (numpy.ndarray, numpy.void, *_GENERATORS)
 _SHARED_GENERATOR = numpy.random.rand.__self__  # type: ignore[attr-defined]
 # Of installed libraries. To read more in each call would take longer than the plain function.
 _MOST_OBJECTS = 1000
-_NOT_IN_A_CALL = {"__init__", "__post_init__", "__repr__", "__str__"}
+_NOT_IN_A_CALL = {"__init__", "__post_init__", "__repr__", "__str__", "__hash__"}
 # These reach attributes whose names are not in the code.
 _REFLECTION = set("getattr setattr hasattr vars globals __dict__ astuple asdict attrgetter methodcaller".split())
 _BY_NAME = {"run", "eval", "map", "then", "run_many", "run_batch"}
@@ -90,7 +90,7 @@ def _is_written_out(method: Any) -> bool:
     """Not the comparison that a dataclass is given, which names each field, used or not."""
     if not isinstance(method, types.FunctionType):
         return False
-    return method.__name__ not in ("__eq__", "__hash__") or method.__code__.co_filename != "<string>"
+    return method.__name__ != "__eq__" or method.__code__.co_filename != "<string>"
 
 
 def _is_foreign_code(value: Any) -> bool:

@@ -60,7 +60,7 @@ class SVDResult(NamedTuple):
     Vh: Tensor
 
 
-# Before, NumPy's results were real if all the eigenvalues were.
+# An older NumPy's results are real if all the eigenvalues are.
 _IS_ALWAYS_COMPLEX = numpy.lib.NumpyVersion(numpy.__version__) >= "2.5.0"
 
 

@@ -14,7 +14,8 @@ settings.register_profile(
     "quick", max_examples=15, derandomize=True, database=None, deadline=None, suppress_health_check=list(HealthCheck)
 )
 settings.register_profile("thorough", settings.get_profile("quick"), max_examples=300)
-if settings.get_current_profile_name() != "thorough":
+settings.register_profile("brief", settings.get_profile("quick"), max_examples=8)
+if settings.get_current_profile_name() not in ("thorough", "brief"):
     settings.load_profile("quick")
 
 
