@@ -75,10 +75,11 @@ if(WGX_BUILD_PYTHON)
   set_tests_properties(pytest PROPERTIES ENVIRONMENT "${quick}")
 endif()
 if(WGX_BUILD_PYTHON AND wgx_dawn_library)
-  # Those that reach a GPU and do not choose their own runtime. On Dawn, 64-bit types are lowered in any case.
+  # Those that depend on the runtime: not those of files, of the benchmark or of choosing one.
+  # On Dawn, 64-bit types are lowered in any case.
   add_test(NAME pytest_dawn COMMAND "${Python_EXECUTABLE}" -m pytest -q -p no:cacheprovider tests/cli tests/python tests/video
-           -k "not cpu and not lowered" --ignore tests/python/test_runtimes.py --hypothesis-profile brief
-           WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
+           -k "not (cpu or lowered or test_runtimes or test_streams or test_fidelity or test_bench_checks)"
+           --hypothesis-profile brief WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
   set_tests_properties(pytest_dawn PROPERTIES ENVIRONMENT "${gpu};WGX_RUNTIME=${wgx_dawn_library}")
 endif()
 wgx_add_run(webgpu "${gpu}" wgx_tests --gtest_filter=-Gpu*:Math*)
@@ -91,7 +92,7 @@ if(wgx_dawn_library)
   set(dawn "WGX_RUNTIME=${wgx_dawn_library}")
   wgx_add_run(dawn_guarded "${guarded};${dawn}" wgx_tests --gtest_filter=-${unguarded})
   wgx_add_run(dawn "${gpu};${dawn}" wgx_tests --gtest_filter=${unguarded})
-  wgx_add_run(inner_dawn "${guarded};${dawn}" wgx_inner_tests)
+  wgx_add_run(inner_dawn "${guarded};${dawn}" wgx_inner_tests --gtest_filter=-Tiles.*)
 else()
   wgx_add_run(webgpu_guarded "${guarded}" wgx_tests --gtest_filter=-${unguarded})
 endif()

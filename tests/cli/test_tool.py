@@ -139,16 +139,14 @@ def test_the_reference_lists_every_function(wgx, root):
 
 def test_bench_checks_and_reports_each_row(wgx):
     # A real GPU gets the full sizes, whose near shapes take minutes, and two more networks.
-    info = wgx.ok("info", "--device", "gpu").stdout
-    is_software = "software" in info
-    near = ["--near"] if is_software and "dawn" not in info else []
+    is_software = "software" in wgx.ok("info", "--device", "gpu").stdout
     rows = "scale chain sum sum_rows sum_cols argmax transpose matmul matvec tiny round_trip upload download"
     rows += " cumsum histogram masked_fill masked_select embedding sort"
     rows += " conv2d conv1d depthwise conv2d_f16 softmax resnet18_1 resnet18_32 minilm"
     rows += "" if is_software else " resnet18_32_f16 minilm_f16"
     rows += " scale_f64 exp_f64 sum_f64 sort_f64 matmul_f64 scale_f64_soft matmul_f16 attention_f16"
     rows += " kernel kernel_checked kernel_clamped run_batch run_loop filter filter_serial"
-    results = json.loads(wgx.ok("bench", "--json", *near, "--device", "gpu").stdout)["results"]
+    results = json.loads(wgx.ok("bench", "--json", *["--near"] * is_software, "--device", "gpu").stdout)["results"]
     assert [result["id"] for result in results if "/" not in result["id"]] == rows.split()
     assert all(result["seconds"] > 0 for result in results)
 

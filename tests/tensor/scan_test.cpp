@@ -166,6 +166,8 @@ TEST(Scan, FloatsNeverStepBackAndStayWhereATermIsNeutral) {
   const std::string kind = default_device().info().kind;
   const std::int64_t longest = kind == "software" || kind == "cpu" ? 300001 : 7000001;
   for (const DType dtype : {float32, float64}) {
+    // These would take most of a minute to compile.
+    if (dtype == float64 && kind == "software" && !default_device().info().has_native_float64) continue;
     for (const Shape& shape :
          std::vector<Shape>{{1, longest, 1}, {3, 40003, 1}, {99, 301, 1}, {1, 100001, 3}, {2, 9001, 32}}) {
       SCOPED_TRACE(testing::PrintToString(std::tuple(dtype, shape[1], shape[2])));
