@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -16,6 +17,19 @@ def check_user(root, folder, *options):
     run("cmake", "--build", folder, "--parallel", str(os.cpu_count()))
     assert run(folder / "user", cwd=folder) == "[18. 26.]\n[reshape] cannot arrange 4 elements in shape (3,)\n"
     assert int(run(folder / "shares")) >= 256
+
+
+def check_licences(prefix):
+    licences = prefix / "share/doc/wgx/licences"
+    bundled = "wgpu wgpu-native libopenblas libzip bzip2 openssl libzlib libpng libjpeg-turbo"
+    built_in = "libhwy fmt nlohmann_json cli11 utfcpp nanobind"
+    assert {folder.name for folder in licences.iterdir()} >= {*bundled.split(), *built_in.split()}
+    # Rust leaves the paths of sources in a library, for its messages.
+    library = (prefix / "lib/wgx/libwgpu_native.so").read_bytes().decode("latin-1")
+    crates = set(re.findall(r"/([\w-]+)-\d+\.\d+\.[\d.+]+/src/", library))
+    listed = re.findall(r"package_name: (\S+)", (licences / "wgpu-native/THIRDPARTY.yml").read_text("utf-8"))
+    listed += re.findall("`(.+?)`", (licences / "wgpu-native/crates.md").read_text("utf-8"))
+    assert {"naga", "wayland-sys"} <= crates <= set(listed)
 
 
 def test_an_installed_copy_works_after_it_is_moved(root, tmp_path):
@@ -53,9 +67,7 @@ def test_a_wheel_works_without_its_build_tree(root, tmp_path, repository):
     assert not any(
         ".libs/" in name and not name.endswith("/") for name in names
     )  # It needed nothing of this machine's.
-    licensed = {name.split("/licences/")[1].split("/")[0] for name in names if "/licences/" in name}
-    bundled = "wgpu wgpu-native libopenblas libzip bzip2 openssl libzlib libpng libjpeg-turbo"
-    assert licensed >= {*bundled.split(), "libhwy", "fmt", "nlohmann_json", "cli11", "utfcpp", "nanobind"}
+    check_licences(zipfile.Path(wheel, "wgx/"))
     run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "clean")
     programs = tmp_path / "clean/bin"
     run(sys.executable, "-m", "pip", "--python", programs / "python", "install", wheel)
