@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import Any, TypeAlias
 
 import numpy
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from . import _native
 from ._errors import ArgumentError
@@ -23,25 +23,24 @@ def _base_of(x: Any) -> Any:
 Place: TypeAlias = tuple[Sequence[int], int, Sequence[int], int]
 
 
-def _stand_in(memory: NDArray[Any], place: Place) -> NDArray[Any]:
-    """The same view of `memory`, which has a byte for each real and each imaginary part."""
+def _view_at(place: Place, array: NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
     shape, offset, strides, part = place
-    dtype, start = [("u2", 0), ("u1", 0), ("u1", 1)][part]
-    return numpy.ndarray(tuple(shape), dtype, memory, 2 * offset + start, [2 * stride for stride in strides])
+    start = offset * array.itemsize + (array.itemsize // 2 if part == 2 else 0)
+    return numpy.ndarray(tuple(shape), dtype, array, start, [stride * array.itemsize for stride in strides])
 
 
 def same_view(x: Any, array: NDArray[Any]) -> NDArray[Any]:
     """What x is of its base, of a dense array that is like that base."""
-    _, offset, strides, part = _native.place_of(x)
-    start = offset * array.itemsize + (x.itemsize if part == 2 else 0)
-    return numpy.ndarray(x.shape, x.dtype, array, start, [stride * array.itemsize for stride in strides])
+    return _view_at(_native.place_of(x), array, x.dtype)
 
 
 def overlap(base_size: int, a: Place, b: Place) -> bool:
     if 0 in (*a[0], *b[0]):
         return False
-    memory = numpy.empty(base_size, "u2")  # It is never touched, so it takes no pages.
-    return numpy.shares_memory(_stand_in(memory, a), _stand_in(memory, b))
+    # A byte for each real and each imaginary part. It is never touched, so it takes no pages.
+    memory = numpy.empty(base_size, "u2")
+    first, second = (_view_at(place, memory, "u1" if place[3] else "u2") for place in (a, b))
+    return numpy.shares_memory(first, second)
 
 
 def shares_memory(a: object, b: object, /) -> bool:
