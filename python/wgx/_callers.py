@@ -9,7 +9,7 @@ from types import FrameType
 from ._native import Cell
 
 
-def _module_of(frame: FrameType) -> str:
+def module_of_frame(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__"))
 
 
@@ -22,14 +22,14 @@ def _is_calling_nditer(caller: FrameType) -> bool:
 
 
 def is_as_strided(caller: FrameType | None) -> bool:
-    return caller is not None and caller.f_code.co_name == "as_strided" and _module_of(caller).startswith("numpy.")
+    return caller is not None and caller.f_code.co_name == "as_strided" and module_of_frame(caller).startswith("numpy.")
 
 
 def writes_through(caller: FrameType | None, x: Cell) -> bool:
     """Whether that expects a write to its array of x to reach x: as_strided, nditer, or SciPy with it as an output."""
     if caller is None:
         return False
-    code, module = caller.f_code, _module_of(caller)
+    code, module = caller.f_code, module_of_frame(caller)
     if module.startswith("scipy."):
         names = {"out", "output"}.intersection(code.co_varnames[: code.co_argcount + code.co_kwonlyargcount])
         return any(caller.f_locals.get(name) is x for name in names)

@@ -10,7 +10,7 @@ from . import _native
 from ._convert import TensorLike, to_tensors
 from ._devices import DeviceLike, handle_of
 from ._errors import ArgumentError
-from ._outside import note_file
+from ._outside import FILE, note
 from ._tensor import Tensor
 
 __all__ = ["load", "load_all", "load_metadata", "save", "savez"]
@@ -55,19 +55,19 @@ def load(
         raise ArgumentError(f"[load] mmap_mode={mmap_mode!r} would write to the file, and a tensor is a copy; use save")
     if _name_of(path, "load").lower().endswith(".npz") and key is None:
         return Archive(load_all(path, device=device))
-    note_file()
+    note(FILE)
     return _native.load(path, key, handle_of(device))
 
 
 def load_all(path: str | os.PathLike[str], *, device: DeviceLike | None = None) -> dict[str, Tensor]:
     """Reads every array of .npz or .safetensors, or of the shards that a .safetensors.index.json names."""
-    note_file()
+    note(FILE)
     return _native.load_all(path, handle_of(device))
 
 
 def load_metadata(path: str | os.PathLike[str]) -> dict[str, str]:
     """The `__metadata__` of a .safetensors file."""
-    note_file()
+    note(FILE)
     return _native.load_metadata(path)
 
 
@@ -91,7 +91,7 @@ def save(
     notes = None if metadata is None else dict(metadata)
     if not all(isinstance(each, str) for each in (*(names or ()), *(notes or ()), *(notes or {}).values())):
         raise ArgumentError("[save] the names of arrays, and the keys and values of metadata, are strings")
-    note_file()
+    note(FILE)
     _native.save(path, list(to_tensors(arrays)), names, keep_others, notes, like)
 
 

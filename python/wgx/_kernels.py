@@ -14,7 +14,7 @@ from ._convert import ShapeLike, to_input, to_sizes
 from ._devices import DeviceLike, handle_of
 from ._dtypes import DTYPES
 from ._errors import ArgumentError
-from ._outside import note_file
+from ._outside import FILE, note
 from ._sharing import Place, overlap
 from ._tensor import Tensor
 
@@ -122,7 +122,7 @@ class Kernel:
         bounds: Bounds = "raise",
     ) -> None:
         if not isinstance(source, str):
-            note_file()
+            note(FILE)
         self._handle = _native.compile(
             source, entry, dict(constants or {}), handle_of(device), native_cpu_function(cpu), name, bounds
         )

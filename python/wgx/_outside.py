@@ -10,26 +10,29 @@ from types import BuiltinFunctionType, FrameType, ModuleType
 from typing import Any
 
 from . import _native
+from ._callers import module_of_frame
 from ._trace import thread
 
 _UNKNOWN = "a library"
 _HEAP_TYPE = 1 << 9
+FILE = "it uses a file"
+RANDOM = "it seeds or draws random numbers on the host"
+VIDEO = "it filters video"
+MANAGING = "it defines an operation, or tunes, inspects or closes a device"
 _CLOCK = "it reads the clock"
-_FILE = "it uses a file"
 _EVAL = "it calls eval or exec"
-_RANDOM = "it seeds or draws random numbers on the host"
 _SYSTEM = """posix nt select mmap resource fcntl pwd grp winreg sqlite3 _sqlite3 _dbm _gdbm _socket _ssl _uuid _winapi
 _posixsubprocess _multiprocessing""".split()
-_BY_PACKAGE = {"time": _CLOCK, "io": _FILE, "_io": _FILE, **dict.fromkeys(_SYSTEM, "it asks the operating system")}
+_BY_PACKAGE = {"time": _CLOCK, "io": FILE, "_io": FILE, **dict.fromkeys(_SYSTEM, "it asks the operating system")}
 # These go before their packages, and None lets one pass.
 _BY_FUNCTION = {
     **dict.fromkeys("time.sleep posix.fspath nt.fspath".split()),
     **dict.fromkeys("datetime.now datetime.today datetime.utcnow".split(), _CLOCK),
-    **dict.fromkeys("builtins.input numpy.fromfile numpy.tofile _csv.writerow _csv.writerows".split(), _FILE),
+    **dict.fromkeys("builtins.input numpy.fromfile numpy.tofile _csv.writerow _csv.writerows".split(), FILE),
     # A text file calls these, even where no Python code opens or reads it.
-    **dict.fromkeys("_codecs.utf_8_decode _codecs.charmap_decode".split(), _FILE),
+    **dict.fromkeys("_codecs.utf_8_decode _codecs.charmap_decode".split(), FILE),
     **dict.fromkeys("builtins.eval builtins.exec".split(), _EVAL),
-    **dict.fromkeys("posix.urandom nt.urandom _random.seed".split(), _RANDOM),
+    **dict.fromkeys("posix.urandom nt.urandom _random.seed".split(), RANDOM),
     **dict.fromkeys("_ctypes.dlopen _ctypes.LoadLibrary".split(), "it loads native code"),
 }
 # What these give follows from what they are given, but for the functions above.
@@ -68,7 +71,7 @@ def _is_bystander(frame: FrameType | None) -> bool:
     methods = [getattr(stream, name, None) for stream in (sys.stdout, sys.stderr) for name in ("write", "flush")]
     printing = [getattr(method, "__code__", None) for method in methods]
     while frame is not None and frame.f_code is not call_observed.__code__:
-        if frame.f_globals.get("__name__") in _BYSTANDERS or frame.f_code in printing:
+        if module_of_frame(frame) in _BYSTANDERS or frame.f_code in printing:
             return True
         frame = frame.f_back
     return False
@@ -77,29 +80,21 @@ def _is_bystander(frame: FrameType | None) -> bool:
 def _observe(function: BuiltinFunctionType, caller: FrameType) -> None:
     reason = reason_against(function)
     # That is how namedtuple, dataclass and SciPy's distributions make their methods.
-    if reason == _EVAL and str(caller.f_globals.get("__name__")).partition(".")[0] in PLAIN_PACKAGES:
+    if reason == _EVAL and module_of_frame(caller).partition(".")[0] in PLAIN_PACKAGES:
         return
     if reason is not None and not _is_bystander(caller):
-        _note(reason)
+        note(reason)
 
 
-def _note(reason: str) -> None:
+def note(reason: str) -> None:
+    """wgx's own functions call this themselves, since their native calls are not observed."""
     if thread.trace and thread.trace.obstacle is None:
         thread.trace.obstacle = reason
-
-
-def note_file() -> None:
-    """For wgx's own functions, whose native calls are not observed."""
-    _note(_FILE)
-
-
-def note_seeding() -> None:
-    _note(_RANDOM)
 
 
 def call_observed(work: Callable[[], Any]) -> Any:
     """Calls it, and notes in this thread's trace why a replay could not do the same."""
     result, has_seen_all = _native.call_observed(work, _observe)
     if not has_seen_all:
-        _note("a debugger or a profiler hides what it calls")
+        note("a debugger or a profiler hides what it calls")
     return result

@@ -17,6 +17,7 @@ from ._convert import described, host_array, to_inputs, to_sizes
 from ._devices import DeviceLike, choice, handle_of
 from ._errors import ArgumentError, DTypeError, ShapeError
 from ._kernels import Bounds
+from ._outside import VIDEO, note
 
 __all__ = ["FrameFilter", "FrameFormat", "PendingFrame", "filter_stream", "filters"]
 
@@ -92,6 +93,7 @@ class PendingFrame:
             isinstance(out, numpy.ndarray) and out.flags.c_contiguous and out.flags.writeable and out.dtype.isnative
         ):
             raise ArgumentError("[filter] `out` must be a NumPy array, dense and writable")
+        note(VIDEO)
         with self._lock:
             self._handle.take(self._format._checked(out))
         return out
@@ -115,6 +117,7 @@ class FrameFilter:
         device: DeviceLike | None = None,
         bounds: Bounds = "raise",
     ) -> None:
+        note(VIDEO)
         self._handle = _native.frame_filter(
             _shaders(shaders),
             format._handle(),
@@ -135,6 +138,7 @@ class FrameFilter:
 
     def submit(self, frame: Any) -> PendingFrame:
         """Copies the next frame, an array or bytes, and queues its work. Keep two or three pending for speed."""
+        note(VIDEO)
         return PendingFrame(self._handle.submit(self.input_format._checked(frame)), self.output_format)
 
     def __call__(self, frame: Any, out: NDArray[Any] | None = None) -> NDArray[Any]:
@@ -143,10 +147,12 @@ class FrameFilter:
 
     def set_second(self, frame: Any) -> None:
         """What `second` holds for the frames that follow."""
+        note(VIDEO)
         self._handle.set_second(self._second._checked(frame))
 
     def set(self, values: Mapping[str, Any] | None = None, /, **named: Any) -> None:
         """Changes these values for the frames that follow."""
+        note(VIDEO)
         self._handle.set(to_inputs(values, named))
 
 
@@ -173,6 +179,7 @@ def filter_stream(
     progress: Callable[[int], object] | None = None,
 ) -> int:
     """What `wgx filter` does, between two files or stdin and stdout. It gives the number of frames written."""
+    note(VIDEO)
     stream = input, output, second, _size(size), format, _matrix(matrix), full_range, fps
     report = progress or (lambda count: None)
     return _native.filter_stream(

@@ -86,11 +86,12 @@ def _parts_of(value: Any) -> list[Any]:
     return [each for each in gc.get_referents(value) if not (type(each) is dict and "__spec__" in each)]
 
 
-def _is_written_out(method: Any) -> bool:
-    """Not the comparison that a dataclass is given, which names each field, used or not."""
-    if not isinstance(method, types.FunctionType):
+def _only_compares_fields(method: types.FunctionType, kind: type) -> bool:
+    """As the comparison does that a dataclass is given. It names each field, used or not."""
+    if method.__name__ != "__eq__" or not dataclasses.is_dataclass(kind):
         return False
-    return method.__name__ != "__eq__" or method.__code__.co_filename != "<string>"
+    compared = {field.name for field in dataclasses.fields(kind) if field.compare}
+    return {*method.__code__.co_names, *method.__code__.co_freevars} == {"__class__", "NotImplemented", *compared}
 
 
 def _is_foreign_code(value: Any) -> bool:
@@ -319,7 +320,8 @@ class _Search:
                 self._add_namespace(vars(each))
                 # Operators and calls reach these without their names.
                 special = {name for name in vars(each) if name.startswith("__")} - _NOT_IN_A_CALL
-                self._pending += filter(_is_written_out, map(vars(each).get, special))
+                methods = (x for x in map(vars(each).get, special) if isinstance(x, types.FunctionType))
+                self._pending += [method for method in methods if not _only_compares_fields(method, each)]
 
     def _follow_object(self, value: Any) -> None:
         is_users = self._is_users(type(value).__module__)

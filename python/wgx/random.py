@@ -18,7 +18,7 @@ from ._dtypes import as_dtype
 from ._errors import ArgumentError, DTypeError, ShapeError
 from ._floats import is_weak, pinned
 from ._makers import asarray
-from ._outside import note_seeding
+from ._outside import RANDOM, note
 from ._tensor import Tensor
 from ._trace import thread
 
@@ -83,7 +83,7 @@ class Generator:
 
     def _reseed(self, seed: Any) -> None:
         if thread.trace and self not in thread.trace.own_generators:
-            note_seeding()
+            note(RANDOM)
         sequence = (
             None if seed is None else seed if hasattr(seed, "generate_state") else numpy.random.SeedSequence(seed)
         )

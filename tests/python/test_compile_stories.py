@@ -495,6 +495,39 @@ def files(prepare):
 
 
 @story
+def video(prepare):
+    shader = "var<uniform> k: f32; fn pixel(xy: vec2u) -> vec4f { return k + textureLoad(source, xy, 0); }"
+    black = bytes(4)
+    brighten = wgx.FrameFilter(shader, wgx.FrameFormat(1, 1), values={"k": 0}, device="gpu")
+    step, dim = prepare(lambda: wgx.asarray(brighten(black)) + 1), prepare(lambda: brighten.set(k=0))
+    with tempfile.TemporaryDirectory() as folder:
+        convert = prepare(lambda: wgx.filter_stream("copy", f"{folder}/in.png", f"{folder}/out.png", device="gpu"))
+        for k in (1, 2, 3):
+            brighten.set(k=k / 5)
+            Image.new("L", (1, 1), k).save(f"{folder}/in.png")
+            yield step(), dim(), brighten(black), convert(), wgx.load(f"{folder}/out.png")
+
+
+@story
+def the_state_of_wgx(prepare):
+    own = wgx.Device("cpu", max_pool_bytes=1)
+
+    def look():
+        return own.status, own.counters()["dispatches"]
+
+    steps = [look, lambda: own.reset_counters(), look, lambda: own.close(), look, lambda: wgx.undefine("told")]
+    steps = list(map(prepare, steps))
+    for k in range(3):
+        for _ in range(k):
+            (wgx.ones(9, device=own) + k).sum().item()
+        wgx.define("told", "x + 1")
+        yield [step() for step in steps], wgx.undefine("told")
+    narrow = prepare(lambda: wgx.set_default_dtype("float32"))
+    for _ in range(3):
+        yield narrow(), wgx.get_default_dtype(), wgx.set_default_dtype("float64")
+
+
+@story
 def what_a_cache_gives(prepare):
     for cache in (functools.cache, functools.lru_cache(4)):
         settings, generator = cache(lambda: {"gain": 1}), cache(lambda: wgx.random.default_rng(0))
@@ -547,7 +580,13 @@ def a_comparison_that_reads_more(prepare):
         def __eq__(self, other):
             return limits[0] == other
 
-    steps = [prepare(lambda x, own=kind(): x + (own == 1)) for kind in (Mode, Level)]  # noqa: B008
+    # As python -c compiles it, under the file name that a dataclass's own comparison has.
+    space = {"limits": limits}
+    exec("def __eq__(self, other): return limits[0] == other", space)
+    Typed = dataclasses.make_dataclass("Typed", [], namespace={"__eq__": space["__eq__"]})
+    Typed.__module__ = Typed.__eq__.__module__ = __name__
+
+    steps = [prepare(lambda x, own=kind(): x + (own == 1)) for kind in (Mode, Level, Typed)]  # noqa: B008
     for limits[0] in range(3):
         yield [step(wgx.ones(1)) for step in steps]
 
