@@ -36,6 +36,14 @@ def writes_through(caller: FrameType | None, x: Cell) -> bool:
     return is_as_strided(caller) or _is_calling_nditer(caller)
 
 
+def passes_over_output(caller: FrameType | None) -> bool:
+    """Whether that is a distance transform of SciPy's, with a tensor to fill. It would take that for no argument."""
+    if caller is None or not caller.f_code.co_name.startswith("distance_transform"):
+        return False
+    is_scipys = module_of_frame(caller).startswith("scipy.")
+    return is_scipys and any(isinstance(caller.f_locals.get(name), Cell) for name in ("distances", "indices"))
+
+
 def is_shuffling(caller: FrameType | None, x: Cell, row: Cell) -> bool:
     """Whether compiled code is moving a row within x. NumPy's shuffle swaps views of rows, which loses one."""
     if caller is None or "CALL" not in opcode.opname[caller.f_code.co_code[caller.f_lasti]]:

@@ -15,6 +15,8 @@ from ._tensor import Tensor
 
 __all__ = ["load", "load_all", "load_metadata", "save", "savez"]
 
+_EXTENSIONS = (".npy", ".npz", ".safetensors", ".png", ".jpg", ".jpeg")
+
 
 class Archive(dict[str, Tensor]):
     """The arrays of a .npz, with the members that NumPy's has. Its file is closed already."""
@@ -81,11 +83,11 @@ def save(
 ) -> None:
     """Writes .npy or .png, or arrays by name to .npz or .safetensors. The file appears whole or not at all.
 
-    A name with no extension gets .npy. With `keep_others`, an archive that is there keeps its other arrays. A
-    .safetensors file keeps its metadata, unless `metadata` takes its place. A PNG gets the colour profile, Exif data
-    and text of the picture `like`.
+    As in NumPy, a name gets .npy unless it ends in a format's extension. With `keep_others`, an archive that is there
+    keeps its other arrays. A .safetensors file keeps its metadata, unless `metadata` takes its place. A PNG gets the
+    colour profile, Exif data and text of the picture `like`.
     """
-    if not os.path.splitext(name := _name_of(path, "save"))[1] and not isinstance(x, Mapping):
+    if not (name := _name_of(path, "save")).lower().endswith(_EXTENSIONS) and not isinstance(x, Mapping):
         path = f"{name}.npy"
     names, arrays = (list(x), list(x.values())) if isinstance(x, Mapping) else (None, [x])
     notes = None if metadata is None else dict(metadata)
@@ -95,7 +97,7 @@ def save(
     _native.save(path, list(to_tensors(arrays)), names, keep_others, notes, like)
 
 
-def savez(file: str | os.PathLike[str], *arrays: TensorLike, **named: TensorLike) -> None:
+def savez(file: str | os.PathLike[str], *arrays: TensorLike, allow_pickle: bool = False, **named: TensorLike) -> None:
     """NumPy's form of save, for .npz. Arrays with no name are arr_0, arr_1 and so on."""
     path, unnamed = _name_of(file, "savez"), {f"arr_{number}": x for number, x in enumerate(arrays)}
     if unnamed.keys() & named.keys():

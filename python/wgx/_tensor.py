@@ -14,7 +14,7 @@ import numpy
 from numpy.typing import DTypeLike, NDArray
 
 from . import _devices, _dispatch, _native
-from ._callers import is_as_strided, is_shuffling, writes_through
+from ._callers import is_as_strided, is_shuffling, passes_over_output, writes_through
 from ._convert import FUNCTIONS, TensorLike, call, described, is_array_like, to_tensor
 from ._dtypes import DTYPES, NUMBER_OF, as_dtype, bfloat16, optional_number
 from ._errors import ArgumentError, DTypeError, Error, NoDeviceError, ShapeError
@@ -247,6 +247,10 @@ class Tensor(Methods):
         if copy is False:
             raise ArgumentError("[asarray] a tensor reaches NumPy only as a copy")
         caller = sys._getframe().f_back
+        if passes_over_output(caller):
+            raise ArgumentError(
+                "[distance_transform] SciPy writes only to NumPy's arrays; use the result that it gives"
+            )
         if is_as_strided(caller) and self.size > 0 and (view := self[...]).base is not None:
             array = same_view(view, view.base.numpy())  # The new strides may lead anywhere in the base.
         else:

@@ -187,6 +187,10 @@ def test_files_have_numpys_names_and_forms(tmp_path):
     assert list(wgx.load(tmp_path / "one.npz", mmap_mode="r", allow_pickle=True)) == ["w"]
     with pytest.raises(wgx.ArgumentError, match="a tensor is a copy"):
         wgx.load(tmp_path / "one.npz", mmap_mode="r+")
+    wgx.savez(tmp_path / "plain", a=[1], allow_pickle=False)
+    assert wgx.load(tmp_path / "plain.npz").files == ["a"]
+    wgx.save(tmp_path / "rate_0.5", [2])
+    assert numpy.load(tmp_path / "rate_0.5.npy").tolist() == [2]
     wgx.save(tmp_path / "bare", [3])
     assert numpy.load(tmp_path / "bare.npy").tolist() == [3]
     with pytest.raises(wgx.ArgumentError, match="takes a path, not BytesIO"):
@@ -198,6 +202,11 @@ def test_what_would_be_ignored_is_refused():
     assert ndimage.maximum_filter(x, 3).tolist() == [1, 2, 3, 3]
     with pytest.raises(ValueError, match="read-only"):
         ndimage.maximum_filter(x, 3, output=x)
+    for transform in (ndimage.distance_transform_edt, ndimage.distance_transform_cdt, ndimage.distance_transform_bf):
+        assert transform(x).tolist() == [0, 1, 2, 3]
+        for output in ("distances", "indices"):
+            with pytest.raises(wgx.ArgumentError, match="writes only to NumPy's arrays"):
+                transform(x, return_indices=True, **{output: wgx.zeros(4)})
     with pytest.raises(wgx.ArgumentError, match="cannot trap"):
         wgx.errstate(divide="raise")
     with wgx.errstate(divide="ignore"):
