@@ -39,7 +39,7 @@ Result = TypeVar("Result")
 MOST_TRACES = 32
 
 _log = logging.getLogger("wgx")
-_LIBRARIES = (os.path.dirname(__file__) + os.sep, os.path.dirname(numpy.__file__) + os.sep)
+_LIBRARIES = (os.path.dirname(__file__) + os.sep, os.path.dirname(numpy.__file__) + os.sep, contextlib.__file__)
 
 
 _OVERLAP = "it writes to a tensor that overlaps another that it uses"
@@ -137,6 +137,8 @@ class Compiled(Generic[Parameters, Result]):
         self._clock = itertools.count()
         self._lock = threading.Lock()
         self._said: set[str] = set()
+        # What traces have entered that no name leads to, such as the constructor in `type(self)(x)`.
+        self._entered: weakref.WeakSet[types.FunctionType] = weakref.WeakSet()
 
     def __get__(self, instance: Any, owner: Any = None) -> Any:
         return self if instance is None else types.MethodType(self, instance)
@@ -178,7 +180,9 @@ class Compiled(Generic[Parameters, Result]):
         if (rest := self._rests.get(key)) and rest.calls_left > 0:
             rest.calls_left -= 1
             return self._function(*positional, **named)
-        watch = Watch(self._function, given.objects)
+        with self._lock:
+            entered = list(self._entered)
+        watch = Watch(self._function, [*given.objects, *entered])
         if obstacle := _SECOND_NAME if _has_second_name(given, watch) else watch.obstacle:
             self._rest(key, obstacle)
             return self._function(*positional, **named)
@@ -213,6 +217,7 @@ class Compiled(Generic[Parameters, Result]):
             "it stores a result outside; write in place, as in `state[...] = new`, or return it": keeps_values,
             "it draws from the generator that NumPy or `random` shares": random_state != shared_random_state(),
             "it changes a name or an object that it reads": not watch.holds(),
+            "it runs code that cannot be watched": self._learn(watch.unread(trace.entered)),
         }
         if why_not := trace.obstacle or next((reason for reason, holds in reasons.items() if holds), None):
             self._rest(key, why_not)
@@ -248,6 +253,14 @@ class Compiled(Generic[Parameters, Result]):
             _name_the_line(error)
             traceback.clear_frames(error.__traceback__)
         return outcome, error
+
+    def _learn(self, unread: list[types.CodeType]) -> bool:
+        """Has the next watch read that code. Gives whether there is any."""
+        if unread:
+            functions = [each for each in gc.get_referrers(*unread) if type(each) is types.FunctionType]
+            with self._lock:
+                self._entered.update(functions)
+        return bool(unread)
 
     def _reference(self, value: Any, key: Hashable) -> Callable[[], Any]:
         """Its traces go with it. A bound method is made anew each time, and the key holds it."""

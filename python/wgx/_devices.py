@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 
 from . import _dawn, _native
 from ._errors import ArgumentError
-from ._outside import MANAGING, note
+from ._trace import refuse_in_trace
 
 __all__ = [
     "Device",
@@ -87,17 +87,17 @@ class Device:
     @property
     def status(self) -> str:
         """One of "closed", "open" and "lost"."""
-        note(MANAGING)
+        refuse_in_trace("status")
         return ("closed", "open", "lost")[self._handle.status()]
 
     def counters(self) -> dict[str, int]:
         """What it has done since it opened or was reset, and the bytes that are live and pooled now."""
-        note(MANAGING)
+        refuse_in_trace("counters")
         return self._handle.counters()
 
     def reset_counters(self) -> None:
         """Starts the counters again."""
-        note(MANAGING)
+        refuse_in_trace("reset_counters")
         self._handle.reset_counters()
 
     def synchronize(self) -> None:
@@ -106,7 +106,7 @@ class Device:
 
     def close(self) -> None:
         """Its tensors raise from now on, and the next new tensor opens it again."""
-        note(MANAGING)
+        refuse_in_trace("close")
         self._handle.close()
 
     def __eq__(self, other: object) -> bool:

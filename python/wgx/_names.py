@@ -5,8 +5,11 @@ from __future__ import annotations
 import dis
 import functools
 import itertools
+import re
 import types
 from dataclasses import dataclass, field
+
+_LITERALS = ("LOAD_CONST", "LOAD_SMALL_INT")
 
 
 @dataclass
@@ -29,6 +32,11 @@ class Uses:
         return name in self.read or is_logged_to or (name in self.called and not isinstance(value, (int, float, str)))
 
 
+def attributes_in(template: str) -> list[str]:
+    """Those that str.format would read."""
+    return [name for slot in re.findall(r"\{[^{}:!]*", template) for name in re.findall(r"\.(\w+)", slot)]
+
+
 def _is_method(step: dis.Instruction) -> bool:
     return step.opname == "LOAD_METHOD" or (step.opname == "LOAD_ATTR" and "NULL|self" in step.argrepr)
 
@@ -36,7 +44,7 @@ def _is_method(step: dis.Instruction) -> bool:
 def _appends_constant(steps: list[dis.Instruction]) -> bool:
     if len(steps) < 3 or not _is_method(steps[0]) or steps[0].argval != "append":
         return False
-    return steps[1].opname in ("LOAD_CONST", "LOAD_SMALL_INT") and "CALL" in steps[2].opname
+    return steps[1].opname in _LITERALS and "CALL" in steps[2].opname
 
 
 @dataclass
@@ -45,9 +53,12 @@ class Names:
     closure: Uses = field(default_factory=Uses)
     attributes: Uses = field(default_factory=Uses)
     strings: set[str] = field(default_factory=set)
+    codes: set[types.CodeType] = field(default_factory=set)
     imports: set[str] = field(default_factory=set)
     # Whether it has an `is` with something that is no literal.
     compares_identity: bool = False
+    # The same for `==`, `!=` and `in`.
+    compares_values: bool = False
 
     def _uses_for(self, operation: str) -> Uses | None:
         kind = operation.rpartition("_")[2]
@@ -56,9 +67,12 @@ class Names:
         return self.closure if kind.endswith("DEREF") else self.globals if kind in ("GLOBAL", "NAME") else None
 
     def add(self, code: types.CodeType) -> None:
+        self.codes.add(code)
         steps = [step for step in dis.get_instructions(code) if step.opname != "EXTENDED_ARG"]
         for at, (step, following) in enumerate(itertools.pairwise(steps)):
-            self.compares_identity |= following.opname == "IS_OP" and step.opname != "LOAD_CONST"
+            if step.opname not in _LITERALS:
+                self.compares_identity |= following.opname == "IS_OP"
+                self.compares_values |= following.opname == "CONTAINS_OP" or following.argval in ("==", "!=")
             if step.opname == "IMPORT_NAME":
                 self.imports.add(step.argval)
             elif isinstance(step.argval, str) and (uses := self._uses_for(step.opname)) is not None:

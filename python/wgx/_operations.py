@@ -17,7 +17,7 @@ from ._dtypes import number_of, optional_number
 from ._errors import ArgumentError, Error
 from ._formulas import one_or_tuple
 from ._kernels import Bounds, CpuFunction, Kernel, native_cpu_function
-from ._outside import MANAGING, note
+from ._outside import OPERATIONS, note
 from ._tensor import Tensor
 
 __all__ = ["Declaration", "Outcome", "Pipe", "define", "operations", "pipe", "run", "run_batch", "run_many", "undefine"]
@@ -134,21 +134,21 @@ def define(
         raise ArgumentError("[define] only a function or a formula takes outputs, defaults and a summary here")
     else:
         handle = native_operation(operation)
-    note(MANAGING)
+    note(OPERATIONS)
     _native.define(name, handle)
     defined[name] = operation
 
 
 def undefine(name: str) -> bool:
     """Removes what define added, which brings back a built-in one that it replaced. Gives whether there was one."""
-    note(MANAGING)
+    note(OPERATIONS)
     defined.pop(name, None)
     return _native.undefine(name)
 
 
 def operations() -> list[dict[str, Any]]:
     """Each one's name, form, parameters, outputs and summary."""
-    note(MANAGING)
+    note(OPERATIONS)
     return _native.operations()
 
 

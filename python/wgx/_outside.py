@@ -18,7 +18,7 @@ _HEAP_TYPE = 1 << 9
 FILE = "it uses a file"
 RANDOM = "it seeds or draws random numbers on the host"
 VIDEO = "it filters video"
-MANAGING = "it defines an operation, or tunes, inspects or closes a device"
+OPERATIONS = "it defines or lists operations"
 _CLOCK = "it reads the clock"
 _EVAL = "it calls eval or exec"
 _SYSTEM = """posix nt select mmap resource fcntl pwd grp winreg sqlite3 _sqlite3 _dbm _gdbm _socket _ssl _uuid _winapi
@@ -77,13 +77,24 @@ def _is_bystander(frame: FrameType | None) -> bool:
     return False
 
 
-def _observe(function: BuiltinFunctionType, caller: FrameType) -> None:
+def _on_builtin(function: BuiltinFunctionType, caller: FrameType) -> None:
     reason = reason_against(function)
     # That is how namedtuple, dataclass and SciPy's distributions make their methods.
     if reason == _EVAL and module_of_frame(caller).partition(".")[0] in PLAIN_PACKAGES:
         return
     if reason is not None and not _is_bystander(caller):
         note(reason)
+
+
+def _on_code(frame: FrameType) -> bool:
+    """Whether there is nothing more to learn of that code."""
+    module = module_of_frame(frame)
+    if module.partition(".")[0] in PLAIN_PACKAGES or thread.trace is None:
+        return True
+    if _is_bystander(frame):
+        return False
+    thread.trace.entered[frame.f_code] = module
+    return True
 
 
 def note(reason: str) -> None:
@@ -94,7 +105,7 @@ def note(reason: str) -> None:
 
 def call_observed(work: Callable[[], Any]) -> Any:
     """Calls it, and notes in this thread's trace why a replay could not do the same."""
-    result, has_seen_all = _native.call_observed(work, _observe)
+    result, has_seen_all = _native.call_observed(work, _on_builtin, _on_code)
     if not has_seen_all:
         note("a debugger or a profiler hides what it calls")
     return result

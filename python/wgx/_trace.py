@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import threading
+import types
 import weakref
 from collections.abc import Sequence
 from typing import Any
@@ -37,6 +38,12 @@ def _note_refusal(error: ArgumentError) -> None:
 
 
 ArgumentError._on_creation = _note_refusal  # type: ignore[assignment,method-assign]
+
+
+def refuse_in_trace(function: str) -> None:
+    """For what depends on the work so far, which a trace has only noted."""
+    if thread.trace:
+        raise ArgumentError(f"[{function}] no work has run while a compiled function is traced; do this outside")
 
 
 def stands_for_array(x: Any) -> bool:
@@ -80,6 +87,8 @@ class Trace:
         self.own_generators: list[Any] = []
         # Why no replay could do what the function has done.
         self.obstacle: str | None = None
+        # The code that it has run, but for wgx's, NumPy's and Python's, with the name of its module.
+        self.entered: dict[types.CodeType, str] = {}
         self.refusal: str | None = None
         self.arrays: list[weakref.ref[Any]] = []
         self._numbers: dict[tuple[int, int, int], Any] = {}

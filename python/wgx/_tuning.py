@@ -11,7 +11,8 @@ from . import _native
 from ._convert import ShapeLike, to_inputs
 from ._devices import DeviceLike, chosen, handle_of
 from ._operations import Operation, Progress, native_operation, native_options, reporter
-from ._outside import FILE, MANAGING, note
+from ._outside import FILE, note
+from ._trace import refuse_in_trace
 
 __all__ = ["Profile", "TuneResult", "autotune", "profile", "tune"]
 
@@ -37,7 +38,7 @@ def autotune(
     **named: Any,
 ) -> TuneResult:
     """Times a declared operation with each workgroup size. The winner is used from then on, and kept on disk."""
-    note(MANAGING)
+    refuse_in_trace("autotune")
     inputs, options = to_inputs(arguments, named), native_options(shape=shape, device=device)
     return TuneResult(
         *_native.autotune(native_operation(operation), inputs, list(workgroup_sizes), runs, options, reporter(progress))
@@ -48,7 +49,7 @@ def tune(
     *routines: str, runs: int = 10, device: DeviceLike | None = None, progress: Progress | None = None
 ) -> list[TuneResult]:
     """The same for the settings of these built-in routines, or of all."""
-    note(MANAGING)
+    refuse_in_trace("tune")
     return [TuneResult(*row) for row in _native.tune(list(routines), runs, handle_of(device), reporter(progress))]
 
 
@@ -83,7 +84,7 @@ class Profile:
 @contextlib.contextmanager
 def profile(device: DeviceLike | None = None) -> Iterator[Profile]:
     """`with wgx.profile() as p:` records what the device launches. Tensors that stay pending have not run."""
-    note(MANAGING)
+    refuse_in_trace("profile")
     handle = chosen(device)._handle
     result = Profile()
     handle.start_profile()

@@ -475,6 +475,7 @@ def files(prepare):
             lambda: x * int(lines.readline()),
             lambda: x * int(next(lines)),
             lambda: x * log.write("a line\n"),
+            lambda: print("another", file=log),
             launch,
         ]
         steps = list(map(prepare, steps))
@@ -510,18 +511,10 @@ def video(prepare):
 
 @story
 def the_state_of_wgx(prepare):
-    own = wgx.Device("cpu", max_pool_bytes=1)
-
-    def look():
-        return own.status, own.counters()["dispatches"]
-
-    steps = [look, lambda: own.reset_counters(), look, lambda: own.close(), look, lambda: wgx.undefine("told")]
-    steps = list(map(prepare, steps))
-    for k in range(3):
-        for _ in range(k):
-            (wgx.ones(9, device=own) + k).sum().item()
+    forget = prepare(lambda: wgx.undefine("told"))
+    for _ in range(3):
         wgx.define("told", "x + 1")
-        yield [step() for step in steps], wgx.undefine("told")
+        yield forget(), wgx.undefine("told")
     narrow = prepare(lambda: wgx.set_default_dtype("float32"))
     for _ in range(3):
         yield narrow(), wgx.get_default_dtype(), wgx.set_default_dtype("float64")
@@ -589,6 +582,70 @@ def a_comparison_that_reads_more(prepare):
     steps = [prepare(lambda x, own=kind(): x + (own == 1)) for kind in (Mode, Level, Typed)]  # noqa: B008
     for limits[0] in range(3):
         yield [step(wgx.ones(1)) for step in steps]
+
+
+@story
+def code_that_no_name_leads_to(prepare):
+    settings, gains = {}, {"1": 1, "2": 10, "3": 100}
+
+    @dataclasses.dataclass
+    class Grid:
+        n: int
+        length: int
+
+        def __post_init__(self):
+            self.step = self.length / self.n
+
+    class Field:
+        def __new__(cls, *arguments):
+            made = super().__new__(cls)
+            made.shift = settings.get("k")
+            return made
+
+        def __init__(self, x):
+            self.x = x * self.scale
+
+        def __str__(self):
+            return self.unit
+
+        @classmethod
+        def of(cls, x):
+            return cls(x)
+
+    Field.scale = 1
+    grid, field, table = Grid(10, 1), Field(1), collections.defaultdict(lambda: settings["k"])
+    steps = [
+        lambda x: x / dataclasses.replace(grid, n=20).step,
+        lambda x: type(field)(x).x,
+        lambda x: field.of(x).x,
+        lambda x: x + field.of(x).shift,
+        lambda x: x * gains[str(field)],
+        lambda x: (x, f"on {grid}"),
+        lambda x: x * table.copy()["a"],
+    ]
+    steps = list(map(prepare, steps))
+    for k in (1, 1, 1, 2, 2, 3):
+        grid.length = Field.scale = settings["k"] = k
+        field.unit = str(k)
+        yield [step(wgx.ones(1)) for step in steps]
+
+
+@story
+def names_that_are_not_in_the_code(prepare):
+    a, b, key, template = types.SimpleNamespace(), types.SimpleNamespace(k=1), "WGX_STORY", "{0.k:03}"
+    steps = [
+        lambda x: x * int(os.environ[key]),
+        lambda x: x * int(os.getenv(key)),
+        lambda x: x * int(sys.argv[-1]),
+        lambda x: x * int("{own.k}0".format(own=a)),  # noqa: UP032
+        lambda x: x * int(template.format(a)),
+        lambda x: x * (a == b),
+        lambda x: x * (a in [types.SimpleNamespace(k=2)]),
+    ]
+    steps = list(map(prepare, steps))
+    for a.k in (1, 1, 2, 3):
+        with mock.patch.dict(os.environ, {key: str(a.k)}), mock.patch("sys.argv", [str(a.k)]):
+            yield [step(wgx.ones(1)) for step in steps]
 
 
 @story

@@ -2,6 +2,7 @@
 
 import collections
 import cProfile
+import dataclasses
 import gc
 import importlib
 import logging
@@ -41,6 +42,35 @@ def test_what_only_looks_like_the_world_outside_is_compiled(device, monkeypatch,
         return x * Model.gain + numpy.random.default_rng(seed).random() + wgx.random.default_rng().random(1)
 
     assert (len({step(wgx.ones(1)).item() for _ in range(3)}), traces) == (3, [1])
+
+
+def test_code_that_no_name_leads_to_costs_one_more_trace(device):
+    traces = []
+
+    @dataclasses.dataclass
+    class State:
+        x: wgx.Tensor
+
+    state = State(wgx.ones(1))
+    step = wgx.compile(lambda x: traces.append(1) or dataclasses.replace(state, x=state.x + x).x)
+    assert ([step(wgx.ones(1)).item() for _ in range(5)], traces) == ([2] * 5, [1, 1])
+
+
+@pytest.mark.parametrize(
+    "ask",
+    [
+        wgx.stats,
+        wgx.inspect,
+        wgx.tune,
+        lambda: wgx.autotune("abs", data=[1.0]),
+        lambda: wgx.explain(wgx.ones, 1),
+        lambda: wgx.default_device().reset_counters(),
+        lambda: wgx.Device("cpu", max_pool_bytes=1).close(),
+    ],
+)
+def test_what_depends_on_the_work_so_far_is_refused(ask):
+    with pytest.raises(wgx.ArgumentError, match="do this outside"):
+        wgx.compile(ask)()
 
 
 def test_native_code_of_a_library_runs_in_each_call(caplog):
