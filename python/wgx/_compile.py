@@ -185,6 +185,9 @@ class Compiled(Generic[Parameters, Result]):
         watch = Watch(self._function, [*given.objects, *entered])
         if obstacle := _SECOND_NAME if _has_second_name(given, watch) else watch.obstacle:
             self._rest(key, obstacle)
+            # It may lie in code that only another key enters, or that the garbage collector ran.
+            with self._lock:
+                self._entered.clear()
             return self._function(*positional, **named)
         return self._trace(key, watch, given, tensors, positional, named)
 
@@ -211,13 +214,15 @@ class Compiled(Generic[Parameters, Result]):
             raise error
 
         plan = trace.native.finish(self._plans)
+        if unread := watch.unread(trace.entered):
+            self._learn(unread)
         reasons = {
             _OVERLAP: overlaps,
             "it gives an object that is no tensor, number, tuple, list or dict": outcome.is_opaque,
             "it stores a result outside; write in place, as in `state[...] = new`, or return it": keeps_values,
             "it draws from the generator that NumPy or `random` shares": random_state != shared_random_state(),
             "it changes a name or an object that it reads": not watch.holds(),
-            "it runs code that cannot be watched": self._learn(watch.unread(trace.entered)),
+            f"it runs code that no name leads to, {unread and unread[0].co_name}": bool(unread),
         }
         if why_not := trace.obstacle or next((reason for reason, holds in reasons.items() if holds), None):
             self._rest(key, why_not)
@@ -254,13 +259,11 @@ class Compiled(Generic[Parameters, Result]):
             traceback.clear_frames(error.__traceback__)
         return outcome, error
 
-    def _learn(self, unread: list[types.CodeType]) -> bool:
-        """Has the next watch read that code. Gives whether there is any."""
-        if unread:
-            functions = [each for each in gc.get_referrers(*unread) if type(each) is types.FunctionType]
-            with self._lock:
-                self._entered.update(functions)
-        return bool(unread)
+    def _learn(self, unread: list[types.CodeType]) -> None:
+        """Has the next watch read that code."""
+        functions = [each for each in gc.get_referrers(*unread) if type(each) is types.FunctionType]
+        with self._lock:
+            self._entered.update(functions)
 
     def _reference(self, value: Any, key: Hashable) -> Callable[[], Any]:
         """Its traces go with it. A bound method is made anew each time, and the key holds it."""

@@ -114,8 +114,8 @@ class Search:
         # Each has a way to get an attribute, and the names that it has and that are not yet watched.
         self._holders: list[tuple[Get, set[str]]] = []
         self._namespaces: list[Mapping[str, Any]] = []
-        # The fields of each object that is compared by them all, in code that is not read.
-        self._records: list[list[str]] = []
+        # Objects that compare all their fields in code that is not read, by those. Only two with the same can be equal.
+        self._records: collections.Counter[frozenset[str]] = collections.Counter()
         self._pending = [function, *objects]
         while self._pending:
             value = self._pending.pop()
@@ -133,7 +133,14 @@ class Search:
         can_change = isinstance(value, _STATES) or not (type(value) is Float or isinstance(value, PLAIN))
         if can_change and id(value) not in self.seen and hasattr(value, "__class__"):
             self.seen[id(value)] = value
+            self._count_record(value)
             self._follow(value)
+
+    def _count_record(self, value: Any) -> None:
+        if isinstance(value, _RECORDS):
+            self._records[frozenset(vars(value))] += 1
+        elif dataclasses.is_dataclass(value) and not is_users(value.__module__, self.home):
+            self._records[frozenset(field.name for field in dataclasses.fields(value))] += 1
 
     def _add(self, read: Read) -> None:
         self.reads.append((read, list(read())))
@@ -151,15 +158,12 @@ class Search:
     def names(self) -> set[str]:
         return self.globals | self.attributes.read | self.attributes.called
 
-    @property
-    def _makes_records(self) -> bool:
-        kinds = (each for each in self.seen.values() if isinstance(each, type))
-        return any(map(dataclasses.is_dataclass, kinds)) or any(kind.__name__ in self.names for kind in _RECORDS)
-
     def _add_attributes(self) -> None:
         names = self.names
-        if self._compares_values and self._records and len(self._records) + self._makes_records > 1:
-            self.attributes.read.update(*self._records)
+        makes_one = any(kind.__name__ in names for kind in _RECORDS)
+        for fields, count in self._records.items():
+            if self._compares_values and count + makes_one > 1:
+                self.attributes.read |= fields
         for get, left in self._holders:
             if names & _REFLECTION:
                 left -= self._add_names(get, left, Uses({name for name in left if not name.startswith("__")}))
@@ -289,10 +293,6 @@ class Search:
             self._add(lambda: [*value])  # type: ignore[misc]
         elif isinstance(value, (tuple, frozenset)):
             self._pending += value
-        if isinstance(value, _RECORDS):
-            self._records.append(list(vars(value)))
-        elif dataclasses.is_dataclass(value) and not is_own:
-            self._records.append([field.name for field in dataclasses.fields(value)])
         self._follow_class(type(value))
         if isinstance(value, threading.local):
             self._add(lambda: [*vars(value), *vars(value).values()])

@@ -56,6 +56,32 @@ def test_code_that_no_name_leads_to_costs_one_more_trace(device):
     assert ([step(wgx.ones(1)).item() for _ in range(5)], traces) == ([2] * 5, [1, 1])
 
 
+def test_a_comparison_does_not_watch_all_of_a_config():
+    traces, config, state = [], types.SimpleNamespace(size=1, epoch=0), types.SimpleNamespace(gain=2)
+    step = wgx.compile(lambda x: traces.append(1) or x * state.gain * (len(x) == config.size))
+    assert ([step(wgx.ones(1)).item() for config.epoch in range(3)], traces) == ([2] * 3, [1])
+
+
+def test_what_the_garbage_collector_runs_in_a_trace_is_forgotten():
+    traces, lines = [], iter("ab")
+
+    class Litter:
+        def __del__(self):
+            next(lines)
+
+    step = wgx.compile(lambda x: (traces.append(1), gc.collect(), x + 1)[2])
+    litter = Litter()
+    litter.cycle = litter
+    gc.disable()
+    del litter
+    try:
+        results = [step(wgx.ones(1)).item() for _ in range(9)]
+    finally:
+        gc.enable()
+    assert (results, next(lines)) == ([2] * 9, "b")
+    assert len(traces) <= 6
+
+
 @pytest.mark.parametrize(
     "ask",
     [
