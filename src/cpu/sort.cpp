@@ -28,6 +28,7 @@ struct Key {
   bool is_float;
   W flip;
   W nan_key;
+  int most_digit_bits;
 
   W operator()(W word) const {
     if (!is_float) return word ^ flip;
@@ -75,12 +76,9 @@ void sort_by_inserting(Key<W> key, Items<W> from, Items<W> to, std::int64_t leng
   }
 }
 
-constexpr int most_digit_bits = 11;
 constexpr std::int64_t longest_inserted = 24;
 // Longer runs are shared among the threads.
 constexpr std::int64_t longest_for_one = 1 << 17;
-
-using Counts = std::array<Word, 1 << most_digit_bits>;
 
 // Shares out items by the top digit of the range that their keys fill, keeping the order of those with one digit.
 template <class W>
@@ -111,13 +109,13 @@ class Buckets {
       least = std::min(least, own.least);
       greatest = std::max(greatest, own.greatest);
     }
-    const int bits = std::min<int>(most_digit_bits, std::bit_width(static_cast<Word>(length)));
+    const int bits = std::min<int>(key.most_digit_bits, std::bit_width(static_cast<Word>(length)));
     const int shift = std::max(0, static_cast<int>(std::bit_width(greatest - least)) - bits);
     const auto digit = [=](std::int64_t i) { return static_cast<Word>((key(from.values[i]) - least) >> shift); };
     count = static_cast<std::int64_t>((greatest - least) >> shift) + 1;
     are_sorted = shift == 0;
     for_each_chunk([=, this](Chunk& own, std::int64_t first, std::int64_t end) {
-      std::fill_n(own.next.begin(), count, 0);
+      own.next.assign(count, 0);
       in_batches(first, end, digit, [&](std::int64_t, std::span<const Word> digits) {
         for (const Word each : digits) ++own.next[each];
       });
@@ -155,7 +153,7 @@ class Buckets {
   struct Chunk {
     W least, greatest;
     // Where its next item of each digit goes.
-    Counts next;
+    std::vector<Word> next;
   };
   Chunk last_;
 };
@@ -195,7 +193,9 @@ void sort_as(Backend& backend, const Sort& order, const Work& work) {
   const backend::Storage& values = *work.outputs[0].storage;
   const backend::Storage* indices = order.with_indices ? work.outputs[1].storage : nullptr;
   const Lane lane = input.program.result_lane();
-  const Key<W> key{is_float(lane), static_cast<W>(order.flip(lane)), static_cast<W>(order.nan_key())};
+  // A float's sign and exponent tell few values apart, so a wider digit saves a long row a pass through memory.
+  const int bits = is_float(lane) && order.length > 8 * longest_for_one ? 16 : 11;
+  const Key<W> key{is_float(lane), static_cast<W>(order.flip(lane)), static_cast<W>(order.nan_key()), bits};
   const std::int64_t count = element_count(input.shape);
   const std::int64_t length = order.length;
   const bool compares = length <= longest_compared;

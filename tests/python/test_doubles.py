@@ -169,3 +169,12 @@ def test_results_that_can_be_exact_are():
     n = numpy.arange(23.0)
     assert (10 ** wgx.asarray(n)).tolist() == [10**k for k in range(23)]
     assert wgx.log10(10**n).tolist() == wgx.log2(wgx.exp2(n)).tolist() == wgx.cbrt(n**3).tolist() == n.tolist()
+
+
+@pytest.mark.parametrize("dtype", ["float32", "float64"])
+def test_a_long_row_sorts_by_wide_digits_on_the_cpu(dtype):
+    values = numpy.random.default_rng(0).normal(size=1_200_001).astype(dtype)
+    values[::7] = numpy.resize([0.0, -0.0, numpy.nan, numpy.inf, -numpy.inf, 1.5, 1e-40], values[::7].shape)
+    x, order = wgx.asarray(values, device="cpu"), numpy.argsort(values, stable=True)
+    assert numpy.array_equal(wgx.argsort(x).numpy(), order)
+    assert wgx.sort(x).numpy().tobytes() == values[order].tobytes()
