@@ -151,7 +151,8 @@ class Buckets {
 
  private:
   struct Chunk {
-    W least, greatest;
+    W least = 0;
+    W greatest = 0;
     // Where its next item of each digit goes.
     std::vector<Word> next;
   };
