@@ -222,7 +222,7 @@ class Compiled(Generic[Parameters, Result]):
             "it stores a result outside; write in place, as in `state[...] = new`, or return it": keeps_values,
             "it draws from the generator that NumPy or `random` shares": random_state != shared_random_state(),
             "it changes a name or an object that it reads": not watch.holds(),
-            f"it runs code that no name leads to, {unread and unread[0].co_name}": bool(unread),
+            **{f"it runs code that no name leads to, {code.co_name}": True for code in unread},
         }
         if why_not := trace.obstacle or next((reason for reason, holds in reasons.items() if holds), None):
             self._rest(key, why_not)
