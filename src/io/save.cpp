@@ -148,6 +148,8 @@ void save(const fs::path& path, const std::map<std::string, Tensor>& tensors, co
 }
 
 void detail::check_save(const Save& save) {
+  // On Windows, a file that is open is missing for a moment while another program replaces it.
+  const auto locks = lock_folders(std::span(&save, 1));
   about_file("save", save.path, [&] { const Saving saving(save); });
 }
 

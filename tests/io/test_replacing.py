@@ -135,9 +135,11 @@ def test_a_wait_for_a_lock_is_said_and_can_be_ended(wgx):
 
 
 def test_updates_from_several_processes(wgx):
-    with ThreadPoolExecutor(6) as pool:
-        list(pool.map(lambda key: wgx.ok("eval", "arange(100000)", "-o", f"all.npz:{key}"), "abcdef"))
-    assert sorted(numpy.load("all.npz")) == list("abcdef")
+    # More than run at once, so that some start while others write.
+    keys = [f"k{number:02}" for number in range(24)]
+    with ThreadPoolExecutor(8) as pool:
+        list(pool.map(lambda key: wgx.ok("eval", "arange(100000)", "-o", f"all.npz:{key}"), keys))
+    assert sorted(numpy.load("all.npz")) == keys
 
 
 def test_a_picture_that_is_changed_in_place_keeps_its_profile(wgx):

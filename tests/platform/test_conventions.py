@@ -33,7 +33,8 @@ def test_names_outside_ascii(wgx):
 @on_windows
 def test_names_that_differ_in_capitals_are_one_file(wgx):
     assert "two results" in wgx.fails("eval", "1, 2", "-o", "z.npy", "-o", "Z.npy")
-    assert "two results" in wgx.fails("eval", "3, 4", "-o", "z.npy", "-o", "Z.npy")
+    # Now that the file exists, the names alone show it.
+    assert "two results" in wgx.fails("eval", "3, 4", "-o", "z.npy", "-o", "Z.npy", status=2)
     assert numpy.load("z.npy") == 1
 
 
