@@ -105,6 +105,9 @@ class Reducer {
     // Eight lanes read a cache line between them. More only add rounds of merging, unless the GPU would be idle.
     std::int64_t lanes = std::min(
         most_lanes, std::max<std::int64_t>(box.along_rows ? 8 : 1, power_of_two_above(steps) / policy_.min_steps));
+    // A round of merging emulated totals costs as much as a step. Four lanes read a line of them.
+    if (box.along_rows && backend_.is_emulated(input_.program.result_lane()))
+      lanes = std::min(most_lanes, std::max<std::int64_t>(4, power_of_two_above(steps) / policy_.min_steps / 4));
     // Where that would leave each lane a load or two, fewer keep more loads on their way.
     if (box.along_rows) lanes = std::min(lanes, power_of_two_above(ceil_div(steps, policy_.unroll)));
     while (lanes < most_lanes && tiles(box, lanes) < policy_.workgroups / 4) lanes *= 2;
