@@ -114,6 +114,7 @@ void add_routines(std::vector<Workload>& list, std::int64_t side, bool gpu) {
   add("cumsum", "middle", cumsum, {side / 64, side / 8 - 24, 512});
   add("cumsum", "odd_columns", cumsum, {1, side - 3, side + 1});
   add("cumsum", "few_columns", cumsum, {1, n / 64, 64});
+  add("cumsum", "100_columns", cumsum, {1, n / 100, 100});
   add("histogram", "", histogram, {n, 256});
   add("histogram", "odd", histogram, {n - 12345, 100});
   add("histogram", "many_bins", histogram, {n, 2000});

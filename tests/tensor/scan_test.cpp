@@ -81,6 +81,18 @@ TEST_P(EachDirection, ColumnsOfAnyLength) {
   }
 }
 
+// These are cut up in a way of their own, from a size that is larger on a real GPU.
+TEST(Scan, TallColumns) {
+  Random random(1);
+  const std::string kind = default_device().info().kind;
+  const std::int64_t count = kind == "software" || kind == "cpu" ? 70000 : 8400000;
+  for (const auto& [matrices, width] : {std::pair(1, 64), {1, 100}, {3, 101}, {1, 500}}) {
+    const ScanOptions options{.exclusive = width == 100, .reverse = width > 100, .dtype = width == 101 ? int64 : int32};
+    const Array x = large_integers({matrices, count / (matrices * width), width}, random);
+    EXPECT_TRUE(matches(cumsum(x.tensor(), 1, options), summed(x, 1, options)));
+  }
+}
+
 TEST(Scan, Views) {
   Random random(2);
   for (int turn = 0; turn < 12; ++turn) {
@@ -168,8 +180,8 @@ TEST(Scan, FloatsNeverStepBackAndStayWhereATermIsNeutral) {
   for (const DType dtype : {float32, float64}) {
     // These would take most of a minute to compile.
     if (dtype == float64 && kind == "software" && !default_device().info().has_native_float64) continue;
-    for (const Shape& shape :
-         std::vector<Shape>{{1, longest, 1}, {3, 40003, 1}, {99, 301, 1}, {1, 100001, 3}, {2, 9001, 32}}) {
+    for (const Shape& shape : std::vector<Shape>{
+             {1, longest, 1}, {3, 40003, 1}, {99, 301, 1}, {1, 100001, 3}, {2, 9001, 32}, {1, longest / 80, 100}}) {
       SCOPED_TRACE(testing::PrintToString(std::tuple(dtype, shape[1], shape[2])));
       const Tensor u = astype(uniform(shape, 7), dtype) / 3;
       const Tensor terms = contiguous(where(u < 0.2, where(u < 0.1, 0, u * 1e-7), u));

@@ -42,6 +42,8 @@ struct Policy {
   static Policy for_software() {
     Policy policy;
     policy.scan.quads = policy.select.quads = policy.scan.rows = policy.scan.narrow_rows = 2;
+    policy.scan.tall_rows = 2;
+    policy.scan.tall_elements = 1 << 16;
     policy.scan.threads = policy.select.threads = 64;
     policy.scan.counts_tiles = true;
     policy.count.unroll = 1;

@@ -21,6 +21,9 @@ struct ScanPolicy {
   int rows = 8;
   // The same for under 8 columns, where neighbouring threads are this many rows apart in memory.
   int narrow_rows = 2;
+  // The same for tall inputs: those with this many elements or more, in so few columns that they are split.
+  int tall_rows = 4;
+  int tall_elements = 1 << 23;
   // Threads side by side where rows are not aligned for vectors.
   int unaligned_gap = 16;
   // Threads share columns until there are about this many workgroups. With a quarter of it, columns are split.

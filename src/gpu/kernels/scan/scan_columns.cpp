@@ -45,10 +45,17 @@ class ColumnScan {
     std::int64_t chunk = 0;
   };
 
+  // Whether memory sets the pace, and the columns are so few that they are split.
+  [[nodiscard]] bool is_tall() const {
+    const std::int64_t count = element_count(input_.shape);
+    return count >= policy_.tall_elements && count / scan_.length < 8 * policy_.workgroups &&
+           input_.program.cost() <= cheap_program && !backend_.is_emulated(input_.program.result_lane());
+  }
   // Few rows at a step for a program that is not cheap, since each has a copy of it.
   [[nodiscard]] std::int64_t rows() const {
     if (input_.program.cost() > 4 * cheap_program || backend_.is_emulated(input_.program.result_lane())) return 2;
-    return scan_.width < 8 ? policy_.narrow_rows : policy_.rows;
+    if (scan_.width < 8) return policy_.narrow_rows;
+    return is_tall() ? policy_.tall_rows : policy_.rows;
   }
   [[nodiscard]] std::int64_t plane_words(const Plan& plan) const {
     return 4 * plan.quads * total_words(scan_.reduction, input_.program.result_lane());
@@ -80,6 +87,9 @@ class ColumnScan {
                  power_of_two_above(ceil_div(length, rows())));
     const auto tiles = [&] { return ceil_div(plan.quads * plan.lanes, policy_.column_threads); };
     while (plan.lanes < most_lanes && (across < 8 || tiles() < policy_.workgroups)) plan.lanes *= 2;
+    // Workgroups would share the cache lines of short rows that start anywhere, so each takes whole rows.
+    if (is_tall() && width % 32 != 0 && 2 * across <= policy_.column_threads)
+      plan.lanes = std::min(plan.lanes, policy_.column_threads / power_of_two_above(across));
     plan.tiles = tiles();
 
     // Splitting reads the input twice. With 256 rows to a chunk, the parts take under 2% of even a narrow one.
