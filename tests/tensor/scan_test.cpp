@@ -27,6 +27,11 @@ Array summed(const Array& x, int axis, ScanOptions options = {}) {
   return scanned(x, axis, options, options.dtype.value_or(x.dtype == int32 ? int64 : x.dtype), 0, std::plus());
 }
 
+bool is_real_gpu() {
+  const std::string kind = default_device().info().kind;
+  return kind != "software" && kind != "cpu";
+}
+
 // Their totals carry from word to word.
 Array large_integers(const Shape& shape, Random& random) {
   return Array::generate(shape, int32,
@@ -84,8 +89,7 @@ TEST_P(EachDirection, ColumnsOfAnyLength) {
 // These are cut up in a way of their own, from a size that is larger on a real GPU.
 TEST(Scan, TallColumns) {
   Random random(1);
-  const std::string kind = default_device().info().kind;
-  const std::int64_t count = kind == "software" || kind == "cpu" ? 70000 : 8400000;
+  const std::int64_t count = is_real_gpu() ? 8400000 : 70000;
   for (const auto& [matrices, width] : {std::pair(1, 64), {1, 100}, {3, 101}, {1, 500}}) {
     const ScanOptions options{.exclusive = width == 100, .reverse = width > 100, .dtype = width == 101 ? int64 : int32};
     const Array x = large_integers({matrices, count / (matrices * width), width}, random);
@@ -175,11 +179,11 @@ TEST(Scan, FloatsNeverStepBackAndStayWhereATermIsNeutral) {
     EXPECT_EQ(count_nonzero(is_right).item<std::int64_t>(), is_right.size());
   };
   // A real GPU's groups of tiles are larger.
-  const std::string kind = default_device().info().kind;
-  const std::int64_t longest = kind == "software" || kind == "cpu" ? 300001 : 7000001;
+  const std::int64_t longest = is_real_gpu() ? 7000001 : 300001;
   for (const DType dtype : {float32, float64}) {
     // These would take most of a minute to compile.
-    if (dtype == float64 && kind == "software" && !default_device().info().has_native_float64) continue;
+    const DeviceInfo info = default_device().info();
+    if (dtype == float64 && info.kind == "software" && !info.has_native_float64) continue;
     for (const Shape& shape : std::vector<Shape>{
              {1, longest, 1}, {3, 40003, 1}, {99, 301, 1}, {1, 100001, 3}, {2, 9001, 32}, {1, longest / 80, 100}}) {
       SCOPED_TRACE(testing::PrintToString(std::tuple(dtype, shape[1], shape[2])));
@@ -204,8 +208,7 @@ using ScanCost = OnRoomyDevice;
 
 // Workgroups only race on a real GPU, so the others get a token of this.
 TEST_F(ScanCost, ManyLongScansAreAllExact) {
-  const std::string kind = default_device().info().kind;
-  const auto [count, turns] = kind == "software" || kind == "cpu" ? std::pair(1 << 21, 2) : std::pair(1 << 24, 1000);
+  const auto [count, turns] = is_real_gpu() ? std::pair(1 << 24, 1000) : std::pair(1 << 21, 2);
   Random random(6);
   const Array x = large_integers(count, random);
   for (const DType dtype : {int32, int64}) {
