@@ -108,9 +108,10 @@ double stored(double value, DType dtype) {
     return std::abs(rounded) > 65504 ? std::copysign(inf, value) : rounded;
   }
   if (dtype == wgx::int64 || dtype == wgx::uint64) return value;
-  const double range = dtype == wgx::uint8 ? 256 : 0x1p32;
+  const double range = std::ldexp(1, 8 * static_cast<int>(std::min<std::size_t>(wgx::itemsize(dtype), 4)));
   const double wrapped = value - std::floor(value / range) * range;
-  return dtype == wgx::int32 && wrapped >= 0x1p31 ? wrapped - range : wrapped + 0.0;
+  const bool is_signed = dtype == wgx::int8 || dtype == wgx::int16 || dtype == wgx::int32;
+  return is_signed && wrapped >= range / 2 ? wrapped - range : wrapped + 0.0;
 }
 
 double cast(double value, DType from, DType to) {

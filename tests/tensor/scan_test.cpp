@@ -131,6 +131,23 @@ TEST_P(EachDtypeScanned, SumsAndExtremes) {
   EXPECT_TRUE(matches(cummax(x.tensor(), -1, exclusive), scanned(x, 1, exclusive, dtype, lowest, larger)));
 }
 
+// Such totals share a word with their neighbours.
+TEST(Scan, NarrowTotalsWrap) {
+  Random random(7);
+  for (const DType dtype : {int8, uint8, int16, uint16}) {
+    for (const Shape& shape : std::vector<Shape>{{71, 45}, {40, 64}}) {
+      const Array x = Array::generate(shape, dtype, [&](const Shape&) {
+        return stored(static_cast<double>(2 * pick(random, 0, 32767) + 1), dtype);
+      });
+      for (const int axis : {0, 1}) {
+        EXPECT_TRUE(matches(cumsum(x.tensor(), axis, {.dtype = dtype}), summed(x, axis, {.dtype = dtype})));
+        EXPECT_TRUE(
+            matches(cumprod(x.tensor(), axis, {.dtype = dtype}), scanned(x, axis, {}, dtype, 1, std::multiplies())));
+      }
+    }
+  }
+}
+
 TEST(Scan, Products) {
   Random random(4);
   const Shape shape{3, 9001, 2};

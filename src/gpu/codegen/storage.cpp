@@ -16,7 +16,7 @@ std::string decoded(DType dtype, const std::string& bits) {
 }
 
 std::string encoded(DType dtype, const std::string& value) {
-  if (itemsize(dtype) == 8 || lane_of(dtype) == Lane::u32) return value;
+  if (itemsize(dtype) == 8 || dtype == uint32 || dtype == bool_) return value;
   if (itemsize(dtype) == 4) return text("bitcast<u32>({})", value);
   return is_floating(dtype) ? text("encode_{}({})", dtype, value) : text("(u32({}) & {}u)", value, mask_of(dtype));
 }

@@ -9,6 +9,7 @@ namespace wgx::wgsl {
 
 // One element. `bits` is a u32, whose bits above the element's are ignored, or for 64 bits a vec2u.
 std::string decoded(DType dtype, const std::string& bits);
+// An integer wraps, since a kernel may have added it up in 32 bits. The bits above the element's are 0.
 std::string encoded(DType dtype, const std::string& value);
 
 // A quad of up to 32 bits each, in a u32, a vec2u or a vec4u. The arguments are names.
