@@ -197,7 +197,9 @@ def gcd(x1: TensorLike, x2: TensorLike, /) -> Tensor:
 
 def lcm(x1: TensorLike, x2: TensorLike, /) -> Tensor:
     """The least common multiple."""
-    return abs(f.floor_divide(x1, gcd(x1, x2)) * x2)
+    common = gcd(x1, x2)
+    # The signs go first, so that a product that overflows wraps as NumPy's does.
+    return abs(f.floor_divide(x1, common)) * abs(f.floor_divide(x2, common)) * common
 
 
 def fabs(x: TensorLike, out: Out = None) -> Tensor:
