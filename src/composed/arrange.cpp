@@ -110,6 +110,7 @@ Tensor repeat(const Tensor& x, const Argument& repeats, std::optional<int> axis)
   const auto [old, cut] = with_axis(x, axis, "repeat");
   const std::int64_t size = old.shape(cut);
   if (const Scalar* number = repeats.number()) {
+    require_real(repeats, "repeat");
     const auto times = saturate<std::int64_t>(number->value());
     return stretched(old, around(old, cut).shape(0) * size, times,
                      with_size(old.shape(), cut, times_size(times, size, "repeat")), "repeat");

@@ -82,6 +82,11 @@ void require_integers(const Tensor& x, std::string_view function) {
     fail<DTypeError>(function, "takes integers there, and was given {}; cast with astype", x.dtype());
 }
 
+void require_real(const Argument& value, std::string_view function) {
+  if (value.tensor() != nullptr) return require_real(node_of(*value.tensor(), function)->dtype, function);
+  if (value.number()->kind() == Scalar::Kind::complex) require_real(complex128, function);
+}
+
 void require_all(const Tensor& holds, std::string_view function, std::string_view otherwise) {
   wgx::bind(ir::Require{text("[{}] {}", function, otherwise)}, {node_of(all(holds), function)});
 }

@@ -71,6 +71,7 @@ bool fits_binding(const Tensor& x, std::uint64_t bytes);
 
 void require_ndim(const Tensor& x, int least, int most, std::string_view function);
 void require_integers(const Tensor& x, std::string_view function);
+void require_real(const Argument& value, std::string_view function);
 // These wait, and raise unless all are true. In a compiled function they do so in each call.
 void require_all(const Tensor& holds, std::string_view function, std::string_view otherwise);
 void require_matrices(const Tensor& holds, std::string_view function, std::string_view otherwise);

@@ -81,8 +81,7 @@ Tensor quantiles(const Tensor& x, const Argument& q, double unit, const Axes& ax
   const auto method = static_cast<Method>(
       choice_of(options.method, {"linear", "lower", "higher", "nearest", "midpoint"}, function, "method"));
   const Scalar* number = q.number();
-  if (number == nullptr) require_real(q.tensor()->dtype(), function);
-  if (number != nullptr && number->kind() == Scalar::Kind::complex) require_real(complex128, function);
+  require_real(q, function);
   if (number != nullptr && (std::isnan(number->value()) || number->value() < 0 || number->value() > unit))
     fail<ArgumentError>(function, "q is {}, and must be from 0 to {}", number->value(), unit);
   const Sorted sorted(x, axes, options.keepdims, skips_nan, function);

@@ -95,10 +95,8 @@ Tensor gradient(const Tensor& y, const Argument& spacing, int axis, int edge_ord
     fail<ArgumentError>("gradient", "edge_order is {}, and must be 1 or 2", edge_order);
   if (y.shape(cut) <= edge_order)
     fail<ShapeError>("gradient", "needs at least {} samples, and has {}", edge_order + 1, y.shape(cut));
-  if (spacing.tensor() != nullptr) {
-    require_ndim(*spacing.tensor(), 0, 1, "gradient");
-    require_real(spacing.tensor()->dtype(), "gradient");
-  }
+  if (spacing.tensor() != nullptr) require_ndim(*spacing.tensor(), 0, 1, "gradient");
+  require_real(spacing, "gradient");
   const DType dtype = quotient_dtype(y.dtype());
   const Tensor values = astype(y, widened(dtype));
   const Tensor steps = astype(steps_of(values, spacing, cut, "gradient"), real_dtype(values.dtype()));

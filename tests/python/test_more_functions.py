@@ -89,6 +89,7 @@ def test_it_writes_what_numpy_does(device, line):
         ("np.diagonal(m).fill(0)", ValueError, "read-only"),
         ("np.delete(v, [11])", IndexError, "11"),
         ("np.gradient(z, z)", TypeError, "real numbers"),
+        ("np.repeat(v, 2 + 1j)", TypeError, "real numbers"),
         ("np.percentile(v, 50 + 1j)", TypeError, "real numbers"),
         ("np.quantile(v, z * 0)", TypeError, "real numbers"),
         ("np.insert(v, [12], 0)", IndexError, "12"),
