@@ -10,8 +10,19 @@ from typing import Any, SupportsIndex
 import numpy
 
 from . import _functions as f
-from ._convert import ShapeLike, TensorLike, as_tensor, device_among, to_axes, to_sizes, to_tensor, to_tensors
-from ._dtypes import number_of
+from . import _native
+from ._convert import (
+    ShapeLike,
+    TensorLike,
+    as_assigned,
+    as_tensor,
+    device_among,
+    to_axes,
+    to_sizes,
+    to_tensor,
+    to_tensors,
+)
+from ._dtypes import number_of, require_cast
 from ._errors import ArgumentError, ShapeError
 from ._flat import cycled
 from ._tensor import Tensor
@@ -167,6 +178,8 @@ def choose(a: TensorLike, choices: Iterable[TensorLike]) -> Tensor:
 
 def putmask(a: Tensor, mask: TensorLike, values: TensorLike) -> None:
     """Where the mask is set, an element gets the value at its own place, with the values repeated as needed."""
+    if isinstance(values, numpy.ndarray) or (isinstance(values, Tensor) and not _native.is_scalar(values)):
+        require_cast("putmask", values.dtype, a.dtype, "safe")
     a[...] = f.where(as_tensor(mask).reshape(a.shape), cycled(values, a.size, as_tensor(a)).reshape(a.shape), a)
 
 
@@ -185,7 +198,8 @@ def put(a: Tensor, ind: TensorLike, v: TensorLike) -> None:
 
 def put_along_axis(arr: Tensor, indices: TensorLike, values: TensorLike, axis: int | None) -> None:
     """Writes values where take_along_axis would read, in place."""
-    arr[...] = f.put_along_axis(arr, indices, values, axis)
+    target = as_tensor(arr)
+    arr[...] = f.put_along_axis(target, indices, as_assigned(values, target), axis)
 
 
 def compress(condition: TensorLike, a: TensorLike, axis: int | None = None) -> Tensor:

@@ -144,6 +144,13 @@ def as_tensor(value: Any) -> Any:
     return value if isinstance(value, Cell) else to_tensor(value)
 
 
+def as_assigned(value: Any, target: Any) -> Any:
+    """A list takes the target's dtype at once, so that a number which does not fit raises. An array would be cast."""
+    if not isinstance(value, (list, tuple)):
+        return value
+    return to_tensor(value, _native.dtype_of(target), _native.device_of(target))
+
+
 def common_dtype(items: Iterable[Any]) -> numpy.dtype[Any]:
     """What dtypes and plain numbers promote to. As in NumPy, their order does not matter."""
     given = list(items)

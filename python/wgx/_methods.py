@@ -9,7 +9,7 @@ import numpy
 from numpy.typing import DTypeLike
 
 from . import _native
-from ._convert import Axes, TensorLike, call, laid_out_like, to_axes, to_tensors
+from ._convert import Axes, TensorLike, as_assigned, call, laid_out_like, to_axes, to_tensors
 from ._dtypes import DTYPES, as_dtype, kind_of, require_cast
 from ._errors import ArgumentError
 from ._flat import Flat
@@ -119,7 +119,7 @@ class Methods(Reductions):
 
     def fill(self, value: TensorLike) -> None:
         """Sets every element."""
-        _native.set_item(self, ..., value)
+        _native.set_item(self, ..., as_assigned(value, self))
 
     def reshape(self: T, *shape: Any, order: str = "C", copy: bool | None = None) -> T:
         """x.reshape(2, 3) or x.reshape((2, 3)). It is a view where strides allow."""

@@ -15,7 +15,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from . import _devices, _dispatch, _native
 from ._callers import is_as_strided, is_shuffling, passes_over_output, writes_through
-from ._convert import FUNCTIONS, TensorLike, call, described, is_array_like, to_tensor
+from ._convert import FUNCTIONS, TensorLike, as_assigned, call, described, is_array_like, to_tensor
 from ._dtypes import DTYPES, NUMBER_OF, as_dtype, bfloat16, optional_number
 from ._errors import ArgumentError, DTypeError, Error, NoDeviceError, ShapeError
 from ._methods import Methods
@@ -143,11 +143,9 @@ class Tensor(Methods):
         return _native.get_item(self, index)
 
     def __setitem__(self, index: Any, value: TensorLike) -> None:
-        if isinstance(value, (list, tuple)):
-            value = to_tensor(value, _native.dtype_of(self), _native.device_of(self))
-        elif type(index) is int and type(value) is Tensor and is_shuffling(sys._getframe().f_back, self, value):
+        if type(index) is int and type(value) is Tensor and is_shuffling(sys._getframe().f_back, self, value):
             raise ArgumentError("[shuffle] NumPy's own would lose rows of a tensor; use wgx.random.shuffle")
-        _native.set_item(self, index, value)
+        _native.set_item(self, index, as_assigned(value, self))
 
     def __len__(self) -> int:
         if self.ndim == 0:
