@@ -11,6 +11,10 @@
 namespace wgx {
 namespace {
 
+// Less than this is not worth a thread.
+constexpr std::size_t share = std::size_t{512} << 10;
+constexpr int enough_to_fill_the_bus = 16;
+
 // Writes round the caches, as memcpy itself would if it were given the whole of a large copy and not a piece.
 void copy_past_caches(std::byte* to, const std::byte* from, std::size_t bytes) {
   std::size_t done = 0;
@@ -36,21 +40,32 @@ void copy_past_caches(std::byte* to, const std::byte* from, std::size_t bytes) {
 }  // namespace
 
 void parallel_copy(void* destination, const void* source, std::size_t bytes, std::optional<Caches> caches) {
-  constexpr std::size_t piece = std::size_t{512} << 10;
-  constexpr int enough_to_fill_the_bus = 16;
-  if (bytes <= piece) {
+  if (bytes <= share) {
     if (bytes > 0) std::memcpy(destination, source, bytes);
     return;
   }
   const auto copy = [&](std::int64_t i) {
-    const std::size_t at = static_cast<std::size_t>(i) * piece;
+    const std::size_t at = static_cast<std::size_t>(i) * share;
     auto* to = static_cast<std::byte*>(destination) + at;
     const auto* from = static_cast<const std::byte*>(source) + at;
     if (caches.value_or(caches_for(bytes)) == Caches::bypass)
-      return copy_past_caches(to, from, std::min(piece, bytes - at));
-    std::memcpy(to, from, std::min(piece, bytes - at));
+      return copy_past_caches(to, from, std::min(share, bytes - at));
+    std::memcpy(to, from, std::min(share, bytes - at));
   };
-  parallel_for(static_cast<std::int64_t>(ceil_div(bytes, piece)), copy, enough_to_fill_the_bus);
+  parallel_for(static_cast<std::int64_t>(ceil_div(bytes, share)), copy, enough_to_fill_the_bus);
+}
+
+void parallel_copy_while(void* destination, const void* source, std::size_t bytes,
+                         const std::function<void()>& meanwhile) {
+  // With small pieces, the threads that start late or run slowly take fewer, and all end together.
+  constexpr std::size_t piece = std::size_t{64} << 10;
+  const auto copy = [&](std::int64_t i) {
+    const std::size_t at = static_cast<std::size_t>(i) * piece;
+    std::memcpy(static_cast<std::byte*>(destination) + at, static_cast<const std::byte*>(source) + at,
+                std::min(piece, bytes - at));
+  };
+  const auto threads = static_cast<int>(std::min<std::size_t>(ceil_div(bytes, share), enough_to_fill_the_bus));
+  parallel_for(static_cast<std::int64_t>(ceil_div(bytes, piece)), copy, threads, meanwhile);
 }
 
 }  // namespace wgx

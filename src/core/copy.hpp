@@ -3,6 +3,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 
 namespace wgx {
@@ -16,5 +17,9 @@ inline Caches caches_for(std::size_t whole_bytes) {
 
 // memcpy, on several threads if it is large.
 void parallel_copy(void* destination, const void* source, std::size_t bytes, std::optional<Caches> caches = {});
+
+// The same for one of a series of copies, through the caches. The calling thread runs `meanwhile`, and then helps.
+void parallel_copy_while(void* destination, const void* source, std::size_t bytes,
+                         const std::function<void()>& meanwhile);
 
 }  // namespace wgx

@@ -22,7 +22,8 @@ thread_local bool is_in_task = false;
 
 class Workers {
  public:
-  void run(std::int64_t count, const std::function<void(std::int64_t)>& task, int helpers) {
+  void run(std::int64_t count, const std::function<void(std::int64_t)>& task, int helpers,
+           const std::function<void()>& meanwhile) {
     Job job{task, count, helpers};
     {
       const std::scoped_lock lock(mutex_);
@@ -31,7 +32,7 @@ class Workers {
       seats_ += helpers;
     }
     wake_.notify_all();
-    job.work();
+    job.work(meanwhile);
     {
       const std::scoped_lock lock(mutex_);
       std::erase(jobs_, &job);
@@ -51,9 +52,10 @@ class Workers {
     std::atomic<bool> failed{false};
     std::exception_ptr error{};
 
-    void work() {
+    void work(const std::function<void()>& first = {}) {
       is_in_task = true;
       try {
+        if (first) first();
         for (std::int64_t i = next++; i < count; i = next++) task(i);
       } catch (...) {
         next = count;
@@ -114,14 +116,16 @@ int thread_count() {
   return count;
 }
 
-void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& task, int threads) {
+void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& task, int threads,
+                  const std::function<void()>& meanwhile) {
   // Never destroyed: its threads sleep until the process ends.
   static Workers* pool = [] {
     platform::on_fork({.in_child = [] { pool = new Workers; }});  // A child has none of the threads.
     return new Workers;
   }();
   const auto helpers = static_cast<int>(std::min<std::int64_t>(std::min(threads, thread_count()), count)) - 1;
-  if (helpers > 0 && !is_in_task) return pool->run(count, task, helpers);
+  if (helpers > 0 && !is_in_task) return pool->run(count, task, helpers, meanwhile);
+  if (meanwhile) meanwhile();
   for (std::int64_t i = 0; i < count; ++i) task(i);
 }
 

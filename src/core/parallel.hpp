@@ -14,7 +14,9 @@ int thread_count();
 
 // Calls task(0) to task(count - 1), on the calling thread and up to `threads` - 1 others, and waits for them.
 // Callers at the same time share the threads, and a task that calls this runs alone. The first exception is passed on.
-void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& task, int threads = thread_count());
+// The calling thread runs `meanwhile`, if there is one, before it joins the others.
+void parallel_for(std::int64_t count, const std::function<void(std::int64_t)>& task, int threads = thread_count(),
+                  const std::function<void()>& meanwhile = {});
 
 // Calls task(first, end) in parallel, for ranges of `size` that cover 0 to `count`.
 template <class Task>

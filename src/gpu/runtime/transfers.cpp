@@ -31,11 +31,11 @@ Transfers::Transfers(Context& context, Stream& stream, std::mutex& mutex)
   };
 }
 
-Transfers::StagingPtr Transfers::take_writable(std::deque<StagingPtr>& ring, std::uint64_t bytes) {
+Transfers::StagingPtr Transfers::take_writable(std::deque<StagingPtr>& ring, std::uint64_t bytes, std::size_t most) {
   const std::scoped_lock lock(mutex_);
   if (!ring.empty() && !ring.front()->is_ready()) context_.poll();
   StagingPtr staging;
-  if (ring.size() >= ring_size || (!ring.empty() && ring.front()->is_ready())) {
+  if (ring.size() >= most || (!ring.empty() && ring.front()->is_ready())) {
     staging = std::move(ring.front());
     ring.pop_front();
   } else {
@@ -50,7 +50,7 @@ void Transfers::upload_small(const Buffer& buffer, std::span<const std::byte> by
   std::unique_lock lock(mutex_);
   if (shared_room_.size() < padded) {
     lock.unlock();
-    StagingPtr staging = take_writable(small_ring_, small_bytes);
+    StagingPtr staging = take_writable(small_ring_, small_bytes, ring_size);
     const std::span<std::byte> memory = staging->memory();
     lock.lock();
     if (shared_) stream_.flush();
@@ -66,17 +66,22 @@ void Transfers::upload_small(const Buffer& buffer, std::span<const std::byte> by
 
 void Transfers::upload(const Buffer& buffer, std::span<const std::byte> bytes) {
   if (bytes.size() <= small_bytes) return upload_small(buffer, bytes);
+  // This thread submits each piece while the others start to fill the next.
+  std::function<void()> submit;
   for (std::uint64_t done = 0; done < bytes.size(); done += piece_bytes) {
     const std::uint64_t size = std::min(piece_bytes, bytes.size() - done);
-    StagingPtr staging = take_writable(large_ring_, piece_bytes);
-    parallel_copy(staging->memory().data(), bytes.data() + done, size);
-    const std::scoped_lock lock(mutex_);
-    staging->unmap();
-    stream_.copy(staging->handle(), 0, buffer.handle(), done, round_up(size, 4));
-    stream_.flush();
-    staging->request_map();
-    large_ring_.push_back(std::move(staging));
+    const StagingPtr staging = take_writable(large_ring_, piece_bytes, submit ? ring_size - 1 : ring_size);
+    parallel_copy_while(staging->memory().data(), bytes.data() + done, size, submit);
+    submit = [this, &buffer, staging, done, size] {
+      const std::scoped_lock lock(mutex_);
+      staging->unmap();
+      stream_.copy(staging->handle(), 0, buffer.handle(), done, round_up(size, 4));
+      stream_.flush();
+      staging->request_map();
+      large_ring_.push_back(staging);
+    };
   }
+  submit();
 }
 
 Transfers::StagingPtr Transfers::start_read(std::uint64_t bytes, const std::function<void(const Staging&)>& fill) {

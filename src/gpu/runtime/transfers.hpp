@@ -31,8 +31,8 @@ class Transfers {
   using StagingPtr = std::shared_ptr<Staging>;
 
   void upload_small(const Buffer& buffer, std::span<const std::byte> bytes);
-  // A buffer that is mapped for writing, or soon will be.
-  StagingPtr take_writable(std::deque<StagingPtr>& ring, std::uint64_t bytes);
+  // A buffer that is mapped for writing, or soon will be. It is a new one only while the ring has fewer than `most`.
+  StagingPtr take_writable(std::deque<StagingPtr>& ring, std::uint64_t bytes, std::size_t most);
   // Submits what `fill` records, and asks to map the buffer. The caller holds the mutex.
   StagingPtr start_read(std::uint64_t bytes, const std::function<void(const Staging&)>& fill);
   // The same for a piece of a buffer. It takes the mutex.
