@@ -13,7 +13,6 @@ namespace {
 
 // Less than this is not worth a thread.
 constexpr std::size_t share = std::size_t{512} << 10;
-constexpr int enough_to_fill_the_bus = 16;
 
 // Writes round the caches, as memcpy itself would if it were given the whole of a large copy and not a piece.
 void copy_past_caches(std::byte* to, const std::byte* from, std::size_t bytes) {
@@ -37,6 +36,20 @@ void copy_past_caches(std::byte* to, const std::byte* from, std::size_t bytes) {
   std::memcpy(to + done, from + done, bytes - done);
 }
 
+void copy_in_pieces(void* destination, const void* source, std::size_t bytes, std::size_t piece, Caches caches,
+                    const std::function<void()>& meanwhile) {
+  constexpr std::size_t enough_to_fill_the_bus = 16;
+  const auto copy = [&](std::int64_t i) {
+    const std::size_t at = static_cast<std::size_t>(i) * piece;
+    auto* to = static_cast<std::byte*>(destination) + at;
+    const auto* from = static_cast<const std::byte*>(source) + at;
+    if (caches == Caches::bypass) return copy_past_caches(to, from, std::min(piece, bytes - at));
+    std::memcpy(to, from, std::min(piece, bytes - at));
+  };
+  const auto threads = static_cast<int>(std::min<std::size_t>(ceil_div(bytes, share), enough_to_fill_the_bus));
+  parallel_for(static_cast<std::int64_t>(ceil_div(bytes, piece)), copy, threads, meanwhile);
+}
+
 }  // namespace
 
 void parallel_copy(void* destination, const void* source, std::size_t bytes, std::optional<Caches> caches) {
@@ -44,28 +57,14 @@ void parallel_copy(void* destination, const void* source, std::size_t bytes, std
     if (bytes > 0) std::memcpy(destination, source, bytes);
     return;
   }
-  const auto copy = [&](std::int64_t i) {
-    const std::size_t at = static_cast<std::size_t>(i) * share;
-    auto* to = static_cast<std::byte*>(destination) + at;
-    const auto* from = static_cast<const std::byte*>(source) + at;
-    if (caches.value_or(caches_for(bytes)) == Caches::bypass)
-      return copy_past_caches(to, from, std::min(share, bytes - at));
-    std::memcpy(to, from, std::min(share, bytes - at));
-  };
-  parallel_for(static_cast<std::int64_t>(ceil_div(bytes, share)), copy, enough_to_fill_the_bus);
+  copy_in_pieces(destination, source, bytes, share, caches.value_or(caches_for(bytes)), {});
 }
 
 void parallel_copy_while(void* destination, const void* source, std::size_t bytes,
                          const std::function<void()>& meanwhile) {
   // With small pieces, the threads that start late or run slowly take fewer, and all end together.
   constexpr std::size_t piece = std::size_t{64} << 10;
-  const auto copy = [&](std::int64_t i) {
-    const std::size_t at = static_cast<std::size_t>(i) * piece;
-    std::memcpy(static_cast<std::byte*>(destination) + at, static_cast<const std::byte*>(source) + at,
-                std::min(piece, bytes - at));
-  };
-  const auto threads = static_cast<int>(std::min<std::size_t>(ceil_div(bytes, share), enough_to_fill_the_bus));
-  parallel_for(static_cast<std::int64_t>(ceil_div(bytes, piece)), copy, threads, meanwhile);
+  copy_in_pieces(destination, source, bytes, piece, Caches::use, meanwhile);
 }
 
 }  // namespace wgx
