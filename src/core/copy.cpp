@@ -4,6 +4,8 @@
 #include <emmintrin.h>
 #endif
 
+#include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "core/parallel.hpp"
@@ -36,9 +38,12 @@ void copy_past_caches(std::byte* to, const std::byte* from, std::size_t bytes) {
   std::memcpy(to + done, from + done, bytes - done);
 }
 
-void copy_in_pieces(void* destination, const void* source, std::size_t bytes, std::size_t piece, Caches caches,
+void copy_in_pieces(void* destination, const void* source, std::size_t bytes, Caches caches,
                     const std::function<void()>& meanwhile) {
   constexpr std::size_t enough_to_fill_the_bus = 16;
+  // With many pieces, the threads that start late or run slowly take fewer, and all end together.
+  constexpr std::size_t enough_pieces = 8 * enough_to_fill_the_bus;
+  const std::size_t piece = std::clamp(std::bit_floor(bytes / enough_pieces), std::size_t{64} << 10, share);
   const auto copy = [&](std::int64_t i) {
     const std::size_t at = static_cast<std::size_t>(i) * piece;
     auto* to = static_cast<std::byte*>(destination) + at;
@@ -57,14 +62,12 @@ void parallel_copy(void* destination, const void* source, std::size_t bytes, std
     if (bytes > 0) std::memcpy(destination, source, bytes);
     return;
   }
-  copy_in_pieces(destination, source, bytes, share, caches.value_or(caches_for(bytes)), {});
+  copy_in_pieces(destination, source, bytes, caches.value_or(caches_for(bytes)), {});
 }
 
 void parallel_copy_while(void* destination, const void* source, std::size_t bytes,
                          const std::function<void()>& meanwhile) {
-  // With small pieces, the threads that start late or run slowly take fewer, and all end together.
-  constexpr std::size_t piece = std::size_t{64} << 10;
-  copy_in_pieces(destination, source, bytes, piece, Caches::use, meanwhile);
+  copy_in_pieces(destination, source, bytes, Caches::use, meanwhile);
 }
 
 }  // namespace wgx
