@@ -70,6 +70,7 @@ void Transfers::upload(const Buffer& buffer, std::span<const std::byte> bytes) {
   std::function<void()> submit;
   for (std::uint64_t done = 0; done < bytes.size(); done += piece_bytes) {
     const std::uint64_t size = std::min(piece_bytes, bytes.size() - done);
+    // A piece that waits for its submit holds one of the ring's buffers.
     const StagingPtr staging = take_writable(large_ring_, piece_bytes, submit ? ring_size - 1 : ring_size);
     parallel_copy_while(staging->memory().data(), bytes.data() + done, size, submit);
     submit = [this, &buffer, staging, done, size] {
